@@ -1,0 +1,120 @@
+//! Why a fault or a change made no difference.
+
+use super::{Activity, Incident, Run, Stretch};
+use crate::redis::Key;
+use crate::scenario::{Anchor, FaultKind, Micros, Onset, Party, Scenario};
+use crate::sim::Changer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoEffect {
+    NeverReached(Anchor),
+    AfterTheEnd,
+    AlreadyFailingOver,
+    NobodyHeld,
+    /// The holder was halted, and came back with this much of the lease to spare.
+    LeaseOutlasted {
+        spare: Micros,
+    },
+    NoTtl,
+    Replicated,
+    /// The primary died before the client had its answer, so the client never believed it held.
+    NeverGranted,
+    LockSurvived,
+    NoLaterLockCall,
+    SameSettings,
+}
+
+/// `None` if the fault did, or may have done, something.
+pub fn fault_effect(run: &Run, fault: usize) -> Option<NoEffect> {
+    let (history, planned) = (&run.findings.history, run.plan.faults.get(fault)?);
+    let mut incidents = history.incidents.iter().filter(|incident| incident.fault == fault).peekable();
+    if incidents.peek().is_none() {
+        return Some(match planned.onset {
+            Onset::After(anchor, _) | Onset::AfterOwn(anchor) => NoEffect::NeverReached(anchor),
+            Onset::At(at) if at.high >= history.end => NoEffect::AfterTheEnd,
+            Onset::At(_) => NoEffect::AlreadyFailingOver,
+        });
+    }
+    incidents.try_fold(None, |first, incident| Some(first.or(Some(incident_effect(run, incident)?))))?
+}
+
+fn incident_effect(run: &Run, incident: &Incident) -> Option<NoEffect> {
+    let (history, findings) = (&run.findings.history, &run.findings);
+    let process = incident.on.and_then(Party::as_process);
+    let threads =
+        process.map_or(0..run.plan.threads.len(), |process| run.plan.processes[process].threads.clone());
+    let touched = |activity| {
+        let overlaps = move |stretch: &&Stretch| {
+            stretch.activity == activity && stretch.from <= incident.to && incident.from < stretch.to
+        };
+        threads.clone().flat_map(move |thread| {
+            history.threads[thread].stretches.iter().filter(overlaps).map(move |stretch| (thread, stretch))
+        })
+    };
+    let involves = |thread: &u32| threads.contains(&(*thread as usize));
+    let harm_follows = findings.windows.iter().any(|window| {
+        window.to > incident.from && (process.is_none() || window.threads.iter().any(involves))
+    }) || findings.bad_writes.iter().any(|write| write.at >= incident.from);
+    let Some((thread, hold)) =
+        touched(Activity::Holding).find(|(_, hold)| hold.from <= incident.from || process.is_none())
+    else {
+        let is_waiting = touched(Activity::Waiting).next().is_some();
+        return match incident.kind {
+            _ if harm_follows => None,
+            FaultKind::Failover if is_waiting && had_lock(run, incident) => Some(NoEffect::NeverGranted),
+            _ => (!is_waiting).then_some(NoEffect::NobodyHeld),
+        };
+    };
+    if harm_follows || matches!(incident.kind, FaultKind::Crash | FaultKind::Interrupt if process.is_some()) {
+        return None;
+    }
+    let key = run.plan.threads[thread].key;
+    let lock = history.lock_at(key, history.primary_at(incident.to), incident.to - 1);
+    Some(match (incident.kind, lock.map(|lock| lock.expires)) {
+        (FaultKind::Failover, _) if hold.from > incident.from && had_lock(run, incident) => {
+            NoEffect::NeverGranted
+        }
+        (FaultKind::Failover, _) if was_replicated(run, key, incident) => NoEffect::Replicated,
+        (FaultKind::Pause | FaultKind::Stall, Some(None)) => NoEffect::NoTtl,
+        (FaultKind::Pause | FaultKind::Stall, Some(Some(expires))) => {
+            NoEffect::LeaseOutlasted { spare: expires - incident.to }
+        }
+        _ => NoEffect::LockSurvived,
+    })
+}
+
+fn had_lock(run: &Run, incident: &Incident) -> bool {
+    let node = incident.on.and_then(Party::as_node).unwrap_or(0);
+    (0..run.plan.lock_keys as u32)
+        .any(|key| run.findings.history.lock_at(Key(key), node, incident.from).is_some())
+}
+
+fn was_replicated(run: &Run, key: Key, incident: &Incident) -> bool {
+    let history = &run.findings.history;
+    let copy = history.key_changes_until(key, history.primary_at(incident.to), incident.from).last();
+    copy.is_some_and(|change| change.lock.is_some() && change.by == Changer::Replication)
+}
+
+/// `None` if some lock call ran under settings that the change altered.
+pub fn change_effect(run: &Run, scenario: &Scenario, change: usize) -> Option<NoEffect> {
+    let (plan, change) = (&run.plan, scenario.changes.get(change)?);
+    let at = change.at?.span.low;
+    let is_named = |process: &crate::scenario::Process, name: &String| {
+        *name == process.name || scenario.clients[process.client].name.as_ref() == Some(name)
+    };
+    let named = plan
+        .processes
+        .iter()
+        .filter(|process| change.on.as_ref().is_none_or(|on| on.iter().any(|name| is_named(process, name))));
+    let calls_later = |thread: usize| {
+        run.findings.history.threads[thread]
+            .stretches
+            .iter()
+            .any(|stretch| stretch.call.is_some_and(|call| call.at >= at))
+    };
+    let mut affected = named.filter(|process| process.threads.clone().any(calls_later)).peekable();
+    if affected.peek().is_none() {
+        return Some(NoEffect::NoLaterLockCall);
+    }
+    affected.all(|process| process.rules_at(at) == process.rules_at(at - 1)).then_some(NoEffect::SameSettings)
+}

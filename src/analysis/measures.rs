@@ -1,0 +1,56 @@
+//! The figures of one run. `docs/model.md` defines each.
+
+use crate::scenario::{Amount, Limit, Measure, Micros};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Measures {
+    pub double_hold: Micros,
+    pub both_running: Micros,
+    pub stale: Micros,
+    pub orphan: Micros,
+    pub lock_wait_p99: Micros,
+    pub stuck: bool,
+    pub max_holders: u64,
+    pub writes: u64,
+    pub rejected_writes: u64,
+    pub bad_writes: u64,
+    pub commands: u64,
+    pub acquire_failures: u64,
+    pub renewals: u64,
+    pub unlock_failures: u64,
+    pub locks_lost: u64,
+    pub expired_keys: u64,
+    pub evicted_keys: u64,
+
+    pub lock_calls: u64,
+    pub jobs_finished: u64,
+    /// One-off jobs that had not ended when the run did.
+    pub unfinished: u32,
+    pub cut_short: Option<Limit>,
+    pub end: Micros,
+}
+
+impl Measures {
+    pub fn get(&self, measure: Measure) -> Amount {
+        use Amount::{Count, Flag, Time};
+        match measure {
+            Measure::DoubleHold => Time(self.double_hold),
+            Measure::BothRunning => Time(self.both_running),
+            Measure::Stale => Time(self.stale),
+            Measure::Orphan => Time(self.orphan),
+            Measure::LockWaitP99 => Time(self.lock_wait_p99),
+            Measure::Stuck => Flag(self.stuck),
+            Measure::MaxHolders => Count(self.max_holders),
+            Measure::Writes => Count(self.writes),
+            Measure::RejectedWrites => Count(self.rejected_writes),
+            Measure::BadWrites => Count(self.bad_writes),
+            Measure::Commands => Count(self.commands),
+            Measure::AcquireFailures => Count(self.acquire_failures),
+            Measure::Renewals => Count(self.renewals),
+            Measure::UnlockFailures => Count(self.unlock_failures),
+            Measure::LocksLost => Count(self.locks_lost),
+            Measure::ExpiredKeys => Count(self.expired_keys),
+            Measure::EvictedKeys => Count(self.evicted_keys),
+        }
+    }
+}

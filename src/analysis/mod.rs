@@ -1,0 +1,75 @@
+//! Windows, measures and causes, from the plan and the trace alone.
+
+mod causes;
+mod effect;
+mod history;
+mod instant;
+mod measures;
+mod meter;
+mod verdict;
+mod windows;
+
+pub use causes::{Reason, Why};
+pub use effect::{NoEffect, change_effect, fault_effect};
+pub use history::*;
+pub use instant::{Belief, belief_at};
+pub use measures::Measures;
+pub use meter::Meter;
+pub use verdict::Verdict;
+pub use windows::{BadWrite, Lapse, Window, WindowKind};
+
+use crate::scenario::Plan;
+use crate::sim::{Sim, Sink, Trace};
+
+/// Everything there is to say about one run.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    pub measures: Measures,
+    /// In the order they began.
+    pub windows: Vec<Window>,
+    /// For each thread, the times when it held a lock that the store did not back.
+    pub lapses: Vec<Vec<Lapse>>,
+    pub bad_writes: Vec<BadWrite>,
+    pub history: History,
+}
+
+pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
+    let mut meter = Meter::detailed(plan);
+    for &(at, event) in &trace.events {
+        meter.event(at, event);
+    }
+    let (measures, detail) = meter.into_parts();
+    let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
+    windows.retain(|window| window.to > window.from);
+    for window in &mut windows {
+        window.threads.sort_unstable();
+        window.threads.dedup();
+    }
+    let measures = Measures { commands: trace.commands, ..measures };
+    Findings { measures, windows, lapses, bad_writes, history: History::new(plan, trace) }
+}
+
+/// One run's measures, keeping no trace.
+pub fn measure(plan: &Plan, seed: u64) -> Measures {
+    Sim::new(plan, seed, Meter::new(plan)).run().into_measures()
+}
+
+/// A plan with its run.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub plan: Plan,
+    pub trace: Trace,
+    pub findings: Findings,
+}
+
+impl Run {
+    pub fn new(plan: Plan) -> Self {
+        let trace = crate::sim::simulate(&plan);
+        Self::of(plan, trace)
+    }
+
+    pub fn of(plan: Plan, trace: Trace) -> Self {
+        let findings = analyse(&plan, &trace);
+        Run { plan, trace, findings }
+    }
+}

@@ -1,0 +1,64 @@
+//! Reads a scenario from a file, standard input or a share link.
+
+use std::io::{ErrorKind, Read};
+
+use super::Failure;
+use crate::analysis::Run;
+use crate::scenario::{self, Cause, Error, Limit, Plan, Scenario, link};
+use crate::text::{Lang, cli::NOT_UTF8};
+
+pub(super) struct Source {
+    /// What messages call it.
+    pub name: String,
+    pub text: String,
+}
+
+/// A file, or standard input for `-`.
+pub(super) fn open(file: &str) -> Result<Box<dyn Read>, Failure> {
+    match file {
+        "-" => Ok(Box::new(std::io::stdin())),
+        _ => Ok(Box::new(
+            std::fs::File::open(file).map_err(|error| Failure::BadInput(format!("{file}: {error}")))?,
+        )),
+    }
+}
+
+impl Source {
+    pub fn read(file: &str, lang: Lang) -> Result<Source, Failure> {
+        let is_link = link::is_link(file) && !std::path::Path::new(file).exists();
+        let mut source = Source { name: if is_link { "link" } else { file }.into(), text: String::new() };
+        if is_link {
+            source.text = link::decode(file).map_err(|cause| source.refuse(&cause.into(), lang))?;
+            return Ok(source);
+        }
+        let mut reader = open(file)?.take(Limit::Bytes.most() + 1);
+        match reader.read_to_string(&mut source.text) {
+            _ if reader.limit() == 0 => Err(source.refuse(&Cause::Limit(Limit::Bytes).into(), lang)),
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                Err(Failure::BadInput(format!("{file}: {}", lang.of(NOT_UTF8))))
+            }
+            Err(error) => Err(Failure::BadInput(format!("{file}: {error}"))),
+            Ok(_) => Ok(source),
+        }
+    }
+
+    pub fn refuse(&self, error: &Error, lang: Lang) -> Failure {
+        Failure::BadInput(format!("{}: {}", self.name, lang.error(error)))
+    }
+
+    pub fn load(&self, lang: Lang) -> Result<(Scenario, Plan), Failure> {
+        scenario::load(&self.text).map_err(|error| self.refuse(&error, lang))
+    }
+
+    /// A run that passes a limit is refused, because its figures would be wrong.
+    pub fn run(&self, lang: Lang) -> Result<(Scenario, Run), Failure> {
+        let (scenario, plan) = self.load(lang)?;
+        let run = Run::new(plan);
+        self.admit(run.findings.measures.cut_short, lang)?;
+        Ok((scenario, run))
+    }
+
+    pub fn admit(&self, cut_short: Option<Limit>, lang: Lang) -> Result<(), Failure> {
+        cut_short.map_or(Ok(()), |limit| Err(self.refuse(&Cause::Limit(limit).into(), lang)))
+    }
+}

@@ -1,0 +1,101 @@
+//! The command line. Exit 0 is success, 1 a failed expectation or nothing found, 2 bad input.
+
+mod check;
+mod input;
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::scenario::link;
+use crate::text::Lang;
+use input::Source;
+
+/// See whether two clients hold the same Redis lock, and why.
+///
+/// FILE is a scenario file, `-` for standard input, or a share link.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// The language of messages and pictures [default: from LC_ALL, LC_MESSAGES or LANG]
+    #[arg(long, global = true, ignore_case = true)]
+    lang: Option<Language>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    En,
+    Zh,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a scenario and print the verdict
+    Run(run::Options),
+    /// Hold each file to its [expect] table
+    Check(check::Options),
+    /// Print a scenario's share link
+    Link {
+        file: String,
+        /// Where the page is hosted; without it, only the fragment is printed
+        #[arg(long, value_name = "URL")]
+        base: Option<String>,
+    },
+}
+
+/// Why a command stopped, ready to print.
+enum Failure {
+    /// An expectation failed, or a search found nothing. The command has said so.
+    Unmet,
+    BadInput(String),
+}
+
+type Outcome = Result<(), Failure>;
+
+/// Writes a line to standard output. A reader that has gone, as `head` does, is no error.
+fn print(line: impl std::fmt::Display) -> Outcome {
+    match writeln!(std::io::stdout().lock(), "{line}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::BadInput(error.to_string()))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn locale() -> Lang {
+    let mut settings =
+        ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
+    settings.find(|tag| !tag.is_empty()).map_or(Lang::En, |tag| Lang::from_tag(&tag))
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let lang = match arguments.lang {
+        Some(Language::En) => Lang::En,
+        Some(Language::Zh) => Lang::Zh,
+        None => locale(),
+    };
+    let outcome = match arguments.command {
+        Command::Run(options) => run::run(&options, lang),
+        Command::Check(options) => check::check(&options, lang),
+        Command::Link { file, base } => print_link(&file, base.as_deref().unwrap_or_default(), lang),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Unmet) => ExitCode::from(1),
+        Err(Failure::BadInput(message)) => {
+            eprintln!("leaseline: {message}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn print_link(file: &str, base: &str, lang: Lang) -> Outcome {
+    let source = Source::read(file, lang)?;
+    source.load(lang)?;
+    print(link::with_base(base, &source.text))
+}

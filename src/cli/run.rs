@@ -1,0 +1,42 @@
+//! `leaseline run`
+
+use super::{Outcome, Source, print};
+use crate::export::json;
+use crate::scenario::{MS, Measure};
+use crate::text::{Lang, terms};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    file: String,
+    /// Print every measure and window as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const LISTED_WINDOWS: usize = 12;
+
+pub(super) fn run(options: &Options, lang: Lang) -> Outcome {
+    let (_, run) = Source::read(&options.file, lang)?.run(lang)?;
+    if options.json {
+        return print(format_args!("{:#}", json::findings(&run, lang)));
+    }
+    let (summary, windows) = (lang.summary(&run), &run.findings.windows);
+    print(format_args!("{}\n{}\n", summary.headline, summary.detail))?;
+    for window in windows.iter().take(LISTED_WINDOWS) {
+        let [from, to] = [window.from, window.to].map(|time| lang.instant(time, run.plan.clock, MS));
+        let (kind, key) = (lang.of(terms::window(window.kind)), run.plan.names.key_text(window.key));
+        print(format_args!(
+            "  {from} – {to}  {kind} ({key}): {}",
+            lang.reason(run.window_reason(window), &run.plan)
+        ))?;
+    }
+    if windows.len() > LISTED_WINDOWS {
+        print(format_args!("  {}", lang.more_windows(windows.len() - LISTED_WINDOWS)))?;
+    }
+    if !windows.is_empty() {
+        print("")?;
+    }
+    Measure::ALL.iter().try_for_each(|&measure| {
+        print(format_args!("  {:<25} {}", measure.word(), lang.amount(run.findings.measures.get(measure))))
+    })
+}

@@ -1,0 +1,3 @@
+//! A run in other people's formats.
+
+pub mod json;

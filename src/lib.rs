@@ -1,0 +1,21 @@
+//! Leaseline simulates distributed locks on Redis, and finds when two clients hold one at once.
+//!
+//! ```
+//! let text = "lock = { watchdog = false }
+//!             client = [{ name = 'A', work = '40s' }, { name = 'B', start = '1s', work = '20s' }]";
+//! let (_, plan) = leaseline::scenario::load(text).unwrap();
+//! let run = leaseline::analysis::Run::new(plan);
+//! assert_eq!(leaseline::text::Lang::En.summary(&run).headline, "A and B both held the lock for 10.0 s");
+//! ```
+//!
+//! The library serves the page and the command line. Only those two and the file format are stable.
+
+pub mod analysis;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod cli;
+pub mod export;
+pub mod lock;
+pub mod redis;
+pub mod scenario;
+pub mod sim;
+pub mod text;

@@ -1,0 +1,211 @@
+//! One thread's side of the lock: its state, and the calls `check` and `unlock`. `lock` is in `acquire.rs`.
+
+use super::call::Call;
+use super::*;
+use crate::redis::{Key, Layout, Op, Word};
+use crate::scenario::{FanOut, Release, Retry, Store};
+
+/// What a [`Locker`] works with during one reply or timer.
+pub struct Context<'a, I> {
+    pub thread: u32,
+    pub key: Key,
+    pub counter: Option<Key>,
+    pub rules: &'a Rules,
+    pub room: &'a mut Waitroom,
+    pub io: I,
+}
+
+/// How a call on the lock returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Done {
+    Acquired {
+        token: i64,
+    },
+    /// The wait or the tries ran out.
+    GaveUp,
+    /// The lock call ended in an error.
+    Failed,
+    /// `None` if the store could not say.
+    Checked {
+        held: Option<bool>,
+    },
+    /// `None` if the store could not say.
+    Unlocked {
+        was_ours: Option<bool>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum State {
+    #[default]
+    Idle,
+    Trying,
+    /// The second half of an acquire that sets its TTL separately.
+    Expiring,
+    /// Asking the sequencer for a token.
+    Sequencing,
+    /// Releasing what a failed try took.
+    Undoing(AfterUndo),
+    Subscribing,
+    Sleeping,
+    Checking,
+    /// The `GET` of a release that is not atomic.
+    Comparing,
+    Releasing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum AfterUndo {
+    Wait,
+    TryAtOnce,
+    Return(Done),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Locker {
+    pub(super) state: State,
+    pub(super) call: Call,
+    /// The value that the latest lock call wrote.
+    pub owner: Word,
+    /// The servers that granted the latest try.
+    pub granted: Voters,
+    /// When the latest try began, on the library's clock.
+    pub tried_at: Micros,
+    pub(super) asked: Voters,
+    pub(super) gives_up_at: Option<Micros>,
+    pub(super) tries: u64,
+    pub(super) sync_retries: u8,
+    pub(super) token: i64,
+    pub(super) pttl_ms: Option<i64>,
+    pub(super) listening: bool,
+    /// The store passed the lock to this thread while it was not asleep.
+    pub(super) nudged: bool,
+}
+
+impl Locker {
+    pub fn check(&mut self, cx: &mut Context<impl Io>) {
+        self.ask(State::Checking, ownership_query(cx.rules), cx.io.voters(), cx);
+    }
+
+    pub fn unlock(&mut self, cx: &mut Context<impl Io>) {
+        let to = self.release_targets(cx);
+        match cx.rules.release {
+            Release::Compare => self.ask(State::Releasing, Op::Release(cx.rules.layout()), to, cx),
+            Release::GetDel => self.ask(State::Comparing, ownership_query(cx.rules), to, cx),
+            Release::Del => self.ask(State::Releasing, Op::Del, to, cx),
+        }
+    }
+
+    /// The connection is gone, so there is nothing to unsubscribe from.
+    pub fn forget_subscription(&mut self) {
+        self.listening = false;
+    }
+
+    /// Drops whatever call is under way, and releases nothing.
+    pub fn abandon(&mut self, cx: &mut Context<impl Io>) {
+        if self.state != State::Idle {
+            self.call.cancel(&mut cx.io);
+            cx.io.set_alarm(None);
+            cx.room.stop_sleeping(cx.thread);
+            self.finish(Done::GaveUp, cx);
+        }
+    }
+
+    #[inline]
+    pub fn on_response(&mut self, response: &Response, cx: &mut Context<impl Io>) -> Option<Done> {
+        if self.call.on_response(response, cx.rules, &mut cx.io) { self.on_call_over(cx) } else { None }
+    }
+
+    pub fn on_timeout(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+        if self.call.on_timeout(cx.rules, &mut cx.io) { self.on_call_over(cx) } else { None }
+    }
+
+    #[inline]
+    fn on_call_over(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+        match self.state {
+            State::Trying => self.on_answered(cx),
+            State::Expiring => self.on_expiry_set(cx),
+            State::Sequencing => self.on_token(cx),
+            State::Undoing(next) => self.after_undo(next, cx),
+            State::Subscribing => self.try_once(cx),
+            State::Checking => self.finish(Done::Checked { held: self.verdict(cx) }, cx),
+            State::Comparing if self.call.yes != 0 => {
+                self.ask(State::Releasing, Op::Del, self.call.yes, cx);
+                None
+            }
+            State::Comparing | State::Releasing => {
+                self.finish(Done::Unlocked { was_ours: self.verdict(cx) }, cx)
+            }
+            State::Idle | State::Sleeping => None,
+        }
+    }
+
+    /// Whether enough servers agreed, too many refused, or neither.
+    fn verdict(&self, cx: &Context<impl Io>) -> Option<bool> {
+        let needed = cx.needed();
+        let agreed = self.call.yes.count_ones() >= needed;
+        (agreed || self.call.is_refused(needed)).then_some(agreed)
+    }
+
+    pub(super) fn release_targets(&self, cx: &Context<impl Io>) -> Voters {
+        if cx.rules.fan_out == FanOut::Sequence && self.granted != 0 { self.granted } else { cx.io.voters() }
+    }
+
+    #[inline]
+    pub(super) fn request(&self, op: Op, cx: &Context<impl Io>) -> Request {
+        let announce = cx.rules.store == Store::Redis
+            && (cx.rules.retry == Retry::Notify || cx.rules.layout() == Layout::Hash);
+        Request {
+            op,
+            key: cx.key,
+            owner: self.owner,
+            ttl_ms: ttl_ms(cx.rules.lease),
+            counter: None,
+            announce,
+        }
+    }
+
+    pub(super) fn ask(&mut self, state: State, op: Op, to: Voters, cx: &mut Context<impl Io>) {
+        self.send(state, self.request(op, cx), to, cx);
+    }
+
+    #[inline]
+    pub(super) fn send(&mut self, state: State, request: Request, to: Voters, cx: &mut Context<impl Io>) {
+        self.state = state;
+        self.call.start(request, to, false, cx.rules, &mut cx.io);
+    }
+
+    pub(super) fn finish(&mut self, done: Done, cx: &mut Context<impl Io>) -> Option<Done> {
+        self.state = State::Idle;
+        self.stop_listening(cx);
+        let keeps_local_lock = matches!(done, Done::Acquired { .. } | Done::Checked { held: Some(true) });
+        if !keeps_local_lock {
+            cx.room.leave(cx.thread);
+        }
+        Some(done)
+    }
+
+    fn stop_listening(&mut self, cx: &mut Context<impl Io>) {
+        if !std::mem::take(&mut self.listening) {
+            return;
+        }
+        cx.room.listeners -= 1;
+        if cx.room.listeners == 0 {
+            cx.room.permits = 0;
+            // Nobody waits for this reply, and no call has the default id.
+            let message = Message { request: self.request(Op::Unsubscribe, cx), ..Message::default() };
+            members(cx.io.voters()).for_each(|voter| cx.io.send(voter, message));
+        }
+    }
+}
+
+impl<I: Io> Context<'_, I> {
+    #[inline]
+    pub(super) fn needed(&self) -> u32 {
+        self.rules.needed(self.io.voters().count_ones())
+    }
+}
+
+fn ownership_query(rules: &Rules) -> Op {
+    if rules.layout() == Layout::Hash { Op::Hexists } else { Op::Get }
+}

@@ -1,0 +1,4 @@
+#[cfg(not(target_arch = "wasm32"))]
+fn main() -> std::process::ExitCode {
+    leaseline::cli::main()
+}

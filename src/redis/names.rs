@@ -1,0 +1,97 @@
+//! Text is interned once, so that running a command needs no strings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A key's name, as an index into [`Names`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub u32);
+
+impl Key {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Interned text, followed by `#serial` unless that is zero. Serials make unique lock values for free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Word {
+    pub stem: u32,
+    pub serial: u32,
+}
+
+/// A string value or hash field. As in Redis, only the canonical spelling of a number is an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Atom {
+    Int(i64),
+    Word(Word),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Interner {
+    texts: Vec<Arc<str>>,
+    ids: BTreeMap<Arc<str>, u32>,
+}
+
+impl Interner {
+    fn intern(&mut self, text: &str) -> u32 {
+        if let Some(&id) = self.ids.get(text) {
+            return id;
+        }
+        let id = self.texts.len() as u32;
+        let text: Arc<str> = text.into();
+        self.texts.push(text.clone());
+        self.ids.insert(text, id);
+        id
+    }
+}
+
+/// The text behind every [`Key`] and [`Word`] of one run.
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    keys: Interner,
+    stems: Interner,
+}
+
+impl Names {
+    pub fn key(&mut self, text: &str) -> Key {
+        Key(self.keys.intern(text))
+    }
+
+    pub fn key_count(&self) -> usize {
+        self.keys.texts.len()
+    }
+
+    pub fn key_text(&self, key: Key) -> &str {
+        &self.keys.texts[key.index()]
+    }
+
+    pub fn stem(&mut self, text: &str) -> u32 {
+        self.stems.intern(text)
+    }
+
+    pub fn atom(&mut self, text: &str) -> Atom {
+        if let Some(number) = integer(text) {
+            return Atom::Int(number);
+        }
+        let numbered = text.rsplit_once('#').and_then(|(stem, digits)| {
+            let serial = u32::try_from(integer(digits)?).ok().filter(|&serial| serial > 0)?;
+            Some((stem, serial))
+        });
+        let (stem, serial) = numbered.unwrap_or((text, 0));
+        Atom::Word(Word { stem: self.stem(stem), serial })
+    }
+
+    pub fn atom_text(&self, atom: Atom) -> String {
+        match atom {
+            Atom::Int(number) => number.to_string(),
+            Atom::Word(Word { stem, serial: 0 }) => self.stems.texts[stem as usize].to_string(),
+            Atom::Word(Word { stem, serial }) => format!("{}#{serial}", self.stems.texts[stem as usize]),
+        }
+    }
+}
+
+/// Redis refuses `+5`, `05` and `-0`.
+pub(super) fn integer(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|number: &i64| number.to_string() == text)
+}

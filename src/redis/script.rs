@@ -1,0 +1,191 @@
+//! The requests that lock clients send: single commands, and scripts that run as one atomic step.
+//! Each script has a Lua twin in `lua.rs`.
+
+use super::{Atom, Change, Error, Key, Keyspace, Reply, Word};
+
+/// How a lock is stored, and whether its owner may take it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// A string that only an absent key admits.
+    String,
+    /// A string whose owner may take it again, which extends it.
+    OwnedString,
+    /// A hash from owner to hold count.
+    Hash,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// `SET key owner NX PX ttl`
+    #[default]
+    SetNx,
+    /// `SETNX key owner`, which cannot set a TTL.
+    SetnxBare,
+    /// `SET key owner XX PX ttl`, which does not check the owner.
+    SetXx,
+    Pexpire,
+    Get,
+    Hexists,
+    Del,
+    Incr,
+    Subscribe,
+    Unsubscribe,
+    /// Answers nil when granted, else the PTTL. With a counter: `(-1, token)` or `(PTTL, -1)`.
+    Acquire(Layout),
+    Renew(Layout),
+    /// Renews, and sets the key again if it is missing.
+    Recreate(Layout),
+    /// Answers nil for someone else's lock, 0 while a hold remains, and 1 when freed.
+    Release(Layout),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub op: Op,
+    pub key: Key,
+    pub owner: Word,
+    /// The TTL to set, or [`Request::NO_TTL`].
+    pub ttl_ms: i64,
+    /// The fencing counter that `Acquire` and `Pexpire` increment when they succeed.
+    pub counter: Option<Key>,
+    /// Whether `Release` and `Del` publish an unlock message.
+    pub announce: bool,
+}
+
+impl Request {
+    pub const NO_TTL: i64 = -1;
+
+    /// The command as MONITOR names it.
+    pub fn command(&self) -> &'static str {
+        if self.is_script() { "EVAL" } else { self.main_command() }
+    }
+
+    /// The command that does the work, also inside a script.
+    pub fn main_command(&self) -> &'static str {
+        match self.op {
+            Op::Acquire(Layout::Hash) => "HINCRBY",
+            Op::SetNx | Op::SetXx | Op::Acquire(_) => "SET",
+            Op::SetnxBare => "SETNX",
+            Op::Pexpire | Op::Renew(_) | Op::Recreate(_) => "PEXPIRE",
+            Op::Get => "GET",
+            Op::Hexists => "HEXISTS",
+            Op::Del | Op::Release(_) => "DEL",
+            Op::Incr => "INCR",
+            Op::Subscribe => "SUBSCRIBE",
+            Op::Unsubscribe => "UNSUBSCRIBE",
+        }
+    }
+
+    pub fn is_script(&self) -> bool {
+        match self.op {
+            Op::Acquire(_) | Op::Renew(_) | Op::Recreate(_) | Op::Release(_) => true,
+            Op::Pexpire => self.counter.is_some(),
+            Op::Del => self.announce,
+            _ => false,
+        }
+    }
+
+    pub fn may_write(&self) -> bool {
+        !matches!(self.op, Op::Get | Op::Hexists | Op::Subscribe | Op::Unsubscribe)
+    }
+
+    /// Runs the request. Subscriptions belong to a connection, so the caller keeps them in `Channels`.
+    #[inline]
+    pub fn run(&self, keyspace: &mut Keyspace) -> Reply {
+        self.try_run(keyspace).unwrap_or_else(Reply::Error)
+    }
+
+    #[inline]
+    fn try_run(&self, keyspace: &mut Keyspace) -> Result<Reply, Error> {
+        let (key, owner) = (self.key, Atom::Word(self.owner));
+        Ok(match self.op {
+            Op::SetNx | Op::SetXx => {
+                keyspace.writable()?;
+                if keyspace.exists(key) != (self.op == Op::SetXx) {
+                    return Ok(Reply::Nil);
+                }
+                self.take(Layout::String, keyspace)?;
+                Reply::Ok
+            }
+            Op::SetnxBare => {
+                keyspace.writable()?;
+                let free = !keyspace.exists(key);
+                if free {
+                    keyspace.set(key, owner, None)?;
+                }
+                free.into()
+            }
+            Op::Pexpire => match (self.extend(keyspace)?, self.counter) {
+                (true, Some(counter)) => Reply::Int(keyspace.incr_by(counter, 1)?),
+                (extended, _) => extended.into(),
+            },
+            Op::Get => keyspace.get(key)?.into(),
+            Op::Hexists => self.owns(Layout::Hash, keyspace)?.into(),
+            Op::Del => self.free(keyspace)?.into(),
+            Op::Incr => Reply::Int(keyspace.incr_by(key, 1)?),
+            Op::Subscribe | Op::Unsubscribe => Reply::Ok,
+            Op::Acquire(layout) => self.acquire(layout, keyspace)?,
+            Op::Recreate(layout) if !keyspace.exists(key) => {
+                self.take(layout, keyspace)?;
+                true.into()
+            }
+            Op::Renew(layout) | Op::Recreate(layout) => {
+                (self.owns(layout, keyspace)? && self.extend(keyspace)?).into()
+            }
+            Op::Release(layout) if !self.owns(layout, keyspace)? => Reply::Nil,
+            Op::Release(Layout::Hash) if keyspace.hincr_by(key, owner, -1)? > 0 => {
+                self.extend(keyspace)?;
+                false.into()
+            }
+            Op::Release(_) => self.free(keyspace)?.into(),
+        })
+    }
+
+    fn acquire(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<Reply, Error> {
+        let granted =
+            !keyspace.exists(self.key) || (layout != Layout::String && self.owns(layout, keyspace)?);
+        if !granted {
+            let pttl = keyspace.pttl(self.key);
+            return Ok(if self.counter.is_some() { Reply::Pair(pttl, -1) } else { Reply::Int(pttl) });
+        }
+        let token = self.counter.map(|counter| keyspace.incr_by(counter, 1)).transpose()?;
+        self.take(layout, keyspace)?;
+        Ok(token.map_or(Reply::Nil, |token| Reply::Pair(-1, token)))
+    }
+
+    fn take(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<(), Error> {
+        let owner = Atom::Word(self.owner);
+        match layout {
+            Layout::Hash => {
+                keyspace.hincr_by(self.key, owner, 1)?;
+                self.extend(keyspace).map(drop)
+            }
+            _ if self.ttl_ms == 0 => Err(Error::SetExpiry),
+            _ => keyspace.set(self.key, owner, self.deadline_ms(keyspace)),
+        }
+    }
+
+    fn owns(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<bool, Error> {
+        let owner = Atom::Word(self.owner);
+        Ok(match layout {
+            Layout::Hash => keyspace.hget(self.key, owner)?.is_some(),
+            _ => keyspace.get(self.key)? == Some(owner),
+        })
+    }
+
+    fn deadline_ms(&self, keyspace: &Keyspace) -> Option<i64> {
+        (self.ttl_ms != Self::NO_TTL).then_some(keyspace.now_ms + self.ttl_ms)
+    }
+
+    fn extend(&self, keyspace: &mut Keyspace) -> Result<bool, Error> {
+        keyspace.expire_at(self.key, self.deadline_ms(keyspace))
+    }
+
+    fn free(&self, keyspace: &mut Keyspace) -> Result<bool, Error> {
+        let freed = keyspace.del(self.key)?;
+        if self.announce {
+            keyspace.changes.push(Change::Published(self.key));
+        }
+        Ok(freed)
+    }
+}

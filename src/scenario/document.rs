@@ -1,0 +1,261 @@
+//! A scenario exactly as its file gives it. A key that the file leaves out is `None`.
+
+use super::table::table;
+use super::*;
+
+pub const FORMAT_VERSION: u64 = 1;
+
+table!(Scenario {
+    version: u64,
+    title: Text,
+    about: Text,
+    topic: Topic,
+    clock: Clock,
+    seed: u64,
+    duration: Duration,
+} with {
+    network: Network,
+    redis: Redis,
+    lock: LockSettings,
+    resource: Resource,
+    clients: Vec<Client>,
+    faults: Vec<Fault>,
+    changes: Vec<Change>,
+    expect: Expect,
+});
+
+table!(Network { latency: Span });
+
+table!(Redis {
+    topology: Topology,
+    replicas: u64,
+    nodes: u64,
+    replication_lag: Span,
+    down_after: Duration,
+    persistence: Persistence,
+    min_replicas: u64,
+    max_lag: Duration,
+});
+
+table!(LockSettings {
+    recipe: Recipe,
+    version: Version,
+    lease: Lease,
+    watchdog: bool,
+    wait: Patience,
+    retry: Retry,
+    release: Release,
+    renew: Renew,
+    renew_every: Duration,
+    on_renew_error: OnError,
+    tries: u64,
+    quorum: Quorum,
+    token: TokenSource,
+    on_loss: OnLoss,
+    owner: Owner,
+    sync: bool,
+    timeout: Patience,
+    resends: u64,
+});
+
+table!(Resource { kind: ResourceKind, guard: Guard, timeout: Duration });
+
+table!(Client {
+    name: String,
+    count: u64,
+    threads: u64,
+    key: String,
+    start: Moment,
+    work: Span,
+    steps: Vec<Step>,
+    repeat: Span,
+} with {
+    lock: LockSettings,
+});
+
+table!(Fault {
+    kind: FaultKind,
+    on: Vec<String>,
+    at: Moment,
+    after: Anchor,
+    /// The client whose step or command `after` waits for.
+    of: String,
+    lasts as "for": Span,
+    from: Vec<String>,
+    to: String,
+    by: Offset,
+    share: Share,
+    period: Duration,
+    power_loss: bool,
+    run: String,
+});
+
+table!(Change {
+    at: Moment,
+    on: Vec<String>,
+} with {
+    lock: LockSettings,
+});
+
+/// Names one table of a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Section {
+    Top,
+    Network,
+    Redis,
+    Lock,
+    Resource,
+    Client(usize),
+    ClientLock(usize),
+    Fault(usize),
+    Change(usize),
+    /// The lock settings that share a `[[change]]` table with its `at` and `on`.
+    ChangeLock(usize),
+    Expect,
+}
+
+impl Section {
+    /// Every table's header, in the order that a new file lists them.
+    pub const HEADERS: [Section; 8] = [
+        Section::Network,
+        Section::Redis,
+        Section::Lock,
+        Section::Resource,
+        Section::Client(0),
+        Section::Fault(0),
+        Section::Change(0),
+        Section::Expect,
+    ];
+
+    /// The top-level key that the section lives under.
+    pub fn name(self) -> &'static str {
+        match self {
+            Section::Top => "",
+            Section::Network => "network",
+            Section::Redis => "redis",
+            Section::Lock => "lock",
+            Section::Resource => "resource",
+            Section::Client(_) | Section::ClientLock(_) => "client",
+            Section::Fault(_) => "fault",
+            Section::Change(_) | Section::ChangeLock(_) => "change",
+            Section::Expect => "expect",
+        }
+    }
+
+    /// Its position, if it is one of many.
+    pub fn index(mut self) -> Option<usize> {
+        self.index_mut().copied()
+    }
+
+    pub fn with_index(mut self, index: usize) -> Self {
+        if let Some(own) = self.index_mut() {
+            *own = index;
+        }
+        self
+    }
+
+    fn index_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Section::Client(index)
+            | Section::ClientLock(index)
+            | Section::Fault(index)
+            | Section::Change(index)
+            | Section::ChangeLock(index) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// The lock settings that belong to a client or a change.
+    pub fn lock_settings(self) -> Option<Section> {
+        match self {
+            Section::Client(index) => Some(Section::ClientLock(index)),
+            Section::Change(index) => Some(Section::ChangeLock(index)),
+            _ => None,
+        }
+    }
+}
+
+/// `table` and `table_mut` differ only in how they borrow.
+macro_rules! section_of {
+    ($scenario:ident, $section:ident, $get:ident $(, $mut:tt)?) => {
+        Some(match $section {
+            Section::Top => $scenario,
+            Section::Network => &$($mut)? $scenario.network,
+            Section::Redis => &$($mut)? $scenario.redis,
+            Section::Lock => &$($mut)? $scenario.lock,
+            Section::Resource => &$($mut)? $scenario.resource,
+            Section::Client(index) => $scenario.clients.$get(index)?,
+            Section::ClientLock(index) => &$($mut)? $scenario.clients.$get(index)?.lock,
+            Section::Fault(index) => $scenario.faults.$get(index)?,
+            Section::Change(index) => $scenario.changes.$get(index)?,
+            Section::ChangeLock(index) => &$($mut)? $scenario.changes.$get(index)?.lock,
+            Section::Expect => &$($mut)? $scenario.expect,
+        })
+    };
+}
+
+impl Scenario {
+    pub fn table(&self, section: Section) -> Option<&dyn Table> {
+        section_of!(self, section, get)
+    }
+
+    pub fn table_mut(&mut self, section: Section) -> Option<&mut dyn Table> {
+        section_of!(self, section, get_mut, mut)
+    }
+
+    pub fn field(&self, place: Place) -> Option<&dyn Field> {
+        self.table(place.section)?.field(place.key)
+    }
+
+    /// Sets one key from typed text. Blank text unsets it.
+    pub fn type_in(&mut self, place: Place, text: &str) -> Result<(), Error> {
+        let clock = self.zero_clock();
+        let field = self.table_mut(place.section).and_then(|table| table.field_mut(place.key));
+        let typed = field.ok_or(Cause::Missing).and_then(|field| field.type_in(text, clock));
+        typed.map_err(|cause| cause.at(place.section, place.key))
+    }
+
+    /// The wall-clock time at time zero.
+    pub fn zero_clock(&self) -> Option<Micros> {
+        self.clock.map(|clock| clock.0)
+    }
+
+    /// How many tables of this section's kind there are.
+    pub fn count(&self, section: Section) -> usize {
+        match section {
+            Section::Client(_) | Section::ClientLock(_) => self.clients.len(),
+            Section::Fault(_) => self.faults.len(),
+            Section::Change(_) | Section::ChangeLock(_) => self.changes.len(),
+            _ => 1,
+        }
+    }
+
+    /// Adds an empty table, if the section is one of many.
+    pub(super) fn append(&mut self, section: Section) {
+        match section {
+            Section::Client(_) => self.clients.push(Client::default()),
+            Section::Fault(_) => self.faults.push(Fault::default()),
+            Section::Change(_) => self.changes.push(Change::default()),
+            _ => {}
+        }
+    }
+}
+
+impl Client {
+    pub const DEFAULT_WORK: Span = Span::exactly(SECOND);
+
+    pub fn job(&self) -> &[Step] {
+        self.steps.as_deref().unwrap_or(Step::DEFAULTS)
+    }
+}
+
+impl LockSettings {
+    /// These settings, with the gaps filled from `base`.
+    pub fn over(&self, base: &LockSettings) -> LockSettings {
+        macro_rules! merged {
+            ($($key:ident)*) => { LockSettings { $($key: self.$key.or(base.$key)),* } };
+        }
+        merged!(recipe version lease watchdog wait retry release renew renew_every on_renew_error tries quorum
+            token on_loss owner sync timeout resends)
+    }
+}

@@ -1,0 +1,181 @@
+//! The words that keys choose from.
+
+use super::table::keywords;
+
+keywords!(Topology {
+    Single = "single" | "standalone",
+    Sentinel = "sentinel",
+    Cluster = "cluster",
+    Independent = "independent",
+});
+
+keywords!(Persistence {
+    None = "none",
+    EverySecond = "everysec",
+    Always = "always",
+});
+
+keywords!(Recipe {
+    Redisson = "redisson",
+    SetNx = "set-nx",
+    SetnxExpire = "setnx-expire",
+    Redlock = "redlock",
+    RedissonMulti = "redisson-multi",
+    RedissonRedlock = "redisson-redlock",
+    Redsync = "redsync",
+    RedisPy = "redis-py",
+    NodeRedlock = "node-redlock",
+    Spring = "spring",
+    ShedLock = "shedlock",
+    Etcd = "etcd",
+    ZooKeeper = "zookeeper",
+    None = "none",
+});
+
+keywords!(Release {
+    Compare = "compare",
+    GetDel = "get-del",
+    Del = "del",
+});
+
+keywords!(Renew {
+    Compare = "compare",
+    Blind = "blind",
+    Recreate = "recreate",
+    /// `SET XX`: replaces whoever holds the key.
+    Overwrite = "overwrite",
+});
+
+keywords!(OnError {
+    Retry = "retry",
+    Stop = "stop",
+});
+
+keywords!(Quorum {
+    Majority = "majority",
+    All = "all",
+});
+
+keywords!(TokenSource {
+    Store = "store",
+    Sequencer = "sequencer",
+});
+
+keywords!(OnLoss {
+    Continue = "continue",
+    Abort = "abort",
+});
+
+keywords!(Owner {
+    Thread = "thread",
+    Process = "process",
+    Acquisition = "acquisition",
+});
+
+keywords!(ResourceKind {
+    Counter = "counter",
+    Once = "once",
+});
+
+keywords!(Guard {
+    None = "none",
+    Fencing = "fencing",
+    FencingReads = "fencing-reads",
+    VersionCas = "version-cas",
+    UniqueKey = "unique-key",
+});
+
+impl Guard {
+    pub fn needs_token(self) -> bool {
+        matches!(self, Guard::Fencing | Guard::FencingReads)
+    }
+}
+
+keywords!(Action {
+    Lock = "lock",
+    Read = "read",
+    Work = "work",
+    Check = "check",
+    Write = "write",
+    Unlock = "unlock",
+});
+
+keywords!(
+    /// The Redis commands that a fault can follow.
+    Sent {
+        Set = "SET",
+        Setnx = "SETNX",
+        Pexpire = "PEXPIRE" | "EXPIRE",
+        Get = "GET",
+        Del = "DEL",
+        Eval = "EVAL" | "EVALSHA",
+        Hexists = "HEXISTS",
+        Hincrby = "HINCRBY",
+        Subscribe = "SUBSCRIBE",
+        Wait = "WAIT",
+    }
+);
+
+keywords!(FaultKind {
+    Pause = "pause" | "gc-pause" | "gc",
+    Stall = "stall" | "watchdog-stall",
+    Throttle = "throttle",
+    Crash = "crash",
+    Interrupt = "interrupt",
+    Failover = "failover",
+    Partition = "partition",
+    Delay = "delay",
+    ClockJump = "clock-jump",
+    Evict = "evict" | "eviction",
+    Command = "command",
+    MigrateSlot = "migrate-slot",
+});
+
+impl FaultKind {
+    /// The keys this kind takes besides `kind`, `on`, `at`, `after` and `of`.
+    pub fn own_keys(self) -> &'static [&'static str] {
+        match self {
+            FaultKind::Pause | FaultKind::Stall | FaultKind::MigrateSlot => &["for"],
+            FaultKind::Throttle => &["for", "share", "period"],
+            FaultKind::Crash => &["for", "power_loss"],
+            FaultKind::Interrupt | FaultKind::Evict => &[],
+            FaultKind::Failover => &["for", "to"],
+            FaultKind::Partition => &["for", "from"],
+            FaultKind::Delay => &["for", "from", "by"],
+            FaultKind::ClockJump => &["by"],
+            FaultKind::Command => &["run"],
+        }
+    }
+
+    pub fn hits_clients(self) -> bool {
+        !matches!(self, FaultKind::Failover | FaultKind::Evict | FaultKind::Command | FaultKind::MigrateSlot)
+    }
+
+    pub fn hits_nodes(self) -> bool {
+        !matches!(self, FaultKind::Stall | FaultKind::Throttle | FaultKind::Interrupt)
+    }
+
+    /// Whether it acts on the messages between two sides.
+    pub fn hits_links(self) -> bool {
+        matches!(self, FaultKind::Partition | FaultKind::Delay)
+    }
+
+    /// Whether it acts on the primary of the moment, and so needs no `on`.
+    pub fn follows_primary(self) -> bool {
+        matches!(self, FaultKind::Failover | FaultKind::MigrateSlot)
+    }
+}
+
+keywords!(
+    /// The picker's groups.
+    Topic {
+        Pauses = "pauses",
+        Leases = "leases",
+        Release = "release",
+        Failover = "failover",
+        Quorum = "quorum",
+        Servers = "servers",
+        Data = "data",
+        Fleets = "fleets",
+    }
+);

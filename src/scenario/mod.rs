@@ -1,0 +1,33 @@
+//! The document: its types, the recipes, TOML in and out, limits and share links.
+//!
+//! Text is read into a [`Scenario`], which holds only what the file says. [`Plan::new`] checks it as a
+//! whole and fills in the defaults.
+
+mod document;
+mod error;
+mod keywords;
+pub mod limits;
+pub mod link;
+mod measure;
+mod patch;
+mod plan;
+pub mod presets;
+mod read;
+mod recipes;
+mod rules;
+mod table;
+pub mod time;
+mod values;
+
+pub use document::*;
+pub use error::{Cause, Error, Place};
+pub use keywords::*;
+pub use limits::Limit;
+pub use measure::{Amount, Expect, Measure};
+pub use patch::patch;
+pub use plan::*;
+pub use read::{load, locate, parse};
+pub use rules::*;
+pub use table::{Field, Shape, Table};
+pub use time::{MS, Micros, Moment, SECOND, Span};
+pub use values::*;

@@ -1,0 +1,180 @@
+//! Checks each `[[fault]]` against its kind, and resolves its names.
+
+use std::collections::BTreeMap;
+
+use crate::redis::Command;
+use crate::scenario::*;
+
+#[derive(Clone, Debug)]
+pub enum Onset {
+    At(Span),
+    /// When one of these processes first completes the step or command. None listed means any.
+    After(Anchor, Vec<Party>),
+    /// On each target separately, when it first completes the step or command.
+    AfterOwn(Anchor),
+}
+
+#[derive(Clone, Debug)]
+pub struct PlannedFault {
+    pub kind: FaultKind,
+    pub on: Vec<Party>,
+    pub onset: Onset,
+    /// `None` for an instant, or for the rest of the run.
+    pub lasts: Option<Span>,
+    /// The other side of a partition or delay. `None` is everyone else but the database.
+    pub from: Option<Vec<Party>>,
+    pub to: Option<usize>,
+    pub by: Offset,
+    pub share: Share,
+    pub period: Micros,
+    pub power_loss: bool,
+    /// An operator's command, as typed and as parsed.
+    pub run: Option<String>,
+    pub command: Option<Command>,
+    /// How many earlier faults have the same kind and first target. It keeps random draws apart.
+    pub twin: u32,
+}
+
+impl PlannedFault {
+    pub const DEFAULT_SHARE: Share = Share(Share::WHOLE / 10);
+    pub const DEFAULT_PERIOD: Micros = 100 * MS;
+
+    pub(super) fn latest_start(&self) -> Micros {
+        if let Onset::At(at) = self.onset { at.high } else { 0 }
+    }
+
+    /// The most that this fault can hold a run up.
+    pub(super) fn longest_effect(&self, servers: &Servers) -> Micros {
+        let failover =
+            if servers.is_replicated() && self.kind.hits_nodes() { servers.failover_time() } else { 0 };
+        self.lasts.map_or(failover, |lasts| lasts.high) + self.by.size.high
+    }
+
+    /// Whether a message between two parties crosses this partition or delay.
+    pub fn separates(&self, a: Party, b: Party) -> bool {
+        let is_near = |party| self.on.binary_search(&party).is_ok();
+        let is_far = |party| match &self.from {
+            Some(from) => from.binary_search(&party).is_ok(),
+            None => party != Party::DB && !is_near(party),
+        };
+        (is_near(a) && is_far(b)) || (is_near(b) && is_far(a))
+    }
+}
+
+type Blamed<T> = Result<T, (Cause, &'static str)>;
+
+impl Plan {
+    pub(super) fn add_faults(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        Limit::Faults.admit(scenario.faults.len())?;
+        let mut twins = BTreeMap::new();
+        for (index, fault) in scenario.faults.iter().enumerate() {
+            let mut planned = self
+                .plan_fault(scenario, fault)
+                .map_err(|(cause, key)| cause.at(Section::Fault(index), key))?;
+            let earlier = twins.entry((planned.kind, planned.on.first().copied())).or_insert(0);
+            planned.twin = std::mem::replace(earlier, *earlier + 1);
+            self.faults.push(planned);
+        }
+        Ok(())
+    }
+
+    fn plan_fault(&mut self, scenario: &Scenario, fault: &Fault) -> Blamed<PlannedFault> {
+        let kind = fault.kind.ok_or((Cause::Missing, "kind"))?;
+        self.check_keys(kind, fault)?;
+        let parties = |names: &[String], key| self.resolve_all(scenario, names).map_err(|cause| (cause, key));
+        let on = if kind.follows_primary() {
+            Vec::new()
+        } else {
+            parties(fault.on.as_deref().ok_or((Cause::Missing, "on"))?, "on")?
+        };
+        if let Some(&party) = on.iter().find(|&&party| !can_hit(kind, party)) {
+            return Err((Cause::WrongTarget { kind, name: self.party_name(party) }, "on"));
+        }
+        let from = fault.from.as_deref().map(|from| parties(from, "from")).transpose()?;
+        if let Some(&party) = from.iter().flatten().find(|party| on.contains(party)) {
+            return Err((Cause::BothSides(self.party_name(party)), "from"));
+        }
+        let to = fault.to.as_ref().map(|to| {
+            parties(std::slice::from_ref(to), "to")?[0]
+                .as_node()
+                .ok_or_else(|| (Cause::NotANode(to.clone()), "to"))
+        });
+        let onset = match (fault.at, fault.after, &fault.of) {
+            (Some(at), None, None) => Onset::At(at.span),
+            (None, Some(anchor), Some(of)) => match parties(std::slice::from_ref(of), "of")? {
+                watched if watched[0].as_process().is_some() => Onset::After(anchor, watched),
+                _ => return Err((Cause::NotAClient(of.clone()), "of")),
+            },
+            (None, Some(anchor), None) => {
+                let clients: Vec<Party> =
+                    on.iter().copied().filter(|party| party.as_process().is_some()).collect();
+                let each_its_own = !kind.hits_links() && !on.is_empty() && clients.len() == on.len();
+                if each_its_own { Onset::AfterOwn(anchor) } else { Onset::After(anchor, clients) }
+            }
+            _ => return Err((Cause::NeedsAtOrAfter, "at")),
+        };
+        let to = to.transpose()?;
+        let command = fault.run.as_ref().map(|line| Command::parse(line, &mut self.names)).transpose();
+        Ok(PlannedFault {
+            kind,
+            on,
+            onset,
+            lasts: fault.lasts,
+            from,
+            to,
+            by: fault.by.unwrap_or(Offset { size: Span::exactly(0), backwards: false }),
+            share: fault.share.unwrap_or(PlannedFault::DEFAULT_SHARE),
+            period: fault.period.map_or(PlannedFault::DEFAULT_PERIOD, |period| period.0),
+            power_loss: fault.power_loss.unwrap_or(false),
+            run: fault.run.clone(),
+            command: command.map_err(|message| (Cause::BadCommand(message), "run"))?,
+            twin: 0,
+        })
+    }
+
+    fn check_keys(&self, kind: FaultKind, fault: &Fault) -> Blamed<()> {
+        let is_set = |key: &str| fault.field(key).is_some_and(Field::is_set);
+        let common: &[&str] = if kind.follows_primary() {
+            &["kind", "at", "after", "of"]
+        } else {
+            &["kind", "on", "at", "after", "of"]
+        };
+        let is_foreign = |key: &&&str| !common.contains(key) && !kind.own_keys().contains(key) && is_set(key);
+        // A slot migration happens to the primary, and files may say so.
+        let is_excused = |key: &str| kind == FaultKind::MigrateSlot && key == "on";
+        if let Some(key) = fault.keys().iter().filter(is_foreign).find(|key| !is_excused(key)) {
+            return Err((Cause::KeyNotForFault(kind), key));
+        }
+        let required: &[&'static str] = match kind {
+            FaultKind::Pause | FaultKind::Stall | FaultKind::Throttle | FaultKind::MigrateSlot => &["for"],
+            FaultKind::Delay | FaultKind::ClockJump => &["by"],
+            FaultKind::Command => &["run"],
+            _ => &[],
+        };
+        if let Some(key) = required.iter().find(|key| !is_set(key)) {
+            return Err((Cause::Missing, key));
+        }
+        match kind {
+            FaultKind::Failover if !self.servers.has_replicas() => Err((Cause::NeedsReplicas, "kind")),
+            FaultKind::Evict | FaultKind::Command | FaultKind::MigrateSlot if self.servers.consensus => {
+                Err((Cause::NotRedis(self.rules[0].recipe), "kind"))
+            }
+            FaultKind::MigrateSlot if self.servers.topology != Topology::Cluster => {
+                Err((Cause::NeedsCluster, "kind"))
+            }
+            FaultKind::Delay if fault.by.is_some_and(|by| by.backwards) => Err((Cause::MustBePositive, "by")),
+            _ if fault.period == Some(Duration(0)) => Err((Cause::MustBePositive, "period")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether a fault of this kind can name the party in its `on`.
+pub fn can_hit(kind: FaultKind, party: Party) -> bool {
+    match party {
+        Party::DB => kind.hits_links(),
+        Party::SENTINEL => kind.hits_links() || matches!(kind, FaultKind::Pause | FaultKind::Crash),
+        _ if party.as_node().is_some() => kind.hits_nodes(),
+        _ => kind.hits_clients(),
+    }
+}

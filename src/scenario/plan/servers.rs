@@ -1,0 +1,111 @@
+//! The lock's store: how many nodes there are and how they work together.
+
+use crate::scenario::*;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Servers {
+    pub topology: Topology,
+    /// etcd or ZooKeeper: a write is safe once it is acknowledged.
+    pub consensus: bool,
+    pub nodes: usize,
+    pub replication_lag: Span,
+    pub down_after: Micros,
+    pub persistence: Persistence,
+    pub min_replicas: u64,
+    pub max_lag: Micros,
+}
+
+impl Servers {
+    pub const ELECTION: Micros = 300 * MS;
+
+    pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
+        let redis = &scenario.redis;
+        let first = scenario
+            .clients
+            .first()
+            .map_or_else(LockSettings::default, |client| client.lock.over(&scenario.lock));
+        let row = recipes::row(&first);
+        let consensus = row.store == Store::Consensus;
+        let topology = match redis.topology.unwrap_or(Topology::Single) {
+            Topology::Independent if consensus => {
+                return Err(Cause::NotRedis(row.recipe).at(Section::Redis, "topology"));
+            }
+            // A consensus store always has members to fail over to.
+            Topology::Single if consensus => Topology::Sentinel,
+            topology => topology,
+        };
+        let (nodes, key) = match topology {
+            Topology::Single => (1, "topology"),
+            Topology::Independent => (redis.nodes.unwrap_or(5), "nodes"),
+            Topology::Sentinel | Topology::Cluster => (redis.replicas.unwrap_or(2) + 1, "replicas"),
+        };
+        match nodes {
+            0 => return Err(Cause::MustBePositive.at(Section::Redis, key)),
+            _ if nodes > Limit::Nodes.most() => {
+                return Err(Cause::Limit(Limit::Nodes).at(Section::Redis, key));
+            }
+            _ => {}
+        }
+        let default_down_after = match topology {
+            _ if consensus => SECOND,
+            Topology::Cluster => 15 * SECOND,
+            _ => 30 * SECOND,
+        };
+        Ok(Servers {
+            topology,
+            consensus,
+            nodes: nodes as usize,
+            replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
+            down_after: redis.down_after.map_or(default_down_after, |after| after.0),
+            persistence: if consensus {
+                Persistence::Always
+            } else {
+                redis.persistence.unwrap_or(Persistence::None)
+            },
+            min_replicas: redis.min_replicas.filter(|_| !consensus).unwrap_or(0),
+            max_lag: redis.max_lag.map_or(10 * SECOND, |lag| lag.0),
+        })
+    }
+
+    pub fn is_replicated(&self) -> bool {
+        matches!(self.topology, Topology::Sentinel | Topology::Cluster)
+    }
+
+    pub fn has_replicas(&self) -> bool {
+        self.is_replicated() && self.nodes > 1
+    }
+
+    /// How many separate servers a client deals with. A primary and its replicas are one.
+    pub fn voters(&self) -> usize {
+        if self.topology == Topology::Independent { self.nodes } else { 1 }
+    }
+
+    /// From a primary's death to the promotion, unless the fault says otherwise.
+    pub fn failover_time(&self) -> Micros {
+        self.down_after + Self::ELECTION
+    }
+
+    /// From a promotion until clients use the new primary.
+    pub fn discovery_time(&self) -> Micros {
+        if self.topology == Topology::Cluster { 5 * SECOND } else { 900 * MS }
+    }
+
+    /// How long a replaced primary goes on taking writes once it can be reached again.
+    pub fn demotion_time(&self) -> Micros {
+        if self.topology == Topology::Cluster || self.consensus { 0 } else { 10 * SECOND }
+    }
+
+    /// Every key spelled out, to show what a key that is left out means.
+    pub fn as_settings(&self) -> Redis {
+        Redis {
+            topology: Some(self.topology),
+            replicas: Some(self.nodes as u64 - 1),
+            nodes: Some(self.nodes as u64),
+            replication_lag: Some(self.replication_lag),
+            down_after: Some(Duration(self.down_after)),
+            persistence: Some(self.persistence),
+            min_replicas: Some(self.min_replicas),
+            max_lag: Some(Duration(self.max_lag)),
+        }
+    }
+}

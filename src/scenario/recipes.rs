@@ -1,0 +1,171 @@
+//! Each library as a row of settings, with its real defaults. No other file tests a recipe's name.
+
+use super::*;
+use crate::redis::Layout;
+
+/// Fixed for format 1, so that a stored scenario keeps its meaning.
+const DEFAULT_REDISSON: Version = Version(4, 7, 0);
+const DEFAULT_LEASE: Micros = 30 * SECOND;
+
+/// The library's row, for the lease and version that the settings ask for.
+pub(super) fn row(settings: &LockSettings) -> Rules {
+    let recipe = settings.recipe.unwrap_or(Recipe::Redisson);
+    let default_lease = match recipe {
+        Recipe::Redsync => Some(8 * SECOND),
+        Recipe::RedisPy => None,
+        Recipe::Spring | Recipe::Etcd => Some(60 * SECOND),
+        // Curator asks for 60 s, and a server with the sample 2 s tick grants 40 s.
+        Recipe::ZooKeeper => Some(40 * SECOND),
+        _ => Some(DEFAULT_LEASE),
+    };
+    // Redis counts whole milliseconds.
+    let lease = settings.lease.map_or(default_lease, |lease| lease.0).map(|lease| (lease + MS - 1) / MS * MS);
+    let length = lease.unwrap_or(DEFAULT_LEASE);
+    let plain = plain(recipe, lease);
+    let redisson = || redisson(plain, settings.version.unwrap_or(DEFAULT_REDISSON));
+    let redisson_over = |quorum| Rules {
+        quorum: Some(quorum),
+        fan_out: FanOut::Sequence,
+        clean_up: CleanUp::EachTry,
+        on_acquire_error: OnError::Retry,
+        ..redisson()
+    };
+    let redlock = Rules {
+        quorum: Some(Quorum::Majority),
+        checks_validity: true,
+        stops_at_local_expiry: true,
+        clean_up: CleanUp::EachTry,
+        lease_optional: false,
+        ..plain
+    };
+    let session = Rules {
+        store: Store::Consensus,
+        acquire: Acquire::Script(Layout::OwnedString),
+        lease_optional: false,
+        retry: Retry::Notify,
+        clean_up: CleanUp::LastTry,
+        watchdog: true,
+        monotonic_clock: true,
+        ..plain
+    };
+    match recipe {
+        Recipe::SetNx => plain,
+        Recipe::SetnxExpire => Rules { acquire: Acquire::SetnxThenExpire, lease_optional: false, ..plain },
+        Recipe::Redisson => redisson(),
+        Recipe::RedissonMulti => redisson_over(Quorum::All),
+        Recipe::RedissonRedlock => redisson_over(Quorum::Majority),
+        Recipe::Redlock => Rules { timeout: Some(50 * MS), retry: every(50, 150), ..redlock },
+        Recipe::Redsync => Rules {
+            timeout: Some(length / 20),
+            retry: every(50, 249),
+            tries: Some(32),
+            monotonic_clock: true,
+            ..redlock
+        },
+        Recipe::NodeRedlock => Rules {
+            acquire: Acquire::Script(Layout::String),
+            fan_out: FanOut::Race,
+            checks_validity: false,
+            clean_up: CleanUp::LastTry,
+            timeout: None,
+            retry: every(100, 300),
+            tries: Some(11),
+            renew_every: (length - length / 100 - 502 * MS).max(length / 3),
+            ..redlock
+        },
+        Recipe::RedisPy => Rules { on_acquire_error: OnError::Stop, monotonic_clock: true, ..plain },
+        Recipe::Spring => Rules {
+            acquire: Acquire::Script(Layout::OwnedString),
+            owner: Owner::Process,
+            local_lock: true,
+            lease_optional: false,
+            on_acquire_error: OnError::Stop,
+            ..plain
+        },
+        Recipe::ShedLock => Rules {
+            wait: Some(0),
+            lease_optional: false,
+            on_acquire_error: OnError::Stop,
+            release: Release::Del,
+            renew: Renew::Overwrite,
+            renew_every: length / 2,
+            timer: RenewTimer::FixedRate,
+            on_renew_error: OnError::Stop,
+            stops_at_local_expiry: true,
+            ..plain
+        },
+        Recipe::Etcd => session,
+        Recipe::ZooKeeper => Rules { renew_every: (length / 3).min(10 * SECOND), ..session },
+        Recipe::None => Rules { store: Store::None, ..plain },
+    }
+}
+
+fn every(low_ms: i64, high_ms: i64) -> Retry {
+    Retry::Every(Span::between(low_ms * MS, high_ms * MS))
+}
+
+/// `SET NX PX` with a random value and a checked release: the row that the others vary.
+fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
+    Rules {
+        recipe,
+        version: None,
+        store: Store::Redis,
+        acquire: Acquire::SetNx,
+        owner: Owner::Acquisition,
+        local_lock: false,
+        lease,
+        lease_optional: true,
+        token: TokenSource::Store,
+        wait: None,
+        retry: every(100, 100),
+        tries: None,
+        on_acquire_error: OnError::Retry,
+        quorum: None,
+        fan_out: FanOut::Parallel,
+        checks_validity: false,
+        monotonic_clock: false,
+        clean_up: CleanUp::Never,
+        watchdog: false,
+        renew: Renew::Compare,
+        renew_every: lease.unwrap_or(DEFAULT_LEASE) / 3,
+        timer: RenewTimer::PerHold,
+        on_renew_error: OnError::Retry,
+        on_loss: OnLoss::Continue,
+        stops_at_local_expiry: false,
+        release: Release::Compare,
+        sync: false,
+        sync_needs_all: false,
+        sync_retries: false,
+        timeout: Some(3 * SECOND),
+        resends: 0,
+        resend_gaps: [Span::exactly(0); 2],
+        resends_unsynced_writes: true,
+    }
+}
+
+fn redisson(plain: Rules, version: Version) -> Rules {
+    let since = |major, minor, patch| version >= Version(major, minor, patch);
+    // A lease of 0 came to mean "use the watchdog". Before that it was PEXPIRE 0, which deletes the key.
+    let lease = if plain.lease == Some(0) && since(3, 17, 1) { Some(DEFAULT_LEASE) } else { plain.lease };
+    let jittered = [Span::between(500 * MS, SECOND), Span::between(SECOND, 2 * SECOND)];
+    Rules {
+        version: Some(version),
+        acquire: Acquire::Script(Layout::Hash),
+        owner: Owner::Thread,
+        lease,
+        lease_optional: false,
+        retry: Retry::Notify,
+        on_acquire_error: OnError::Stop,
+        watchdog: true,
+        renew_every: lease.unwrap_or(DEFAULT_LEASE) / 3,
+        timer: if since(3, 44, 0) { RenewTimer::Shared } else { RenewTimer::PerKey },
+        on_renew_error: if since(3, 44, 0) { OnError::Retry } else { OnError::Stop },
+        sync: since(3, 12, 5),
+        sync_needs_all: since(3, 16, 7) && !since(3, 17, 5),
+        sync_retries: since(3, 47, 0) || (since(3, 20, 1) && !since(3, 25, 0)),
+        resends: if since(3, 48, 0) { 4 } else { 3 },
+        resend_gaps: if since(3, 48, 0) { jittered } else { [Span::exactly(1500 * MS); 2] },
+        resends_unsynced_writes: !since(3, 37, 0),
+        ..plain
+    }
+}

@@ -1,0 +1,167 @@
+//! Durations, ranges and wall-clock times, as people type them.
+
+use super::{Cause, Limit};
+
+pub type Micros = i64;
+
+pub const MS: Micros = 1_000;
+pub const SECOND: Micros = 1_000 * MS;
+pub const MINUTE: Micros = 60 * SECOND;
+pub const HOUR: Micros = 60 * MINUTE;
+pub const DAY: Micros = 24 * HOUR;
+pub const LONGEST: Micros = Limit::Days.most() as Micros * DAY;
+/// A wall-clock time further than this past `clock` is taken for a time before it.
+pub const WALL_CLOCK_REACH: Micros = 20 * HOUR;
+
+/// A duration, or a range to draw one from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub low: Micros,
+    pub high: Micros,
+}
+
+impl Span {
+    pub const fn exactly(length: Micros) -> Self {
+        Span { low: length, high: length }
+    }
+
+    pub const fn between(low: Micros, high: Micros) -> Self {
+        Span { low, high }
+    }
+
+    pub fn is_range(self) -> bool {
+        self.low != self.high
+    }
+
+    /// Moves both ends, stopping at zero and at the limit.
+    pub fn shifted(self, by: Micros) -> Self {
+        let by = by.clamp(-self.low, LONGEST - self.high);
+        Span { low: self.low + by, high: self.high + by }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Cause> {
+        Self::parse_with(text, parse_duration)
+    }
+
+    fn parse_with(text: &str, mut end: impl FnMut(&str) -> Result<Micros, Cause>) -> Result<Self, Cause> {
+        let text = narrow(text).replace('~', "..");
+        let (low, high) = text.split_once("..").unwrap_or((&text, &text));
+        let span = Span { low: end(low)?, high: end(high)? };
+        if span.low <= span.high { Ok(span) } else { Err(Cause::ReversedRange) }
+    }
+
+    pub fn spell(self, end: impl Fn(Micros) -> String) -> String {
+        if self.is_range() { format!("{}..{}", end(self.low), end(self.high)) } else { end(self.low) }
+    }
+}
+
+/// A time in the run. It remembers whether the file gave it as a wall-clock time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Moment {
+    pub span: Span,
+    pub on_wall_clock: bool,
+}
+
+impl Moment {
+    pub fn at(time: Micros) -> Self {
+        Moment { span: Span::exactly(time), on_wall_clock: false }
+    }
+
+    pub fn shifted(self, by: Micros) -> Self {
+        Moment { span: self.span.shifted(by), ..self }
+    }
+
+    pub fn parse(text: &str, clock: Option<Micros>) -> Result<Self, Cause> {
+        let mut on_wall_clock = false;
+        let span = Span::parse_with(text, |end| {
+            if !end.contains(':') {
+                return parse_duration(end);
+            }
+            on_wall_clock = true;
+            let offset = (parse_clock(end)? - clock.ok_or(Cause::NeedsClock)?).rem_euclid(DAY);
+            if offset <= WALL_CLOCK_REACH { Ok(offset) } else { Err(Cause::BeforeClock) }
+        })?;
+        Ok(Moment { span, on_wall_clock })
+    }
+
+    pub fn spell(self, clock: Option<Micros>) -> String {
+        match clock.filter(|_| self.on_wall_clock && self.span.high <= WALL_CLOCK_REACH) {
+            Some(zero) => self.span.spell(|offset| spell_clock(zero + offset)),
+            None => self.span.spell(spell_duration),
+        }
+    }
+}
+
+/// Lower case, with full-width letters, digits and punctuation made ASCII.
+pub(super) fn narrow(text: &str) -> String {
+    let ascii = |char| match char {
+        '！'..='～' => char::from((char as u32 - '！' as u32) as u8 + b'!'),
+        '。' => '.',
+        '−' => '-',
+        other if char::is_whitespace(other) => ' ',
+        other => other,
+    };
+    text.trim().chars().map(ascii).collect::<String>().to_lowercase()
+}
+
+pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
+    const UNITS: [(&str, &str); 10] = [
+        ("毫秒", "ms"),
+        ("微秒", "us"),
+        ("μs", "us"),
+        ("秒钟", "s"),
+        ("秒", "s"),
+        ("分钟", "m"),
+        ("分", "m"),
+        ("小时", "h"),
+        ("天", "d"),
+        ("µs", "us"),
+    ];
+    let text = UNITS.iter().fold(narrow(typed), |text, (unit, ascii)| text.replace(unit, ascii));
+    if text.contains("..") {
+        return Err(Cause::RangeNotAllowed);
+    }
+    if text != "0" && text.parse::<f64>().is_ok_and(|number| number.is_finite() && number >= 0.0) {
+        return Err(Cause::NeedsUnit(text));
+    }
+    match humantime::parse_duration(&text).map(|duration| duration.as_micros()) {
+        Ok(micros) if micros <= LONGEST as u128 => Ok(micros as Micros),
+        Ok(_) => Err(Cause::Limit(Limit::Days)),
+        Err(_) => Err(Cause::BadDuration(typed.trim().into())),
+    }
+}
+
+/// Reads `HH:MM`, `HH:MM:SS` or `HH:MM:SS.fff` as time since midnight.
+pub fn parse_clock(typed: &str) -> Result<Micros, Cause> {
+    let text = narrow(typed).replace(',', ".");
+    let mut parts = text.splitn(3, ':');
+    let mut next = |unit: &str, below: Micros| {
+        let part = parts.next().or((unit == "s").then_some("0"))?;
+        let numeric = part.chars().all(|char| char.is_ascii_digit() || (char == '.' && unit == "s"));
+        parse_duration(&format!("{part}{unit}")).ok().filter(|&amount| numeric && amount < below)
+    };
+    let time = (|| Some(next("h", DAY)? + next("m", HOUR)? + next("s", MINUTE)?))();
+    time.ok_or_else(|| Cause::BadClock(typed.trim().into()))
+}
+
+/// `amount / unit` in decimals, exactly, with no trailing zeros. The unit is a power of ten.
+pub fn decimal(amount: Micros, unit: Micros) -> String {
+    let fraction = (unit + amount % unit).to_string();
+    let digits = fraction[1..].trim_end_matches('0');
+    if digits.is_empty() { (amount / unit).to_string() } else { format!("{}.{digits}", amount / unit) }
+}
+
+pub fn spell_duration(length: Micros) -> String {
+    match length {
+        1..SECOND => format!("{}ms", decimal(length, MS)),
+        HOUR.. if length % HOUR == 0 => format!("{}h", length / HOUR),
+        _ if length > MINUTE && length % MINUTE == 0 => format!("{}m", length / MINUTE),
+        _ => format!("{}s", decimal(length, SECOND)),
+    }
+}
+
+pub fn spell_clock(since_midnight: Micros) -> String {
+    let time = since_midnight.rem_euclid(DAY);
+    let padding = if time % MINUTE < 10 * SECOND { "0" } else { "" };
+    format!("{:02}:{:02}:{padding}{}", time / HOUR, time % HOUR / MINUTE, decimal(time % MINUTE, SECOND))
+}

@@ -1,0 +1,154 @@
+//! Processes: their inbox, and what freezing, stalling and crashing do to them.
+
+use super::due::{ClientDue, Timer, TimerKind};
+use super::{Ending, Event, Sim, Sink};
+use crate::lock::Waitroom;
+use crate::redis::Request;
+
+/// Faults can overlap, so each state counts the faults that cause it.
+#[derive(Clone, Default)]
+pub(super) struct ProcessState {
+    frozen: u32,
+    stalled: u32,
+    down: u32,
+    /// A restarted process has a new identity, and owns nothing that the old one left.
+    pub restarts: u32,
+    inbox: Vec<ClientDue>,
+}
+
+impl ProcessState {
+    #[inline]
+    fn blocks(&self, due: &ClientDue) -> bool {
+        let is_own_work = || {
+            matches!(
+                due,
+                ClientDue::Timer { timer: Timer { kind: TimerKind::Job, .. }, .. }
+                    | ClientDue::DatabaseReply { .. }
+                    | ClientDue::Proceed { .. }
+            )
+        };
+        self.frozen | self.down > 0 || (self.stalled > 0 && !is_own_work())
+    }
+}
+
+impl<S: Sink> Sim<'_, S> {
+    #[inline]
+    pub(super) fn deliver(&mut self, process: usize, due: ClientDue) {
+        if self.processes[process].blocks(&due) {
+            return self.hold_back(process, due);
+        }
+        match due {
+            ClientDue::Reply { caller, response, op, script, waited } => {
+                let request = Request { op, ..Request::default() };
+                if self.triggers.any() && self.after_command(process, request.main_command(), script, waited)
+                {
+                    return self.deliver(process, due);
+                }
+                match caller.watchdog {
+                    None => self
+                        .with_locker(caller.thread as usize, |locker, cx| locker.on_response(&response, cx)),
+                    Some(lane) => self.on_renewal_reply(caller.thread as usize, lane, &response),
+                }
+            }
+            ClientDue::Timer { timer, due } if self.wire.queue.take_timer(timer, due) => self.on_timer(timer),
+            ClientDue::Timer { .. } => {}
+            ClientDue::Unlocked { sibling } => {
+                if let Some(thread) = self.rooms[sibling as usize].on_message() {
+                    self.with_locker(thread as usize, |locker, cx| locker.wake(cx));
+                }
+            }
+            ClientDue::Granted { thread } => self.with_locker(thread as usize, |locker, cx| locker.wake(cx)),
+            ClientDue::DatabaseReply { thread, call, version } => {
+                self.on_database_reply(thread as usize, call, version)
+            }
+            ClientDue::Proceed { thread, job } if self.jobs[thread as usize].is(job) => {
+                self.begin_step(thread as usize)
+            }
+            ClientDue::CallRedis { thread, job } if self.jobs[thread as usize].is(job) => {
+                self.call_redis(thread as usize)
+            }
+            ClientDue::Proceed { .. } | ClientDue::CallRedis { .. } => {}
+        }
+    }
+
+    #[cold]
+    fn hold_back(&mut self, process: usize, due: ClientDue) {
+        if let ClientDue::Timer { timer, due } = due
+            && due == self.wire.now
+        {
+            self.report_blocked_renewal(timer);
+        }
+        self.processes[process].inbox.push(due);
+    }
+
+    #[inline]
+    fn on_timer(&mut self, Timer { thread, lane, kind }: Timer) {
+        let thread = thread as usize;
+        match kind {
+            TimerKind::Job => self.on_job_timer(thread),
+            TimerKind::LockTimeout => self.with_locker(thread, |locker, cx| locker.on_timeout(cx)),
+            TimerKind::LockAlarm => self.with_locker(thread, |locker, cx| locker.on_alarm(cx)),
+            TimerKind::RenewTimeout => self.on_renewal_timeout(thread, lane),
+            TimerKind::RenewAlarm => self.renew(thread, lane, false),
+            TimerKind::Beat => self.on_beat(thread, lane),
+        }
+    }
+
+    fn drain_inbox(&mut self, process: usize) {
+        for due in std::mem::take(&mut self.processes[process].inbox) {
+            self.deliver(process, due);
+        }
+    }
+
+    pub(super) fn freeze(&mut self, process: usize) {
+        self.processes[process].frozen += 1;
+        if self.processes[process].frozen == 1 {
+            self.wire.record(Event::Frozen { process: process as u16, frozen: true });
+            self.plan.processes[process].threads.clone().for_each(|thread| self.suspend_work(thread));
+        }
+    }
+
+    pub(super) fn thaw(&mut self, process: usize) {
+        self.processes[process].frozen -= 1;
+        if self.processes[process].frozen == 0 {
+            self.wire.record(Event::Frozen { process: process as u16, frozen: false });
+            self.plan.processes[process].threads.clone().for_each(|thread| self.resume_work(thread));
+            self.drain_inbox(process);
+        }
+    }
+
+    pub(super) fn stall(&mut self, process: usize) {
+        self.processes[process].stalled += 1;
+    }
+
+    pub(super) fn unstall(&mut self, process: usize) {
+        self.processes[process].stalled -= 1;
+        self.drain_inbox(process);
+    }
+
+    pub(super) fn interrupt(&mut self, process: usize, how: Ending) {
+        self.plan.processes[process].threads.clone().for_each(|thread| self.end_job(thread, how));
+    }
+
+    pub(super) fn crash(&mut self, process: usize, for_good: bool) {
+        self.processes[process].down += 1;
+        self.processes[process].restarts += 1;
+        // Closing the sockets ends the subscriptions, and the dead process sends nothing.
+        self.store.disconnect(process);
+        for thread in self.plan.processes[process].threads.clone() {
+            self.lockers[thread].forget_subscription();
+            self.end_job(thread, Ending::Crashed);
+            self.stop_watchdogs(thread);
+            if for_good {
+                self.cancel_jobs(thread);
+            }
+        }
+        self.rooms[self.plan.processes[process].threads.clone()].fill(Waitroom::default());
+    }
+
+    /// Jobs that fell due meanwhile start now. Replies meant for the old process are ignored by their ids.
+    pub(super) fn restart(&mut self, process: usize) {
+        self.processes[process].down -= 1;
+        self.drain_inbox(process);
+    }
+}

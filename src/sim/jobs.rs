@@ -1,0 +1,300 @@
+//! Each thread walks its job's steps.
+
+use super::due::*;
+use super::random::Stream;
+use super::wire::Port;
+use super::{Ending, Sim, Sink, ThreadEvent};
+use crate::lock::{Context, Done, Locker};
+use crate::redis::Word;
+use crate::scenario::{Action, Anchor, Job, Micros, Owner, Party, ResourceKind, Store};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// The next job has not begun.
+    Idle,
+    /// Between steps, or in a call on the lock.
+    Busy,
+    Working,
+    /// Frozen with this much work left.
+    Suspended(Micros),
+    AskingDatabase,
+    /// No job is left to run.
+    Retired,
+}
+
+pub(super) struct JobState {
+    phase: Phase,
+    /// Counts this thread's jobs.
+    number: u32,
+    step: usize,
+    /// The rules of the latest lock call.
+    pub rules: u16,
+    /// How many locks the job has taken and not yet unlocked.
+    pub depth: u32,
+    lock_calls: u32,
+    token: i64,
+    /// The version that the job read, and the one that it believes is current.
+    read: Option<u32>,
+    expected: Option<u32>,
+    database_calls: u32,
+    work: Stream,
+    repeat: Stream,
+}
+
+impl JobState {
+    /// Whether this job is the one that the thread is running.
+    pub fn is(&self, number: u32) -> bool {
+        self.number == number && self.phase == Phase::Busy
+    }
+}
+
+fn job_timer(thread: usize) -> Timer {
+    Timer { thread: thread as u32, lane: 0, kind: TimerKind::Job }
+}
+
+impl<'p, S: Sink> Sim<'p, S> {
+    pub(super) fn schedule_jobs(&mut self) {
+        for (index, process) in self.plan.processes.iter().enumerate() {
+            let job = &self.plan.jobs[process.client];
+            let process_name = self.wire.network.stream_name(Party::process(index));
+            for (number, thread) in process.threads.clone().enumerate() {
+                let [mut start, work, repeat, retry, resend] =
+                    [0, 1, 2, 3, 4].map(|use_| process_name.and(number as u64).and(use_).stream());
+                self.wire.streams.push([retry, resend]);
+                self.wire.queue.set_timer(job_timer(thread), Some(start.draw(job.start)));
+                self.unfinished += u32::from(job.repeat.is_none());
+                self.jobs.push(JobState {
+                    phase: Phase::Idle,
+                    number: 0,
+                    step: 0,
+                    rules: process.rules_at(0),
+                    depth: 0,
+                    lock_calls: 0,
+                    token: 0,
+                    read: None,
+                    expected: None,
+                    database_calls: 0,
+                    work,
+                    repeat,
+                });
+            }
+        }
+    }
+
+    fn job_of(&self, thread: usize) -> &'p Job {
+        &self.plan.jobs[self.plan.processes[self.plan.threads[thread].process].client]
+    }
+
+    fn action(&self, thread: usize) -> Action {
+        self.job_of(thread).steps[self.jobs[thread].step].action
+    }
+
+    fn set_job_timer(&mut self, thread: usize, phase: Phase, after: Micros) {
+        self.jobs[thread].phase = phase;
+        self.wire.queue.set_timer(job_timer(thread), Some(self.wire.now + after));
+    }
+
+    pub(super) fn on_job_timer(&mut self, thread: usize) {
+        let job = &mut self.jobs[thread];
+        if job.phase != Phase::Idle {
+            return self.finish_step(thread);
+        }
+        (job.phase, job.number, job.step) = (Phase::Busy, job.number + 1, 0);
+        (job.token, job.read, job.expected) = (0, None, None);
+        self.wire.note(thread, ThreadEvent::JobBegan);
+        self.begin_step(thread);
+    }
+
+    pub(super) fn begin_step(&mut self, thread: usize) {
+        let Some(step) = self.job_of(thread).steps.get(self.jobs[thread].step) else {
+            return self.end_job(thread, Ending::Finished);
+        };
+        let job = &mut self.jobs[thread];
+        match step.action {
+            Action::Work => {
+                let length = job.work.draw(step.length.unwrap_or_default());
+                self.set_job_timer(thread, Phase::Working, length);
+            }
+            Action::Write if self.plan.resource == ResourceKind::Once && job.read > Some(0) => {
+                self.finish_step(thread)
+            }
+            Action::Read | Action::Write => self.ask_database(thread, step.action),
+            Action::Lock | Action::Check | Action::Unlock => self.begin_lock_step(thread, step.action),
+        }
+    }
+
+    fn finish_step(&mut self, thread: usize) {
+        let (action, process) = (self.action(thread), self.plan.threads[thread].process);
+        self.wire.note(thread, ThreadEvent::StepDone(action));
+        let job = &mut self.jobs[thread];
+        (job.phase, job.step) = (Phase::Busy, job.step + 1);
+        let proceed = ClientDue::Proceed { thread: thread as u32, job: job.number };
+        if self.triggers.any() {
+            self.after(process, Anchor::Step(action));
+        }
+        self.deliver(process, proceed);
+    }
+
+    fn begin_lock_step(&mut self, thread: usize, action: Action) {
+        let planned = &self.plan.threads[thread];
+        let (process, job) = (&self.plan.processes[planned.process], &mut self.jobs[thread]);
+        if action == Action::Lock && job.depth == 0 {
+            job.rules = process.rules_at(self.wire.now);
+        }
+        let rules = &self.plan.rules[usize::from(job.rules)];
+        if rules.store == Store::None {
+            return self.finish_step(thread);
+        }
+        let call = ClientDue::CallRedis { thread: thread as u32, job: job.number };
+        // An unlock or check with no lock before it still needs a value to compare.
+        if action == Action::Lock || job.lock_calls == 0 {
+            job.lock_calls += 1;
+            let restarts = self.processes[planned.process].restarts;
+            self.lockers[thread].owner = match rules.owner {
+                Owner::Process => Word { stem: process.stem, serial: restarts },
+                Owner::Thread => Word { stem: planned.stem, serial: restarts },
+                Owner::Acquisition => Word { stem: planned.stem, serial: job.lock_calls },
+            };
+        }
+        match action {
+            Action::Lock => self.wire.note(
+                thread,
+                ThreadEvent::LockCalled { owner: self.lockers[thread].owner, rules: job.rules },
+            ),
+            Action::Unlock => {
+                job.depth = job.depth.saturating_sub(1);
+                self.wire.note(thread, ThreadEvent::UnlockCalled { ends_hold: job.depth == 0 });
+                self.release_watchdogs(thread);
+            }
+            _ => {}
+        }
+        self.deliver(planned.process, call);
+    }
+
+    pub(super) fn call_redis(&mut self, thread: usize) {
+        let action = self.action(thread);
+        self.with_locker(thread, |locker, cx| {
+            match action {
+                Action::Lock => return locker.lock(cx),
+                Action::Check => locker.check(cx),
+                _ => locker.unlock(cx),
+            }
+            None
+        });
+    }
+
+    /// Gives the thread's locker one input, and goes on with the job if its call returned.
+    #[inline]
+    pub(super) fn with_locker(
+        &mut self,
+        thread: usize,
+        input: impl FnOnce(&mut Locker, &mut Context<Port<S>>) -> Option<Done>,
+    ) {
+        let planned = &self.plan.threads[thread];
+        let caller = Caller { thread: thread as u32, process: planned.process as u16, watchdog: None };
+        let mut context = Context {
+            thread: caller.thread,
+            key: planned.key,
+            counter: planned.counter,
+            rules: &self.plan.rules[usize::from(self.jobs[thread].rules)],
+            room: &mut self.rooms[planned.sibling],
+            io: self.wire.port(caller, TimerKind::LockAlarm),
+        };
+        if let Some(done) = input(&mut self.lockers[thread], &mut context) {
+            self.on_returned(thread, done);
+        }
+    }
+
+    fn on_returned(&mut self, thread: usize, done: Done) {
+        self.wire.note(thread, ThreadEvent::Returned(done));
+        match done {
+            Done::Acquired { token } => {
+                let job = &mut self.jobs[thread];
+                (job.token, job.depth) = (token, job.depth + 1);
+                self.start_watchdogs(thread);
+                self.finish_step(thread);
+            }
+            Done::GaveUp | Done::Failed => self.end_job(thread, Ending::LockFailed),
+            Done::Checked { held: Some(true) } | Done::Unlocked { .. } => self.finish_step(thread),
+            Done::Checked { .. } => self.abort(thread),
+        }
+    }
+
+    /// The job has learnt that its lock is gone. It stops its watchdog and ends, with nothing to unlock.
+    pub(super) fn abort(&mut self, thread: usize) {
+        for _ in 0..self.jobs[thread].depth {
+            self.release_watchdogs(thread);
+        }
+        self.rooms[self.plan.threads[thread].sibling].leave(thread as u32);
+        self.end_job(thread, Ending::Aborted);
+    }
+
+    fn ask_database(&mut self, thread: usize, action: Action) {
+        let job = &mut self.jobs[thread];
+        job.database_calls += 1;
+        let access =
+            Access { thread: thread as u32, job: job.number, call: job.database_calls, token: job.token };
+        let due = match action {
+            Action::Read => DatabaseDue::Read(access),
+            _ => DatabaseDue::Write { access, read: job.read, expected: job.expected },
+        };
+        self.wire.post(Party::process(self.plan.threads[thread].process), Party::DB, Due::Database(due));
+        self.set_job_timer(thread, Phase::AskingDatabase, self.plan.db_timeout);
+    }
+
+    /// `version` is the record's after the call, and `None` for a refused write.
+    pub(super) fn on_database_reply(&mut self, thread: usize, call: u32, version: Option<u32>) {
+        if self.jobs[thread].phase != Phase::AskingDatabase || self.jobs[thread].database_calls != call {
+            return;
+        }
+        let was_read = self.action(thread) == Action::Read;
+        let job = &mut self.jobs[thread];
+        job.expected = version.or(job.expected);
+        if was_read {
+            job.read = version;
+        }
+        self.wire.queue.set_timer(job_timer(thread), None);
+        self.finish_step(thread);
+    }
+
+    pub(super) fn suspend_work(&mut self, thread: usize) {
+        if let (Phase::Working, Some(due)) =
+            (self.jobs[thread].phase, self.wire.queue.timer(job_timer(thread)))
+        {
+            self.jobs[thread].phase = Phase::Suspended(due - self.wire.now);
+            self.wire.queue.set_timer(job_timer(thread), None);
+        }
+    }
+
+    pub(super) fn resume_work(&mut self, thread: usize) {
+        if let Phase::Suspended(left) = self.jobs[thread].phase {
+            self.set_job_timer(thread, Phase::Working, left);
+        }
+    }
+
+    /// Does nothing if no job is running.
+    pub(super) fn end_job(&mut self, thread: usize, how: Ending) {
+        if matches!(self.jobs[thread].phase, Phase::Idle | Phase::Retired) {
+            return;
+        }
+        self.with_locker(thread, |locker, cx| {
+            locker.abandon(cx);
+            None
+        });
+        self.wire.note(thread, ThreadEvent::JobEnded(how));
+        self.jobs[thread].depth = 0;
+        match self.job_of(thread).repeat {
+            Some(repeat) => {
+                let idle = self.jobs[thread].repeat.draw(repeat);
+                self.set_job_timer(thread, Phase::Idle, idle);
+            }
+            None => self.cancel_jobs(thread),
+        }
+    }
+
+    pub(super) fn cancel_jobs(&mut self, thread: usize) {
+        let was = std::mem::replace(&mut self.jobs[thread].phase, Phase::Retired);
+        self.unfinished -= u32::from(was != Phase::Retired && self.job_of(thread).repeat.is_none());
+        self.wire.queue.set_timer(job_timer(thread), None);
+    }
+}

@@ -1,0 +1,82 @@
+//! How long a message takes, and whether it arrives at all.
+
+use std::collections::BTreeMap;
+
+use super::random::{Stream, StreamName};
+use crate::scenario::{Micros, Party, Plan, Span};
+
+/// A partition or delay in force.
+struct Disruption {
+    fault: u16,
+    /// `None` for a partition.
+    delay: Option<Micros>,
+    /// Until then, a party that expects a steady stream from the other side has heard nothing.
+    silent_until: Micros,
+}
+
+pub(super) struct Network<'p> {
+    plan: &'p Plan,
+    seed: StreamName,
+    disruptions: Vec<Disruption>,
+    streams: BTreeMap<(Party, Party), Stream>,
+}
+
+impl<'p> Network<'p> {
+    pub fn new(plan: &'p Plan, seed: u64) -> Self {
+        Network { plan, seed: StreamName::new(seed), disruptions: Vec::new(), streams: BTreeMap::new() }
+    }
+
+    pub fn stream_name(&self, party: Party) -> StreamName {
+        match party.as_process() {
+            Some(process) => self.seed.and_text(&self.plan.processes[process].name),
+            None => self.seed.and(u64::MAX - u64::from(party.0)),
+        }
+    }
+
+    pub fn disrupt(&mut self, fault: u16, delay: Option<Micros>, now: Micros) {
+        self.disruptions.push(Disruption {
+            fault,
+            delay,
+            silent_until: delay.map_or(Micros::MAX, |delay| now + delay),
+        });
+    }
+
+    pub fn heal(&mut self, fault: u16) {
+        self.disruptions.retain(|disruption| disruption.fault != fault);
+    }
+
+    fn between(&self, a: Party, b: Party) -> impl Iterator<Item = &Disruption> {
+        self.disruptions.iter().filter(move |it| self.plan.faults[usize::from(it.fault)].separates(a, b))
+    }
+
+    pub fn is_cut(&self, a: Party, b: Party) -> bool {
+        self.between(a, b).any(|disruption| disruption.delay.is_none())
+    }
+
+    /// Whether pings between the two go unanswered now.
+    pub fn is_silent(&self, a: Party, b: Party, now: Micros) -> bool {
+        self.between(a, b).any(|disruption| now < disruption.silent_until)
+    }
+
+    /// The time that a message sent now takes. `None` if it is lost.
+    #[inline]
+    pub fn transit(&mut self, from: Party, to: Party, latency: Span) -> Option<Micros> {
+        if self.disruptions.is_empty() && !latency.is_range() {
+            Some(latency.low)
+        } else {
+            self.irregular_transit(from, to, latency)
+        }
+    }
+
+    fn irregular_transit(&mut self, from: Party, to: Party, latency: Span) -> Option<Micros> {
+        let drawn = match self.streams.get_mut(&(from, to)) {
+            Some(stream) => stream.draw(latency),
+            None if !latency.is_range() => latency.low,
+            None => {
+                let stream = self.stream_name(from).and(1).and_name(self.stream_name(to)).stream();
+                self.streams.entry((from, to)).or_insert(stream).draw(latency)
+            }
+        };
+        self.between(from, to).try_fold(drawn, |total, disruption| Some(total + disruption.delay?))
+    }
+}

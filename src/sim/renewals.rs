@@ -1,0 +1,199 @@
+//! Connects holds to their watchdogs, and watchdogs to their timers.
+
+use std::ops::Range;
+
+use super::due::{Caller, Timer, TimerKind};
+use super::wire::{Port, Wire, lanes};
+use super::{Sim, Sink, ThreadEvent};
+use crate::lock::{Beat, Holder, Io, Renewal, Response, Watchdog};
+use crate::scenario::{FanOut, OnLoss, Plan, RenewTimer, Rules};
+
+pub(super) struct Watchdogs {
+    lanes: usize,
+    /// By thread and lane, each with the index of its rules. Empty if no rules have a watchdog.
+    dogs: Vec<(Watchdog, u16)>,
+    /// By process and lane.
+    beats: Vec<Beat>,
+}
+
+impl Watchdogs {
+    pub fn new(plan: &Plan) -> Self {
+        let lanes = if plan.rules.iter().any(|rules| rules.watchdog) { lanes(plan) } else { 0 };
+        let dogs = vec![(Watchdog::default(), 0); plan.threads.len() * lanes];
+        Watchdogs { lanes, dogs, beats: vec![Beat::default(); plan.processes.len() * lanes] }
+    }
+
+    fn lanes(&self) -> Range<u8> {
+        0..self.lanes as u8
+    }
+
+    fn dog(&mut self, home: usize, lane: u8) -> &mut (Watchdog, u16) {
+        &mut self.dogs[home * self.lanes + usize::from(lane)]
+    }
+}
+
+fn port<'w, 'p, S: Sink>(
+    wire: &'w mut Wire<'p, S>,
+    thread: usize,
+    lane: u8,
+    alarm: TimerKind,
+) -> Port<'w, 'p, S> {
+    let process = wire.plan.threads[thread].process as u16;
+    wire.port(Caller { thread: thread as u32, process, watchdog: Some(lane) }, alarm)
+}
+
+impl<'p, S: Sink> Sim<'p, S> {
+    /// The thread's current rules, its hold, and the thread that its watchdog is filed under.
+    fn hold(&self, thread: usize) -> (&'p Rules, Holder, usize) {
+        let rules = &self.plan.rules[usize::from(self.jobs[thread].rules)];
+        let is_shared = matches!(rules.timer, RenewTimer::PerKey | RenewTimer::Shared);
+        let holder = Holder { thread: thread as u32, owner: self.lockers[thread].owner };
+        (rules, holder, if is_shared { self.plan.threads[thread].sibling } else { thread })
+    }
+
+    fn with_dog<T>(
+        &mut self,
+        home: usize,
+        lane: u8,
+        input: impl FnOnce(&mut Watchdog, &Rules, &mut Port<S>) -> T,
+    ) -> T {
+        let (dog, rules) = self.watchdogs.dog(home, lane);
+        input(
+            dog,
+            &self.plan.rules[usize::from(*rules)],
+            &mut port(&mut self.wire, home, lane, TimerKind::RenewAlarm),
+        )
+    }
+
+    fn with_beat(&mut self, thread: usize, lane: u8, input: impl FnOnce(&mut Beat, &mut Port<S>)) {
+        let process = self.plan.threads[thread].process;
+        let beat = &mut self.watchdogs.beats[process * self.watchdogs.lanes + usize::from(lane)];
+        input(
+            beat,
+            &mut port(&mut self.wire, self.plan.processes[process].threads.start, lane, TimerKind::Beat),
+        );
+    }
+
+    pub(super) fn start_watchdogs(&mut self, thread: usize) {
+        let (rules, holder, home) = self.hold(thread);
+        if !rules.watchdog {
+            return;
+        }
+        let (granted, tried_at) = (self.lockers[thread].granted, self.lockers[thread].tried_at);
+        let per_node = rules.fan_out == FanOut::Sequence;
+        for lane in
+            self.watchdogs.lanes().filter(|lane| if per_node { granted & 1 << lane != 0 } else { *lane == 0 })
+        {
+            let (dog, dog_rules) = self.watchdogs.dog(home, lane);
+            // A watchdog that is at work keeps its kind of timer.
+            let is_busy = dog.is_renewing() || !dog.holders().is_empty();
+            if !is_busy || self.plan.rules[usize::from(*dog_rules)].timer == rules.timer {
+                *dog_rules = self.jobs[thread].rules;
+            }
+            let rules = self.with_dog(home, lane, |dog, rules, io| {
+                dog.watch(holder, if per_node { 1 << lane } else { io.voters() }, tried_at, rules, io);
+                (rules.timer == RenewTimer::Shared).then_some(rules.renew_every)
+            });
+            if let Some(period) = rules {
+                self.with_beat(thread, lane, |beat, io| beat.join(period, io));
+            }
+        }
+    }
+
+    pub(super) fn release_watchdogs(&mut self, thread: usize) {
+        let (_, holder, home) = self.hold(thread);
+        for lane in self.watchdogs.lanes() {
+            self.with_dog(home, lane, |dog, rules, io| dog.release(holder, rules, io));
+        }
+    }
+
+    /// The process died.
+    pub(super) fn stop_watchdogs(&mut self, thread: usize) {
+        for lane in self.watchdogs.lanes() {
+            self.with_dog(thread, lane, |dog, _, io| dog.stop(io));
+            self.with_beat(thread, lane, |beat, io| {
+                *beat = Beat::default();
+                io.set_alarm(None);
+            });
+        }
+    }
+
+    pub(super) fn renew(&mut self, home: usize, lane: u8, batched: bool) {
+        let key = self.plan.threads[home].key;
+        let outcome = self.with_dog(home, lane, |dog, rules, io| dog.renew(key, batched, rules, io));
+        self.on_renewal(home, lane, outcome);
+    }
+
+    /// The watchdogs that a timer drives, and that have something to renew.
+    fn driven_by(&self, timer: Timer) -> impl Iterator<Item = (usize, &Watchdog, &'p Rules)> {
+        let (thread, is_beat) = (timer.thread as usize, timer.kind == TimerKind::Beat);
+        let homes = match timer.kind {
+            TimerKind::Beat => self.plan.processes[self.plan.threads[thread].process].threads.clone(),
+            TimerKind::RenewAlarm => thread..thread + 1,
+            _ => 0..0,
+        };
+        homes.filter_map(move |home| {
+            let (dog, rules) = &self.watchdogs.dogs[home * self.watchdogs.lanes + usize::from(timer.lane)];
+            let rules = &self.plan.rules[usize::from(*rules)];
+            (!dog.holders().is_empty() && is_beat == (rules.timer == RenewTimer::Shared))
+                .then_some((home, dog, rules))
+        })
+    }
+
+    pub(super) fn on_beat(&mut self, thread: usize, lane: u8) {
+        let timer = Timer { thread: thread as u32, lane, kind: TimerKind::Beat };
+        let due: smallvec::SmallVec<[_; 4]> =
+            self.driven_by(timer).map(|(home, _, rules)| (home, rules.renew_every)).collect();
+        let period = due.iter().map(|&(_, period)| period).min();
+        self.with_beat(thread, lane, |beat, io| beat.fired(due.len() as u32, period, io.now()));
+        for (&(home, _), sent) in due.iter().zip(0..) {
+            self.renew(home, lane, sent % Beat::BATCH != 0);
+        }
+    }
+
+    pub(super) fn on_renewal_reply(&mut self, home: usize, lane: u8, response: &Response) {
+        let outcome = self.with_dog(home, lane, |dog, rules, io| dog.on_response(response, rules, io));
+        self.on_renewal(home, lane, outcome);
+    }
+
+    pub(super) fn on_renewal_timeout(&mut self, home: usize, lane: u8) {
+        let outcome = self.with_dog(home, lane, |dog, rules, io| dog.on_timeout(rules, io));
+        self.on_renewal(home, lane, outcome);
+    }
+
+    fn on_renewal(&mut self, home: usize, lane: u8, outcome: Option<(Holder, Renewal)>) {
+        let Some((holder, renewal)) = outcome else { return };
+        let thread = holder.thread as usize;
+        self.wire.note(thread, ThreadEvent::Renewal(renewal));
+        if self.with_dog(home, lane, |_, rules, _| rules.timer == RenewTimer::Shared) {
+            self.with_beat(home, lane, |beat, io| beat.on_renewal_over(io));
+        }
+        let (rules, current, _) = self.hold(thread);
+        if renewal == Renewal::Refused
+            && rules.on_loss == OnLoss::Abort
+            && self.jobs[thread].depth > 0
+            && current == holder
+        {
+            let backing = self
+                .watchdogs
+                .lanes()
+                .filter(|&lane| self.watchdogs.dog(home, lane).0.holders().contains(&holder));
+            if (backing.count() as u32) < rules.needed(self.plan.servers.voters() as u32) {
+                self.abort(thread);
+            }
+        }
+    }
+
+    pub(super) fn report_blocked_renewal(&mut self, timer: Timer) {
+        let holders: Vec<Holder> = self.driven_by(timer).map(|(_, dog, _)| dog.holders()[0]).collect();
+        for holder in holders {
+            self.wire.note(holder.thread as usize, ThreadEvent::RenewalBlocked);
+        }
+    }
+
+    pub(super) fn report_live_watchdogs(&mut self) {
+        for holder in self.watchdogs.dogs.iter().filter_map(|(dog, _)| dog.holders().first()) {
+            self.wire.note(holder.thread as usize, ThreadEvent::StillRenewing(holder.owner));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! The servers that keep the lock: their keyspaces, replication and failover.
+
+mod failover;
+mod keys;
+mod lifecycle;
+mod replication;
+mod requests;
+mod sessions;
+
+use failover::Detector;
+use lifecycle::Disk;
+use replication::{Link, Waiting};
+use sessions::Line;
+
+use super::due::{ServerDue, TopologyDue};
+use super::wire::Wire;
+use super::{Changer, Sink, Stored};
+use crate::lock::CallId;
+use crate::redis::{Channels, Error, Keyspace, Reply};
+use crate::scenario::{MS, Micros, Party, Plan};
+
+#[derive(Default)]
+struct Node {
+    keyspace: Keyspace,
+    channels: Channels,
+    clock_offset: Micros,
+    /// Faults can overlap, so these count the faults in force.
+    down: u32,
+    paused: u32,
+    inbox: Vec<ServerDue>,
+    /// Each lock key as the trace last showed it, and when its expiry will next be looked at.
+    shown: Vec<(Option<Stored>, Micros)>,
+    /// For each thread, its last unlock and the reply, so that a resent unlock does not count twice.
+    latches: Vec<Option<(CallId, Reply)>>,
+    /// `None` for a primary.
+    link: Option<Link>,
+    /// How many writes this node has made or copied.
+    offset: u64,
+    waiting: Vec<Waiting>,
+    /// Since when the detector has, or has not, been able to reach this node.
+    reached: Reached,
+    disk: Option<Disk>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    lost: bool,
+    since: Micros,
+}
+
+impl Node {
+    /// Sets the keyspace's clock, and returns it.
+    #[inline]
+    fn at(&mut self, now: Micros) -> &mut Keyspace {
+        self.keyspace.now_ms = (now + self.clock_offset).div_euclid(MS);
+        &mut self.keyspace
+    }
+
+    fn is_running(&self) -> bool {
+        self.down == 0 && self.paused == 0
+    }
+}
+
+pub(super) struct Store<'p> {
+    plan: &'p Plan,
+    nodes: Vec<Node>,
+    /// The primary as the detector knows it. A replaced one may still believe that it is.
+    pub primary: usize,
+    detector: Detector,
+    /// For each process, how many replicas it asks `WAIT` for. It counts them again after a shortfall.
+    known_replicas: Vec<Option<u8>>,
+    /// When the keys of a migrating slot move, and when the migration ends.
+    migration: (Micros, Micros),
+    /// A consensus store's queue for each key.
+    lines: Vec<Line>,
+    leaderless: bool,
+}
+
+impl<'p> Store<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
+        let servers = &plan.servers;
+        let node = |index: usize| {
+            let is_replica = servers.is_replicated() && index > 0;
+            let mut node = Node {
+                shown: vec![(None, Micros::MAX); plan.lock_keys],
+                disk: Disk::new(plan),
+                ..Node::default()
+            };
+            node.link = is_replica.then(|| Link::new(0, 0));
+            node.keyspace.refuses_writes = is_replica.then_some(Error::ReadOnly);
+            node
+        };
+        Store {
+            plan,
+            nodes: (0..servers.nodes).map(node).collect(),
+            primary: 0,
+            detector: Detector::default(),
+            known_replicas: if servers.has_replicas() {
+                vec![None; plan.processes.len()]
+            } else {
+                Vec::new()
+            },
+            migration: (0, 0),
+            lines: if servers.consensus { vec![Line::default(); plan.lock_keys] } else { Vec::new() },
+            leaderless: false,
+        }
+    }
+
+    #[inline]
+    pub fn deliver(&mut self, node: usize, due: ServerDue, wire: &mut Wire<impl Sink>) {
+        if self.nodes[node].paused > 0 && self.nodes[node].down == 0 {
+            return self.nodes[node].inbox.push(due);
+        }
+        match due {
+            ServerDue::Request(envelope) if wire.now < self.migration.1 => {
+                self.serve_migrating(node, &envelope, wire)
+            }
+            ServerDue::Request(envelope) | ServerDue::Redirected(envelope) => {
+                self.serve(node, &envelope, wire)
+            }
+            _ if self.nodes[node].down > 0 => {}
+            ServerDue::Replicate { offset, epoch } => self.on_replicate(node, offset, epoch, wire),
+            ServerDue::Ack { replica, offset, epoch } => {
+                self.on_ack(node, replica.into(), offset, epoch, wire)
+            }
+            ServerDue::WaitOver => self.answer_waits(node, wire),
+            ServerDue::Operator(fault) => {
+                if let Some(command) = &self.plan.faults[usize::from(fault)].command {
+                    self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, wire.now);
+                    command.run(self.nodes[node].at(wire.now), &self.plan.names);
+                    self.settle(node, Changer::Operator, wire);
+                }
+            }
+        }
+    }
+
+    pub fn on_topology(&mut self, due: TopologyDue, wire: &mut Wire<impl Sink>) {
+        match due {
+            TopologyDue::Expiry { node, key } => self.on_expiry(node.into(), key, wire),
+            TopologyDue::Review => self.review(wire),
+            TopologyDue::Promote { to, fault } => self.on_election_over(to.map(usize::from), fault, wire),
+            TopologyDue::Discover { process } => self.on_discover(process.into(), wire),
+        }
+    }
+
+    /// Whether no lock key is left where a client could meet it.
+    pub fn is_clear(&self) -> bool {
+        let serving = &self.nodes[self.primary..self.primary + self.plan.servers.voters()];
+        serving.iter().all(|node| node.shown.iter().all(|(lock, _)| lock.is_none()))
+    }
+
+    pub fn snapshot(&mut self, node: usize, now: Micros) -> Option<Keyspace> {
+        let refusal = self.write_refusal(node, now);
+        let node = Some(&mut self.nodes[node]).filter(|node| node.down == 0)?;
+        node.keyspace.refuses_writes = refusal;
+        Some(node.at(now).clone())
+    }
+
+    pub fn disconnect(&mut self, process: usize) {
+        for node in &mut self.nodes {
+            for sibling in self.plan.processes[process].threads.clone() {
+                node.channels.unsubscribe(self.plan.threads[sibling].key, sibling as u32);
+            }
+        }
+        if let Some(known) = self.known_replicas.get_mut(process) {
+            *known = None;
+        }
+    }
+}
+
+fn can_talk(a: usize, b: usize, wire: &Wire<impl Sink>) -> bool {
+    !wire.network.is_cut(Party::node(a), Party::node(b))
+}

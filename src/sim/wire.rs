@@ -1,0 +1,176 @@
+//! What every part of the simulation shares: the time, the queue, the network and the sink.
+
+use super::due::*;
+use super::network::Network;
+use super::queue::{Next, Queue};
+use super::random::Stream;
+use super::{Asked, Event, Exchange, Sink, ThreadEvent};
+use crate::lock::{Io, Message, SEQUENCER, Voters};
+use crate::scenario::{FanOut, Micros, Party, Plan, Span};
+
+/// What a process believes about the world outside it.
+#[derive(Clone, Default)]
+pub(super) struct Outlook {
+    pub primary: u8,
+    pub clock_offset: Micros,
+}
+
+pub(super) struct Wire<'p, S> {
+    pub plan: &'p Plan,
+    pub now: Micros,
+    pub queue: Queue,
+    pub network: Network<'p>,
+    pub outlooks: Vec<Outlook>,
+    /// For each thread, the streams of its retries and of its watchdog's resends.
+    pub streams: Vec<[Stream; 2]>,
+    pub sink: S,
+    pub records: u64,
+    pub last_record_at: Micros,
+    voters: Voters,
+}
+
+/// How many watchdogs one hold can have: one for each node if the lock is taken node by node.
+pub(super) fn lanes(plan: &Plan) -> usize {
+    if plan.rules.iter().any(|rules| rules.fan_out == FanOut::Sequence) { plan.servers.voters() } else { 1 }
+}
+
+impl<'p, S: Sink> Wire<'p, S> {
+    pub fn new(plan: &'p Plan, seed: u64, sink: S) -> Self {
+        Wire {
+            plan,
+            now: 0,
+            queue: Queue::new(plan.threads.len(), lanes(plan)),
+            network: Network::new(plan, seed),
+            outlooks: vec![Outlook::default(); plan.processes.len()],
+            streams: Vec::with_capacity(plan.threads.len()),
+            sink,
+            records: 0,
+            last_record_at: 0,
+            voters: (1 << plan.servers.voters()) - 1,
+        }
+    }
+
+    /// Moves the time to the next thing due, and returns it.
+    #[inline]
+    pub fn next(&mut self, until: Micros) -> Option<Due> {
+        let (time, next) = self.queue.pop(until)?;
+        self.now = time;
+        Some(match next {
+            Next::Due(due) => due,
+            Next::Timer(timer) => {
+                let process = self.plan.threads[timer.thread as usize].process as u16;
+                Due::Client(process, ClientDue::Timer { timer, due: time })
+            }
+        })
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.queue.is_idle()
+    }
+
+    #[inline]
+    pub fn record(&mut self, event: Event) {
+        self.records += 1;
+        self.last_record_at = self.now;
+        self.sink.event(self.now, event);
+    }
+
+    #[inline]
+    pub fn note(&mut self, thread: usize, event: ThreadEvent) {
+        self.record(Event::Thread(thread as u32, event));
+    }
+
+    /// Sends a message over the network. Returns when it will arrive, unless it is lost.
+    #[inline]
+    pub fn post(&mut self, from: Party, to: Party, due: Due) -> Option<Micros> {
+        let arrives_at = self.now + self.network.transit(from, to, self.plan.latency)?;
+        self.queue.schedule_message(arrives_at, due);
+        Some(arrives_at)
+    }
+
+    #[inline]
+    pub fn post_to_client(&mut self, from: Party, process: usize, due: ClientDue) -> Option<Micros> {
+        self.post(from, Party::process(process), Due::Client(process as u16, due))
+    }
+
+    /// The effects of one machine. `alarm` says which machine of the caller it is.
+    #[inline]
+    pub fn port(&mut self, caller: Caller, alarm: TimerKind) -> Port<'_, 'p, S> {
+        Port { wire: self, caller, alarm }
+    }
+}
+
+pub(super) struct Port<'w, 'p, S> {
+    wire: &'w mut Wire<'p, S>,
+    caller: Caller,
+    alarm: TimerKind,
+}
+
+impl<S: Sink> Port<'_, '_, S> {
+    #[inline]
+    fn set(&mut self, kind: TimerKind, due: Option<Micros>) {
+        let timer = Timer { thread: self.caller.thread, lane: self.caller.watchdog.unwrap_or(0), kind };
+        self.wire.queue.set_timer(timer, due);
+    }
+}
+
+impl<S: Sink> Io for Port<'_, '_, S> {
+    fn now(&self) -> Micros {
+        self.wire.now
+    }
+
+    fn wall_clock(&self) -> Micros {
+        self.wire.now + self.wire.outlooks[usize::from(self.caller.process)].clock_offset
+    }
+
+    fn voters(&self) -> Voters {
+        self.wire.voters
+    }
+
+    #[inline]
+    fn send(&mut self, voter: u8, message: Message) {
+        let (wire, caller) = (&mut *self.wire, self.caller);
+        let (from, sent_at) = (Party::process(caller.process.into()), wire.now);
+        let envelope = Envelope { message, sent_at, caller };
+        if voter == SEQUENCER {
+            wire.post(from, Party::DB, Due::Database(DatabaseDue::Token(envelope)));
+            return;
+        }
+        // Only one of the two is ever above zero: independent nodes have no failover.
+        let node = voter + wire.outlooks[usize::from(caller.process)].primary;
+        if wire
+            .post(from, Party::node(node.into()), Due::Server(node, ServerDue::Request(envelope)))
+            .is_none()
+        {
+            let asked = Asked::Request(message.request);
+            let thread = caller.thread;
+            wire.sink.exchange(Exchange {
+                thread,
+                node,
+                asked,
+                sent_at,
+                handled: None,
+                answered_at: None,
+                counts: false,
+            });
+        }
+    }
+
+    #[inline]
+    fn set_timeout(&mut self, due: Option<Micros>) {
+        self.set(
+            if self.caller.watchdog.is_some() { TimerKind::RenewTimeout } else { TimerKind::LockTimeout },
+            due,
+        );
+    }
+
+    #[inline]
+    fn set_alarm(&mut self, due: Option<Micros>) {
+        self.set(self.alarm, due);
+    }
+
+    #[inline]
+    fn draw(&mut self, span: Span) -> Micros {
+        self.wire.streams[self.caller.thread as usize][usize::from(self.caller.watchdog.is_some())].draw(span)
+    }
+}

@@ -1,0 +1,39 @@
+//! What the command line says about files and expectations.
+
+use super::{Lang, plural};
+use crate::scenario::{Amount, Measure, Micros};
+
+phrases! {
+    NOTHING_TO_CHECK = "nothing to check: there is no [expect] with a measure in it", "没有可检查的内容：缺少带指标的 [expect]";
+    NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8", "文件不是 UTF-8 文本，请另存为 UTF-8 编码";
+    PASSED = "ok", "通过";
+    FAILED = "FAILED", "失败";
+}
+
+impl Lang {
+    pub fn mismatch(self, measure: Measure, expected: Amount, actual: Amount, within: Micros) -> String {
+        let (name, wanted, got, within) =
+            (measure.word(), self.amount(expected), self.amount(actual), self.setting(within));
+        match expected {
+            Amount::Time(_) => say!(
+                self,
+                "{name} is {got}, expected {wanted} within {within}",
+                "{name} 为 {got}，预期 {wanted}（容差 {within}）"
+            ),
+            _ => say!(self, "{name} is {got}, expected {wanted}", "{name} 为 {got}，预期 {wanted}"),
+        }
+    }
+
+    pub fn tally(self, passed: usize, failed: usize) -> String {
+        say!(self, "{passed} passed, {failed} failed", "{passed} 个通过，{failed} 个失败")
+    }
+
+    pub fn more_windows(self, count: usize) -> String {
+        let s = plural(count as u64);
+        say!(
+            self,
+            "… and {count} more window{s}; --json lists them all",
+            "……另有 {count} 个窗口，可用 --json 查看全部"
+        )
+    }
+}

@@ -1,0 +1,258 @@
+//! What is wrong with a scenario, where, and what to do about it.
+
+use super::{Lang, Phrase, terms};
+use crate::scenario::{Cause, Error, FORMAT_VERSION, Limit, Section, Shape};
+
+fn header(section: Section) -> String {
+    match section {
+        Section::Top => String::new(),
+        Section::ClientLock(_) => "[client.lock]".into(),
+        _ if section.index().is_some() => format!("[[{}]]", section.name()),
+        _ => format!("[{}]", section.name()),
+    }
+}
+
+/// Quotes what someone typed, cut to a length that fits a message.
+fn quoted(text: &str) -> String {
+    let shown: String =
+        text.chars().take(60).map(|char| if char.is_control() { ' ' } else { char }).collect();
+    format!("\"{shown}{}\"", if text.chars().nth(60).is_some() { "…" } else { "" })
+}
+
+impl Lang {
+    /// The place and the cause.
+    pub fn error(self, error: &Error) -> String {
+        let line = error.line.map(|line| say!(self, "line {line}", "第 {line} 行"));
+        let key =
+            error.place.map(|place| format!("{} {}", header(place.section), place.key).trim().to_string());
+        let place: Vec<String> = line.into_iter().chain(key.filter(|key| !key.is_empty())).collect();
+        let (place, cause) = (place.join(self.of(Phrase(", ", "，"))), self.cause(&error.cause));
+        if place.is_empty() { cause } else { say!(self, "{place}: {cause}", "{place}：{cause}") }
+    }
+
+    pub fn cause(self, cause: &Cause) -> String {
+        let fixed = |en, zh| self.of(Phrase(en, zh)).to_string();
+        match cause {
+            Cause::Syntax(message) => {
+                say!(self, "this is not valid TOML: {message}", "不是合法的 TOML：{message}")
+            }
+            Cause::Punctuation(char) => {
+                let code = *char as u32;
+                say!(
+                    self,
+                    "TOML needs plain ASCII punctuation here, not “{char}” (U+{code:04X})",
+                    "这里要用半角符号，不能用“{char}”（U+{code:04X}）"
+                )
+            }
+            Cause::NewerVersion(version) => say!(
+                self,
+                "this is format {version}, and this Leaseline reads format {FORMAT_VERSION}",
+                "文件格式版本为 {version}，当前 Leaseline 只能读取版本 {FORMAT_VERSION}"
+            ),
+            Cause::UnknownKey { key, nearest } => match (quoted(key), nearest) {
+                (key, Some(nearest)) => say!(
+                    self,
+                    "unknown key {key}; did you mean \"{nearest}\"?",
+                    "未知的键 {key}，是不是想写 \"{nearest}\"？"
+                ),
+                (key, None) => say!(self, "unknown key {key}", "未知的键 {key}"),
+            },
+            Cause::MisplacedKey { key, home: Section::Top } => {
+                say!(
+                    self,
+                    "\"{key}\" belongs at the top of the file, above the first table",
+                    "\"{key}\" 应写在文件开头、第一个表之前"
+                )
+            }
+            Cause::MisplacedKey { key, home } => {
+                let home = header(*home);
+                say!(self, "\"{key}\" belongs under {home}", "\"{key}\" 应写在 {home} 下")
+            }
+            Cause::WrongBrackets { name, many: true } => {
+                say!(self, "write [[{name}]], with double brackets", "应写成 [[{name}]]（双层方括号）")
+            }
+            Cause::WrongBrackets { name, .. } => say!(
+                self,
+                "write [{name}] as one table, with single brackets",
+                "应写成一个 [{name}] 表（单层方括号）"
+            ),
+            Cause::Expected(shape) => self.expected(*shape),
+            Cause::UnknownWord { word, options } => {
+                let (word, options) = (quoted(word), options.join(", "));
+                say!(self, "{word} is not one of: {options}", "{word} 不在可选值之中：{options}")
+            }
+            Cause::NeedsUnit(number) => say!(
+                self,
+                "{number} needs a unit: write \"{number}s\" or \"{number}ms\"",
+                "{number} 缺少单位：请写 \"{number}s\" 或 \"{number}ms\""
+            ),
+            Cause::BadDuration(text) => {
+                let text = quoted(text);
+                say!(
+                    self,
+                    "{text} is not a duration such as \"42.3s\", \"800ms\" or \"1m30s\"",
+                    "{text} 不是有效的时长，例如 \"42.3s\"、\"800ms\"、\"1m30s\""
+                )
+            }
+            Cause::BadClock(text) => {
+                let text = quoted(text);
+                say!(
+                    self,
+                    "{text} is not a time of day such as \"03:11:42.5\"",
+                    "{text} 不是有效的时刻，例如 \"03:11:42.5\""
+                )
+            }
+            Cause::NeedsClock => fixed(
+                "a time of day needs `clock`, the time of day at which the run begins",
+                "使用时刻之前，请先用 `clock` 设定起始时刻",
+            ),
+            Cause::BeforeClock => fixed(
+                "this time is before `clock`, when the run begins",
+                "这个时刻早于 `clock` 设定的起始时刻",
+            ),
+            Cause::ReversedRange => {
+                fixed("the range is reversed: put the smaller end first", "范围写反了：较小的值应在前")
+            }
+            Cause::RangeNotAllowed => {
+                fixed("this takes one value, not a range", "这里只能是单个值，不能是范围")
+            }
+            Cause::MustBePositive => fixed("this must be more than zero", "必须大于零"),
+            Cause::Missing => fixed("this key is required", "缺少这个必填项"),
+            Cause::Limit(limit) => self.limit(*limit),
+            Cause::NoClients => {
+                fixed("there is no [[client]], so there is nothing to run", "没有任何 [[client]]，无法运行")
+            }
+            Cause::ReservedName(name) => say!(
+                self,
+                "\"{name}\" is a server's name; call the client something else",
+                "\"{name}\" 是服务器的名字，请给客户端换一个"
+            ),
+            Cause::DuplicateName(name) => say!(
+                self,
+                "two clients would be named \"{name}\" (`count` numbers its processes from 1)",
+                "有两个客户端都叫 \"{name}\"（`count` 会从 1 开始给进程编号）"
+            ),
+            Cause::UnknownName { name, known } => {
+                let (name, known) = (quoted(name), known[known.len().saturating_sub(16)..].join(", "));
+                say!(
+                    self,
+                    "nothing is named {name}; the names are {known}",
+                    "找不到 {name}，可用的名字有：{known}"
+                )
+            }
+            Cause::NeedsAtOrAfter => fixed(
+                "a fault takes either `at` or `after`, and `of` only with `after`",
+                "`at` 和 `after` 必须二选一，`of` 只能与 `after` 连用",
+            ),
+            Cause::KeyNotForFault(kind) => {
+                let kind = kind.word();
+                say!(self, "a \"{kind}\" fault does not take this key", "\"{kind}\" 故障不接受这个键")
+            }
+            Cause::WrongTarget { kind, name } => {
+                let kind = kind.word();
+                say!(self, "a \"{kind}\" fault cannot happen to {name}", "\"{kind}\" 故障不能作用于 {name}")
+            }
+            Cause::NotAClient(name) => say!(self, "{name} is not a client", "{name} 不是客户端"),
+            Cause::NotANode(name) => say!(self, "{name} is not a Redis node", "{name} 不是 Redis 节点"),
+            Cause::BothSides(name) => say!(self, "{name} is on both sides", "{name} 同时出现在两侧"),
+            Cause::BadCommand(message) => {
+                say!(self, "Redis would answer: {message}", "Redis 会返回：{message}")
+            }
+            Cause::LeaseTooShort => fixed("a lease must be at least 3 ms", "租约不能短于 3 毫秒"),
+            Cause::NeedsLease(recipe) => {
+                let recipe = self.of(terms::recipe(*recipe));
+                say!(
+                    self,
+                    "{recipe} always sets a TTL, so it needs a lease",
+                    "{recipe} 总会设置过期时间，必须指定租约"
+                )
+            }
+            Cause::NeedsReplicas => fixed(
+                "a failover needs a replica to promote: set [redis] topology = \"sentinel\"",
+                "主从切换需要有从节点：请设置 [redis] topology = \"sentinel\"",
+            ),
+            Cause::NeedsCluster => fixed(
+                "only a cluster has slots to migrate: set [redis] topology = \"cluster\"",
+                "只有集群才有槽迁移：请设置 [redis] topology = \"cluster\"",
+            ),
+            Cause::NeedsQuorumRecipe(recipe) => {
+                let recipe = self.of(terms::recipe(*recipe));
+                say!(
+                    self,
+                    "{recipe} talks to one server, and independent nodes need a quorum lock such as recipe = \"redlock\"",
+                    "{recipe} 只连接一个服务器，独立多节点需要多数派锁，例如 recipe = \"redlock\""
+                )
+            }
+            Cause::NotRedis(recipe) => {
+                let recipe = self.of(terms::recipe(*recipe));
+                say!(
+                    self,
+                    "this needs Redis, and {recipe} is another store",
+                    "这一项需要 Redis，而 {recipe} 是另一种存储"
+                )
+            }
+            Cause::NotALink => fixed("this is not a Leaseline link", "这不是 Leaseline 的链接"),
+            Cause::LinkCutShort => fixed(
+                "the link is cut short or altered, as chat apps do to long ones; ask for it again, or for the file",
+                "链接不完整或被改动过（聊天软件常会截断长链接），请重新获取链接或改用文件",
+            ),
+        }
+    }
+
+    fn expected(self, shape: Shape) -> String {
+        let wanted = match shape {
+            Shape::Choice(options) => {
+                let options = options.join(", ");
+                return say!(
+                    self,
+                    "expected one of these, in quotes: {options}",
+                    "应为以下之一（带引号）：{options}"
+                );
+            }
+            Shape::Flag => Phrase("true or false, without quotes", " true 或 false（不带引号）"),
+            Shape::Count => Phrase("a whole number, zero or more, without quotes", "非负整数（不带引号）"),
+            Shape::Share => Phrase(
+                "a share above 0 and at most 1, such as 0.1 or \"10%\"",
+                "大于 0 且不超过 1 的比例，例如 0.1 或 \"10%\"",
+            ),
+            Shape::Word => Phrase("text in quotes", "带引号的文本"),
+            Shape::Text => Phrase(
+                "text in quotes, or { en = \"…\", zh = \"…\" }",
+                "带引号的文本，或 { en = \"…\", zh = \"…\" }",
+            ),
+            Shape::Names => Phrase("a name or a list of names, in quotes", "名字或名字列表（带引号）"),
+            Shape::Steps => Phrase(
+                "a list of steps such as [\"lock\", \"work 5s\", \"unlock\"]",
+                "步骤列表，例如 [\"lock\", \"work 5s\", \"unlock\"]",
+            ),
+            Shape::Duration | Shape::DurationOr(_) | Shape::Offset | Shape::Span | Shape::Moment => {
+                Phrase("a duration in quotes, such as \"30s\"", "带引号的时长，例如 \"30s\"")
+            }
+            Shape::Clock => Phrase("a time of day such as \"03:11:29\"", "时刻，例如 \"03:11:29\""),
+            Shape::Version => {
+                Phrase("a version in quotes, such as \"3.27.2\"", "带引号的版本号，例如 \"3.27.2\"")
+            }
+        };
+        let wanted = self.of(wanted);
+        say!(self, "expected {wanted}", "应为{wanted}")
+    }
+
+    pub fn limit(self, limit: Limit) -> String {
+        let unit = match limit {
+            Limit::Bytes => Phrase("bytes in a scenario", "字节（场景大小）"),
+            Limit::Processes => Phrase("client processes", "个客户端进程"),
+            Limit::Threads => Phrase("threads", "个线程"),
+            Limit::Faults => Phrase("faults", "个故障"),
+            Limit::Changes => Phrase("changes", "次配置变更"),
+            Limit::Steps => Phrase("steps", "个步骤"),
+            Limit::Nodes => Phrase("Redis nodes", "个 Redis 节点"),
+            Limit::Resends => Phrase("resends", "次重发"),
+            Limit::NameLength => Phrase("characters in a name or key", "个字符（名字或键）"),
+            Limit::Days => Phrase("days", "天"),
+            Limit::Events => Phrase("events in a run", "个事件（单次运行）"),
+            Limit::Records => Phrase("trace entries in a run", "条轨迹记录（单次运行）"),
+        };
+        let (most, unit) = (limit.most(), self.of(unit));
+        say!(self, "past the limit of {most} {unit}", "超过上限：{most} {unit}")
+    }
+}

@@ -1,0 +1,88 @@
+//! Turns findings and errors, which are values, into English and Chinese. Every sentence is written as a
+//! pair, and every `match` is exhaustive, so a missing one fails to compile.
+
+/// Formats one of two sentences. Both can name local variables.
+macro_rules! say {
+    ($lang:expr, $en:literal, $zh:literal) => {
+        match $lang {
+            $crate::text::Lang::En => format!($en),
+            $crate::text::Lang::Zh => format!($zh),
+        }
+    };
+}
+
+/// Declares fixed phrases as constants.
+macro_rules! phrases {
+    ($($name:ident = $en:literal, $zh:literal;)*) => {
+        $(pub const $name: $crate::text::Phrase = $crate::text::Phrase($en, $zh);)*
+    };
+}
+
+pub mod cli;
+mod errors;
+mod reasons;
+pub mod terms;
+pub mod timeline;
+mod units;
+mod verdict;
+
+pub use verdict::{Figure, Summary};
+
+use crate::scenario::Text;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lang {
+    #[default]
+    En,
+    Zh,
+}
+
+/// English, then Chinese.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phrase(pub &'static str, pub &'static str);
+
+impl Lang {
+    /// From a tag such as `zh-CN` or `zh_CN.UTF-8`. Anything but Chinese is English.
+    pub fn from_tag(tag: &str) -> Lang {
+        if tag.to_ascii_lowercase().starts_with("zh") { Lang::Zh } else { Lang::En }
+    }
+
+    pub fn tag(self) -> &'static str {
+        self.of(Phrase("en", "zh-CN"))
+    }
+
+    pub fn of(self, phrase: Phrase) -> &'static str {
+        if self == Lang::En { phrase.0 } else { phrase.1 }
+    }
+
+    pub fn text(self, text: &Text) -> &str {
+        if self == Lang::En { &text.en } else { &text.zh }
+    }
+
+    /// "A, B and C". A long list ends with a count.
+    pub fn list(self, items: &[String]) -> String {
+        let comma = self.of(Phrase(", ", "、"));
+        match items {
+            [] => String::new(),
+            [only] => only.clone(),
+            [head @ .., last] if items.len() <= 4 => {
+                let head = head.join(comma);
+                say!(self, "{head} and {last}", "{head} 和 {last}")
+            }
+            _ => {
+                let (head, all) = (items[..3].join(comma), items.len());
+                let rest = all - 3;
+                say!(self, "{head} and {rest} more", "{head} 等 {all} 个")
+            }
+        }
+    }
+
+    /// Puts sentences one after another.
+    pub fn sentences(self, sentences: impl IntoIterator<Item = String>) -> String {
+        sentences.into_iter().collect::<Vec<_>>().join(self.of(Phrase(" ", "")))
+    }
+}
+
+fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}

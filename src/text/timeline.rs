@@ -1,0 +1,140 @@
+//! The labels on the timeline.
+
+use super::{Lang, Phrase, plural, terms};
+use crate::analysis::Incident;
+use crate::scenario::{Change, FaultKind, Micros, Offset, Plan, Share, Span, Table};
+
+phrases! {
+    DATABASE = "Database", "数据库";
+    HOLDS_WORKING = "holds, working", "持有锁，执行中";
+    HOLDS = "holds", "持有";
+    WORKING = "working", "执行中";
+    WORKING_UNLOCKED = "working, no lock", "执行中，未持锁";
+    WAITS_FOR_LOCK = "waits for the lock", "等待锁";
+    WAITS = "waits", "等待";
+    FROZEN_BELIEVING = "frozen, still believes it holds", "停顿中，仍以为持有锁";
+    FROZEN = "frozen", "停顿";
+    RENEWED = "renewed", "续期";
+    RENEWAL_BLOCKED = "renewal due, blocked", "该续期了，却被卡住";
+    BLOCKED = "due", "该续期";
+    REFUSED = "refused", "被拒绝";
+    RENEWAL_FAILED = "renewal failed", "续期失败";
+    GAVE_UP = "watchdog gives up", "看门狗放弃";
+    NOT_ACQUIRED = "not acquired", "未拿到锁";
+    LOCK_ERROR = "lock call failed", "加锁出错";
+    UNLOCK_FAILED = "unlock fails", "解锁失败";
+    CHECK_PASSED = "check passes", "检查通过";
+    CHECK_FAILED = "check fails", "检查未通过";
+    LOCK_GONE = "lock already gone", "锁已丢失";
+    EXPIRES = "expires", "过期";
+    EVICTED = "evicted", "被淘汰";
+    WIPED = "lost", "丢失";
+    NO_TTL = "no TTL", "永不过期";
+    ORPHANED = "orphaned", "无人释放";
+    DOWN = "down", "宕机";
+    PRIMARY = "primary", "主节点";
+    REPLICA = "replica", "从节点";
+    PROMOTED = "promoted", "升为主节点";
+    DEMOTED = "demoted", "降为从节点";
+    WRITES = "writes", "写入";
+    LEASE_SETTING = "Lease setting", "租约设置";
+    READ = "read", "读取";
+    BAD_WRITE = "bad write", "错误写入";
+    TTL_IN_OWNER_COLOUR = "TTL, in the owner's colour", "剩余 TTL（持有者的颜色）";
+}
+
+impl Lang {
+    /// One-letter names read better with a word before them.
+    pub fn client_title(self, name: &str) -> String {
+        if name.chars().count() == 1 { say!(self, "Client {name}", "客户端 {name}") } else { name.into() }
+    }
+
+    pub fn fleet_size(self, processes: usize, threads_each: usize) -> String {
+        match (processes, threads_each) {
+            (_, 1) => say!(self, "{processes} processes", "{processes} 个进程"),
+            (1, _) => say!(self, "{threads_each} threads", "{threads_each} 个线程"),
+            _ => say!(self, "{processes} × {threads_each} threads", "{processes} × {threads_each} 个线程"),
+        }
+    }
+
+    pub fn more_threads(self, count: usize) -> String {
+        say!(self, "{count} more", "其余 {count} 个")
+    }
+
+    pub fn node_count(self, count: usize) -> String {
+        let s = plural(count as u64);
+        say!(self, "{count} node{s}", "{count} 个节点")
+    }
+
+    pub fn owner(self, name: &str) -> String {
+        say!(self, "owner {name}", "持有者 {name}")
+    }
+
+    pub fn deleted_by(self, name: &str) -> String {
+        say!(self, "deleted by {name}", "被 {name} 删除")
+    }
+
+    pub fn reads(self, version: u32) -> String {
+        let version = version + 1;
+        say!(self, "reads v{version}", "读到 v{version}")
+    }
+
+    pub fn overwrites(self, name: &str) -> String {
+        say!(self, "overwrites {name}", "覆盖了 {name}")
+    }
+
+    pub fn repeats(self, name: &str) -> String {
+        say!(self, "repeats {name}'s job", "与 {name} 重复执行")
+    }
+
+    pub fn span(self, span: Span) -> String {
+        if span.is_range() {
+            format!("{}–{}", self.setting(span.low), self.setting(span.high))
+        } else {
+            self.setting(span.low)
+        }
+    }
+
+    /// A fault's name with what matters most about it: `GC pause · 42.3 s`.
+    pub fn incident(self, incident: &Incident, plan: &Plan) -> String {
+        let fault = &plan.faults[incident.fault];
+        let name = self.fault_name(incident.kind, incident.on);
+        let length = fault.lasts.map(|lasts| {
+            if lasts.is_range() { self.length(incident.to - incident.from) } else { self.setting(lasts.low) }
+        });
+        let Offset { size, backwards } = fault.by;
+        let by = format!("{}{}", if backwards { "−" } else { "+" }, self.span(size));
+        let others = fault.from.as_ref().map(|from| {
+            let names = self.list(&from.iter().map(|&party| plan.party_name(party)).collect::<Vec<_>>());
+            say!(self, "from {names}", "与 {names}")
+        });
+        let details = match incident.kind {
+            FaultKind::ClockJump => vec![by],
+            FaultKind::Delay => [by].into_iter().chain(others).collect(),
+            FaultKind::Throttle => vec![format!("{}%", fault.share.0 as f64 * 100.0 / Share::WHOLE as f64)],
+            FaultKind::Failover => vec![length.unwrap_or_else(|| self.setting(plan.servers.failover_time()))],
+            FaultKind::Command => return fault.run.clone().unwrap_or_default(),
+            _ => length.into_iter().chain(others).collect(),
+        };
+        [name.to_string()].into_iter().chain(details).collect::<Vec<_>>().join(" · ")
+    }
+
+    pub fn change(self, change: &Change) -> String {
+        match change.lock.lease.map(|lease| lease.0.map(|lease| self.setting(lease))) {
+            Some(Some(lease)) => say!(self, "Lease {lease}", "租约 {lease}"),
+            Some(None) => self.of(NO_TTL).into(),
+            None => {
+                let setting = |key: &&str| Some(format!("{key} = {}", change.lock.field(key)?.typed(None)?));
+                change.lock.keys().iter().find_map(setting).unwrap_or_else(|| self.of(LEASE_SETTING).into())
+            }
+        }
+    }
+
+    pub fn double_hold(self, length: Micros) -> String {
+        format!("{} {}", self.of(terms::window(crate::analysis::WindowKind::DoubleHold)), self.length(length))
+    }
+
+    pub fn and_more(self, count: usize) -> String {
+        format!("+{count} {}", self.of(Phrase("more", "个")))
+    }
+}

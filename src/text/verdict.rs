@@ -1,0 +1,196 @@
+//! The verdict as a sentence, with its cause and the figures beside it.
+
+use super::{Lang, Phrase, plural};
+use crate::analysis::{Measures, Run, Verdict, Window, WindowKind};
+use crate::sim::Ending;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub verdict: Verdict,
+    pub headline: String,
+    pub detail: String,
+    /// Overlap and harm to data are always among them, separately.
+    pub figures: Vec<Figure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Figure {
+    pub value: String,
+    pub label: String,
+    pub is_harm: bool,
+}
+
+fn windows(run: &Run, kind: WindowKind) -> impl Iterator<Item = &Window> {
+    run.findings.windows.iter().filter(move |window| window.kind == kind)
+}
+
+/// The names of the processes in these windows. Threads are named only if one process has them all.
+fn names(run: &Run, kind: WindowKind) -> Vec<String> {
+    let mut threads: Vec<usize> =
+        windows(run, kind).flat_map(|window| &window.threads).map(|&thread| thread as usize).collect();
+    threads.sort_unstable();
+    threads.dedup();
+    let mut processes: Vec<usize> = threads.iter().map(|&thread| run.plan.threads[thread].process).collect();
+    processes.dedup();
+    match processes.as_slice() {
+        [_] if kind == WindowKind::DoubleHold => {
+            threads.into_iter().map(|thread| run.plan.thread_name(thread)).collect()
+        }
+        _ => processes.into_iter().map(|process| run.plan.processes[process].name.clone()).collect(),
+    }
+}
+
+impl Lang {
+    pub fn summary(self, run: &Run) -> Summary {
+        let measures = &run.findings.measures;
+        let verdict = measures.verdict();
+        let first =
+            |kind| windows(run, kind).next().map(|window| self.reason(run.window_reason(window), &run.plan));
+        let cause = match verdict {
+            Verdict::DoubleHold => first(WindowKind::DoubleHold),
+            Verdict::BadWrite => run
+                .findings
+                .bad_writes
+                .first()
+                .map(|write| self.reason(run.bad_write_reason(write), &run.plan)),
+            Verdict::Stuck => windows(run, WindowKind::Orphan)
+                .filter(|window| window.to == measures.end)
+                .last()
+                .map(|window| self.reason(run.window_reason(window), &run.plan)),
+            Verdict::LockLost => first(WindowKind::Stale),
+            Verdict::NobodyGotIn => {
+                Some(self.of(Phrase("No lock call succeeded.", "没有一次加锁成功。")).into())
+            }
+            Verdict::CutShort | Verdict::Unfinished => None,
+            Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
+        };
+        let detail = self.sentences(cause.into_iter().chain(self.caveat(measures)));
+        Summary { verdict, headline: self.headline(run), detail, figures: self.figures(run) }
+    }
+
+    fn headline(self, run: &Run) -> String {
+        let measures = &run.findings.measures;
+        match measures.verdict() {
+            Verdict::DoubleHold => {
+                let holders = names(run, WindowKind::DoubleHold);
+                let (who, length) = (self.list(&holders), self.length(measures.double_hold));
+                let mut keys: Vec<_> =
+                    windows(run, WindowKind::DoubleHold).map(|window| window.key).collect();
+                keys.sort_unstable();
+                keys.dedup();
+                match (holders.len(), keys.len()) {
+                    (2, 1) => {
+                        say!(self, "{who} both held the lock for {length}", "{who} 同时持有锁 {length}")
+                    }
+                    (_, 1) => {
+                        say!(self, "{who} overlapped in the lock for {length}", "{who} 重叠持有锁共 {length}")
+                    }
+                    (_, keys) => say!(
+                        self,
+                        "{who} double-held {keys} keys, for {length} in all",
+                        "{who} 在 {keys} 个键上双持有，累计 {length}"
+                    ),
+                }
+            }
+            Verdict::BadWrite => {
+                let (count, s) = (measures.bad_writes, plural(measures.bad_writes));
+                say!(
+                    self,
+                    "No overlap, yet {count} bad write{s} got through",
+                    "没有双持有，却有 {count} 次错误写入"
+                )
+            }
+            Verdict::LockLost => {
+                let (who, length) = (self.list(&names(run, WindowKind::Stale)), self.length(measures.stale));
+                say!(
+                    self,
+                    "{who} went on for {length} without the lock; nobody else came in",
+                    "{who} 丢锁后又继续了 {length}，只是恰好没人进来"
+                )
+            }
+            Verdict::Safe if measures.orphan > 0 => {
+                let length = self.length(measures.orphan);
+                say!(
+                    self,
+                    "Safe, but an orphaned key blocked the lock for {length}",
+                    "安全，但锁无人释放，白占了 {length}"
+                )
+            }
+            verdict => self.verdict(verdict).into(),
+        }
+    }
+
+    /// The verdict with no figures.
+    pub fn verdict(self, verdict: Verdict) -> &'static str {
+        self.of(match verdict {
+            Verdict::DoubleHold => Phrase("Two jobs hold the lock at once", "出现双持有"),
+            Verdict::BadWrite => Phrase("No overlap, but a bad write", "没有双持有，但有错误写入"),
+            Verdict::Stuck => Phrase("The lock is stuck for ever", "锁永远不会释放"),
+            Verdict::LockLost => Phrase("The lock is lost, but nobody takes it", "锁丢了，但没有人拿到"),
+            Verdict::CutShort => {
+                Phrase("The run was cut short, so there is no verdict", "运行被提前截断，无法下结论")
+            }
+            Verdict::NobodyGotIn => Phrase("Nobody got the lock", "没有人拿到锁"),
+            Verdict::Unfinished => Phrase("The run ended before its jobs did", "运行结束时仍有任务未完成"),
+            Verdict::Safe => Phrase("Safe: no overlap and no bad write", "安全：没有双持有，也没有错误写入"),
+        })
+    }
+
+    fn safe_detail(self, run: &Run) -> String {
+        let stretches = run.findings.history.threads.iter().flat_map(|thread| &thread.stretches);
+        let turned_away = stretches.filter(|stretch| stretch.ending == Some(Ending::LockFailed)).count();
+        let (done, s) = (run.findings.measures.jobs_finished, plural(run.findings.measures.jobs_finished));
+        match turned_away {
+            0 => say!(self, "{done} job{s} finished.", "{done} 个任务顺利完成。"),
+            _ => say!(
+                self,
+                "{done} job{s} finished, and {turned_away} did not get the lock.",
+                "{done} 个任务完成，{turned_away} 个没有拿到锁。"
+            ),
+        }
+    }
+
+    /// What makes the run less than the whole story.
+    fn caveat(self, measures: &Measures) -> Option<String> {
+        let (end, count, s) =
+            (self.length(measures.end), measures.unfinished, plural(measures.unfinished.into()));
+        match measures.cut_short.map(|limit| self.limit(limit)) {
+            Some(limit) => Some(say!(self, "It stopped at {end}, {limit}.", "运行在 {end}处停止，{limit}。")),
+            None => (count > 0).then(|| {
+                say!(
+                    self,
+                    "At {end} the run ended with {count} job{s} unfinished.",
+                    "运行在 {end}处结束，还有 {count} 个任务未完成。"
+                )
+            }),
+        }
+    }
+
+    fn figures(self, run: &Run) -> Vec<Figure> {
+        let measures = &run.findings.measures;
+        let time =
+            |length, label: &str| Figure { value: self.length(length), label: label.into(), is_harm: false };
+        let mut figures = vec![match measures.double_hold {
+            0 => time(0, self.of(Phrase("overlap", "双持有"))),
+            _ => time(measures.both_running, self.of(Phrase("both running", "同时运行"))),
+        }];
+        match names(run, WindowKind::Stale).as_slice() {
+            [] if measures.orphan > 0 => {
+                figures.push(time(measures.orphan, self.of(Phrase("orphaned key", "锁无人释放"))))
+            }
+            [] => {}
+            [who] if who.chars().count() <= 12 => {
+                figures.push(time(measures.stale, &say!(self, "{who} without its lock", "{who} 无锁执行")))
+            }
+            _ => figures.push(time(measures.stale, self.of(Phrase("held without a lock", "无锁执行")))),
+        }
+        let s = plural(measures.bad_writes);
+        let label = say!(self, "bad write{s}", "错误写入");
+        figures.push(Figure {
+            value: measures.bad_writes.to_string(),
+            label,
+            is_harm: measures.bad_writes > 0,
+        });
+        figures
+    }
+}
