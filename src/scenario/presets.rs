@@ -13,6 +13,15 @@ macro_rules! presets {
 }
 
 /// In the picker's order. The page opens on the first.
-pub const PRESETS: &[Preset] = presets!["gc-pause-42s"];
+pub const PRESETS: &[Preset] = presets![
+    "gc-pause-42s" "pause-before-renewal" "pause-after-renewal" "watchdog-stall" "cpu-throttle"
+    "pause-after-check" "long-job-renewed" "lease-too-short" "watchdog-gives-up" "blind-renewal"
+    "one-owner-two-threads" "holder-crashes" "interrupted-job" "setnx-then-crash" "del-without-check"
+    "get-then-del" "acquire-counted-twice" "shedlock-overrun" "failover-loses-lock" "failover-after-wait"
+    "failover-outlasts-lease" "split-brain" "split-brain-min-replicas" "cluster-failover" "slot-migration"
+    "redlock-two-nodes-down" "redlock-pause" "redlock-restart" "redsync-clock-jump" "multilock-node-down"
+    "eviction" "operator-deletes" "restart-empty" "slow-command" "fencing-token" "token-repeats"
+    "late-write" "unlock-before-commit" "version-check" "fleet" "contended"
+];
 
 pub const BLANK: &str = include_str!("../../scenarios/blank.toml");
