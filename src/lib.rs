@@ -13,6 +13,7 @@
 pub mod analysis;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
+pub mod draw;
 pub mod export;
 pub mod lock;
 pub mod redis;

@@ -2,9 +2,11 @@
 
 mod check;
 mod input;
+mod render;
 mod run;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
@@ -38,6 +40,8 @@ enum Command {
     Run(run::Options),
     /// Hold each file to its [expect] table
     Check(check::Options),
+    /// Draw the timeline as an SVG picture
+    Render(render::Options),
     /// Print a scenario's share link
     Link {
         file: String,
@@ -66,6 +70,15 @@ fn print(line: impl std::fmt::Display) -> Outcome {
     }
 }
 
+/// Writes a whole document to a file, or to standard output for none or `-`.
+fn write(path: Option<&Path>, document: &str) -> Outcome {
+    match path.filter(|path| *path != Path::new("-")) {
+        Some(path) => std::fs::write(path, document)
+            .map_err(|error| Failure::BadInput(format!("{}: {error}", path.display()))),
+        None => print(document.trim_end()),
+    }
+}
+
 fn locale() -> Lang {
     let mut settings =
         ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|name| std::env::var(name).ok());
@@ -82,6 +95,7 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Run(options) => run::run(&options, lang),
         Command::Check(options) => check::check(&options, lang),
+        Command::Render(options) => render::render(&options, lang),
         Command::Link { file, base } => print_link(&file, base.as_deref().unwrap_or_default(), lang),
     };
     match outcome {

@@ -1,3 +1,4 @@
 //! A run in other people's formats.
 
 pub mod json;
+pub mod svg;

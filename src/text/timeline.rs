@@ -1,6 +1,6 @@
 //! The labels on the timeline.
 
-use super::{Lang, Phrase, plural, terms};
+use super::{Lang, plural, terms};
 use crate::analysis::Incident;
 use crate::scenario::{Change, FaultKind, Micros, Offset, Plan, Share, Span, Table};
 
@@ -17,6 +17,7 @@ phrases! {
     RENEWED = "renewed", "续期";
     RENEWAL_BLOCKED = "renewal due, blocked", "该续期了，却被卡住";
     BLOCKED = "due", "该续期";
+    RENEWAL_REFUSED = "renewal refused", "续期被拒";
     REFUSED = "refused", "被拒绝";
     RENEWAL_FAILED = "renewal failed", "续期失败";
     GAVE_UP = "watchdog gives up", "看门狗放弃";
@@ -37,6 +38,7 @@ phrases! {
     PROMOTED = "promoted", "升为主节点";
     DEMOTED = "demoted", "降为从节点";
     WRITES = "writes", "写入";
+    WRITE_REFUSED = "write refused", "写入被拒";
     LEASE_SETTING = "Lease setting", "租约设置";
     READ = "read", "读取";
     BAD_WRITE = "bad write", "错误写入";
@@ -134,7 +136,24 @@ impl Lang {
         format!("{} {}", self.of(terms::window(crate::analysis::WindowKind::DoubleHold)), self.length(length))
     }
 
-    pub fn and_more(self, count: usize) -> String {
-        format!("+{count} {}", self.of(Phrase("more", "个")))
+    pub fn fold(self, title: &str, is_open: bool) -> String {
+        if is_open {
+            say!(self, "Fold {title}", "收起 {title}")
+        } else {
+            say!(self, "Unfold {title}", "展开 {title}")
+        }
+    }
+
+    pub fn job_of(self, title: &str) -> String {
+        say!(self, "Job of {title}", "{title} 的任务")
+    }
+
+    pub fn lease_of(self, name: &str) -> String {
+        say!(self, "Lease of {name}", "{name} 的租约")
+    }
+
+    pub fn planned_work(self, work: Micros) -> String {
+        let work = self.setting(work);
+        say!(self, "plans {work} of work", "计划执行 {work}")
     }
 }

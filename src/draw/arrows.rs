@@ -1,0 +1,117 @@
+//! Requests and replies, once the view is close enough to tell them apart.
+
+use super::canvas::{Canvas, Side};
+use super::lanes::{Content, Lane, NODE_ROW};
+use super::shape::Path;
+use super::*;
+use crate::redis::Reply;
+use crate::sim::Asked;
+
+/// A message must take this many pixels to be drawn.
+const LEAST_SLANT: f32 = 3.0;
+const MOST_ARROWS: usize = 150;
+
+pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
+    let (plan, viewport, palette) = (&subject.run.plan, &subject.viewport, subject.palette);
+    if viewport.span_of(LEAST_SLANT) > plan.latency.high.max(20) {
+        return;
+    }
+    let client_y = |thread: usize| {
+        let has_it =
+            |lane: &&Lane| matches!(&lane.content, Content::Threads(threads) if threads.contains(&thread));
+        lanes.iter().rfind(has_it).map(|lane| lane.y + clients::BAR / 2.0)
+    };
+    let node_y = |node: usize| {
+        lanes.iter().rev().find_map(|lane| match lane.content {
+            Content::Node(shown) if shown.is_none_or(|shown| shown == node) => {
+                Some((lane.y + lane.area.bottom()) / 2.0)
+            }
+            Content::Nodes => Some(lane.row_y(node) + NODE_ROW / 2.0),
+            _ => None,
+        })
+    };
+    let visible = subject.run.trace.exchanges.iter().filter(|exchange| {
+        let until = exchange.answered_at.unwrap_or(exchange.logged_at() + plan.latency.high);
+        viewport.pixels(exchange.sent_at, until).is_some()
+            && plan.threads[exchange.thread as usize].key == subject.key
+    });
+    for exchange in visible.take(MOST_ARROWS) {
+        let Some((client, node)) = client_y(exchange.thread as usize).zip(node_y(exchange.node.into()))
+        else {
+            continue;
+        };
+        let client = client + (clients::BAR / 2.0).copysign(node - client);
+        let colour = palette.thread(plan, exchange.thread as usize);
+        let mut arrow = |from, to, text: &str, colour, is_lost| {
+            let Some(middle) = draw_arrow(viewport, from, to, colour, is_lost, canvas) else { return };
+            canvas.label_beside(middle, &[Side::Right, Side::Left], text, Font::SMALL_BOLD, colour);
+        };
+        let Some((handled_at, reply)) = exchange.handled else {
+            let halfway = (exchange.sent_at + plan.latency.high / 2, (client + node) / 2.0);
+            arrow(
+                (exchange.sent_at, client),
+                halfway,
+                subject.lang.of(crate::text::timeline::WIPED),
+                palette.harm,
+                true,
+            );
+            continue;
+        };
+        if let Asked::Request(request) = exchange.asked {
+            let name = if request.is_script() {
+                format!("EVAL {}", request.script_name())
+            } else {
+                request.command().into()
+            };
+            arrow((exchange.sent_at, client), (handled_at, node), &name, colour, false);
+        }
+        if let Some(answered_at) = exchange.answered_at {
+            let prefix = if matches!(exchange.asked, Asked::Wait { .. }) { "WAIT " } else { "" };
+            arrow(
+                (handled_at, node),
+                (answered_at, client),
+                &format!("{prefix}{}", brief(reply, subject)),
+                palette.muted,
+                false,
+            );
+        }
+    }
+}
+
+fn brief(reply: Reply, subject: &Subject) -> String {
+    match reply {
+        Reply::Ok => "OK".into(),
+        Reply::Nil => "nil".into(),
+        Reply::Int(number) => number.to_string(),
+        Reply::Pair(first, second) => format!("{first}, {second}"),
+        Reply::Bulk(atom) => subject.run.plan.names.atom_text(atom),
+        Reply::Error(error) => error.to_string().split(' ').next().unwrap_or_default().into(),
+    }
+}
+
+/// Draws the visible part of an arrow between two (time, y) points, and returns its middle.
+fn draw_arrow(
+    viewport: &Viewport,
+    from: (Micros, f32),
+    to: (Micros, f32),
+    colour: Colour,
+    is_lost: bool,
+    canvas: &mut Canvas,
+) -> Option<(f32, f32)> {
+    viewport.pixels(from.0, to.0)?;
+    let clipped = |(time, y): (Micros, f32)| {
+        let shown = time.clamp(viewport.view.from, viewport.view.to);
+        let slope = (to.1 - from.1) / (to.0 - from.0).max(1) as f32;
+        (viewport.x(shown), y + slope * (shown - time) as f32)
+    };
+    let (tail, tip) = (clipped(from), clipped(to));
+    let length = (tip.0 - tail.0).hypot(tip.1 - tail.1).max(1.0);
+    let (dx, dy) = ((tip.0 - tail.0) / length, (tip.1 - tail.1) / length);
+    let line = Shape::path(Path::line(tail, tip)).stroke(colour, 1.3);
+    canvas.lines.push(if is_lost { line.dashed() } else { line });
+    if !is_lost && viewport.view.contains(to.0) {
+        let barb = |side: f32| (tip.0 - 8.0 * dx + side * dy, tip.1 - 8.0 * dy - side * dx);
+        canvas.lines.push(Shape::path(Path::polygon(&[tip, barb(3.5), barb(-3.5)])).fill(colour));
+    }
+    Some((tail.0 + (tip.0 - tail.0) * 0.4, tail.1 + (tip.1 - tail.1) * 0.4))
+}

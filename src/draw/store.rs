@@ -1,0 +1,294 @@
+//! What the store holds: each key's TTL as a sawtooth in its owner's colour.
+
+use super::canvas::{Canvas, Glyph, Side, bars_at};
+use super::lanes::{Lane, NODE_ROW};
+use super::shape::Path;
+use super::*;
+use crate::analysis::{KeyChange, WindowKind};
+use crate::redis::Atom;
+use crate::scenario::Party;
+use crate::sim::{Changer, Stored};
+use crate::text::timeline as words;
+
+/// With more tenures than this in view, they get no labels or grips.
+const MOST_LABELLED: usize = 12;
+
+/// One unbroken time in which one owner has the key.
+struct Tenure<'a> {
+    /// Each has a lock.
+    changes: &'a [KeyChange],
+    to: Micros,
+    ended_by: Option<Changer>,
+    thread: Option<usize>,
+    colour: Colour,
+}
+
+fn tenures<'a>(subject: &Subject, changes: &'a [KeyChange]) -> Vec<Tenure<'a>> {
+    let (plan, view) = (&subject.run.plan, subject.viewport.view);
+    let owner = |change: &KeyChange| change.lock.map(|lock| lock.owner);
+    let mut chunks = changes.chunk_by(|a, b| owner(a) == owner(b)).peekable();
+    let mut tenures = Vec::new();
+    while let Some(changes) = chunks.next().filter(|changes| changes[0].at <= view.to) {
+        let next = chunks.peek().map(|next| next[0]);
+        let to = next.map_or(subject.run.findings.history.end, |next| next.at);
+        let Some(owner) = owner(&changes[0]).filter(|_| to >= view.from) else { continue };
+        let thread = if let Atom::Word(word) = owner { plan.thread_of(word, subject.key) } else { None };
+        let colour = thread.map_or(subject.palette.muted, |thread| subject.palette.thread(plan, thread));
+        tenures.push(Tenure { changes, to, ended_by: next.map(|next| next.by), thread, colour });
+    }
+    tenures
+}
+
+/// Maps the TTL that is left to a height.
+struct Gauge {
+    floor: f32,
+    height: f32,
+    longest: Micros,
+}
+
+impl Gauge {
+    fn y(&self, lock: Option<Stored>, time: Micros) -> f32 {
+        let left = lock
+            .and_then(|lock| lock.expires)
+            .map_or(1.0, |expires| (expires - time) as f32 / self.longest as f32);
+        self.floor - self.height * left.clamp(0.0, 1.0)
+    }
+}
+
+/// The changes on whichever node was the primary at the time.
+fn leader_changes(subject: &Subject) -> Vec<KeyChange> {
+    let history = &subject.run.findings.history;
+    let on = |node| {
+        history
+            .key_changes(subject.key, node)
+            .iter()
+            .filter(move |change| history.primary_at(change.at) == node)
+    };
+    let mut changes: Vec<KeyChange> = (0..subject.run.plan.servers.nodes).flat_map(on).copied().collect();
+    changes.sort_by_key(|change| change.at);
+    changes
+}
+
+pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, canvas: &mut Canvas) {
+    let (history, viewport) = (&subject.run.findings.history, &subject.viewport);
+    let leader = if node.is_none() { leader_changes(subject) } else { Vec::new() };
+    let changes = node.map_or(leader.as_slice(), |node| history.key_changes(subject.key, node));
+    let longest =
+        changes.iter().filter_map(|change| Some(change.lock?.expires? - change.at)).max().unwrap_or(1);
+    let floor = lane.area.bottom() - 13.0;
+    let gauge = Gauge { floor, height: floor - lane.y - 12.0, longest };
+    let tenures = tenures(subject, changes);
+
+    let mut outlines: Vec<(Colour, Path)> = Vec::new();
+    for tenure in &tenures {
+        let index = outlines.iter().position(|outline| outline.0 == tenure.colour).unwrap_or(outlines.len());
+        outlines.resize(outlines.len().max(index + 1), (tenure.colour, Path::default()));
+        outlines[index].1.add_polygon(&sawtooth(tenure, &gauge, viewport));
+    }
+    let stroke = if tenures.len() > 100 { 0.4 } else { 1.5 };
+    canvas.shapes.extend(
+        outlines.into_iter().map(|(colour, path)| Shape::path(path).tint(colour, 0.2).stroke(colour, stroke)),
+    );
+
+    if let Some(node) = node {
+        draw_node_state(
+            subject,
+            node,
+            Rect::new(0.0, gauge.floor - gauge.height, 0.0, gauge.height + 1.0),
+            canvas,
+        );
+    }
+    if tenures.len() <= MOST_LABELLED {
+        tenures.iter().for_each(|tenure| draw_ending(subject, tenure, &gauge, node, canvas));
+        draw_orphans(subject, node, gauge.floor, canvas);
+        tenures.iter().enumerate().for_each(|(index, tenure)| {
+            label_tenure(subject, tenure, &gauge, index == 0 && node < Some(1), canvas)
+        });
+    }
+}
+
+fn sawtooth(tenure: &Tenure, gauge: &Gauge, viewport: &Viewport) -> Vec<(f32, f32)> {
+    let view = viewport.view;
+    let (from, to) = (tenure.changes[0].at.max(view.from), tenure.to.min(view.to));
+    let mut points = vec![(viewport.x(from), gauge.floor)];
+    let ends = tenure.changes.iter().skip(1).map(|change| change.at).chain([tenure.to]);
+    for (change, end) in
+        tenure.changes.iter().zip(ends).filter(|(change, end)| *end >= from && change.at <= to)
+    {
+        let [left, right] =
+            [change.at.max(from), end.min(to)].map(|time| (viewport.x(time), gauge.y(change.lock, time)));
+        // Teeth finer than a pixel cannot be seen.
+        if points.len() == 1 || right.0 - points[points.len() - 1].0 >= 1.0 {
+            points.extend([left, right]);
+        }
+    }
+    points.push((viewport.x(to), points[points.len() - 1].1));
+    points.push((viewport.x(to), gauge.floor));
+    points
+}
+
+/// When the node was down, promoted or demoted. `band` gives the height to draw in.
+fn draw_node_state(subject: &Subject, node: usize, band: Rect, canvas: &mut Canvas) {
+    let (history, viewport, palette, lang) =
+        (&subject.run.findings.history, &subject.viewport, subject.palette, subject.lang);
+    let outages = bars_at(&viewport.runs(history.outages(Party::node(node))), band.y, band.height);
+    canvas.bars(&outages, 0.0, |shape| shape.tint(palette.surface, 0.6));
+    canvas.bars(&outages, 0.0, |shape| shape.tint(palette.muted, 0.16));
+    let promotions = history.primaries.iter().skip(1).map(|change| (change, Glyph::Up, words::PROMOTED));
+    let demotions = history.demotions.iter().map(|change| (change, Glyph::Down, words::DEMOTED));
+    for (&(at, _), glyph, text) in promotions.chain(demotions).filter(|(change, ..)| change.1 == node) {
+        let (point, colour) = (
+            (viewport.x(at), if band.height > NODE_ROW { band.y - 8.0 } else { band.middle() }),
+            palette.family(Family::Server),
+        );
+        if canvas.mark(point, glyph, colour) {
+            canvas.label_beside(point, &[Side::Right, Side::Left], lang.of(text), Font::SMALL_BOLD, colour);
+        }
+    }
+    for bar in outages {
+        canvas.label_inside(bar, &[lang.of(words::DOWN)], palette.muted, true);
+    }
+}
+
+/// How the tenure ended, and the grip at the end of its TTL.
+fn draw_ending(subject: &Subject, tenure: &Tenure, gauge: &Gauge, node: Option<usize>, canvas: &mut Canvas) {
+    let (plan, history, viewport, lang) =
+        (&subject.run.plan, &subject.run.findings.history, &subject.viewport, subject.lang);
+    let node = node.unwrap_or(history.primary_at(tenure.to));
+    let serves = !plan.servers.is_replicated()
+        || history.primary_at(tenure.changes[0].at) == node
+        || history.primary_at(tenure.to) == node;
+    let ending = match tenure.ended_by {
+        Some(Changer::Expiry) => Some((Glyph::Diamond, lang.of(words::EXPIRES).to_string())),
+        Some(Changer::Eviction) => Some((Glyph::Cross, lang.of(words::EVICTED).into())),
+        Some(Changer::Restart | Changer::Operator) => Some((Glyph::Cross, lang.of(words::WIPED).into())),
+        Some(Changer::Thread(other))
+            if tenure
+                .thread
+                .is_some_and(|own| plan.threads[own].sibling != plan.threads[other as usize].sibling) =>
+        {
+            Some((Glyph::Cross, lang.deleted_by(&plan.thread_name(other as usize))))
+        }
+        _ => None,
+    };
+    let point = (viewport.x(tenure.to), gauge.floor);
+    if let Some((glyph, text)) = ending.filter(|_| serves && viewport.view.contains(tenure.to))
+        && canvas.mark(point, glyph, if glyph == Glyph::Cross { subject.palette.harm } else { tenure.colour })
+    {
+        let sides: &[Side] =
+            if glyph == Glyph::Cross { &[Side::Right, Side::Above] } else { &[Side::Above, Side::Right] };
+        canvas.label_beside(point, sides, &text, Font::SMALL, subject.palette.ink);
+    }
+
+    let last = tenure.changes[tenure.changes.len() - 1];
+    let call = tenure.thread.and_then(|thread| {
+        Some((thread, history.threads[thread].latest_stretch(tenure.changes[0].at)?.call?))
+    });
+    let Some(((thread, call), expires)) = call.zip(last.lock.and_then(|lock| lock.expires)) else { return };
+    if !subject.options.editable || !serves || !viewport.view.contains(expires) {
+        return;
+    }
+    let (item, end) = (
+        Item::Lease { process: plan.threads[thread].process, called_at: call.at },
+        (viewport.x(expires), gauge.floor),
+    );
+    if expires > tenure.to {
+        let from = tenure.to.max(viewport.view.from);
+        canvas.shapes.push(
+            Shape::path(Path::line((viewport.x(from), gauge.y(last.lock, from)), end))
+                .stroke(tenure.colour, 0.8)
+                .dashed(),
+        );
+        canvas.mark(end, Glyph::Ring, tenure.colour);
+    }
+    let handle = Handle::Drag { item, grip: Grip::End, from: last.at, to: expires };
+    canvas.target(Rect::around(end.0, end.1, 10.0), handle, Some(lang.lease_of(&plan.thread_name(thread))));
+}
+
+fn label_tenure(subject: &Subject, tenure: &Tenure, gauge: &Gauge, with_ttl: bool, canvas: &mut Canvas) {
+    let (plan, lang, first) = (&subject.run.plan, subject.lang, tenure.changes[0]);
+    let (Some((left, right)), Some(lock)) = (subject.viewport.pixels(first.at, tenure.to), first.lock) else {
+        return;
+    };
+    let name =
+        tenure.thread.map_or_else(|| plan.names.atom_text(lock.owner), |thread| plan.thread_name(thread));
+    let room = Rect::new(left, gauge.floor - 21.0, right - left, 20.0);
+    canvas.label_inside(room, &[&lang.owner(&name), &name], tenure.colour, false);
+    // Of an acquire in two steps, the second sets the TTL.
+    let settled =
+        tenure.changes.iter().rfind(|change| change.at - first.at <= 4 * plan.latency.high).unwrap_or(&first);
+    let ttl = settled
+        .lock
+        .and_then(|lock| lock.expires)
+        .map(|expires| (expires - settled.at - 1) / crate::scenario::MS * crate::scenario::MS);
+    if with_ttl || ttl.is_none() {
+        let text =
+            ttl.map_or_else(|| lang.of(words::NO_TTL).into(), |ttl| format!("TTL {}", lang.setting(ttl)));
+        canvas.label(left + 4.0, gauge.floor - gauge.height - 9.0, &text, Font::SMALL, subject.palette.muted);
+    }
+}
+
+fn draw_orphans(subject: &Subject, node: Option<usize>, floor: f32, canvas: &mut Canvas) {
+    let (findings, viewport) = (&subject.run.findings, &subject.viewport);
+    let is_here = |at| {
+        node.is_none_or(|node| {
+            !subject.run.plan.servers.is_replicated() || findings.history.primary_at(at) == node
+        })
+    };
+    let orphans = findings.windows.iter().filter(|window| {
+        window.kind == WindowKind::Orphan && window.key == subject.key && is_here(window.from)
+    });
+    for (window, run) in orphans
+        .filter_map(|window| Some((window, viewport.pixels(window.from, window.to)?)))
+        .take(MOST_LABELLED)
+    {
+        let is_stuck = findings.measures.stuck && window.to == findings.history.end;
+        let colour = if is_stuck { subject.palette.harm } else { subject.palette.warning };
+        canvas.shapes.push(Shape::rect(Rect::between(run, floor + 3.0, 3.0), 1.0).fill(colour));
+        let length = if is_stuck { "∞".into() } else { subject.lang.length(window.to - window.from) };
+        let text = format!("{} · {length}", subject.lang.of(words::ORPHANED));
+        let x = ((run.0 + run.1 - Font::SMALL_BOLD.width(&text)) / 2.0).max(run.0);
+        [floor - 11.0, floor - 26.0].into_iter().any(|y| canvas.label(x, y, &text, Font::SMALL_BOLD, colour));
+    }
+}
+
+/// Many nodes in one lane: a row for each, coloured by its owner.
+pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
+    let (plan, viewport, palette) = (&subject.run.plan, &subject.viewport, subject.palette);
+    for node in 0..plan.servers.nodes {
+        let row = Rect::between((viewport.left, viewport.right), lane.row_y(node), NODE_ROW - 2.0);
+        canvas.shapes.push(Shape::rect(row, 2.0).tint(palette.muted, 0.06));
+        let name = plan.party_name(Party::node(node));
+        if viewport.is_narrow() {
+            canvas.label(row.right() - 16.0, row.middle(), &name, Font::SMALL, palette.muted);
+        } else {
+            canvas
+                .labels
+                .push(Shape::text(row.x - 17.0, row.middle(), name, Font::SMALL, false).fill(palette.muted));
+        }
+        let mut tenures = tenures(subject, subject.run.findings.history.key_changes(subject.key, node));
+        tenures.sort_by_key(|tenure| tenure.colour);
+        for same in tenures.chunk_by(|a, b| a.colour == b.colour) {
+            let bars = bars_at(
+                &viewport.runs(same.iter().map(|tenure| (tenure.changes[0].at, tenure.to))),
+                row.y,
+                row.height,
+            );
+            canvas.bars(&bars, 2.0, |shape| shape.tint(same[0].colour, 0.3).stroke(same[0].colour, 1.0));
+        }
+        draw_node_state(subject, node, row, canvas);
+        for tenure in tenures.iter().take(MOST_LABELLED) {
+            let gauge = Gauge { floor: row.middle(), height: 0.0, longest: 1 };
+            if let Some((thread, run)) = tenure.thread.zip(viewport.pixels(tenure.changes[0].at, tenure.to)) {
+                canvas.label_inside(
+                    Rect::between(run, row.y, row.height),
+                    &[&plan.thread_name(thread)],
+                    palette.ink,
+                    false,
+                );
+            }
+            draw_ending(subject, tenure, &gauge, Some(node), canvas);
+        }
+    }
+    draw_orphans(subject, None, lane.row_y(plan.servers.nodes) - 2.0, canvas);
+}

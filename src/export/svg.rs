@@ -1,0 +1,56 @@
+//! Scenes as an SVG file that needs no style sheet, script or font of its own.
+
+use std::fmt::Write;
+
+use crate::analysis::Run;
+use crate::draw::{self, Font, Options, Scene, Theme, number};
+use crate::scenario::Scenario;
+
+/// Makes text safe in XML and HTML, dropping the characters that XML forbids.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for char in text.chars() {
+        match char {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            '\0'..'\x20' | '\u{fffe}' | '\u{ffff}' => escaped.push(' '),
+            other => escaped.push(other),
+        }
+    }
+    escaped
+}
+
+/// The timeline with its verdict, legend and alt text.
+pub fn picture(run: &Run, scenario: &Scenario, options: &Options) -> String {
+    let summary = options.lang.summary(run);
+    document(&draw::figure(run, scenario, options), options.theme, &summary.headline, &summary.detail)
+}
+
+/// Stacks scenes from the top down.
+pub fn document(scenes: &[Scene], theme: Theme, title: &str, description: &str) -> String {
+    let width = number(scenes.iter().map(|scene| scene.width).fold(0.0, f32::max));
+    let height = number(scenes.iter().map(|scene| scene.height).sum::<f32>().ceil());
+    let (title, description, font, surface) =
+        (escape(title), escape(description), Font::FAMILY, theme.palette().surface);
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
+         role=\"img\" font-family=\"{font}\" stroke-linejoin=\"round\">\n<title>{title}</title>\n<desc>{description}</desc>\n\
+         <rect width=\"{width}\" height=\"{height}\" rx=\"8\" fill=\"{surface}\"/>\n"
+    );
+    let mut top = 0.0;
+    for scene in scenes {
+        _ = writeln!(svg, "<g transform=\"translate(0 {})\">", number(top));
+        for shape in &scene.shapes {
+            let mut attributes = String::new();
+            _ = match shape.element(|name, value| _ = write!(attributes, " {name}=\"{value}\"")) {
+                (tag, Some(text)) => writeln!(svg, "<{tag}{attributes}>{}</{tag}>", escape(text)),
+                (tag, None) => writeln!(svg, "<{tag}{attributes}/>"),
+            };
+        }
+        svg.push_str("</g>\n");
+        top += scene.height;
+    }
+    svg + "</svg>\n"
+}
