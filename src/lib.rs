@@ -14,9 +14,12 @@ pub mod analysis;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 pub mod draw;
+pub mod editor;
 pub mod export;
 pub mod lock;
 pub mod redis;
 pub mod scenario;
 pub mod sim;
 pub mod text;
+#[cfg(target_arch = "wasm32")]
+pub mod web;

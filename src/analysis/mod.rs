@@ -1,5 +1,6 @@
 //! Windows, measures and causes, from the plan and the trace alone.
 
+mod alerts;
 mod causes;
 mod effect;
 mod history;
@@ -9,6 +10,7 @@ mod meter;
 mod verdict;
 mod windows;
 
+pub use alerts::{Alert, alerts, traffic};
 pub use causes::{Reason, Why};
 pub use effect::{NoEffect, change_effect, fault_effect};
 pub use history::*;

@@ -29,7 +29,7 @@ pub(super) struct Block {
 impl Block {
     /// Whether it has a length that can be changed.
     fn lasts(&self) -> bool {
-        self.incident.is_some_and(|incident| incident.kind.own_keys().contains(&"for"))
+        self.incident.map_or(self.to > self.from, |incident| incident.kind.own_keys().contains(&"for"))
     }
 
     fn bar(&self, viewport: &Viewport, y: f32) -> Rect {
@@ -88,10 +88,11 @@ pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
     }
     for (index, change) in subject.scenario.changes.iter().enumerate() {
         let at = change.at.unwrap_or_default().span.low;
-        for process in
-            (0..plan.processes.len()).filter(|&process| is_named(change.on.as_deref(), subject, process))
+        let lease = change.lock.lease.and_then(|lease| lease.0).unwrap_or(0);
+        for process in (0..plan.processes.len())
+            .filter(|&process| change.reaches(&plan.processes[process], subject.scenario))
         {
-            add(Item::Change(index), Party::process(process), (at, at), None);
+            add(Item::Change(index), Party::process(process), (at, at + lease), None);
         }
     }
     blocks
@@ -215,10 +216,4 @@ fn draw_block(subject: &Subject, block: &Block, bar: Rect, colour: Colour, canva
         }
     }
     canvas.shapes.push(Shape::path(ridges).stroke(colour, 1.0));
-}
-
-fn is_named(names: Option<&[String]>, subject: &Subject, process: usize) -> bool {
-    let process = &subject.run.plan.processes[process];
-    let client = subject.scenario.clients[process.client].name.as_ref();
-    names.is_none_or(|names| names.iter().any(|name| *name == process.name || Some(name) == client))
 }

@@ -1,4 +1,6 @@
 //! A run in other people's formats.
 
+pub mod code;
 pub mod json;
+pub mod monitor;
 pub mod svg;

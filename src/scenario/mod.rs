@@ -4,6 +4,7 @@
 //! whole and fills in the defaults.
 
 mod document;
+mod edit;
 mod error;
 mod keywords;
 pub mod limits;

@@ -19,8 +19,11 @@ macro_rules! phrases {
 }
 
 pub mod cli;
+pub mod editing;
 mod errors;
+pub mod page;
 mod reasons;
+pub mod settings;
 pub mod terms;
 pub mod timeline;
 mod units;

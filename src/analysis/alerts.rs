@@ -1,0 +1,72 @@
+//! What monitoring would have noticed, and when.
+
+use super::Run;
+use crate::lock::{Done, Renewal};
+use crate::scenario::{Micros, SECOND};
+use crate::sim::{Changer, Event, ThreadEvent};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alert {
+    /// A renewal, check or unlock found the lock gone.
+    LockLost,
+    /// A frozen process reports nothing, so this fires when it resumes.
+    LongPause,
+    KeyExpired,
+    KeyEvicted,
+    RenewalFailed,
+    AcquireFailed,
+    Failover,
+}
+
+impl Alert {
+    pub const LONG_PAUSE: Micros = 10 * SECOND;
+    pub const ALL: [Alert; 7] = [
+        Alert::LockLost,
+        Alert::LongPause,
+        Alert::KeyExpired,
+        Alert::KeyEvicted,
+        Alert::RenewalFailed,
+        Alert::AcquireFailed,
+        Alert::Failover,
+    ];
+}
+
+/// For each of [`Alert::ALL`], the times at which it fired.
+pub fn alerts(run: &Run) -> [Vec<Micros>; 7] {
+    let (history, servers) = (&run.findings.history, &run.plan.servers);
+    let mut fired = [const { Vec::new() }; 7];
+    let mut frozen_since = vec![0; run.plan.processes.len()];
+    for &(at, event) in &run.trace.events {
+        let is_primary = |node: u8| !servers.is_replicated() || history.primary_at(at) == usize::from(node);
+        let alert = match event {
+            Event::Thread(_, ThreadEvent::Renewal(Renewal::Refused))
+            | Event::Thread(
+                _,
+                ThreadEvent::Returned(
+                    Done::Checked { held: Some(false) } | Done::Unlocked { was_ours: Some(false) },
+                ),
+            ) => Alert::LockLost,
+            Event::Thread(_, ThreadEvent::Renewal(Renewal::Failed | Renewal::GaveUp)) => Alert::RenewalFailed,
+            Event::Thread(_, ThreadEvent::Returned(Done::GaveUp | Done::Failed)) => Alert::AcquireFailed,
+            Event::Frozen { process, frozen } => {
+                let since = std::mem::replace(&mut frozen_since[usize::from(process)], at);
+                if frozen || at - since <= Alert::LONG_PAUSE { continue } else { Alert::LongPause }
+            }
+            Event::Key { node, lock: None, by: Changer::Expiry, .. } if is_primary(node) => Alert::KeyExpired,
+            Event::Key { lock: None, by: Changer::Eviction, .. } => Alert::KeyEvicted,
+            Event::Promoted { .. } => Alert::Failover,
+            _ => continue,
+        };
+        fired[alert as usize].push(at);
+    }
+    fired
+}
+
+/// How many logged commands fell in each of so many equal parts of the run.
+pub fn traffic(run: &Run, parts: usize) -> Vec<u32> {
+    let (mut counts, end) = (vec![0; parts], run.findings.history.end + 1);
+    for exchange in run.trace.exchanges.iter().filter(|exchange| exchange.counts) {
+        counts[(exchange.logged_at().min(end - 1) * parts as Micros / end) as usize] += 1;
+    }
+    counts
+}

@@ -1,0 +1,133 @@
+//! The text, which is the document, with its last good run and its history.
+
+use std::rc::Rc;
+
+use crate::analysis::Run;
+use crate::scenario::{self, Error, Limit, Plan, Scenario, presets};
+use crate::sim::{Sim, Trace};
+
+/// The history forgets its oldest steps past this many bytes of text.
+const HISTORY_BYTES: usize = 32_000_000;
+
+pub struct Document {
+    pub text: String,
+    /// What is wrong with the text. The scenario and the run are then those of the last good text.
+    pub error: Option<Error>,
+    pub scenario: Rc<Scenario>,
+    pub run: Rc<Run>,
+    undo: Vec<String>,
+    redo: Vec<String>,
+    is_typing: bool,
+}
+
+/// Runs an edited scenario, and lengthens its `duration` if the edit needs that.
+pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
+    let mut plan = Plan::new(scenario)?;
+    let trace = Sim::new(&plan, plan.seed, Trace::default()).stretching().run();
+    let end = trace.events.last().map_or(0, |event| event.0);
+    let Some(duration) = scenario.duration.as_mut().filter(|duration| end > duration.0) else {
+        return Ok(Run::of(plan, trace));
+    };
+    // A job that waits for ever is no reason for a longer run.
+    if end < plan.horizon() {
+        (duration.0, plan.duration) = (end, Some(end));
+        return Ok(Run::of(plan, trace));
+    }
+    Ok(Run::new(plan))
+}
+
+impl Document {
+    /// Invalid text opens over the blank scenario's picture.
+    pub(super) fn new(text: &str) -> Self {
+        let (loaded, error) = match scenario::load(text) {
+            Ok(loaded) => (Ok(loaded), None),
+            Err(error) => (scenario::load(presets::BLANK), Some(error)),
+        };
+        let (scenario, plan) = loaded.expect("a test loads the blank scenario");
+        let (scenario, run) = (Rc::new(scenario), Rc::new(Run::new(plan)));
+        Document {
+            text: text.into(),
+            error,
+            scenario,
+            run,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            is_typing: false,
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    fn read(&mut self) {
+        self.error = scenario::load(&self.text)
+            .map(|(scenario, plan)| (self.scenario, self.run) = (Rc::new(scenario), Rc::new(Run::new(plan))))
+            .err();
+    }
+
+    fn record(&mut self, text: String) {
+        if text != self.text {
+            self.undo.push(std::mem::replace(&mut self.text, text));
+            self.redo.clear();
+        }
+        let mut room = HISTORY_BYTES;
+        let forgotten =
+            self.undo.iter().rposition(|step| room.checked_sub(step.len()).map(|left| room = left).is_none());
+        self.undo.drain(..forgotten.map_or(0, |index| index + 1));
+        self.is_typing = false;
+    }
+
+    pub(super) fn open(&mut self, text: String) {
+        self.record(text);
+        self.read();
+    }
+
+    pub(super) fn type_text(&mut self, text: String) {
+        if self.is_typing {
+            self.text = text
+        } else {
+            self.record(text)
+        }
+        self.is_typing = true;
+        self.read();
+    }
+
+    pub(super) fn edit(&mut self, mut edited: Scenario) -> Result<(), Error> {
+        let run = run_edited(&mut edited)?;
+        self.adopt(Rc::new(edited), Rc::new(run))
+    }
+
+    /// Patches the text to say what a scenario that has already been run says.
+    pub(super) fn adopt(&mut self, edited: Rc<Scenario>, run: Rc<Run>) -> Result<(), Error> {
+        // The picture is of older text, and patching that would lose what has been typed since.
+        if let Some(error) = &self.error {
+            return Err(error.clone());
+        }
+        let text = scenario::patch(&self.text, &self.scenario, &edited);
+        Limit::Bytes.admit(text.len())?;
+        self.record(text);
+        (self.scenario, self.run) = (edited, run);
+        Ok(())
+    }
+
+    pub(super) fn undo(&mut self) {
+        if let Some(text) = self.undo.pop() {
+            self.redo.push(std::mem::replace(&mut self.text, text));
+            self.is_typing = false;
+            self.read();
+        }
+    }
+
+    pub(super) fn redo(&mut self) {
+        if let Some(text) = self.redo.pop() {
+            self.undo.push(std::mem::replace(&mut self.text, text));
+            self.is_typing = false;
+            self.read();
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The reducer behind the page: selection, drags, snapping and undo. It is pure, and tested natively.
+
+mod chips;
+mod console;
+mod document;
+mod drag;
+mod edits;
+mod form;
+mod navigate;
+mod remedy;
+mod snap;
+
+pub use chips::Chip;
+pub use document::Document;
+pub use drag::Pointer;
+pub use form::{Control, Panel, Row};
+pub use remedy::Refusal;
+
+use std::rc::Rc;
+
+use drag::Drag;
+
+use crate::analysis::{Run, change_effect, fault_effect};
+use crate::draw::{Fold, Grip, Handle, Item, View, Viewport};
+use crate::redis::Key;
+use crate::scenario::{Micros, Place, Scenario};
+use crate::text::Lang;
+
+/// Everything that the user can do to the editor.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Another scenario's text, as one undo step.
+    Open(String),
+    /// The text as it is being typed. A run of typing is one undo step.
+    Type(String),
+    /// One value, as typed into the inspector.
+    Set(Place, String),
+    /// A whole edited scenario, as one undo step.
+    Replace(Box<Scenario>),
+    /// Makes the change that the current refusal offers.
+    AcceptRemedy,
+    Undo,
+    Redo,
+
+    Select(Option<Item>),
+    /// Adds a chip at the playhead.
+    Add(Chip),
+    AddClient,
+    Delete,
+    /// Moves or resizes the selection by so many small steps.
+    Nudge(Grip, i64),
+    /// Moves the selected fault or change to the next or previous lane.
+    Retarget(i64),
+
+    Carry(Chip),
+    Grab(Handle, Pointer),
+    /// `None` while a chip is carried outside the timeline.
+    Move(Option<Pointer>),
+    Release,
+    Cancel,
+
+    Resize(f32),
+    Zoom {
+        factor: f64,
+        about: Option<Micros>,
+    },
+    Pan(Micros),
+    Fit,
+    Seek(Micros),
+    /// Moves the playhead to the next or previous event.
+    Step(i64),
+    ToggleFold(Fold),
+    FocusKey(Option<Key>),
+}
+
+pub struct Editor {
+    document: Document,
+    /// What is on screen: the document's own, or a drag's preview.
+    scenario: Rc<Scenario>,
+    run: Rc<Run>,
+    drag: Option<Drag>,
+    width: f32,
+    /// Whether the view follows the run, because the user has not zoomed or panned.
+    is_fitted: bool,
+    pub view: View,
+    pub playhead: Micros,
+    pub selected: Option<Item>,
+    pub open: Vec<Fold>,
+    pub key: Option<Key>,
+    /// The last edit, if it was not possible.
+    pub refusal: Option<Refusal>,
+}
+
+impl Editor {
+    pub fn new(text: &str) -> Self {
+        let document = Document::new(text);
+        let (scenario, run) = (document.scenario.clone(), document.run.clone());
+        let view = View::fit(&run);
+        let mut editor = Editor {
+            document,
+            scenario,
+            run,
+            drag: None,
+            width: 900.0,
+            is_fitted: true,
+            view,
+            playhead: 0,
+            selected: None,
+            open: Vec::new(),
+            key: None,
+            refusal: None,
+        };
+        editor.look_afresh();
+        editor
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub fn scenario(&self) -> &Rc<Scenario> {
+        &self.scenario
+    }
+
+    pub fn run(&self) -> &Rc<Run> {
+        &self.run
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        Viewport::new(self.view, self.width)
+    }
+
+    pub fn width(&self) -> f32 {
+        self.width
+    }
+
+    pub fn apply(&mut self, action: Action) {
+        let is_part_of_drag = matches!(action, Action::Move(_) | Action::Release | Action::Cancel);
+        let only_looks = matches!(action, Action::Resize(_) | Action::Seek(_) | Action::Step(_));
+        // The scale and the document hold still under a drag.
+        if self.drag.is_some() && !is_part_of_drag && !only_looks {
+            return;
+        }
+        if !is_part_of_drag && !only_looks && !matches!(action, Action::AcceptRemedy) {
+            self.refusal = None;
+        }
+        match action {
+            Action::Open(text) => {
+                self.document.open(text);
+                self.show_document();
+                self.look_afresh();
+            }
+            Action::Type(text) => self.document.type_text(text),
+            Action::Set(place, text) => self.set(place, &text),
+            Action::Replace(scenario) => _ = self.commit(*scenario),
+            Action::AcceptRemedy => self.accept_remedy(),
+            Action::Undo => self.document.undo(),
+            Action::Redo => self.document.redo(),
+            Action::Select(item) => self.selected = item,
+            Action::Add(chip) => self.add(chip),
+            Action::AddClient => self.add_client(),
+            Action::Delete => self.delete(),
+            Action::Nudge(grip, steps) => self.nudge(grip, steps),
+            Action::Retarget(by) => self.retarget(by),
+            Action::Carry(chip) => self.carry(chip),
+            Action::Grab(handle, pointer) => self.grab(handle, pointer),
+            Action::Move(pointer) => self.move_to(pointer),
+            Action::Release => self.release(),
+            Action::Cancel => self.cancel(),
+            Action::Resize(width) => self.width = width,
+            Action::Zoom { factor, about } => self.zoom(factor, about),
+            Action::Pan(by) => (self.view, self.is_fitted) = (self.view.panned(by), false),
+            Action::Fit => (self.view, self.is_fitted) = (View::fit(&self.run), true),
+            Action::Seek(time) => self.seek(time),
+            Action::Step(direction) => self.step(direction),
+            Action::ToggleFold(fold) => match self.open.iter().position(|&open| open == fold) {
+                Some(index) => _ = self.open.remove(index),
+                None => self.open.push(fold),
+            },
+            Action::FocusKey(key) => self.key = key,
+        }
+        if self.drag.is_none() && !Rc::ptr_eq(&self.run, &self.document.run) {
+            self.show_document();
+        }
+    }
+
+    fn show_document(&mut self) {
+        (self.scenario, self.run) = (self.document.scenario.clone(), self.document.run.clone());
+        self.selected = self.selected.filter(|item| match *item {
+            Item::Fault(index) => index < self.scenario.faults.len(),
+            Item::Change(index) => index < self.scenario.changes.len(),
+            Item::Client(index) => index < self.scenario.clients.len(),
+            Item::Lease { process, .. } => process < self.run.plan.processes.len(),
+            Item::Store | Item::Database => true,
+        });
+        self.follow_run();
+    }
+
+    /// Makes an edit, or keeps the reason why not. Returns whether it was made.
+    fn commit(&mut self, edited: Scenario) -> bool {
+        let result = self.document.edit(edited.clone());
+        self.refusal = result.err().map(|error| Refusal::new(error, &self.document.scenario, edited));
+        self.refusal.is_none()
+    }
+
+    fn draft(&self) -> Scenario {
+        Scenario::clone(&self.document.scenario)
+    }
+
+    /// What a drag is doing, or why the selection makes no difference.
+    pub fn status(&self, lang: Lang) -> Option<String> {
+        let no_effect = match self.selected {
+            Some(Item::Fault(index)) => fault_effect(&self.run, index),
+            Some(Item::Change(index)) => change_effect(&self.run, &self.scenario, index),
+            _ => None,
+        };
+        let moves_all = match self.selected {
+            Some(Item::Client(index)) => {
+                let client = &self.scenario.clients[index];
+                let jobs = client.count.unwrap_or(1) * client.threads.unwrap_or(1);
+                (jobs > 1 || client.repeat.is_some())
+                    .then(|| lang.moves_all(client.name.as_deref().unwrap_or_default()))
+            }
+            _ => None,
+        };
+        let snapped = self
+            .drag
+            .as_ref()
+            .and_then(|drag| drag.snapped)
+            .map(|point| point.describe(&self.run.plan, lang));
+        let sentences: Vec<String> =
+            snapped.into_iter().chain(moves_all).chain(no_effect.map(|why| lang.no_effect(why))).collect();
+        (!sentences.is_empty()).then(|| lang.sentences(sentences))
+    }
+}

@@ -1,0 +1,46 @@
+//! The command log, in the manner of MONITOR.
+
+use crate::redis::Answer;
+use crate::scenario::{MS, Party, Plan};
+use crate::sim::{Asked, Exchange};
+
+/// One exchange in words.
+pub struct Line {
+    pub client: String,
+    pub node: String,
+    pub command: String,
+    /// `None` if the request was lost.
+    pub reply: Option<String>,
+}
+
+impl Line {
+    pub fn new(exchange: &Exchange, plan: &Plan) -> Self {
+        let command = match exchange.asked {
+            Asked::Request(request) => {
+                request.arguments(&plan.names, &format!("<{}>", request.script_name())).join(" ")
+            }
+            Asked::Wait { replicas } => format!("WAIT {replicas} {}", crate::lock::SYNC_TIMEOUT / MS),
+        };
+        Line {
+            client: plan.thread_name(exchange.thread as usize),
+            node: plan.party_name(Party::node(exchange.node.into())),
+            command,
+            reply: exchange
+                .handled
+                .map(|(_, reply)| Answer::new(reply, &plan.names).to_string().replace('\n', " ")),
+        }
+    }
+
+    /// A word matches a client's or node's whole name, or any part of the command or reply.
+    pub fn matches(&self, filter: &str, plan: &Plan) -> bool {
+        let text = format!("{} {}", self.command, self.reply.as_deref().unwrap_or_default()).to_lowercase();
+        filter.split_whitespace().all(|word| {
+            let is_process = plan.processes.iter().any(|process| process.name.eq_ignore_ascii_case(word));
+            let process = self.client.rsplit_once(':').map_or(self.client.as_str(), |(process, _)| process);
+            let is_named = [self.client.as_str(), process, &self.node]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(word));
+            is_named || (!is_process && text.contains(&word.to_lowercase()))
+        })
+    }
+}

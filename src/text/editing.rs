@@ -1,0 +1,82 @@
+//! What the editor says while things are moved and changed.
+
+use super::Lang;
+use crate::analysis::Belief;
+use crate::scenario::Anchor;
+use crate::sim::Ending;
+
+phrases! {
+    USE_SENTINEL = "Switch to Sentinel", "改用哨兵模式";
+    USE_CLUSTER = "Switch to Cluster", "改用集群模式";
+    USE_SINGLE = "Switch to a single node", "改用单节点";
+    USE_REDLOCK = "Switch to Redlock", "改用 Redlock";
+    USE_REDISSON = "Switch to Redisson", "改用 Redisson";
+    USE_EVERYWHERE = "Use it for every client", "应用到所有客户端";
+    USE_DEFAULT_LEASE = "Use its default lease", "使用它的默认租约";
+    DROP_FAULTS = "Remove the faults that no longer fit", "移除不再适用的故障";
+    AT_UNREPLICATED = "Written but not yet replicated.", "已写入，但尚未复制。";
+    AT_EXPIRY = "Just as the key expires.", "恰在锁过期时。";
+    AT_RENEWAL = "Just after a renewal.", "恰在续期之后。";
+    AT_LOCK_CALL = "From this lock call.", "从这次加锁调用开始。";
+    LOCK = "Lock", "锁";
+    ENDS = "Ends", "结束";
+    NO_SOUND_TOKEN = "A quorum lock has no sound token of its own: each node counts separately, so tokens can repeat. Take them from a sequencer.",
+        "多数派锁自身给不出可靠的令牌：各节点分别计数，令牌可能重复。请改用外部发号器。";
+}
+
+impl Lang {
+    pub fn anchored(self, anchor: Anchor, client: &str) -> String {
+        let anchor = anchor.word();
+        say!(
+            self,
+            "Anchored: right after {client} completes {anchor}.",
+            "已锚定：紧跟在 {client} 完成 {anchor} 之后。"
+        )
+    }
+
+    pub fn moves_all(self, client: &str) -> String {
+        say!(
+            self,
+            "Dragging one job of {client} moves them all.",
+            "拖动 {client} 的任意一个任务，所有任务都会一起移动。"
+        )
+    }
+
+    pub fn selected(self, name: &str) -> String {
+        say!(self, "Selected · {name}", "已选中 · {name}")
+    }
+
+    pub fn at_time(self, time: &str) -> String {
+        say!(self, "At {time}", "{time} 时")
+    }
+
+    pub fn believes(self, name: &str) -> String {
+        say!(self, "{name} believes", "{name} 认为")
+    }
+
+    pub fn says(self, store: &str) -> String {
+        say!(self, "{store} says", "{store} 显示")
+    }
+
+    pub fn belief(self, belief: Belief, is_frozen: bool) -> String {
+        let (en, zh) = match belief {
+            Belief::NotStarted => ("not started", "尚未开始"),
+            Belief::Waiting => ("it is waiting", "正在等锁"),
+            Belief::Holds { .. } => ("it holds the lock", "自己持有锁"),
+            Belief::RunsUnlocked => ("it has no lock", "自己没有锁"),
+            Belief::Ended(Ending::Finished) => ("it is done", "已经完成"),
+            Belief::Ended(Ending::LockFailed) => ("it was turned away", "没有拿到锁"),
+            Belief::Ended(Ending::Aborted) => ("it lost the lock", "锁已丢失"),
+            Belief::Ended(Ending::Interrupted) => ("interrupted", "已被中断"),
+            Belief::Ended(Ending::Crashed) | Belief::Down => ("crashed", "已崩溃"),
+        };
+        match is_frozen {
+            true => say!(self, "{en} (frozen)", "{zh}（停顿中）"),
+            false => say!(self, "{en}", "{zh}"),
+        }
+    }
+
+    pub fn holding_count(self, holding: usize, all: usize) -> String {
+        say!(self, "{holding} of {all} hold", "{all} 个中有 {holding} 个持有")
+    }
+}

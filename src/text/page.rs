@@ -1,0 +1,169 @@
+//! The page's buttons, headings and hints.
+
+use super::{Lang, Phrase, plural};
+use crate::analysis::Alert;
+use crate::scenario::Micros;
+
+phrases! {
+    UNTITLED = "Untitled scenario", "未命名场景";
+    SCENARIOS = "Scenarios", "场景";
+    SEARCH = "Search scenarios", "搜索场景";
+    NO_MATCH = "No scenario matches.", "没有匹配的场景。";
+    BLANK = "Blank scenario", "空白场景";
+    OPEN_FILE = "Open a file…", "打开文件…";
+    SAVE_FILE = "Save as a file", "保存为文件";
+    UNDO = "Undo", "撤销";
+    REDO = "Redo", "重做";
+    SHARE = "Share", "分享";
+    OTHER_LANGUAGE = "中文", "English";
+    SWITCH_THEME = "Switch between light and dark", "切换浅色或深色";
+    CLOSE = "Close", "关闭";
+    COPY = "Copy", "复制";
+    COPIED = "Copied", "已复制";
+    DELETE = "Remove", "删除";
+    MORE = "More…", "更多…";
+    FEWER = "Fewer", "收起";
+    MORE_SETTINGS = "More settings", "更多设置";
+    DEFAULT = "default", "默认";
+
+    PALETTE = "Faults and settings to add", "可添加的故障与设置";
+    ONTO_CLIENT = "Drag onto a client", "拖到客户端上";
+    ONTO_REDIS = "Drag onto Redis", "拖到 Redis 上";
+    ONTO_EITHER = "Drag onto either", "两者皆可";
+    HINT = "Drag the pause's right edge to the left, and watch the double hold vanish.", "把停顿的右边缘向左拖，看双持有如何消失。";
+    GENERAL_HINT = "Drag a fault onto a lane, or drag anything that is already there.", "把故障拖到泳道上，或者直接拖动图中的任何元素。";
+
+    TIMELINE = "Timeline", "时间线";
+    PLAY = "Play", "播放";
+    PAUSE = "Pause", "暂停";
+    PREVIOUS_EVENT = "Previous event", "上一个事件";
+    NEXT_EVENT = "Next event", "下一个事件";
+    SPEED = "Playback speed", "播放速度";
+    ADD_CLIENT = "+ Client", "+ 客户端";
+    ZOOM_IN = "Zoom in", "放大";
+    ZOOM_OUT = "Zoom out", "缩小";
+    FIT = "Fit", "全览";
+    KEY_SHOWN = "Key shown, worst first", "显示的键（最严重的在前）";
+    KEYS = "Keys", "快捷键";
+    NO_KEY = "no key", "没有这把锁";
+    STALE_PICTURE = "The picture is of the last valid text.", "图中显示的是上一次有效的内容。";
+    EDIT_TEXT = "Go to the text", "查看文本";
+
+    STEP = "Step", "步骤";
+    STEP_LENGTH = "Length", "时长";
+    ADD_STEP = "Add a step", "添加步骤";
+    MOVE_UP = "Move up", "上移";
+
+    TAB_COMMANDS = "Commands", "命令";
+    TAB_CONSOLE = "Console", "控制台";
+    TAB_METRICS = "Metrics", "指标";
+    TAB_CODE = "Code", "代码";
+    TAB_SCENARIO = "Scenario", "场景文件";
+    FILTER = "Filter, such as: A renew", "筛选，例如：A renew";
+    NO_COMMANDS = "No command matches.", "没有匹配的命令。";
+    LOST_ON_THE_WAY = "lost on the way", "途中丢失";
+    CLIENT = "Client", "客户端";
+    GO_TO_LINE = "Go to the line", "跳到该行";
+    NODE = "Node", "节点";
+    CONSOLE_HELP = "Commands run at the playhead: GET, PTTL, HGETALL, SCAN 0 and the rest. A write joins the scenario as a fault.",
+        "命令在播放头所在时刻执行，可用 GET、PTTL、HGETALL、SCAN 0 等。写命令会作为故障加入场景。";
+    ADDED_AS_FAULT = "added to the timeline", "已加入时间线";
+    MEASURES = "Measures", "指标";
+    ALERTS = "Alerts", "告警";
+    SILENT = "silent", "未触发";
+    TRAFFIC = "Redis traffic", "Redis 流量";
+    SPINNING = "Spinning", "轮询重试";
+    LISTENING = "Waiting for the unlock message", "等待解锁消息";
+    IN_USE = "in use", "当前";
+    EXPECT_MET = "The run meets [expect].", "运行结果符合 [expect]。";
+    SCRIPTS = "The scripts, in Lua", "对应的 Lua 脚本";
+
+    LINK = "Link", "链接";
+    LINK_HOLDS_ALL = "The link holds the whole scenario. Nothing is uploaded.", "链接本身包含整个场景，不会上传任何内容。";
+    NEEDS_BASE = "This page runs on your own machine, so a link to it would open for nobody else. Give the address where Leaseline is hosted, or send the file.",
+        "当前页面运行在你自己的机器上，别人打不开它的链接。请填写 Leaseline 的公开地址，或者直接发送文件。";
+    PUBLIC_BASE = "Public address of Leaseline", "Leaseline 的公开地址";
+
+    PANICKED = "Leaseline hit a bug and stopped. Your scenario is below, and in this page's address, so nothing is lost. Reload to go on.",
+        "Leaseline 遇到了程序错误并已停止。你的场景保存在下方和本页地址中，不会丢失。刷新页面即可继续。";
+}
+
+pub const SHORTCUTS: &[(&str, Phrase)] = &[
+    ("Space", Phrase("Play or pause", "播放或暂停")),
+    (",  .", Phrase("Previous or next event", "上一个或下一个事件")),
+    ("F", Phrase("Fit the whole run", "显示全部")),
+    (
+        "+  −",
+        Phrase("Zoom; also Ctrl or ⌘ with the wheel, or pinch", "缩放；也可用 Ctrl 或 ⌘ 加滚轮，或双指捏合"),
+    ),
+    (
+        "A  D",
+        Phrase(
+            "Pan; also Shift with the wheel, or drag empty space",
+            "平移；也可用 Shift 加滚轮，或拖动空白处",
+        ),
+    ),
+    ("Enter", Phrase("Add the focused chip at the playhead", "在播放头处添加当前故障")),
+    ("Tab", Phrase("Select the next fault, job or lease", "选中下一个故障、任务或租约")),
+    ("← →", Phrase("Move the selection, or else the playhead", "移动选中项；未选中时移动播放头")),
+    ("Shift ← →", Phrase("Resize the selection", "调整选中项的长度")),
+    ("↑ ↓", Phrase("Move the selected fault to another lane", "把选中的故障移到其他泳道")),
+    ("Delete", Phrase("Remove the selection", "删除选中项")),
+    ("Alt", Phrase("Drag without snapping", "拖动时不吸附")),
+    ("Esc", Phrase("Cancel a drag, or clear the selection", "取消拖动或取消选中")),
+    ("Ctrl/⌘ Z", Phrase("Undo; with Shift, redo", "撤销；加 Shift 为重做")),
+    ("?", Phrase("This list", "显示本列表")),
+];
+
+pub fn alert(alert: Alert) -> Phrase {
+    match alert {
+        Alert::LockLost => Phrase("Lock lost", "锁丢失"),
+        Alert::LongPause => Phrase("Pause over 10 s", "停顿超过 10 秒"),
+        Alert::KeyExpired => Phrase("Lock key expired", "锁过期"),
+        Alert::KeyEvicted => Phrase("Lock key evicted", "锁被淘汰"),
+        Alert::RenewalFailed => Phrase("Renewal failed", "续期失败"),
+        Alert::AcquireFailed => Phrase("Lock call failed", "加锁失败"),
+        Alert::Failover => Phrase("Failover", "主从切换"),
+    }
+}
+
+impl Lang {
+    /// When an alert first fired, against the start of the first double hold.
+    pub fn lead_time(self, fired_at: Micros, harm_at: Micros) -> String {
+        let gap = self.length((fired_at - harm_at).abs());
+        match fired_at <= harm_at {
+            true => say!(self, "{gap} before the double hold", "比双持有早 {gap}"),
+            false => say!(self, "{gap} too late", "晚了 {gap}"),
+        }
+    }
+
+    pub fn on_nodes(self, owner: &str, count: usize, all: usize) -> String {
+        say!(self, "{owner} on {count} of {all}", "{owner}（{count}/{all} 个节点）")
+    }
+
+    pub fn traffic(self, commands: u64, wait_p99: Micros) -> String {
+        let (wait, s) = (self.length(wait_p99), plural(commands));
+        say!(self, "{commands} command{s}, wait p99 {wait}", "{commands} 条命令，等待 p99 为 {wait}")
+    }
+
+    pub fn peak_rate(self, per_second: f64) -> String {
+        let rate = crate::scenario::time::decimal((per_second * 10.0).round() as i64, 10);
+        say!(self, "peak {rate} commands/s", "峰值 {rate} 条/秒")
+    }
+
+    pub fn log_extent(self, shown: usize, matching: usize, is_truncated: bool) -> String {
+        let most = crate::sim::Trace::LOGGED;
+        match is_truncated {
+            true => say!(
+                self,
+                "{shown} of {matching} around the playhead. The log keeps the first {most}.",
+                "显示播放头附近的 {shown} 条，共 {matching} 条。日志只保留前 {most} 条。"
+            ),
+            false => say!(
+                self,
+                "{shown} of {matching} around the playhead",
+                "显示播放头附近的 {shown} 条，共 {matching} 条"
+            ),
+        }
+    }
+}

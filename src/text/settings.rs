@@ -1,0 +1,125 @@
+//! What the inspector calls each key and each of its options.
+
+use super::{Lang, Phrase, terms};
+use crate::scenario::{Place, Section};
+
+pub fn label(place: Place) -> Option<Phrase> {
+    Some(match (place.section, place.key) {
+        (Section::Resource, "kind") => Phrase("Record", "记录类型"),
+        (Section::Resource, "timeout") => Phrase("Timeout", "超时"),
+        (Section::Change(_), "at") => Phrase("From", "生效时间"),
+        (_, "title") => Phrase("Title", "标题"),
+        (_, "clock") => Phrase("Clock at zero", "起始时刻"),
+        (_, "seed") => Phrase("Seed", "随机种子"),
+        (_, "duration") => Phrase("Run for", "运行时长"),
+        (_, "latency") => Phrase("Latency", "单程延迟"),
+        (_, "topology") => Phrase("Redis", "部署方式"),
+        (_, "replicas") => Phrase("Replicas", "从节点数"),
+        (_, "nodes") => Phrase("Nodes", "节点数"),
+        (_, "replication_lag") => Phrase("Replication lag", "复制延迟"),
+        (_, "down_after") => Phrase("Detection time", "判定下线时间"),
+        (_, "persistence") => Phrase("Persistence", "持久化"),
+        (_, "min_replicas") => Phrase("Min replicas", "最少从节点"),
+        (_, "max_lag") => Phrase("Max lag", "最大延迟"),
+        (_, "recipe") => Phrase("Recipe", "实现"),
+        (_, "version") => Phrase("Version", "版本"),
+        (_, "lease") => Phrase("Lease", "租约"),
+        (_, "watchdog") => Phrase("Watchdog", "看门狗"),
+        (_, "wait") => Phrase("Wait", "等待时间"),
+        (_, "retry") => Phrase("Retry", "重试间隔"),
+        (_, "release") => Phrase("Release", "解锁方式"),
+        (_, "renew") => Phrase("Renewal", "续期方式"),
+        (_, "renew_every") => Phrase("Renew every", "续期间隔"),
+        (_, "on_renew_error") => Phrase("If renewal fails", "续期出错后"),
+        (_, "tries") => Phrase("Most tries", "最多尝试次数"),
+        (_, "quorum") => Phrase("Quorum", "法定节点数"),
+        (_, "token") => Phrase("Token from", "令牌来源"),
+        (_, "on_loss") => Phrase("If lost", "丢锁后"),
+        (_, "owner") => Phrase("Owner id", "持有者标识"),
+        (_, "sync") => Phrase("WAIT", "WAIT 同步"),
+        (_, "timeout") => Phrase("Reply timeout", "响应超时"),
+        (_, "resends") => Phrase("Resends", "重发次数"),
+        (_, "guard") => Phrase("Guard", "数据防护"),
+        (_, "name") => Phrase("Name", "名称"),
+        (_, "count") => Phrase("Processes", "进程数"),
+        (_, "threads") => Phrase("Threads", "线程数"),
+        (_, "key") => Phrase("Key", "锁的键"),
+        (_, "start" | "at") => Phrase("Starts", "开始"),
+        (_, "work") => Phrase("Work", "执行时长"),
+        (_, "steps") => Phrase("Steps", "步骤"),
+        (_, "repeat") => Phrase("Repeat after", "重复间隔"),
+        (_, "on") => Phrase("On", "作用于"),
+        (_, "after") => Phrase("After", "紧跟在"),
+        (_, "of") => Phrase("Of client", "所属客户端"),
+        (_, "for") => Phrase("Lasts", "持续"),
+        (_, "from") => Phrase("Other side", "另一侧"),
+        (_, "to") => Phrase("Promote", "提升节点"),
+        (_, "by") => Phrase("By", "幅度"),
+        (_, "share") => Phrase("CPU share", "可运行比例"),
+        (_, "period") => Phrase("Period", "周期"),
+        (_, "power_loss") => Phrase("Power loss", "断电"),
+        (_, "run") => Phrase("Command", "命令"),
+        _ => return None,
+    })
+}
+
+/// What it means to leave out a key that has no default value.
+pub fn absent(place: Place) -> Phrase {
+    match place.key {
+        "duration" => Phrase("until done", "直到结束"),
+        "for" => Phrase("for good", "不再恢复"),
+        "from" => Phrase("all but db", "db 以外全部"),
+        "to" => Phrase("best replica", "最优从节点"),
+        "repeat" => Phrase("once", "只执行一次"),
+        "tries" => Phrase("no limit", "不限"),
+        "quorum" => Phrase("one server", "单个服务器"),
+        "of" => Phrase("its target", "故障对象"),
+        "on" if matches!(place.section, Section::Change(_)) => Phrase("every client", "所有客户端"),
+        "after" => Phrase("a set time", "指定时间"),
+        _ => Phrase("", ""),
+    }
+}
+
+impl Lang {
+    /// Words with no gloss, such as Redis commands, stand as they are.
+    pub fn option(self, place: Place, word: &str) -> String {
+        let phrase = match (place.key, word) {
+            ("recipe", _) => word.parse().ok().map(terms::recipe),
+            ("guard", _) => word.parse().ok().map(terms::guard),
+            (_, "true") => Some(Phrase("on", "开")),
+            (_, "false") => Some(Phrase("off", "关")),
+            (_, "single") => Some(Phrase("single node", "单节点")),
+            ("topology", "sentinel") => Some(Phrase("Sentinel", "哨兵")),
+            (_, "cluster") => Some(Phrase("Cluster", "集群")),
+            (_, "independent") => Some(Phrase("independent nodes", "独立多节点")),
+            (_, "none") => Some(Phrase("none", "无")),
+            (_, "compare") => Some(Phrase("owner-checked", "校验持有者")),
+            (_, "get-del") => Some(Phrase("GET, then DEL", "先 GET 再 DEL")),
+            (_, "del") => Some(Phrase("bare DEL", "直接 DEL")),
+            (_, "blind") => Some(Phrase("bare PEXPIRE", "直接 PEXPIRE")),
+            (_, "recreate") => Some(Phrase("recreate if gone", "不存在则重建")),
+            (_, "overwrite") => Some(Phrase("SET XX", "SET XX 覆盖")),
+            (_, "retry") => Some(Phrase("try again", "继续重试")),
+            (_, "stop") => Some(Phrase("stop for good", "不再续期")),
+            (_, "majority") => Some(Phrase("a majority", "多数节点")),
+            (_, "all") => Some(Phrase("all nodes", "全部节点")),
+            (_, "store") => Some(Phrase("the lock's store", "锁所在的存储")),
+            (_, "sequencer") => Some(Phrase("a sequencer", "外部发号器")),
+            (_, "continue") => Some(Phrase("carry on", "继续执行")),
+            (_, "abort") => Some(Phrase("abort the job", "中止任务")),
+            (_, "thread") => Some(Phrase("per thread", "每线程一个")),
+            (_, "process") => Some(Phrase("per process", "每进程一个")),
+            (_, "acquisition") => Some(Phrase("per lock call", "每次加锁一个")),
+            (_, "counter") => Some(Phrase("a counter", "计数器")),
+            (_, "once") => Some(Phrase("a once-only job", "只应执行一次")),
+            (_, "lock") => Some(Phrase("lock", "加锁")),
+            (_, "read") => Some(Phrase("read", "读取")),
+            (_, "work") => Some(Phrase("work", "执行")),
+            (_, "check") => Some(Phrase("check", "检查")),
+            (_, "write") => Some(Phrase("write", "写入")),
+            (_, "unlock") => Some(Phrase("unlock", "解锁")),
+            _ => None,
+        };
+        phrase.map_or(word, |phrase| self.of(phrase)).into()
+    }
+}

@@ -1,0 +1,83 @@
+//! A redis-cli prompt at the playhead.
+
+use yew::prelude::*;
+
+use crate::scenario::{MS, Party};
+use crate::text::page;
+use crate::web::widgets::{group, select, text};
+use crate::web::{App, browser};
+
+const KEPT: usize = 8;
+
+#[derive(Default)]
+pub struct State {
+    /// `None` is the primary of the moment.
+    node: Option<usize>,
+    line: String,
+    /// Each prompt, command and answer.
+    transcript: Vec<[String; 3]>,
+}
+
+impl App {
+    fn console_node(&self) -> usize {
+        let run = self.editor.run();
+        let chosen = self.tabs.console.node.filter(|&node| node < run.plan.servers.nodes);
+        chosen.unwrap_or_else(|| run.findings.history.primary_at(self.editor.playhead))
+    }
+
+    fn on_console_key(&mut self, event: &KeyboardEvent) {
+        let (node, lang) = (self.console_node(), self.lang());
+        match event.key().as_str() {
+            "ArrowUp" => {
+                self.tabs.console.line =
+                    self.tabs.console.transcript.last().map(|last| last[1].clone()).unwrap_or_default()
+            }
+            "Enter" if !event.is_composing() && !self.tabs.console.line.trim().is_empty() => {
+                let (plan, line) = (&self.editor.run().plan, std::mem::take(&mut self.tabs.console.line));
+                let prompt = format!(
+                    "{} {}> ",
+                    lang.instant(self.editor.playhead, plan.clock, MS),
+                    plan.party_name(Party::node(node))
+                );
+                let (answer, was_added) = self.editor.console(node, &line);
+                let note =
+                    if was_added { format!("  # {}", lang.of(page::ADDED_AS_FAULT)) } else { String::new() };
+                let transcript = &mut self.tabs.console.transcript;
+                transcript.push([prompt, line, format!("{answer}{note}")]);
+                transcript.drain(..transcript.len().saturating_sub(KEPT));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn console_tab(&self) -> Html {
+        let (plan, state) = (&self.editor.run().plan, &self.tabs.console);
+        let nodes = (0..plan.servers.nodes)
+            .map(|node| (node.to_string(), plan.party_name(Party::node(node))))
+            .collect();
+        let node = select(
+            self.say(page::NODE),
+            nodes,
+            &self.console_node().to_string(),
+            self.on(|app, node: String| app.tabs.console.node = node.parse().ok()),
+        );
+        let entry = |[prompt, line, answer]: &[String; 3]| {
+            group("pre", "", [text("span", "muted", prompt.clone()), format!("{line}\n{answer}").into()])
+        };
+        let oninput = self.on(|app, event: InputEvent| app.tabs.console.line = browser::value_of(&event));
+        let onkeydown = self.on(|app, event| app.on_console_key(&event));
+        let placeholder = format!("PTTL {}", plan.names.key_text(self.shown_key()));
+        let line = html! {
+            <input class="mono" aria-label="redis-cli" {placeholder} value={state.line.clone()} spellcheck="false" autocapitalize="off" {oninput} {onkeydown} />
+        };
+        group(
+            "div",
+            "stack",
+            [
+                text("p", "muted small", self.say(page::CONSOLE_HELP)),
+                html! { <div role="log">{ for state.transcript.iter().map(entry) }</div> },
+                group("div", "bar prompt", [node, line]),
+            ],
+        )
+    }
+}
