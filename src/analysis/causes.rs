@@ -1,10 +1,10 @@
 //! Why a window opened or a write was bad, read from the trace.
 
-use super::{Activity, BadWrite, Incident, Lapse, Run, Window, WindowKind};
-use crate::lock::{Done, Renewal};
+use super::{Activity, BadWrite, Incident, KeyChange, Lapse, LockCall, Run, Stretch, Window, WindowKind};
+use crate::lock::{Done, Renewal, SYNC_TIMEOUT};
 use crate::redis::{Atom, Key};
-use crate::scenario::{FaultKind, Micros, Party};
-use crate::sim::{Changer, Ending, Event, ThreadEvent};
+use crate::scenario::{FaultKind, MS, Micros, Party, Rules};
+use crate::sim::{Changer, Ending, Event, Stored, ThreadEvent};
 
 /// A cause, and the thread that it happened to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub enum Why {
     },
     /// The key was already gone when the lock call returned.
     LateGrant,
+    /// The library passed a lease of 0 to `PEXPIRE`, which deletes the key.
+    ZeroLease,
     SharedOwner,
 
     Crashed,
@@ -91,33 +93,47 @@ impl Run {
     }
 
     pub fn bad_write_reason(&self, write: &BadWrite) -> Reason {
-        let thread = write.thread as usize;
-        let history = &self.findings.history.threads[thread];
-        let first = history.stretches.partition_point(|stretch| stretch.job < write.job);
-        let job = || history.stretches[first..].iter().take_while(|stretch| stretch.job == write.job);
-        let began = job().next().map_or(0, |stretch| stretch.from);
-        let lapse = [thread, write.over as usize]
-            .into_iter()
-            .find_map(|thread| self.lapse_within(thread, began, write.at));
+        let (thread, other) = (write.thread as usize, write.over as usize);
+        let threads = &self.findings.history.threads;
+        let outdating =
+            threads[other].events_within(0, write.at).iter().rev().find_map(|&(at, event)| match event {
+                ThreadEvent::Write { job, accepted: true, .. } if (other, job) != (thread, write.job) => {
+                    Some((other, job, at))
+                }
+                _ => None,
+            });
+        let both = || [(thread, write.job, write.at)].into_iter().chain(outdating);
+        let began = threads[thread].job(write.job).first().map_or(0, |stretch| stretch.from);
         let overlapped = |window: &Window| {
             window.kind == WindowKind::DoubleHold
                 && window.from <= write.at
                 && began < window.to
                 && window.threads.contains(&write.thread)
         };
-        let why = match lapse {
-            _ if job().all(|stretch| stretch.call.is_none()) => Why::NoLock,
-            _ if job().any(|stretch| stretch.ending.is_some() && stretch.to < write.at) => Why::LateWrite,
-            Some((thread, lapse)) => return self.lapse_reason(thread, lapse),
-            None if self.findings.windows.iter().any(overlapped) => Why::SharedOwner,
-            None => Why::OutsideLock,
-        };
-        Reason { thread: Some(thread), why }
+        let blame = |(thread, ..): (usize, u32, Micros), why| Reason { thread: Some(thread), why };
+        if let Some(writer) =
+            both().find(|&(thread, job, _)| threads[thread].job(job).iter().all(|it| it.call.is_none()))
+        {
+            return blame(writer, Why::NoLock);
+        }
+        if let Some(writer) = both().find(|&(thread, job, at)| threads[thread].had_moved_on(job, at)) {
+            return blame(writer, Why::LateWrite);
+        }
+        match both().find_map(|(thread, _, at)| self.lapse_within(thread, began, at)) {
+            Some((thread, lapse)) => self.lapse_reason(thread, lapse),
+            None if self.findings.windows.iter().any(overlapped) => {
+                Reason { thread: Some(thread), why: Why::SharedOwner }
+            }
+            None => Reason { thread: Some(thread), why: Why::OutsideLock },
+        }
     }
 
     pub fn lapse_reason(&self, thread: usize, lapse: &Lapse) -> Reason {
         let key = self.plan.threads[thread].key;
         let why = match lapse.trigger {
+            Event::Promoted { node } if self.runs_ahead(node.into(), lapse.from) => {
+                Why::ClockJumped { node: node.into() }
+            }
             Event::Promoted { node } => Why::NotReplicated { promoted: node.into() },
             Event::Key { node, lock, by, .. } => match by {
                 Changer::Thread(other) if lock.is_some() => Why::OverwrittenBy(other as usize),
@@ -141,74 +157,106 @@ impl Run {
         Some((change.at, change.lock?.expires?))
     }
 
+    /// The thread's latest stretch at a time, with its lock call and the rules of that.
+    fn hold_at(&self, thread: usize, at: Micros) -> Option<(&Stretch, LockCall, &Rules)> {
+        let hold = self.findings.history.threads[thread].latest_stretch(at)?;
+        Some((hold, hold.call?, &self.plan.rules[usize::from(hold.call?.rules)]))
+    }
+
     fn why_expired(&self, thread: usize, key: Key, node: usize, at: Micros) -> Why {
         let history = &self.findings.history;
         let (extended_at, due) = self.last_extension(key, node, at).unwrap_or((0, at));
-        let hold = history.threads[thread].latest_stretch(at);
-        let Some((hold, call)) = hold.and_then(|hold| Some((hold, hold.call?))) else {
-            return Why::LateGrant;
-        };
-        let rules = &self.plan.rules[usize::from(call.rules)];
+        let Some((hold, _, rules)) = self.hold_at(thread, at) else { return Why::LateGrant };
         let lease = rules.lease.unwrap_or(due - extended_at);
-        let is_halt = |incident: &&Incident| {
-            let covers_expiry = incident.from <= at && at <= incident.to;
-            let made_it_late = extended_at < incident.to
-                && incident.from <= at
-                && hold.to - hold.from - (incident.to - incident.from) < lease;
-            match incident.kind {
-                FaultKind::Stall => rules.watchdog && covers_expiry,
-                FaultKind::Pause | FaultKind::Throttle => {
-                    if rules.watchdog {
-                        covers_expiry
-                    } else {
-                        made_it_late
-                    }
-                }
-                _ => false,
-            }
+        let renewal_due = extended_at.max(hold.from) + rules.renew_every;
+        let halt = match rules.watchdog {
+            true => self.halt_of_watchdog(thread, renewal_due, at.max(due)),
+            false => self.halt_of_work(thread, hold, lease, at),
         };
-        let halt = history.incidents_on(Party::process(self.plan.threads[thread].process)).find(is_halt);
-        let gave_up = history.threads[thread]
-            .events_within(extended_at, at)
-            .iter()
-            .any(|event| event.1 == ThreadEvent::Renewal(Renewal::GaveUp));
+        let renewals = history.threads[thread].events_within(extended_at, at);
+        let gave_up = renewals.iter().any(|event| event.1 == ThreadEvent::Renewal(Renewal::GaveUp));
         let is_out = |incident: &Incident| {
             matches!(incident.kind, FaultKind::Pause | FaultKind::Crash | FaultKind::Failover)
-                && incident.from <= at
-                && at <= incident.to
+                && (incident.from..=incident.to).contains(&at)
         };
-        match halt {
-            _ if at < due => Why::ClockJumped { node },
+        let was_shortened = |change: &KeyChange| change.by == Changer::Operator && change.at == extended_at;
+        match (halt, self.replaced_primary_with_key(thread, key, at)) {
+            _ if history.key_changes_until(key, node, at).iter().any(was_shortened) => Why::Operator,
+            (Some(&incident), _) if !gave_up => {
+                Why::Halted { incident, lease_left: (at - incident.from).min(lease) }
+            }
+            _ if at < due || self.runs_ahead(node, at) => Why::ClockJumped { node },
             _ if gave_up => Why::WatchdogGaveUp,
-            Some(&incident) => Why::Halted { incident, lease_left: (due - incident.from).min(lease) },
-            None if !rules.watchdog => Why::NotRenewed { lease },
-            None if rules.renew_every >= lease => Why::RenewalTooLate,
-            None if history.incidents_on(Party::node(node)).any(is_out) => Why::OutageOutlastedLease,
-            None => Why::RenewalsFailed,
+            (_, Some(old_primary)) => self.why_left_behind(old_primary, at),
+            _ if !rules.watchdog => Why::NotRenewed { lease },
+            _ if renewal_due + MS >= at => Why::RenewalTooLate,
+            _ if history.incidents_on(Party::node(node)).any(is_out) => Why::OutageOutlastedLease,
+            _ => Why::RenewalsFailed,
+        }
+    }
+
+    fn halts(&self, thread: usize) -> impl Iterator<Item = &Incident> {
+        let incidents = self.findings.history.incidents_on(Party::process(self.plan.threads[thread].process));
+        incidents.filter(|it| matches!(it.kind, FaultKind::Pause | FaultKind::Stall | FaultKind::Throttle))
+    }
+
+    /// The fault that kept the watchdog from running, from before its renewal was overdue until too late.
+    fn halt_of_watchdog(&self, thread: usize, renewal_due: Micros, expiry: Micros) -> Option<&Incident> {
+        let latency = self.plan.latency.high;
+        let (overdue, too_late) = (renewal_due + 2 * latency + SYNC_TIMEOUT, expiry - latency);
+        let covers = |from, to| from <= overdue.min(expiry) && too_late <= to;
+        let frozen = &self.findings.history.frozen[self.plan.threads[thread].process];
+        let was_frozen = frozen.iter().any(|&(from, to)| covers(from, to));
+        self.halts(thread).find(|incident| match incident.kind {
+            FaultKind::Stall => covers(incident.from, incident.to),
+            _ => was_frozen && incident.from <= expiry && too_late <= incident.to,
+        })
+    }
+
+    /// The fault without which the hold would have fitted into its lease.
+    fn halt_of_work(&self, thread: usize, hold: &Stretch, lease: Micros, at: Micros) -> Option<&Incident> {
+        self.halts(thread).find(|incident| {
+            incident.kind != FaultKind::Stall
+                && hold.from <= incident.to
+                && incident.from <= at
+                && hold.to - hold.from - (incident.to - incident.from) < lease
+        })
+    }
+
+    /// Whether a node's clock jumped forward while it was a replica, so that copied deadlines come early.
+    fn runs_ahead(&self, node: usize, at: Micros) -> bool {
+        let history = &self.findings.history;
+        history.incidents_on(Party::node(node)).any(|incident| {
+            incident.kind == FaultKind::ClockJump
+                && !self.plan.faults[incident.fault].by.backwards
+                && incident.from <= at
+                && self.plan.servers.is_replicated()
+                && history.primary_at(incident.from) != node
+        })
+    }
+
+    /// A former primary on which the thread's key is still alive.
+    fn replaced_primary_with_key(&self, thread: usize, key: Key, at: Micros) -> Option<usize> {
+        let (history, owner) = (&self.findings.history, Atom::Word(self.hold_at(thread, at)?.1.owner));
+        let outlives = |lock: Stored| lock.owner == owner && lock.expires.is_none_or(|expires| expires > at);
+        let primaries = history.primaries.iter().filter(|primary| primary.0 <= at).map(|primary| primary.1);
+        primaries.rev().skip(1).find(|&node| history.lock_at(key, node, at).is_some_and(outlives))
+    }
+
+    fn why_left_behind(&self, old_primary: usize, at: Micros) -> Why {
+        let history = &self.findings.history;
+        match history.is_down_at(Party::node(old_primary), at) {
+            true => Why::NotReplicated { promoted: history.primary_at(at) },
+            false => Why::SplitBrain { old_primary },
         }
     }
 
     fn why_void_on_arrival(&self, thread: usize, key: Key, at: Micros) -> Why {
-        let history = &self.findings.history;
-        let owner = history.threads[thread]
-            .latest_stretch(at)
-            .and_then(|stretch| stretch.call)
-            .map(|call| Atom::Word(call.owner));
-        let has_it =
-            |&node: &usize| history.lock_at(key, node, at).is_some_and(|lock| Some(lock.owner) == owner);
-        let replaced = history
-            .primaries
-            .iter()
-            .filter(|primary| primary.0 <= at)
-            .map(|primary| primary.1)
-            .rev()
-            .skip(1)
-            .find(has_it);
-        match replaced {
-            Some(node) if history.is_down_at(Party::node(node), at) => {
-                Why::NotReplicated { promoted: history.primary_at(at) }
+        match self.replaced_primary_with_key(thread, key, at) {
+            Some(old_primary) => self.why_left_behind(old_primary, at),
+            None if self.hold_at(thread, at).is_some_and(|(.., rules)| rules.lease == Some(0)) => {
+                Why::ZeroLease
             }
-            Some(node) => Why::SplitBrain { old_primary: node },
             None => Why::LateGrant,
         }
     }

@@ -59,10 +59,23 @@ fn incident_effect(run: &Run, incident: &Incident) -> Option<NoEffect> {
         touched(Activity::Holding).find(|(_, hold)| hold.from <= incident.from || process.is_none())
     else {
         let is_waiting = touched(Activity::Waiting).next().is_some();
+        let had_jobs_left = |thread: usize| {
+            let client = run.plan.processes[run.plan.threads[thread].process].client;
+            run.plan.jobs[client].repeat.is_some() || history.threads[thread].stretches.is_empty()
+        };
         return match incident.kind {
             _ if harm_follows => None,
+            FaultKind::Crash if process.is_some() && threads.clone().any(had_jobs_left) => None,
+            // It may have changed a token counter.
+            FaultKind::Command if run.plan.guard.needs_token() => None,
             FaultKind::Failover if is_waiting && had_lock(run, incident) => Some(NoEffect::NeverGranted),
-            _ => (!is_waiting).then_some(NoEffect::NobodyHeld),
+            _ if is_waiting => None,
+            kind if (process.is_some() || kind.hits_links())
+                && touched(Activity::Unlocked).next().is_some() =>
+            {
+                None
+            }
+            _ => Some(NoEffect::NobodyHeld),
         };
     };
     if harm_follows || matches!(incident.kind, FaultKind::Crash | FaultKind::Interrupt if process.is_some()) {

@@ -2,7 +2,7 @@
 
 use crate::lock::Done;
 use crate::redis::{Key, Word};
-use crate::scenario::{FaultKind, Micros, Party, Plan};
+use crate::scenario::{Action, FaultKind, Micros, Party, Plan};
 use crate::sim::{Changer, Ending, Event, Stored, ThreadEvent, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,24 @@ impl ThreadHistory {
     pub fn events_within(&self, from: Micros, to: Micros) -> &[(Micros, ThreadEvent)] {
         let first = self.events.partition_point(|event| event.0 < from);
         &self.events[first..self.events.partition_point(|event| event.0 <= to).max(first)]
+    }
+
+    pub(super) fn job(&self, job: u32) -> &[Stretch] {
+        let until = |job| self.stretches.partition_point(|stretch| stretch.job < job);
+        &self.stretches[until(job)..until(job + 1)]
+    }
+
+    /// Whether the job had stopped waiting for the write that reached the database at this time.
+    pub(super) fn had_moved_on(&self, job: u32, arrival: Micros) -> bool {
+        let stretches = self.job(job);
+        let earlier = self.events_within(stretches.first().map_or(0, |first| first.from), arrival - 1);
+        let given_up = earlier.iter().map(|(_, event)| match *event {
+            ThreadEvent::StepDone(Action::Write) => 1,
+            ThreadEvent::Write { job: writer, .. } if writer == job => -1,
+            _ => 0,
+        });
+        stretches.last().is_some_and(|last| last.ending.is_some() && last.to < arrival)
+            || given_up.sum::<i32>() > 0
     }
 
     fn add(&mut self, at: Micros, event: ThreadEvent, end: Micros) {

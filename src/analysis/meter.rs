@@ -6,7 +6,7 @@ use super::Measures;
 use super::windows::{BadWrite, Detail, WindowKind};
 use crate::lock::{Done, Renewal};
 use crate::redis::{Atom, Key, Word};
-use crate::scenario::{Micros, Plan};
+use crate::scenario::{Micros, Plan, Store};
 use crate::sim::{Changer, Ending, Event, Exchange, Sink, Stored, ThreadEvent};
 
 #[derive(Clone, Default)]
@@ -52,14 +52,18 @@ pub struct Meter<'p> {
     stored: Vec<Option<Stored>>,
     frozen: Vec<bool>,
     primary: usize,
+    /// The largest quorum that any client needs.
+    most_needed: u32,
     waits: Vec<Micros>,
     detail: Option<Detail>,
 }
 
 impl<'p> Meter<'p> {
     pub fn new(plan: &'p Plan) -> Self {
+        let locking = plan.rules.iter().filter(|rules| rules.store != Store::None);
         Meter {
             plan,
+            most_needed: locking.map(|rules| rules.needed(plan.servers.voters() as u32)).max().unwrap_or(1),
             measures: Measures::default(),
             threads: vec![ThreadState::default(); plan.threads.len()],
             keys: vec![KeyState::default(); plan.lock_keys],
@@ -111,7 +115,7 @@ impl<'p> Meter<'p> {
     /// Whether this many copies leave too few nodes for anyone to get in.
     fn blocks(&self, copies: usize) -> bool {
         let voters = self.plan.servers.voters() as u32;
-        copies > 0 && self.plan.rules.iter().any(|rules| copies as u32 > voters - rules.needed(voters))
+        copies as u32 > voters - self.most_needed
     }
 
     fn engage(&mut self, thread: usize, owner: Word, engaged: bool) {
@@ -189,9 +193,8 @@ impl<'p> Meter<'p> {
 
     fn begin_hold(&mut self, thread: usize) {
         let (planned, owner) = (&self.plan.threads[thread], self.threads[thread].owner);
-        if self.threads[thread].hold.is_some() {
-            return;
-        }
+        // A job that locks again may do so under a new value, and then holds as that.
+        self.end_hold(thread);
         let key = &mut self.keys[planned.key.index()];
         let first = key.holders.first().map(|&first| &self.threads[first as usize]);
         let is_alike = |first: &ThreadState| {

@@ -16,9 +16,14 @@ impl Locker {
     /// The sleep between tries is over.
     #[inline]
     pub fn on_alarm(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
-        if self.listening {
+        if self.listening || cx.rules.local_lock {
             cx.room.stop_sleeping(cx.thread);
         }
+        self.try_again(cx)
+    }
+
+    #[inline]
+    fn try_again(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         if self.is_out_of_time(cx) { self.give_up(Done::GaveUp, cx) } else { self.try_once(cx) }
     }
 
@@ -28,19 +33,32 @@ impl Locker {
             self.nudged = true;
             return None;
         }
+        if cx.rules.local_lock && cx.room.local_holder != Some(cx.thread) {
+            return None;
+        }
         cx.io.set_alarm(None);
-        self.on_alarm(cx)
+        self.try_again(cx)
     }
 
     #[inline]
     pub(super) fn try_once(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+        if cx.rules.local_lock && *cx.room.local_holder.get_or_insert(cx.thread) != cx.thread {
+            return self.queue_locally(cx);
+        }
         self.tries += 1;
         self.tried_at = clock(cx.rules, &cx.io);
         (self.granted, self.asked, self.token, self.pttl_ms, self.nudged) = (0, 0, 0, None, false);
-        if cx.rules.local_lock && *cx.room.local_holder.get_or_insert(cx.thread) != cx.thread {
-            return self.wait(cx);
-        }
         self.ask_next(cx);
+        None
+    }
+
+    fn queue_locally(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+        if self.is_out_of_time(cx) {
+            return self.finish(Done::GaveUp, cx);
+        }
+        self.state = State::Sleeping;
+        cx.room.local_queue.push_back(cx.thread);
+        cx.io.set_alarm(self.gives_up_at);
         None
     }
 
@@ -123,7 +141,9 @@ impl Locker {
     #[inline]
     fn on_try_failed(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         let rules = cx.rules;
-        if self.call.unsynced && rules.sync_retries {
+        // A call that returns a token never undoes itself.
+        let is_fenced = cx.counter.is_some() && rules.token == TokenSource::Store;
+        if self.call.unsynced && rules.sync_retries && !is_fenced {
             self.sync_retries += 1;
             let again = self.sync_retries <= rules.resends;
             return self.undo(if again { AfterUndo::TryAtOnce } else { AfterUndo::Return(Done::Failed) }, cx);
@@ -164,16 +184,14 @@ impl Locker {
     #[inline]
     fn wait(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         if self.is_out_of_time(cx) || cx.rules.tries.is_some_and(|most| self.tries >= most) {
-            let in_error = self.asked != 0 && self.call.yes | self.call.no == 0;
+            let in_error = self.call.yes | self.call.no == 0;
             return self.give_up(if in_error { Done::Failed } else { Done::GaveUp }, cx);
         }
         let gap = match cx.rules.retry {
             Retry::Every(gap) => Some(cx.io.draw(gap)),
             Retry::Notify if self.nudged => return self.try_once(cx),
             // No message follows an error, so the client must come back by itself.
-            Retry::Notify if self.pttl_ms.is_none() && (self.asked == 0 || self.call.no == 0) => {
-                Some(AFTER_ERROR)
-            }
+            Retry::Notify if self.pttl_ms.is_none() && self.call.no == 0 => Some(AFTER_ERROR),
             // Asking again keeps the waiter's session, and so its place in the queue, alive.
             Retry::Notify if cx.rules.store == Store::Consensus => Some(cx.rules.renew_every),
             Retry::Notify if !self.listening => return self.listen(cx),
@@ -203,7 +221,9 @@ impl Locker {
         if cx.room.listeners > 1 {
             return self.try_once(cx);
         }
-        self.ask(State::Subscribing, Op::Subscribe, cx.io.voters(), cx);
+        // On a server that it could take, the thread would only hear its own undoing.
+        let blocking = cx.io.voters() & !self.granted;
+        self.ask(State::Subscribing, Op::Subscribe, if blocking == 0 { self.granted } else { blocking }, cx);
         None
     }
 }

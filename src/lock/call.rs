@@ -67,7 +67,8 @@ impl Call {
             return false;
         }
         self.waiting &= !voter;
-        if response.acks == Acks::None || (response.acks == Acks::Some && rules.sync_needs_all) {
+        let too_few = response.acks == Acks::None || (response.acks == Acks::Some && rules.sync_needs_all);
+        if too_few && rules.sync_is_checked {
             self.unsynced = true;
         } else {
             self.tally(voter, response.reply);

@@ -142,7 +142,9 @@ impl Locker {
 
     /// Whether enough servers agreed, too many refused, or neither.
     fn verdict(&self, cx: &Context<impl Io>) -> Option<bool> {
-        let needed = cx.needed();
+        // A lock taken node by node reports itself held only if every node says so.
+        let needs_all = self.state == State::Checking && cx.rules.fan_out == FanOut::Sequence;
+        let needed = if needs_all { cx.io.voters().count_ones() } else { cx.needed() };
         let agreed = self.call.yes.count_ones() >= needed;
         (agreed || self.call.is_refused(needed)).then_some(agreed)
     }

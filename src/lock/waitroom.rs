@@ -11,6 +11,7 @@ pub struct Waitroom {
     pub(super) permits: u32,
     /// Who has the process's local lock, for libraries that keep one.
     pub(super) local_holder: Option<u32>,
+    pub(super) local_queue: VecDeque<u32>,
 }
 
 impl Waitroom {
@@ -26,9 +27,21 @@ impl Waitroom {
         self.local_holder.take_if(|holder| *holder == thread);
     }
 
+    /// Passes a free local lock to the thread that has waited longest, which must then be woken.
+    #[inline]
+    pub fn hand_over(&mut self) -> Option<u32> {
+        if self.local_holder.is_some() {
+            return None;
+        }
+        self.local_holder = self.local_queue.pop_front();
+        self.local_holder
+    }
+
     pub(super) fn stop_sleeping(&mut self, thread: u32) {
-        if let Some(index) = self.sleepers.iter().position(|&sleeper| sleeper == thread) {
-            self.sleepers.remove(index);
+        for queue in [&mut self.sleepers, &mut self.local_queue] {
+            if let Some(index) = queue.iter().position(|&sleeper| sleeper == thread) {
+                queue.remove(index);
+            }
         }
     }
 }

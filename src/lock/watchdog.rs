@@ -54,7 +54,7 @@ impl Watchdog {
         self.holders.push(holder);
         if self.holders.len() == 1 {
             self.due = io.now();
-            self.arm(rules, io);
+            self.arm(rules.renew_every, rules, io);
         }
     }
 
@@ -74,11 +74,11 @@ impl Watchdog {
         io.set_alarm(None);
     }
 
-    fn arm(&mut self, rules: &Rules, io: &mut impl Io) {
+    fn arm(&mut self, gap: Micros, rules: &Rules, io: &mut impl Io) {
         if rules.timer != RenewTimer::Shared && !self.holders.is_empty() {
             let from = if rules.timer == RenewTimer::FixedRate { self.due } else { io.now() };
-            self.due = (from + rules.renew_every).max(io.now());
-            io.set_alarm(Some(self.due));
+            self.due = (from + gap).max(io.now());
+            io.set_alarm(Some(self.local_expiry(rules, io).map_or(self.due, |expiry| expiry.min(self.due))));
         }
     }
 
@@ -97,8 +97,14 @@ impl Watchdog {
         let holder = *self.holders.first()?;
         self.renewing = Some(holder);
         self.sent_at = clock(rules, io);
-        if self.is_locally_expired(rules, io) {
-            return self.conclude(Renewal::Refused, rules, io);
+        match self.local_expiry(rules, io) {
+            Some(expiry) if expiry == io.now() => {
+                self.call.cancel(io);
+                return self.conclude(Renewal::Refused, rules, io);
+            }
+            // The client gives the lock up at that time, even with this renewal unanswered.
+            Some(expiry) => io.set_alarm(Some(expiry)),
+            None => {}
         }
         let op = match (rules.renew, rules.layout()) {
             (Renew::Compare, layout) => Op::Renew(layout),
@@ -112,9 +118,11 @@ impl Watchdog {
         None
     }
 
-    fn is_locally_expired(&self, rules: &Rules, io: &impl Io) -> bool {
+    /// When the client reckons that the lease ends, if it keeps count. It is never in the past.
+    fn local_expiry(&self, rules: &Rules, io: &impl Io) -> Option<Micros> {
         let lasts = if rules.quorum.is_some() { rules.validity() } else { rules.lease };
-        rules.stops_at_local_expiry && lasts.is_some_and(|lasts| clock(rules, io) - self.extended_at >= lasts)
+        let lasts = lasts.filter(|_| rules.stops_at_local_expiry)?;
+        Some(io.now() + (self.extended_at + lasts - clock(rules, io)).max(0))
     }
 
     pub fn on_response(
@@ -149,7 +157,8 @@ impl Watchdog {
             _ if rules.timer == RenewTimer::PerKey => self.holders.clear(),
             _ => self.holders.retain(|other| *other != holder),
         }
-        self.arm(rules, io);
+        let retry = rules.renew_retry.filter(|_| outcome == Renewal::Failed);
+        self.arm(retry.map_or(rules.renew_every, |retry| retry.min(rules.renew_every)), rules, io);
         Some((holder, outcome))
     }
 }

@@ -45,6 +45,8 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
         retry: Retry::Notify,
         clean_up: CleanUp::LastTry,
         watchdog: true,
+        renew_retry: Some(500 * MS),
+        stops_at_local_expiry: true,
         monotonic_clock: true,
         ..plain
     };
@@ -71,6 +73,7 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             retry: every(100, 300),
             tries: Some(11),
             renew_every: (length - length / 100 - 502 * MS).max(length / 3),
+            renew_retry: Some(200 * MS),
             ..redlock
         },
         Recipe::RedisPy => Rules { on_acquire_error: OnError::Stop, monotonic_clock: true, ..plain },
@@ -78,6 +81,7 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             acquire: Acquire::Script(Layout::OwnedString),
             owner: Owner::Process,
             local_lock: true,
+            reenters_locally: true,
             lease_optional: false,
             on_acquire_error: OnError::Stop,
             ..plain
@@ -95,7 +99,9 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             ..plain
         },
         Recipe::Etcd => session,
-        Recipe::ZooKeeper => Rules { renew_every: (length / 3).min(10 * SECOND), ..session },
+        Recipe::ZooKeeper => {
+            Rules { renew_every: (length / 3).min(10 * SECOND), reenters_locally: true, ..session }
+        }
         Recipe::None => Rules { store: Store::None, ..plain },
     }
 }
@@ -113,6 +119,7 @@ fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
         acquire: Acquire::SetNx,
         owner: Owner::Acquisition,
         local_lock: false,
+        reenters_locally: false,
         lease,
         lease_optional: true,
         token: TokenSource::Store,
@@ -128,6 +135,7 @@ fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
         watchdog: false,
         renew: Renew::Compare,
         renew_every: lease.unwrap_or(DEFAULT_LEASE) / 3,
+        renew_retry: None,
         timer: RenewTimer::PerHold,
         on_renew_error: OnError::Retry,
         on_loss: OnLoss::Continue,
@@ -135,6 +143,7 @@ fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
         release: Release::Compare,
         sync: false,
         sync_needs_all: false,
+        sync_is_checked: true,
         sync_retries: false,
         timeout: Some(3 * SECOND),
         resends: 0,
@@ -162,6 +171,7 @@ fn redisson(plain: Rules, version: Version) -> Rules {
         on_renew_error: if since(3, 44, 0) { OnError::Retry } else { OnError::Stop },
         sync: since(3, 12, 5),
         sync_needs_all: since(3, 16, 7) && !since(3, 17, 5),
+        sync_is_checked: since(3, 16, 7),
         sync_retries: since(3, 47, 0) || (since(3, 20, 1) && !since(3, 25, 0)),
         resends: if since(3, 48, 0) { 4 } else { 3 },
         resend_gaps: if since(3, 48, 0) { jittered } else { [Span::exactly(1500 * MS); 2] },

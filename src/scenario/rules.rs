@@ -15,6 +15,8 @@ pub struct Rules {
     pub owner: Owner,
     /// Threads of one process queue on a local lock before any of them asks Redis.
     pub local_lock: bool,
+    /// The client counts re-entries itself, so only the outer lock and unlock reach the store.
+    pub reenters_locally: bool,
     pub lease: Option<Micros>,
     /// Whether the library accepts a key with no TTL.
     pub lease_optional: bool,
@@ -38,6 +40,8 @@ pub struct Rules {
     pub watchdog: bool,
     pub renew: Renew,
     pub renew_every: Micros,
+    /// How soon a failed renewal is tried again, if that is sooner than `renew_every`.
+    pub renew_retry: Option<Micros>,
     pub timer: RenewTimer,
     pub on_renew_error: OnError,
     pub on_loss: OnLoss,
@@ -50,6 +54,8 @@ pub struct Rules {
     pub sync: bool,
     /// Whether `WAIT` must hear from every replica, not only one.
     pub sync_needs_all: bool,
+    /// Whether too few acknowledgements make the call fail.
+    pub sync_is_checked: bool,
     /// Whether a failed `WAIT` unlocks and tries again, within `resends`.
     pub sync_retries: bool,
 
@@ -159,6 +165,9 @@ impl Rules {
     /// The error names the key at fault.
     pub fn new(settings: &LockSettings, has_replicas: bool) -> Result<Rules, (Cause, &'static str)> {
         let row = super::recipes::row(settings);
+        // The row replaces a lease of 0 if the library takes that to mean "use the watchdog".
+        let zero_means_watchdog = settings.lease == Some(Lease(Some(0))) && row.lease != Some(0);
+        let watchdog = zero_means_watchdog || settings.watchdog.unwrap_or(row.watchdog);
         let rules = Rules {
             owner: settings.owner.unwrap_or(row.owner),
             token: settings.token.unwrap_or(row.token),
@@ -171,7 +180,7 @@ impl Rules {
             } else {
                 row.clean_up
             },
-            watchdog: settings.watchdog.unwrap_or(row.watchdog) && row.lease.is_some_and(|lease| lease > 0),
+            watchdog: watchdog && row.lease.is_some_and(|lease| lease > 0),
             renew: settings.renew.unwrap_or(row.renew),
             renew_every: settings.renew_every.map_or(row.renew_every, |every| every.0),
             on_renew_error: settings.on_renew_error.unwrap_or(row.on_renew_error),

@@ -66,7 +66,7 @@ pub(super) enum ClientDue {
     Unlocked {
         sibling: u32,
     },
-    /// A consensus store passed the lock to this thread.
+    /// A consensus store passed the lock to this thread, or another thread the process's local lock.
     Granted {
         thread: u32,
     },

@@ -147,7 +147,8 @@ impl<'p, S: Sink> Sim<'p, S> {
         }
         let call = ClientDue::CallRedis { thread: thread as u32, job: job.number };
         // An unlock or check with no lock before it still needs a value to compare.
-        if action == Action::Lock || job.lock_calls == 0 {
+        let is_new_hold = action == Action::Lock && !(rules.reenters_locally && job.depth > 0);
+        if is_new_hold || job.lock_calls == 0 {
             job.lock_calls += 1;
             let restarts = self.processes[planned.process].restarts;
             self.lockers[thread].owner = match rules.owner {
@@ -172,9 +173,13 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     pub(super) fn call_redis(&mut self, thread: usize) {
-        let action = self.action(thread);
+        let (action, JobState { depth, token, .. }) = (self.action(thread), &self.jobs[thread]);
+        let (is_inner, token) = (*depth > 0, *token);
         self.with_locker(thread, |locker, cx| {
+            let is_local = is_inner && cx.rules.reenters_locally;
             match action {
+                Action::Lock if is_local => return Some(Done::Acquired { token }),
+                Action::Unlock if is_local => return Some(Done::Unlocked { was_ours: Some(true) }),
                 Action::Lock => return locker.lock(cx),
                 Action::Check => locker.check(cx),
                 _ => locker.unlock(cx),
@@ -200,7 +205,12 @@ impl<'p, S: Sink> Sim<'p, S> {
             room: &mut self.rooms[planned.sibling],
             io: self.wire.port(caller, TimerKind::LockAlarm),
         };
-        if let Some(done) = input(&mut self.lockers[thread], &mut context) {
+        let done = input(&mut self.lockers[thread], &mut context);
+        if let Some(next) = context.room.hand_over() {
+            let wake = Due::Client(caller.process, ClientDue::Granted { thread: next });
+            self.wire.queue.schedule_message(self.wire.now, wake);
+        }
+        if let Some(done) = done {
             self.on_returned(thread, done);
         }
     }

@@ -54,8 +54,8 @@ impl Lang {
             ),
             Why::OutageOutlastedLease => say!(
                 self,
-                "Redis was out for longer than {who}'s lease, so no renewal could land.",
-                "Redis 不可用的时间超过了 {who} 的租约，续期无法完成。"
+                "Redis was out until {who}'s lease had ended, so no renewal could land.",
+                "直到 {who} 的租约到期，Redis 都不可用，续期无法完成。"
             ),
             Why::ClockJumped { node } => {
                 let node = name(node);
@@ -100,14 +100,19 @@ impl Lang {
                 let node = name(old_primary);
                 say!(
                     self,
-                    "{who} locked on {node}, which had already been replaced as primary.",
-                    "{who} 在 {node} 上加锁，而它已经不再是主节点。"
+                    "{who} relied on its key on {node}, which had already been replaced as primary.",
+                    "{who} 的锁在 {node} 上，而它已经不再是主节点。"
                 )
             }
             Why::LateGrant => say!(
                 self,
                 "{who}'s key was already gone when its lock call returned.",
                 "{who} 的加锁调用返回时，锁已经不在了。"
+            ),
+            Why::ZeroLease => say!(
+                self,
+                "{who} asked for a lease of 0, which this version turns into deleting the key.",
+                "{who} 传入的租约为 0，这个版本会因此直接删掉锁。"
             ),
             Why::SharedOwner => self
                 .of(Phrase(
@@ -144,8 +149,8 @@ impl Lang {
             ),
             Why::NoLock => say!(
                 self,
-                "{who} took no lock, and another job wrote between its read and its write.",
-                "{who} 没有加锁，别的任务在它读写之间写入了数据。"
+                "{who} took no lock, so two jobs worked on the record at once.",
+                "{who} 没有加锁，两个任务同时修改了同一条记录。"
             ),
             Why::OutsideLock => say!(
                 self,
@@ -154,8 +159,8 @@ impl Lang {
             ),
             Why::LateWrite => say!(
                 self,
-                "{who}'s write reached the database long after {who} had moved on.",
-                "{who} 的写入在它离开很久之后才到达数据库。"
+                "{who}'s write reached the database after {who} had moved on.",
+                "{who} 的写入在它离开之后才到达数据库。"
             ),
         }
     }

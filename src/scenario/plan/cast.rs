@@ -208,8 +208,8 @@ impl Plan {
         };
         let rules = Rules::new(settings, self.servers.has_replicas()).map_err(blame)?;
         if rules.store != Store::None && (rules.store == Store::Consensus) != self.servers.consensus {
-            let consensus = self.rules.first().filter(|_| self.servers.consensus).unwrap_or(&rules);
-            return Err(blame((Cause::NotRedis(consensus.recipe), "recipe")));
+            let other_store = if self.servers.consensus { self.servers.recipe } else { rules.recipe };
+            return Err(blame((Cause::NotRedis(other_store), "recipe")));
         }
         if rules.store == Store::Redis && rules.quorum.is_none() && self.servers.voters() > 1 {
             return Err(Cause::NeedsQuorumRecipe(rules.recipe).at(Section::Redis, "topology"));

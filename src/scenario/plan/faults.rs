@@ -44,10 +44,13 @@ impl PlannedFault {
     }
 
     /// The most that this fault can hold a run up.
-    pub(super) fn longest_effect(&self, servers: &Servers) -> Micros {
+    pub(super) fn longest_effect(&self, servers: &Servers, lease: Micros) -> Micros {
         let failover =
             if servers.is_replicated() && self.kind.hits_nodes() { servers.failover_time() } else { 0 };
-        self.lasts.map_or(failover, |lasts| lasts.high) + self.by.size.high
+        let length = self.lasts.map_or(failover, |lasts| lasts.high) + self.by.size.high;
+        // Targets that each wait for their own step can be hit one after another, each leaving a key.
+        let turns = if let Onset::AfterOwn(_) = self.onset { self.on.len() as Micros } else { 1 };
+        length * turns + lease * (turns - 1)
     }
 
     /// Whether a message between two parties crosses this partition or delay.
@@ -157,7 +160,7 @@ impl Plan {
         match kind {
             FaultKind::Failover if !self.servers.has_replicas() => Err((Cause::NeedsReplicas, "kind")),
             FaultKind::Evict | FaultKind::Command | FaultKind::MigrateSlot if self.servers.consensus => {
-                Err((Cause::NotRedis(self.rules[0].recipe), "kind"))
+                Err((Cause::NotRedis(self.servers.recipe), "kind"))
             }
             FaultKind::MigrateSlot if self.servers.topology != Topology::Cluster => {
                 Err((Cause::NeedsCluster, "kind"))

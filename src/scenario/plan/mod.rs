@@ -158,23 +158,28 @@ impl Plan {
     }
 
     /// Where a run with no `duration` stops at the latest: as if every job waited for every other job on
-    /// its key, for every fault and for a whole lease, and then [`Plan::GRACE`].
+    /// its key, for every fault and for every key left behind, and then [`Plan::GRACE`].
     pub fn horizon(&self) -> Micros {
+        let lease = self.rules.iter().filter_map(|rules| rules.lease).max().unwrap_or(0);
+        let gaps =
+            self.rules.iter().map(|rules| if let Retry::Every(gap) = rules.retry { gap.high } else { 0 });
+        let gap = gaps.max().unwrap_or(0);
+        let turn = |job: &Job| {
+            let steps =
+                job.steps.iter().map(|step| step.length.unwrap_or(self.latency).high + 4 * self.latency.high);
+            let unlocks = job.steps.iter().any(|step| step.action == Action::Unlock);
+            steps.sum::<Micros>() + gap + if unlocks { 0 } else { lease }
+        };
+        let turns: Vec<Micros> = self.jobs.iter().map(turn).collect();
         let mut queues = vec![0 as Micros; self.lock_keys];
         for thread in &self.threads {
-            let steps = &self.jobs[self.processes[thread.process].client].steps;
-            let length: Micros = steps
-                .iter()
-                .map(|step| step.length.unwrap_or(self.latency).high + 4 * self.latency.high)
-                .sum();
-            queues[thread.key.index()] = (queues[thread.key.index()] + length).min(LONGEST);
+            let queue = &mut queues[thread.key.index()];
+            *queue = (*queue + turns[self.processes[thread.process].client]).min(LONGEST);
         }
         let starts = self.jobs.iter().map(|job| job.start.high);
         let latest = starts.chain(self.faults.iter().map(PlannedFault::latest_start)).max();
-        let faults: Micros = self.faults.iter().map(|fault| fault.longest_effect(&self.servers)).sum();
-        let lease = self.rules.iter().filter_map(|rules| rules.lease).max();
-        let planned =
-            [latest, queues.into_iter().max(), Some(faults), lease].into_iter().flatten().sum::<Micros>();
-        (planned + Self::GRACE).min(LONGEST)
+        let faults = self.faults.iter().map(|fault| fault.longest_effect(&self.servers, lease).min(LONGEST));
+        let planned: Micros = faults.chain(latest).chain(queues.into_iter().max()).sum();
+        (planned + lease + Self::GRACE).min(LONGEST)
     }
 }

@@ -7,6 +7,8 @@ pub struct Servers {
     pub topology: Topology,
     /// etcd or ZooKeeper: a write is safe once it is acknowledged.
     pub consensus: bool,
+    /// The recipe of the first client that locks, to name the store in messages.
+    pub(super) recipe: Recipe,
     pub nodes: usize,
     pub replication_lag: Span,
     pub down_after: Micros,
@@ -20,11 +22,8 @@ impl Servers {
 
     pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
         let redis = &scenario.redis;
-        let first = scenario
-            .clients
-            .first()
-            .map_or_else(LockSettings::default, |client| client.lock.over(&scenario.lock));
-        let row = recipes::row(&first);
+        let mut rows = scenario.clients.iter().map(|client| recipes::row(&client.lock.over(&scenario.lock)));
+        let row = rows.find(|row| row.store != Store::None).unwrap_or_else(|| recipes::row(&scenario.lock));
         let consensus = row.store == Store::Consensus;
         let topology = match redis.topology.unwrap_or(Topology::Single) {
             Topology::Independent if consensus => {
@@ -54,6 +53,7 @@ impl Servers {
         Ok(Servers {
             topology,
             consensus,
+            recipe: row.recipe,
             nodes: nodes as usize,
             replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
             down_after: redis.down_after.map_or(default_down_after, |after| after.0),
