@@ -3,7 +3,7 @@
 use super::{Activity, Incident, Run, Stretch};
 use crate::redis::Key;
 use crate::scenario::{Anchor, FaultKind, Micros, Onset, Party, Scenario};
-use crate::sim::Changer;
+use crate::sim::{Changer, Ending};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoEffect {
@@ -45,7 +45,9 @@ fn incident_effect(run: &Run, incident: &Incident) -> Option<NoEffect> {
         process.map_or(0..run.plan.threads.len(), |process| run.plan.processes[process].threads.clone());
     let touched = |activity| {
         let overlaps = move |stretch: &&Stretch| {
-            stretch.activity == activity && stretch.from <= incident.to && incident.from < stretch.to
+            let was_cut_off = matches!(stretch.ending, Some(Ending::Crashed | Ending::Interrupted));
+            let lasted = incident.from < stretch.to || (was_cut_off && incident.from == stretch.to);
+            stretch.activity == activity && stretch.from <= incident.to && lasted
         };
         threads.clone().flat_map(move |thread| {
             history.threads[thread].stretches.iter().filter(overlaps).map(move |stretch| (thread, stretch))

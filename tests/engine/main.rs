@@ -1,0 +1,60 @@
+//! The engine against scenarios whose answers were worked out from the model's rules, not from a run.
+
+/// Makes a test of each scenario, which must meet its `expect` and, after `=>`, lead with that cause.
+/// A scenario with no `client` has [`PAIR`].
+macro_rules! cases {
+    ($($name:ident: $text:literal $(=> $why:pat)?,)*) => {$(
+        #[test]
+        fn $name() {
+            let _run = crate::meeting_expectations($text);
+            $(
+                let why = crate::leading_cause(&_run);
+                assert!(matches!(why, Some($why)), "the cause was {why:?}");
+            )?
+        }
+    )*};
+}
+
+mod bundled;
+mod client_faults;
+mod consensus;
+mod data;
+mod effects;
+mod failover;
+mod libraries;
+mod quorum;
+mod redis;
+mod redisson;
+mod runs;
+mod server_faults;
+mod settings;
+#[path = "../support/mod.rs"]
+mod support;
+
+use leaseline::analysis::{Run, Why, WindowKind};
+
+/// A takes the lock at once for 40 s. B asks for it at 1 s, and needs it for 5 s.
+const PAIR: &str = "client = [{ name = 'A', work = '40s' }, { name = 'B', start = '1s', work = '5s' }]";
+
+fn with_clients(text: &str) -> String {
+    if text.contains("client = ") { text.into() } else { format!("{PAIR}\n{text}") }
+}
+
+fn run(text: &str) -> Run {
+    Run::new(support::load(&with_clients(text)).1)
+}
+
+fn meeting_expectations(text: &str) -> Run {
+    support::meeting_expectations(&with_clients(text))
+}
+
+/// Of the first double hold, else the first bad write, else the first window.
+fn leading_cause(run: &Run) -> Option<Why> {
+    let windows = &run.findings.windows;
+    let overlap = windows.iter().find(|window| window.kind == WindowKind::DoubleHold);
+    let reason = match (overlap, run.findings.bad_writes.first()) {
+        (None, Some(write)) => run.bad_write_reason(write),
+        _ => run.window_reason(overlap.or(windows.first())?),
+    };
+    Some(reason.why)
+}

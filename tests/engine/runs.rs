@@ -1,0 +1,71 @@
+//! When a run ends, and its verdict.
+
+use leaseline::analysis::Verdict;
+use leaseline::scenario::{MS, SECOND};
+use leaseline::sim::{Sim, Trace};
+
+use crate::{PAIR, run, support};
+
+cases! {
+    no_duration_waits_for_every_key_left_behind: "
+        lock = { watchdog = false }
+        client = [{ name = 'w', count = 20, steps = ['lock', 'write'] }]
+        expect = { writes = 20, expired_keys = 20 }",
+
+    no_duration_waits_for_slow_polling: "
+        lock = { recipe = 'set-nx', retry = '1m' }
+        client = [{ name = 'w', count = 12 }]
+        expect = { writes = 12, lock_wait_p99 = '11m' }",
+
+    repeat_is_idle_time_between_jobs: "
+        duration = '30s'
+        client = [{ name = 'A', work = '1s', repeat = '3s' }]
+        expect = { writes = 8 }",
+
+    p99_leaves_out_the_slowest_of_a_hundred: "
+        client = [{ name = 'A', threads = 99, key = 'k{thread}', work = '9s' }, { name = 'B', key = 'k1' }]
+        expect = { lock_wait_p99 = '2ms', within = '0s' }",
+}
+
+#[test]
+fn no_duration_ends_when_the_last_key_clears() {
+    assert_eq!(run("client = [{ name = 'A' }]").findings.measures.end, 1008 * MS);
+    let left_behind = run("lock.watchdog = false\nclient = [{ name = 'A', steps = ['lock'] }]");
+    assert_eq!(left_behind.findings.measures.end, 30_002 * MS);
+}
+
+#[test]
+fn the_verdict_is_the_worst_that_happened() {
+    let rows = [
+        ("lock.watchdog = false", Verdict::DoubleHold),
+        ("lock.recipe = 'none'", Verdict::BadWrite),
+        ("client = [{ name = 'A', steps = ['lock'] }]", Verdict::Stuck),
+        ("lock = { watchdog = false, wait = '0s' }", Verdict::LockLost),
+        ("fault = [{ kind = 'crash', on = 'r1', at = '0s' }]", Verdict::NobodyGotIn),
+        ("duration = '42s'", Verdict::Unfinished),
+        ("duration = '5s'\nclient = [{ name = 'A', start = '9s' }]", Verdict::Unfinished),
+        ("duration = '5s'\nclient = [{ name = 'A', work = '3s', repeat = '1s' }]", Verdict::Safe),
+        ("", Verdict::Safe),
+    ];
+    for (text, verdict) in rows {
+        assert_eq!(run(text).findings.measures.verdict(), verdict, "{text}");
+    }
+}
+
+#[test]
+fn a_stretching_run_outlasts_its_duration_until_the_jobs_end() {
+    let (_, plan) = support::load(&format!("duration = '10s'\n{PAIR}"));
+    let trace = Sim::new(&plan, plan.seed, Trace::default()).stretching().run();
+    let measures = leaseline::analysis::analyse(&plan, &trace).measures;
+    assert_eq!((measures.unfinished, measures.writes), (0, 2));
+    assert!((45 * SECOND..55 * SECOND).contains(&measures.end));
+}
+
+#[test]
+fn a_range_is_drawn_evenly_from_the_seed() {
+    // The lock is lost if the pause begins in the second half of a renewal period.
+    let pause = "fault = [{ kind = 'pause', on = 'A', at = '0.1s..9.9s', for = '25s' }]";
+    let (_, plan) = support::load(&format!("{PAIR}\n{pause}"));
+    let lost = (0..1000).filter(|&seed| leaseline::analysis::measure(&plan, seed).stale > 0).count();
+    assert!((450..550).contains(&lost), "{lost}");
+}
