@@ -103,21 +103,23 @@ impl Canvas {
         })
     }
 
-    /// Writes the first of the texts that fits inside a bar.
+    /// Writes the first of the texts that fits inside a bar, further right if its place is taken.
     pub fn label_inside(&mut self, bar: Rect, texts: &[&str], colour: Colour, centred: bool) -> bool {
         let Some(text) = texts.iter().find(|text| Font::BAR.width(text) + 14.0 <= bar.width) else {
             return false;
         };
         let (width, y) = (Font::BAR.width(text), bar.middle());
-        let left = if centred { bar.x + (bar.width - width) / 2.0 } else { bar.x + 8.0 };
-        let is_placed = self.claim(Rect::new(left, y - 6.5, width, 13.0));
-        if is_placed {
-            self.labels.push(
-                Shape::text(if centred { left + width / 2.0 } else { left }, y, *text, Font::BAR, centred)
-                    .fill(colour),
-            );
-        }
-        is_placed
+        let first = if centred { bar.x + (bar.width - width) / 2.0 } else { bar.x + 8.0 };
+        let places = (0..8)
+            .map(|step| first + 12.0 * step as f32)
+            .take_while(|left| left + width + 5.0 <= bar.right());
+        let Some(left) = places.into_iter().find(|&left| self.claim(Rect::new(left, y - 6.5, width, 13.0)))
+        else {
+            return false;
+        };
+        let x = if centred { left + width / 2.0 } else { left };
+        self.labels.push(Shape::text(x, y, *text, Font::BAR, centred).fill(colour));
+        true
     }
 
     /// A filled label that slides to stay inside the plot. Returns where it went, if there was room.

@@ -1,5 +1,7 @@
 //! A client's lane: what it believes, drawn apart from what the store holds.
 
+use tiny_sort::stable;
+
 use super::canvas::{Canvas, Glyph, Side, bars_at};
 use super::lanes::Lane;
 use super::*;
@@ -130,7 +132,7 @@ fn draw_lapses_and_marks(
     });
     let mut marks: Vec<_> =
         events.filter_map(|&(at, event)| Some((viewport.x(at), mark_of(event)?))).collect();
-    marks.sort_unstable_by_key(|&(x, (glyph, is_bad, _))| (!is_bad, x as i32, glyph as u8));
+    stable::sort_by_key(&mut marks, |&(x, (glyph, is_bad, _))| (!is_bad, x as i32, glyph as u8));
     marks.dedup_by_key(|&mut (x, (_, is_bad, _))| (is_bad, x as i32 / 4));
     marks.retain(|&(x, (glyph, is_bad, _))| {
         canvas.mark((x, y), glyph, if is_bad { palette.harm } else { colour })

@@ -1,5 +1,7 @@
 //! Reads and writes at the database.
 
+use tiny_sort::stable;
+
 use super::canvas::{Canvas, Glyph, Side};
 use super::lanes::Lane;
 use super::*;
@@ -43,7 +45,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         }
     }
     let rank = |access| std::mem::discriminant::<Access>(&access);
-    accesses.sort_by_key(|&(access, (x, _), _)| {
+    stable::sort_by_key(&mut accesses, |&(access, (x, _), _)| {
         (
             !matches!(access, Access::BadWrite { .. }),
             access != Access::Refused,

@@ -37,7 +37,7 @@ fn heading(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
     let (lang, palette, mut canvas) = (options.lang, options.theme.palette(), blank(options));
     let summary = lang.summary(run);
     let figures: Vec<String> =
-        summary.figures.iter().map(|figure| format!("{} {}", figure.value, figure.label)).collect();
+        summary.figures.iter().map(|figure| format!("{} {}", figure.label, figure.value)).collect();
     let title =
         scenario.title.as_ref().map(|title| (lang.text(title).to_string(), Font::SMALL_BOLD, palette.muted));
     let body = Font { size: 13.0, bold: false };
@@ -85,7 +85,7 @@ fn legend(options: &Options) -> Scene {
         (Swatch::Dashed, words::WAITS),
         (Swatch::Strip, words::LOCK_GONE),
         (Swatch::Band, terms::window(WindowKind::DoubleHold)),
-        (Swatch::Sawtooth, words::TTL_IN_OWNER_COLOUR),
+        (Swatch::Sawtooth, words::TTL_LEFT),
         (Swatch::Mark(Glyph::Dot), words::RENEWED),
         (Swatch::Mark(Glyph::Ring), words::READ),
         (Swatch::Mark(Glyph::Square), words::WRITES),

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use tiny_sort::stable;
+
 use crate::analysis::Run;
 use crate::redis::Key;
 use crate::scenario::Micros;
@@ -20,6 +22,6 @@ pub fn ranked_keys(run: &Run) -> Vec<Key> {
         harm[window.key.index()][window.kind as usize] += window.to - window.from;
     }
     let mut keys: Vec<Key> = (0..harm.len() as u32).map(Key).collect();
-    keys.sort_by_key(|key| Reverse(harm[key.index()]));
+    stable::sort_by_key(&mut keys, |key| Reverse(harm[key.index()]));
     keys
 }

@@ -1,5 +1,7 @@
 //! Which lanes there are, in what order, and how tall.
 
+use tiny_sort::stable;
+
 use super::canvas::{Canvas, Glyph};
 use super::shape::Path;
 use super::track::{self, Block};
@@ -171,10 +173,11 @@ fn client_groups(subject: &Subject, ranking: &[Key]) -> Vec<Vec<Lane>> {
     plan.processes.iter().for_each(|process| tables[process.client].extend(process.threads.clone()));
 
     let mut by_harm: Vec<usize> = (0..tables.len()).collect();
-    by_harm.sort_by_cached_key(|&client| tables[client].iter().map(worst_first).min());
+    let harm: Vec<_> = tables.iter().map(|threads| threads.iter().map(worst_first).min()).collect();
+    stable::sort_by_key(&mut by_harm, |&client| harm[client]);
     let (shown, rest) = by_harm.split_at_mut(tables.len().min(MOST_LANES));
-    shown.sort_unstable();
-    rest.sort_unstable();
+    stable::sort(shown);
+    stable::sort(rest);
 
     let lane = |threads: Vec<usize>, title: String, note: Option<String>| {
         let process = &plan.processes[plan.threads[threads[0]].process];
@@ -197,7 +200,7 @@ fn client_groups(subject: &Subject, ranking: &[Key]) -> Vec<Vec<Lane>> {
         let summary = lane(threads.clone(), title, Some(lang.fleet_size(threads.len() / each, each)));
         let mut lanes = vec![Lane { fold: Some(Fold::Client(client)), ..summary }];
         if subject.options.open.contains(&Fold::Client(client)) {
-            threads.sort_by_key(worst_first);
+            stable::sort_by_key(&mut threads, worst_first);
             lanes.extend(threads.iter().take(MOST_LANES).map(single));
         }
         lanes

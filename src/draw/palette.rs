@@ -83,6 +83,11 @@ impl Palette {
         self.families[family as usize]
     }
 
+    /// A brighter colour for fills, where text needs a dark one.
+    pub fn family_fill(&self, family: Family) -> Colour {
+        if family == Family::Halt { "#f5b21f" } else { self.family(family) }
+    }
+
     /// Which of the clients' colours a process has. The processes of a large `count` share one.
     pub fn hue(plan: &Plan, process: usize) -> usize {
         let hue = if plan.processes.len() <= LIGHT.clients.len() {

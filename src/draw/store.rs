@@ -1,5 +1,7 @@
 //! What the store holds: each key's TTL as a sawtooth in its owner's colour.
 
+use tiny_sort::stable;
+
 use super::canvas::{Canvas, Glyph, Side, bars_at};
 use super::lanes::{Lane, NODE_ROW};
 use super::shape::Path;
@@ -65,7 +67,7 @@ fn leader_changes(subject: &Subject) -> Vec<KeyChange> {
             .filter(move |change| history.primary_at(change.at) == node)
     };
     let mut changes: Vec<KeyChange> = (0..subject.run.plan.servers.nodes).flat_map(on).copied().collect();
-    changes.sort_by_key(|change| change.at);
+    stable::sort_by_key(&mut changes, |change| change.at);
     changes
 }
 
@@ -267,7 +269,7 @@ pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
                 .push(Shape::text(row.x - 17.0, row.middle(), name, Font::SMALL, false).fill(palette.muted));
         }
         let mut tenures = tenures(subject, subject.run.findings.history.key_changes(subject.key, node));
-        tenures.sort_by_key(|tenure| tenure.colour);
+        stable::sort_by_key(&mut tenures, |tenure| tenure.colour);
         for same in tenures.chunk_by(|a, b| a.colour == b.colour) {
             let bars = bars_at(
                 &viewport.runs(same.iter().map(|tenure| (tenure.changes[0].at, tenure.to))),

@@ -32,6 +32,10 @@ impl Block {
         self.incident.map_or(self.to > self.from, |incident| incident.kind.own_keys().contains(&"for"))
     }
 
+    fn family(&self) -> Family {
+        self.incident.map_or(Family::Setting, |incident| Family::of(incident.kind))
+    }
+
     fn bar(&self, viewport: &Viewport, y: f32) -> Rect {
         let (left, right) = viewport.pixels(self.from, self.to).unwrap_or_default();
         let width = if self.lasts() { (right - left).max(6.0) } else { Font::BAR.width(&self.label) + 16.0 };
@@ -138,9 +142,7 @@ pub(super) fn pack(subject: &Subject, lane: &mut Lane) -> f32 {
 
 pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let (viewport, palette) = (&subject.viewport, subject.palette);
-    let colour = |block: &Block| {
-        palette.family(block.incident.map_or(Family::Setting, |incident| Family::of(incident.kind)))
-    };
+    let colour = |block: &Block| palette.family(block.family());
     let (labelled, crowd): (Vec<&Block>, Vec<&Block>) =
         lane.blocks.iter().partition(|block| !block.label.is_empty());
     if let Some(first) = crowd.first() {
@@ -183,7 +185,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
 fn draw_block(subject: &Subject, block: &Block, bar: Rect, colour: Colour, canvas: &mut Canvas) {
     let (viewport, is_selected) = (&subject.viewport, subject.options.selected == Some(block.item));
     let outline = Shape::rect(bar, 5.0)
-        .tint(colour, if is_selected { 0.2 } else { 0.11 })
+        .tint(subject.palette.family_fill(block.family()), if is_selected { 0.2 } else { 0.13 })
         .stroke(colour, if is_selected { 2.0 } else { 1.2 });
     canvas.shapes.extend([
         Shape::rect(bar, 5.0).fill(subject.palette.surface),

@@ -1,5 +1,7 @@
 //! Which stretch of time is on screen, and where each time falls.
 
+use tiny_sort::stable;
+
 use crate::analysis::Run;
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{MS, Micros, SECOND};
@@ -105,7 +107,7 @@ impl Viewport {
     /// The visible pixels of many stretches, left to right, with those that touch on screen joined.
     pub fn runs(&self, spans: impl IntoIterator<Item = (Micros, Micros)>) -> Vec<(f32, f32)> {
         let mut runs: Vec<_> = spans.into_iter().filter_map(|(from, to)| self.pixels(from, to)).collect();
-        runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        stable::sort_by(&mut runs, |a, b| a.0.total_cmp(&b.0));
         runs.dedup_by(|next, run| {
             let touches = next.0 < run.1.max(run.0 + 1.0) + 0.6;
             if touches {

@@ -1,5 +1,7 @@
 //! Moving, resizing, retargeting, adding and removing, whether by pointer or by key.
 
+use tiny_sort::stable;
+
 use super::Editor;
 use super::chips::lane_name;
 use super::snap::round;
@@ -146,7 +148,7 @@ impl Editor {
         };
         // In the order of the lanes: the first client, the nodes, the other clients, the database.
         let mut parties: Vec<Party> = plan.parties().filter(|&party| party != Party::SENTINEL).collect();
-        parties.sort_by_key(|&party| (party != Party::process(0), party.as_node().is_none()));
+        stable::sort_by_key(&mut parties, |&party| (party != Party::process(0), party.as_node().is_none()));
         if by < 0 {
             parties.reverse();
         }

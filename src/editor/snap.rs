@@ -1,5 +1,7 @@
 //! The times that a drag is drawn to: renewals, expiries, the ends of commands and steps, and round times.
 
+use tiny_sort::stable;
+
 use crate::analysis::Run;
 use crate::draw::Viewport;
 use crate::redis::Op;
@@ -101,7 +103,7 @@ impl Landmarks {
             }
         }
         points.retain(|point| viewport.view.contains(point.0));
-        points.sort_by_key(|point| point.0);
+        stable::sort_by_key(&mut points, |point| point.0);
         points.dedup();
         for kind in [Landmark::Unreplicated, Landmark::Expiry, Landmark::Renewal, Landmark::LockCall] {
             if points.iter().filter(|point| point.1 == kind).count() > Self::MOST_IN_VIEW {

@@ -1,6 +1,8 @@
 //! The current settings as the call that a user would write, and the Lua of its scripts.
 //! The samples are in `samples/`, one for each library, with the settings as `{{names}}`.
 
+use tiny_sort::stable;
+
 use crate::analysis::Run;
 use crate::redis::Layout;
 use crate::scenario::*;
@@ -124,7 +126,7 @@ pub fn scripts(run: &Run, process: usize) -> Vec<(&'static str, String)> {
     }
     let order = |name| ["acquire", "expire", "renew", "release"].iter().position(|known| *known == name);
     requests.retain(|request| request.is_script());
-    requests.sort_by_key(|request| order(request.script_name()));
+    stable::sort_by_key(&mut requests, |request| order(request.script_name()));
     requests.dedup_by_key(|request| request.op);
     requests.iter().filter_map(|request| Some((request.script_name(), request.lua()?))).collect()
 }

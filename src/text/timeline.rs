@@ -42,7 +42,7 @@ phrases! {
     LEASE_SETTING = "Lease setting", "租约设置";
     READ = "read", "读取";
     BAD_WRITE = "bad write", "错误写入";
-    TTL_IN_OWNER_COLOUR = "TTL, in the owner's colour", "剩余 TTL（持有者的颜色）";
+    TTL_LEFT = "TTL left", "剩余 TTL";
 }
 
 impl Lang {

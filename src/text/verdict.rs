@@ -1,5 +1,7 @@
 //! The verdict as a sentence, with its cause and the figures beside it.
 
+use tiny_sort::stable;
+
 use super::{Lang, Phrase, plural};
 use crate::analysis::{Measures, Run, Verdict, Window, WindowKind};
 use crate::sim::Ending;
@@ -28,7 +30,7 @@ fn windows(run: &Run, kind: WindowKind) -> impl Iterator<Item = &Window> {
 fn names(run: &Run, kind: WindowKind) -> Vec<String> {
     let mut threads: Vec<usize> =
         windows(run, kind).flat_map(|window| &window.threads).map(|&thread| thread as usize).collect();
-    threads.sort_unstable();
+    stable::sort(&mut threads);
     threads.dedup();
     let mut processes: Vec<usize> = threads.iter().map(|&thread| run.plan.threads[thread].process).collect();
     processes.dedup();
@@ -76,7 +78,7 @@ impl Lang {
                 let (who, length) = (self.list(&holders), self.length(measures.double_hold));
                 let mut keys: Vec<_> =
                     windows(run, WindowKind::DoubleHold).map(|window| window.key).collect();
-                keys.sort_unstable();
+                stable::sort(&mut keys);
                 keys.dedup();
                 match (holders.len(), keys.len()) {
                     (2, 1) => {

@@ -1,5 +1,6 @@
 //! What each client believes at the playhead, and what the store holds.
 
+use tiny_sort::stable;
 use yew::prelude::*;
 
 use super::App;
@@ -26,7 +27,7 @@ fn store_says(run: &Run, key: Key, time: Micros, lang: Lang) -> String {
     };
     let mut owners: Vec<String> =
         reachable.clone().filter_map(|node| Some(name(history.lock_at(key, node, time)?.owner))).collect();
-    owners.sort_unstable();
+    stable::sort(&mut owners);
     match owners.as_slice() {
         [] => lang.of(if reachable.count() == 0 { timeline::DOWN } else { page::NO_KEY }).into(),
         [owner] if voters == 1 => lang.owner(owner),
@@ -53,7 +54,7 @@ impl App {
         let mut beliefs: Vec<(usize, Belief)> =
             rivals.map(|thread| (thread, belief_at(run, thread, time))).collect();
         if beliefs.len() > LISTED {
-            beliefs.sort_by_key(|(_, belief)| !matches!(belief, Belief::Holds { .. }));
+            stable::sort_by_key(&mut beliefs, |(_, belief)| !matches!(belief, Belief::Holds { .. }));
         }
         let rows = beliefs.iter().take(LISTED).map(|&(thread, belief)| {
             let process = plan.threads[thread].process;

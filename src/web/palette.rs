@@ -41,7 +41,7 @@ const ESSENTIAL: [Chip; 4] = [Chip::Fault(Pause), Chip::Fault(Crash), Chip::Leas
 
 impl App {
     fn chip_face(&self, chip: Chip) -> Html {
-        let fill = self.preferences.theme().palette().family(chip.family());
+        let fill = self.preferences.theme().palette().family_fill(chip.family());
         html! { <><svg class="swatch" viewBox="0 0 10 10" aria-hidden="true"><rect width="10" height="10" rx="3" {fill} stroke="none" /></svg>{ self.say(chip.name()) }</> }
     }
 

@@ -1,0 +1,16 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  reporter: "list",
+  workers: 2,
+  timeout: 60_000,
+  use: {
+    viewport: { width: 1440, height: 920 },
+    locale: "en-US",
+    launchOptions: {
+      executablePath: process.env.CHROMIUM || undefined,
+      args: ["--disable-background-networking", "--disable-component-update"],
+    },
+  },
+});
