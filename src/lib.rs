@@ -16,6 +16,7 @@ pub mod cli;
 pub mod draw;
 pub mod editor;
 pub mod export;
+pub mod gclog;
 pub mod lock;
 pub mod redis;
 pub mod scenario;

@@ -1,6 +1,7 @@
 //! The command line. Exit 0 is success, 1 a failed expectation or nothing found, 2 bad input.
 
 mod check;
+mod gclog;
 mod input;
 mod render;
 mod run;
@@ -42,6 +43,8 @@ enum Command {
     Check(check::Options),
     /// Draw the timeline as an SVG picture
     Render(render::Options),
+    /// List the stops in a GC log
+    Gclog(gclog::Options),
     /// Print a scenario's share link
     Link {
         file: String,
@@ -96,6 +99,7 @@ pub fn main() -> ExitCode {
         Command::Run(options) => run::run(&options, lang),
         Command::Check(options) => check::check(&options, lang),
         Command::Render(options) => render::render(&options, lang),
+        Command::Gclog(options) => gclog::gclog(&options, lang),
         Command::Link { file, base } => print_link(&file, base.as_deref().unwrap_or_default(), lang),
     };
     match outcome {

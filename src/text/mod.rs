@@ -21,6 +21,7 @@ macro_rules! phrases {
 pub mod cli;
 pub mod editing;
 mod errors;
+pub mod gclog;
 pub mod page;
 mod reasons;
 pub mod settings;
