@@ -2,21 +2,25 @@
 
 mod alerts;
 mod causes;
+mod chain;
 mod effect;
 mod history;
 mod instant;
 mod measures;
 mod meter;
+mod recorder;
 mod verdict;
 mod windows;
 
 pub use alerts::{Alert, alerts, traffic};
 pub use causes::{Reason, Why};
+pub use chain::Link;
 pub use effect::{NoEffect, change_effect, fault_effect};
 pub use history::*;
 pub use instant::{Belief, belief_at};
 pub use measures::Measures;
 pub use meter::Meter;
+pub use recorder::Recorder;
 pub use verdict::Verdict;
 pub use windows::{BadWrite, Lapse, Window, WindowKind};
 
@@ -53,7 +57,13 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
 
 /// One run's measures, keeping no trace.
 pub fn measure(plan: &Plan, seed: u64) -> Measures {
-    Sim::new(plan, seed, Meter::new(plan)).run().into_measures()
+    Sim::new(plan, seed, Recorder::Meter(Box::new(Meter::new(plan)))).run().into_measures()
+}
+
+/// When the last job ended, or began the wait that it never left.
+pub fn busy_until(run: &Run) -> crate::scenario::Micros {
+    let lasts = run.findings.history.threads.iter().filter_map(|thread| thread.stretches.last());
+    lasts.map(|last| if last.ending.is_some() { last.to } else { last.from }).max().unwrap_or(0)
 }
 
 /// A plan with its run.
@@ -66,7 +76,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(plan: Plan) -> Self {
-        let trace = crate::sim::simulate(&plan);
+        let trace = Sim::new(&plan, plan.seed, Recorder::Trace(Trace::default())).run().into_trace();
         Self::of(plan, trace)
     }
 

@@ -6,6 +6,7 @@ mod clients;
 mod database;
 mod figure;
 mod focus;
+mod heatmap;
 mod lanes;
 mod palette;
 mod ruler;
@@ -17,6 +18,7 @@ mod viewport;
 
 pub use figure::figure;
 pub use focus::{Fold, ranked_keys};
+pub use heatmap::Heatmap;
 pub use palette::{Colour, Family, Palette, Theme};
 pub use scene::{Grip, Handle, Item, LaneArea, Scene, Target};
 pub use shape::{Font, Rect, Shape, number};

@@ -22,6 +22,9 @@ table!(Scenario {
     faults: Vec<Fault>,
     changes: Vec<Change>,
     expect: Expect,
+    fleet: Fleet,
+    steps: Vec<LessonStep>,
+    question: Question,
 });
 
 table!(Network { latency: Span });
@@ -97,6 +100,47 @@ table!(Change {
     lock: LockSettings,
 });
 
+table!(
+    /// What the yearly odds assume.
+    Fleet {
+        instances: u64,
+        /// How often one instance takes the lock, and for how long.
+        every: Duration,
+        hold: Duration,
+        /// How many other instances want the same key.
+        rivals: u64,
+        source: PauseSource,
+        /// How often one instance paused, or is assumed to, during `observed`.
+        pauses: Vec<Bucket>,
+        observed: Duration,
+    }
+);
+
+table!(LessonStep {
+    caption: Text,
+    playhead: Moment,
+    edits: Vec<Edit>,
+    predict: bool,
+    /// What the caption takes for granted about the run.
+    shows: Vec<Condition>,
+    goal: Vec<Condition>,
+    hint: Text,
+    solution: Vec<Edit>,
+});
+
+table!(Question {
+    prompt: Text,
+    level: Level,
+    notes: Text,
+    follow_ups: Text,
+    /// Whether the page opens with the outcome hidden, and then whether it has a Reveal button.
+    hidden: bool,
+    reveal: bool,
+    /// The candidate's answer.
+    prediction: Prediction,
+    reasoning: String,
+});
+
 /// Names one table of a scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Section {
@@ -112,11 +156,14 @@ pub enum Section {
     /// The lock settings that share a `[[change]]` table with its `at` and `on`.
     ChangeLock(usize),
     Expect,
+    Fleet,
+    Step(usize),
+    Question,
 }
 
 impl Section {
     /// Every table's header, in the order that a new file lists them.
-    pub const HEADERS: [Section; 8] = [
+    pub const HEADERS: [Section; 11] = [
         Section::Network,
         Section::Redis,
         Section::Lock,
@@ -124,7 +171,10 @@ impl Section {
         Section::Client(0),
         Section::Fault(0),
         Section::Change(0),
+        Section::Fleet,
         Section::Expect,
+        Section::Question,
+        Section::Step(0),
     ];
 
     /// The top-level key that the section lives under.
@@ -139,6 +189,9 @@ impl Section {
             Section::Fault(_) => "fault",
             Section::Change(_) | Section::ChangeLock(_) => "change",
             Section::Expect => "expect",
+            Section::Fleet => "fleet",
+            Section::Step(_) => "step",
+            Section::Question => "question",
         }
     }
 
@@ -160,7 +213,8 @@ impl Section {
             | Section::ClientLock(index)
             | Section::Fault(index)
             | Section::Change(index)
-            | Section::ChangeLock(index) => Some(index),
+            | Section::ChangeLock(index)
+            | Section::Step(index) => Some(index),
             _ => None,
         }
     }
@@ -190,6 +244,9 @@ macro_rules! section_of {
             Section::Change(index) => $scenario.changes.$get(index)?,
             Section::ChangeLock(index) => &$($mut)? $scenario.changes.$get(index)?.lock,
             Section::Expect => &$($mut)? $scenario.expect,
+            Section::Fleet => &$($mut)? $scenario.fleet,
+            Section::Step(index) => $scenario.steps.$get(index)?,
+            Section::Question => &$($mut)? $scenario.question,
         })
     };
 }
@@ -225,16 +282,18 @@ impl Scenario {
         match section {
             Section::Client(_) | Section::ClientLock(_) => self.clients.len(),
             Section::Fault(_) => self.faults.len(),
+            Section::Step(_) => self.steps.len(),
             Section::Change(_) | Section::ChangeLock(_) => self.changes.len(),
             _ => 1,
         }
     }
 
     /// Adds an empty table, if the section is one of many.
-    pub(super) fn append(&mut self, section: Section) {
+    pub fn append(&mut self, section: Section) {
         match section {
             Section::Client(_) => self.clients.push(Client::default()),
             Section::Fault(_) => self.faults.push(Fault::default()),
+            Section::Step(_) => self.steps.push(LessonStep::default()),
             Section::Change(_) => self.changes.push(Change::default()),
             _ => {}
         }

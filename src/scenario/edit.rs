@@ -91,3 +91,19 @@ impl Scenario {
         self.changes.retain(|change| change.lock != LockSettings::default());
     }
 }
+
+impl Scenario {
+    /// Every time in the scenario.
+    pub fn moments(&mut self) -> impl Iterator<Item = &mut Moment> {
+        let starts = self.clients.iter_mut().map(|client| client.start.get_or_insert_default());
+        let faults = self.faults.iter_mut().filter_map(|fault| fault.at.as_mut());
+        starts.chain(faults).chain(self.changes.iter_mut().filter_map(|change| change.at.as_mut()))
+    }
+
+    /// Moves time zero earlier, so that everything keeps its time of day.
+    pub fn begin_earlier(&mut self, by: Micros) {
+        self.moments().for_each(|moment| *moment = moment.shifted(by));
+        self.clock = self.clock.map(|clock| Clock((clock.0 - by).rem_euclid(time::DAY)));
+        self.duration = self.duration.map(|duration| Duration((duration.0 + by).min(time::LONGEST)));
+    }
+}

@@ -76,6 +76,8 @@ pub enum Cause {
     NeedsCluster,
     NeedsQuorumRecipe(Recipe),
     NotRedis(Recipe),
+    /// A path such as `fault.1.for` that leads to no key.
+    UnknownPath(String),
     NotALink,
     LinkCutShort,
 }

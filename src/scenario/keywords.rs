@@ -179,3 +179,36 @@ keywords!(
         Fleets = "fleets",
     }
 );
+
+keywords!(
+    /// Where a fleet's pauses come from: a log, or one of the assumed profiles.
+    PauseSource {
+        Log = "log",
+        Zgc = "zgc",
+        Shenandoah = "shenandoah",
+        G1 = "g1",
+        Cms = "cms",
+        Parallel = "parallel",
+        Throttling = "cpu-throttling",
+        Migration = "vm-migration",
+    }
+);
+
+keywords!(Level {
+    Junior = "junior",
+    Mid = "mid",
+    Senior = "senior",
+    Staff = "staff",
+});
+
+keywords!(
+    /// What a learner or candidate can expect of a run.
+    Prediction {
+        DoubleHold = "double-hold",
+        BadWrite = "bad-write",
+        Stuck = "stuck",
+        LockLost = "lock-lost",
+        NobodyGotIn = "nobody-got-in",
+        Safe = "safe",
+    }
+);

@@ -1,7 +1,7 @@
 //! The names of the measures, and what a file expects of them.
 
 use super::table::{Field, Table, keywords};
-use super::{Duration, MS, Micros};
+use super::{Cause, Duration, MS, Micros};
 
 keywords!(Measure {
     DoubleHold = "double_hold",
@@ -33,6 +33,26 @@ pub enum Amount {
 /// Measures are declared durations first, then `stuck`, then counts.
 const TIMES: usize = Measure::Stuck as usize;
 const MEASURES: usize = Measure::ALL.len();
+
+impl Measure {
+    /// Reads an amount of this measure.
+    pub fn amount(self, text: &str) -> Result<Amount, Cause> {
+        let mut expect = Expect::default();
+        expect.field_mut(self.word()).ok_or(Cause::Missing)?.type_in(text, None)?;
+        expect.amounts().next().map(|(_, amount)| amount).ok_or(Cause::Missing)
+    }
+}
+
+impl Amount {
+    /// Microseconds, a count, or 1 for true.
+    pub fn number(self) -> i64 {
+        match self {
+            Amount::Time(length) => length,
+            Amount::Flag(flag) => flag.into(),
+            Amount::Count(count) => count as i64,
+        }
+    }
+}
 
 /// The `[expect]` table.
 #[derive(Clone, Debug, Default, PartialEq)]

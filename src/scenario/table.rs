@@ -15,6 +15,8 @@ pub enum Shape {
     Text,
     Names,
     Steps,
+    /// A list of strings, each like this example.
+    List(&'static str),
     Choice(&'static [&'static str]),
     Duration,
     /// A duration, or this word.
@@ -78,7 +80,7 @@ impl dyn Field + '_ {
             Shape::Flag | Shape::Count | Shape::Share => {
                 super::time::narrow(text).parse().unwrap_or_else(|_| text.into())
             }
-            Shape::Names | Shape::Steps => {
+            Shape::Names | Shape::Steps | Shape::List(_) => {
                 text.split([',', '，']).map(str::trim).filter(|item| !item.is_empty()).collect()
             }
             _ => text.into(),

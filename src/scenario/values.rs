@@ -296,7 +296,7 @@ impl Value for Text {
 }
 
 /// The strings of a list that is not empty. One string counts as a list of one.
-fn list(raw: &Raw, shape: Shape) -> Result<Vec<&str>, Cause> {
+pub(super) fn list(raw: &Raw, shape: Shape) -> Result<Vec<&str>, Cause> {
     let items = match raw {
         Raw::Array(items) if !items.is_empty() => items.iter().map(Raw::as_str).collect(),
         single => single.as_str().map(|item| vec![item]),

@@ -86,6 +86,11 @@ impl<'p, S: Sink> Sim<'p, S> {
         Sim { stretches: true, ..self }
     }
 
+    /// How many events the run has handled.
+    pub fn events(&self) -> u64 {
+        self.events
+    }
+
     /// Handles up to `budget` events. Returns whether the run is over.
     pub fn advance(&mut self, budget: u64) -> bool {
         let pause_at = self.events.saturating_add(budget).min(Limit::Events.most());

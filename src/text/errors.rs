@@ -191,6 +191,14 @@ impl Lang {
                     "这一项需要 Redis，而 {recipe} 是另一种存储"
                 )
             }
+            Cause::UnknownPath(path) => {
+                let path = quoted(path);
+                say!(
+                    self,
+                    "{path} names no setting here; paths look like lock.lease, client.A.work or fault.1.for",
+                    "{path} 没有对应的设置；路径的写法如 lock.lease、client.A.work、fault.1.for"
+                )
+            }
             Cause::NotALink => fixed("this is not a Leaseline link", "这不是 Leaseline 的链接"),
             Cause::LinkCutShort => fixed(
                 "the link is cut short or altered, as chat apps do to long ones; ask for it again, or for the file",
@@ -207,6 +215,13 @@ impl Lang {
                     self,
                     "expected one of these, in quotes: {options}",
                     "应为以下之一（带引号）：{options}"
+                );
+            }
+            Shape::List(example) => {
+                return say!(
+                    self,
+                    "expected a list such as [\"{example}\"]",
+                    "应为列表，例如 [\"{example}\"]"
                 );
             }
             Shape::Flag => Phrase("true or false, without quotes", " true 或 false（不带引号）"),

@@ -1,0 +1,42 @@
+//! The start times at which a fault would cause a double hold.
+
+use tiny_sort::stable;
+
+use super::Pace;
+use super::probe::{at, instants, least, move_fault};
+use crate::scenario::{Micros, Plan};
+
+const SAMPLES: Micros = 100;
+/// Each edge is found to this fraction of the distance between samples.
+const REFINEMENT: Micros = 16;
+
+/// Stretches of `from..to`. A double hold that would happen anyway does not count.
+pub async fn danger(
+    mut plan: Plan,
+    fault: usize,
+    (from, to): (Micros, Micros),
+    pace: &Pace,
+) -> Vec<(Micros, Micros)> {
+    let (mut without, from) = (plan.clone(), from.max(0));
+    let on = without.faults.remove(fault).on.first().copied();
+    let calm = pace.run(without).await;
+    let mut times = instants(&calm, on, 60);
+    times.retain(|time| (from..to).contains(time));
+    times.extend((0..=SAMPLES).map(|sample| from + (to - from) * sample / SAMPLES));
+    stable::sort(&mut times);
+
+    let mut is_dangerous = async |time| {
+        move_fault(&mut plan, fault, at(time), None);
+        pace.measure(&plan, plan.seed).await.double_hold > calm.findings.measures.double_hold
+    };
+    let (mut edges, mut previous) = (Vec::new(), from);
+    for time in times {
+        let was_dangerous = edges.len() % 2 == 1;
+        if is_dangerous(time).await != was_dangerous {
+            let point = |step| previous + (time - previous) * step / REFINEMENT;
+            edges.push(point(least!(0, REFINEMENT, |step| is_dangerous(point(step)).await != was_dangerous)));
+        }
+        previous = time;
+    }
+    edges.chunks(2).map(|edges| (edges[0], edges.get(1).copied().unwrap_or(to))).collect()
+}

@@ -1,0 +1,160 @@
+//! Double holds per year in a fleet, and the shortest lease that survives its pauses.
+//!
+//! Long pauses are too rare to meet by chance. So each length is simulated as if it did fall inside a
+//! hold, and the result is weighted by how often that happens.
+
+use super::probe::{at, least, move_fault};
+use super::{Pace, Proportion};
+use crate::scenario::time::{DAY, LONGEST, MINUTE};
+use crate::scenario::*;
+
+const YEAR: Micros = 365 * DAY;
+const SAMPLES: u64 = 200;
+/// More rivals than this try as often between them.
+const SIMULATED_RIVALS: u64 = 8;
+
+/// Assumed pauses of one instance in a year. They are illustrations, and nobody's measurements.
+pub fn profile(source: PauseSource) -> Vec<Bucket> {
+    let per_year: &[(u32, u32)] = match source {
+        PauseSource::Log => &[],
+        PauseSource::Zgc => &[(1, 500_000), (100, 50), (2_000, 1)],
+        PauseSource::Shenandoah => &[(10, 500_000), (1_000, 50), (10_000, 2)],
+        PauseSource::G1 => &[(200, 500_000), (2_000, 100), (10_000, 10), (30_000, 1)],
+        PauseSource::Cms => &[(100, 500_000), (5_000, 100), (20_000, 10), (60_000, 2)],
+        PauseSource::Parallel => &[(300, 500_000), (5_000, 2_000), (20_000, 50), (45_000, 3)],
+        PauseSource::Throttling => &[(100, 5_000_000), (2_000, 500), (15_000, 10), (35_000, 1)],
+        PauseSource::Migration => &[(500, 12), (5_000, 3), (30_000, 1)],
+    };
+    per_year
+        .iter()
+        .map(|&(ms, count)| Bucket { length: Micros::from(ms) * MS, count: count.into() })
+        .collect()
+}
+
+/// `[fleet]` with its gaps filled from the scenario and from the G1 profile.
+pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
+    let (given, job) = (&scenario.fleet, &plan.jobs[0]);
+    let work = job
+        .steps
+        .iter()
+        .filter_map(|step| step.length)
+        .map(|length| length.high)
+        .sum::<Micros>()
+        .clamp(MS, LONGEST);
+    let hold = given.hold.map_or(work, |hold| hold.0);
+    let source = given.source.or(given.pauses.is_none().then_some(PauseSource::G1));
+    Fleet {
+        instances: given.instances.or(Some(10)),
+        every: given.every.or(Some(Duration(
+            (job.repeat.map_or(10 * MINUTE, |idle| idle.high + hold)).clamp(hold, LONGEST),
+        ))),
+        hold: Some(Duration(hold)),
+        rivals: given.rivals.or(Some(1)),
+        source,
+        pauses: given.pauses.clone().or(source.map(profile)),
+        observed: given.observed.or(Some(Duration(YEAR))),
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outlook {
+    /// Expected in a year, over the whole fleet, with bounds for the sampling error alone.
+    pub double_holds: Proportion,
+    pub lost_locks: Proportion,
+    pub longest_pause: Micros,
+    /// The shortest lease that the longest pause cannot outlast. A crashed holder blocks others that long.
+    pub lease: Option<Micros>,
+}
+
+/// One holder with the scenario's own lock settings, one pause in its hold, and rivals that come at random.
+fn trial(scenario: &Scenario, fleet: &Fleet, pause: Micros, lease: Option<Micros>) -> Option<Plan> {
+    let (hold, every, rivals) = (fleet.hold?.0, fleet.every?.0.max(MS), fleet.rivals?);
+    let (first, simulated) = (&scenario.clients[0], rivals.min(SIMULATED_RIVALS));
+    let mut lock = first.lock.over(&scenario.lock);
+    lock.lease = lease.map(|lease| Lease(Some(lease))).or(lock.lease);
+    let client =
+        |name: &str| Client { name: Some(name.into()), work: Some(Span::exactly(hold)), ..Client::default() };
+    // The holder is in before anyone else comes, and a rival that is turned away keeps to its schedule.
+    let (head_start, gap) = (
+        10 * scenario.network.latency.map_or(MS, |latency| latency.high),
+        (every / rivals.max(1) as Micros * simulated as Micros).max((hold + pause) / 200),
+    );
+    let start = Some(Moment { span: Span::between(head_start, head_start + gap), on_wall_clock: false });
+    let rival = Client { count: Some(simulated), start, repeat: Some(Span::exactly(gap)), ..client("rival") };
+    let fault = Fault {
+        kind: Some(FaultKind::Pause),
+        on: Some(vec!["holder".into()]),
+        at: Some(Moment::at(0)),
+        lasts: Some(Span::exactly(pause)),
+        ..Fault::default()
+    };
+    let trial = Scenario {
+        duration: Some(Duration(hold + pause + 2 * head_start + SECOND)),
+        network: scenario.network.clone(),
+        redis: scenario.redis.clone(),
+        clients: [client("holder")].into_iter().chain((rivals > 0).then_some(rival)).collect(),
+        faults: vec![fault],
+        lock,
+        ..Scenario::default()
+    };
+    Plan::new(&trial).ok()
+}
+
+/// Whether the lock outlives the pause at the start of a hold, at its first renewal, and at its end.
+async fn survives(plan: Option<Plan>, hold: Micros, pace: &Pace) -> bool {
+    let Some(mut plan) = plan else { return false };
+    let granted =
+        2 * plan.latency.low + if plan.rules[0].sync { 2 * plan.servers.replication_lag.low } else { 0 };
+    for start in [1, plan.rules[0].renew_every.min(hold), hold] {
+        move_fault(&mut plan, 0, at(granted + start), None);
+        if pace.measure(&plan, plan.seed).await.stale > 0 {
+            return false;
+        }
+    }
+    true
+}
+
+pub async fn outlook(scenario: &Scenario, plan: &Plan, pace: &Pace) -> Option<Outlook> {
+    let fleet = assumptions(scenario, plan);
+    let (hold, pauses) = (fleet.hold?.0, fleet.pauses.as_deref()?);
+    let alone = Fleet { rivals: Some(0), ..fleet.clone() };
+    // How many holds a pause meets: the share of the time in which its instance holds.
+    let exposure = fleet.instances? as f64
+        * (hold as f64 / fleet.every?.0.max(MS) as f64)
+        * (YEAR as f64 / fleet.observed?.0.max(MS) as f64);
+    let mut outlook = Outlook {
+        longest_pause: pauses.iter().filter(|it| it.count > 0).map(|it| it.length).max()?,
+        ..Outlook::default()
+    };
+    for (done, bucket) in pauses.iter().enumerate() {
+        pace.progress.set((done, pauses.len()));
+        if survives(trial(scenario, &alone, bucket.length, None), hold, pace).await {
+            continue;
+        }
+        let (mut plan, mut hits) = (trial(scenario, &fleet, bucket.length, None)?, [0; 2]);
+        // One start from each equal part of the hold, so that no phase of the watchdog is missed.
+        for sample in 0..SAMPLES {
+            let start = 4 * plan.latency.high + hold * (2 * sample as Micros + 1) / (2 * SAMPLES as Micros);
+            move_fault(&mut plan, 0, at(start), None);
+            let measures = pace.measure(&plan, super::seed_of(&plan, sample)).await;
+            hits = [hits[0] + u64::from(measures.double_hold > 0), hits[1] + u64::from(measures.stale > 0)];
+        }
+        for (total, hits) in [&mut outlook.double_holds, &mut outlook.lost_locks].into_iter().zip(hits) {
+            let (chance, weight) = (Proportion::of(hits, SAMPLES), exposure * bucket.count as f64);
+            *total = Proportion {
+                share: total.share + weight * chance.share,
+                low: total.low + weight * chance.low,
+                high: total.high + weight * chance.high,
+            };
+        }
+    }
+    let unit = if outlook.longest_pause + hold < 5 * SECOND { 100 * MS } else { SECOND };
+    let is_enough = async |units: Micros| {
+        survives(trial(scenario, &alone, outlook.longest_pause, Some(units * unit)), hold, pace).await
+    };
+    let ample = (4 * (outlook.longest_pause + hold)).min(LONGEST) / unit + 1;
+    if plan.rules[0].store != Store::None && is_enough(ample).await {
+        outlook.lease = Some(least!(0, ample, |units| is_enough(units).await) * unit);
+    }
+    Some(outlook)
+}

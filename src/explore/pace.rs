@@ -1,0 +1,77 @@
+//! Lets long work stop after so many events, and go on later.
+
+use std::cell::Cell;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+use crate::analysis::{Measures, Meter, Recorder, Run};
+use crate::scenario::{Plan, Scenario};
+use crate::sim::{Sim, Trace};
+
+/// About a millisecond of work.
+const SLICE: u64 = 8_000;
+
+#[derive(Default)]
+pub struct Pace {
+    spent: Cell<u64>,
+    /// How many parts of the work are done, and of how many.
+    pub progress: Cell<(usize, usize)>,
+}
+
+impl Pace {
+    async fn spend(&self, events: u64) {
+        self.spent.set(self.spent.get() + events);
+        std::future::poll_fn(|_| {
+            if self.spent.get() < SLICE {
+                Poll::Ready(())
+            } else {
+                self.spent.set(0);
+                Poll::Pending
+            }
+        })
+        .await;
+    }
+
+    async fn play<'p>(&self, plan: &'p Plan, seed: u64, recorder: Recorder<'p>) -> Recorder<'p> {
+        let mut sim = Sim::new(plan, seed, recorder).stretching();
+        // Setting a run up costs about as much as this many events.
+        self.spend(100 + 4 * (plan.threads.len() + plan.faults.len()) as u64).await;
+        loop {
+            let before = sim.events();
+            let is_over = sim.advance(SLICE);
+            self.spend(sim.events() - before).await;
+            if is_over {
+                return sim.run();
+            }
+        }
+    }
+
+    /// The measures of a run that goes on until its jobs are done.
+    pub async fn measure(&self, plan: &Plan, seed: u64) -> Measures {
+        self.play(plan, seed, Recorder::Meter(Box::new(Meter::new(plan)))).await.into_measures()
+    }
+
+    /// `None` for a scenario that cannot exist.
+    pub async fn try_out(&self, scenario: &Scenario) -> Option<Measures> {
+        let plan = Plan::new(scenario).ok()?;
+        Some(self.measure(&plan, plan.seed).await)
+    }
+
+    /// The same with its trace and findings.
+    pub async fn run(&self, plan: Plan) -> Run {
+        let trace = self.play(&plan, plan.seed, Recorder::Trace(Trace::default())).await.into_trace();
+        self.spend(trace.events.len() as u64).await;
+        Run::of(plan, trace)
+    }
+}
+
+/// Runs work to its end, calling `between` after each slice.
+pub fn finish<T>(work: impl Future<Output = T>, mut between: impl FnMut()) -> T {
+    let mut work = pin!(work);
+    loop {
+        match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => return result,
+            Poll::Pending => between(),
+        }
+    }
+}

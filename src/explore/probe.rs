@@ -1,0 +1,69 @@
+//! What the searches share: the instants worth trying, and moving a fault in a plan without checking it again.
+
+use tiny_sort::stable;
+
+use crate::analysis::{Measures, Run};
+use crate::scenario::time::LONGEST;
+use crate::scenario::{Duration, Micros, Onset, Party, Plan, SECOND, Scenario, Span};
+use crate::sim::{Changer, Event, ThreadEvent};
+
+/// Times from a run's own trace, for a fault on this party: just before each request leaves, just after
+/// each grant and step, and between a write and its replication. At most `most`, spread evenly.
+pub(super) fn instants(run: &Run, on: Option<Party>, most: usize) -> Vec<Micros> {
+    let process = on.and_then(Party::as_process);
+    let concerns =
+        |thread: u32| process.is_none_or(|process| run.plan.threads[thread as usize].process == process);
+    let mut times = Vec::new();
+    for &(at, event) in &run.trace.events {
+        match event {
+            Event::Thread(thread, ThreadEvent::StepDone(_)) if concerns(thread) => times.push(at + 1),
+            // A renewal's request reaches the node one latency after its timer fired.
+            Event::Key { by: Changer::Thread(thread), .. } if concerns(thread) => {
+                times.push((at - run.plan.latency.high).max(0));
+                times
+                    .extend(process.is_none().then_some(at + (run.plan.servers.replication_lag.low + 1) / 2));
+            }
+            _ => {}
+        }
+    }
+    stable::sort(&mut times);
+    times.dedup();
+    // An odd stride keeps some of each sort where two sorts alternate.
+    let stride = times.len().div_ceil(most) | 1;
+    times.into_iter().step_by(stride).collect()
+}
+
+pub(super) fn move_fault(plan: &mut Plan, fault: usize, onset: Onset, lasts: Option<Micros>) {
+    let fault = &mut plan.faults[fault];
+    (fault.onset, fault.lasts) =
+        (onset, lasts.map(|lasts| Span::exactly(lasts.min(LONGEST))).or(fault.lasts));
+}
+
+pub(super) fn at(time: Micros) -> Onset {
+    Onset::At(Span::exactly(time))
+}
+
+/// The longest lease in use, or a usual one if there is none.
+pub(super) fn lease_of(plan: &Plan) -> Micros {
+    plan.rules.iter().filter_map(|rules| rules.lease).max().filter(|&lease| lease > 0).unwrap_or(30 * SECOND)
+}
+
+/// Lengthens `duration` to what a run needed. A job that waits for ever is no reason to.
+pub(super) fn fit_duration(scenario: &mut Scenario, measures: &Measures) {
+    if scenario.duration.is_some() && measures.unfinished == 0 {
+        scenario.duration = Some(Duration(measures.end));
+    }
+}
+
+/// The least `value` in `low + 1..=high` for which the test passes, given that it passes at `high`.
+macro_rules! least {
+    ($low:expr, $high:expr, |$value:ident| $passes:expr) => {{
+        let (mut low, mut high) = ($low, $high);
+        while high - low > 1 {
+            let $value = (low + high) / 2;
+            if $passes { high = $value } else { low = $value }
+        }
+        high
+    }};
+}
+pub(super) use least;
