@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Read};
 
 use super::Failure;
 use crate::analysis::Run;
+use crate::export::fences::{Fence, fences};
 use crate::scenario::{self, Cause, Error, Limit, Plan, Scenario, link};
 use crate::text::{Lang, cli::NOT_UTF8};
 
@@ -11,6 +12,8 @@ pub(super) struct Source {
     /// What messages call it.
     pub name: String,
     pub text: String,
+    /// Where its code fence opens, if it is part of a Markdown file.
+    pub fence_line: Option<usize>,
 }
 
 /// A file, or standard input for `-`.
@@ -26,7 +29,11 @@ pub(super) fn open(file: &str) -> Result<Box<dyn Read>, Failure> {
 impl Source {
     pub fn read(file: &str, lang: Lang) -> Result<Source, Failure> {
         let is_link = link::is_link(file) && !std::path::Path::new(file).exists();
-        let mut source = Source { name: if is_link { "link" } else { file }.into(), text: String::new() };
+        let mut source = Source {
+            name: if is_link { "link" } else { file }.into(),
+            text: String::new(),
+            fence_line: None,
+        };
         if is_link {
             source.text = link::decode(file).map_err(|cause| source.refuse(&cause.into(), lang))?;
             return Ok(source);
@@ -42,8 +49,32 @@ impl Source {
         }
     }
 
+    /// The scenario, or for a Markdown file, each of its `leaseline` fences.
+    pub fn scenarios(self) -> Vec<Source> {
+        let extension = std::path::Path::new(&self.name).extension().unwrap_or_default();
+        if !["md", "mdx", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            return vec![self];
+        }
+        // Blank lines in front make the fence's line numbers those of the file.
+        let part = |fence: Fence| Source {
+            name: self.name.clone(),
+            text: "\n".repeat(fence.line) + &fence.text,
+            fence_line: Some(fence.line),
+        };
+        fences(&self.text).into_iter().map(part).collect()
+    }
+
+    /// The name, with the line of the fence.
+    pub fn label(&self) -> String {
+        self.fence_line.map_or_else(|| self.name.clone(), |line| format!("{}:{line}", self.name))
+    }
+
     pub fn refuse(&self, error: &Error, lang: Lang) -> Failure {
-        Failure::BadInput(format!("{}: {}", self.name, lang.error(error)))
+        Failure::BadInput(format!(
+            "{}: {}",
+            if error.line.is_some() { self.name.clone() } else { self.label() },
+            lang.error(error)
+        ))
     }
 
     pub fn load(&self, lang: Lang) -> Result<(Scenario, Plan), Failure> {

@@ -1,10 +1,15 @@
 //! The command line. Exit 0 is success, 1 a failed expectation or nothing found, 2 bad input.
 
 mod check;
+mod export;
 mod gclog;
+mod hunt;
 mod input;
+mod many;
+mod odds;
 mod render;
 mod run;
+mod sweep;
 
 use std::io::Write;
 use std::path::Path;
@@ -39,7 +44,7 @@ enum Language {
 enum Command {
     /// Simulate a scenario and print the verdict
     Run(run::Options),
-    /// Hold each file to its [expect] table
+    /// Hold each scenario, lesson, or `leaseline` fence of a Markdown file to what it claims
     Check(check::Options),
     /// Draw the timeline as an SVG picture
     Render(render::Options),
@@ -51,7 +56,23 @@ enum Command {
         /// Where the page is hosted; without it, only the fragment is printed
         #[arg(long, value_name = "URL")]
         base: Option<String>,
+        /// Make it a question: the outcome is hidden, and titles, comments and notes are left out
+        #[arg(long)]
+        question: bool,
+        /// Give the question a Reveal button
+        #[arg(long, requires = "question")]
+        reveal: bool,
     },
+    /// Run many seeds, and print how often each harm occurs
+    Odds(odds::Options),
+    /// Run a grid over one or two settings, as CSV or SVG
+    Sweep(sweep::Options),
+    /// Print the scenario with the smallest added fault that breaks it
+    Hunt(hunt::Options),
+    /// Write a report, a sequence diagram or the trace
+    Export(export::Options),
+    /// Print a JSON Schema of the scenario file, for editors
+    Schema,
 }
 
 /// Why a command stopped, ready to print.
@@ -100,7 +121,14 @@ pub fn main() -> ExitCode {
         Command::Check(options) => check::check(&options, lang),
         Command::Render(options) => render::render(&options, lang),
         Command::Gclog(options) => gclog::gclog(&options, lang),
-        Command::Link { file, base } => print_link(&file, base.as_deref().unwrap_or_default(), lang),
+        Command::Link { file, base, question, reveal } => {
+            print_link(&file, base.as_deref().unwrap_or_default(), question.then_some(reveal), lang)
+        }
+        Command::Odds(options) => odds::odds(&options, lang),
+        Command::Sweep(options) => sweep::sweep(&options, lang),
+        Command::Hunt(options) => hunt::hunt(&options, lang),
+        Command::Export(options) => export::export(&options, lang),
+        Command::Schema => print(format_args!("{:#}", crate::export::schema::schema(lang))),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -112,8 +140,10 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn print_link(file: &str, base: &str, lang: Lang) -> Outcome {
+/// `reveal` is set for a question.
+fn print_link(file: &str, base: &str, reveal: Option<bool>, lang: Lang) -> Outcome {
     let source = Source::read(file, lang)?;
-    source.load(lang)?;
-    print(link::with_base(base, &source.text))
+    let (scenario, _) = source.load(lang)?;
+    let text = reveal.map_or(source.text, |reveal| crate::lesson::candidate_text(&scenario, reveal));
+    print(link::with_base(base, &text))
 }

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{Outcome, Source, write};
+use super::{Failure, Outcome, Source, write};
 use crate::draw::{self, Theme};
 use crate::export::svg;
-use crate::text::Lang;
+use crate::lesson::is_concealed;
+use crate::text::{Lang, cli::NO_FENCES};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -41,8 +42,26 @@ impl Look {
     }
 }
 
+/// Of a Markdown file's fences, the first goes to `OUT.svg`, the second to `OUT-2.svg`, and so on.
 pub(super) fn render(options: &Options, lang: Lang) -> Outcome {
-    let (scenario, run) = Source::read(&options.file, lang)?.run(lang)?;
-    let drawing = draw::Options::still(&run, lang, options.look.theme(), options.look.width.into());
-    write(options.output.as_deref(), &svg::picture(&run, &scenario, &drawing))
+    let sources = Source::read(&options.file, lang)?.scenarios();
+    if sources.is_empty() {
+        eprintln!("leaseline: {}: {}", options.file, lang.of(NO_FENCES));
+        return Err(Failure::Unmet);
+    }
+    for (source, number) in sources.iter().zip(1..) {
+        let (scenario, run) = source.run(lang)?;
+        let drawing = draw::Options {
+            concealed: is_concealed(&scenario),
+            ..draw::Options::still(&run, lang, options.look.theme(), options.look.width.into())
+        };
+        let path = options.output.as_ref().map(|path| match (number, path.file_stem()) {
+            (2.., Some(stem)) if stem != "-" => {
+                path.with_file_name(format!("{}-{number}.svg", stem.display()))
+            }
+            _ => path.clone(),
+        });
+        write(path.as_deref(), &svg::picture(&run, &scenario, &drawing))?;
+    }
+    Ok(())
 }

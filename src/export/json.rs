@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::analysis::{Measures, Run};
+use crate::explore::{Odds, Outlook, Proportion};
 use crate::scenario::{Amount, MS, Measure, Micros};
 use crate::text::Lang;
 
@@ -11,13 +12,18 @@ pub fn milliseconds(length: Micros) -> Value {
     if length % MS == 0 { (length / MS).into() } else { (length as f64 / MS as f64).into() }
 }
 
+pub fn measure_name(measure: Measure) -> String {
+    let is_time = matches!(Measures::default().get(measure), Amount::Time(_));
+    format!("{}{}", measure.word(), if is_time { "_ms" } else { "" })
+}
+
 pub fn measures(measures: &Measures) -> Map<String, Value> {
-    let entry = |&measure: &Measure| match measures.get(measure) {
-        Amount::Time(length) => (format!("{}_ms", measure.word()), milliseconds(length)),
-        Amount::Flag(flag) => (measure.word().into(), flag.into()),
-        Amount::Count(count) => (measure.word().into(), count.into()),
+    let value = |measure| match measures.get(measure) {
+        Amount::Time(length) => milliseconds(length),
+        Amount::Flag(flag) => flag.into(),
+        Amount::Count(count) => count.into(),
     };
-    Measure::ALL.iter().map(entry).collect()
+    Measure::ALL.iter().map(|&measure| (measure_name(measure), value(measure))).collect()
 }
 
 pub fn findings(run: &Run, lang: Lang) -> Value {
@@ -42,4 +48,24 @@ pub fn findings(run: &Run, lang: Lang) -> Value {
     object.insert("duration_ms".into(), milliseconds(found.measures.end));
     object.insert("windows".into(), windows.collect());
     object.into()
+}
+
+fn proportion(Proportion { share, low, high }: Proportion, name: &str) -> Value {
+    json!({ name: share, "low": low, "high": high })
+}
+
+pub fn odds(odds: &Odds, outlook: Option<&Outlook>) -> Value {
+    let mut object = json!({ "runs": odds.runs, "commands": odds.commands as f64 / odds.runs as f64, "unfinished": odds.unfinished });
+    for (measure, share) in Odds::MEASURES.into_iter().zip(odds.proportions()) {
+        object[measure.word()] = proportion(share, "share");
+    }
+    if let Some(outlook) = outlook {
+        object["fleet"] = json!({
+            "double_holds_per_year": proportion(outlook.double_holds, "expected"),
+            "lost_locks_per_year": proportion(outlook.lost_locks, "expected"),
+            "longest_pause_ms": milliseconds(outlook.longest_pause),
+            "recommended_lease_ms": outlook.lease.map(milliseconds),
+        });
+    }
+    object
 }

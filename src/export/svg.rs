@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::analysis::Run;
 use crate::draw::{self, Font, Options, Scene, Theme, number};
 use crate::scenario::Scenario;
+use crate::text::teaching;
 
 /// Makes text safe in XML and HTML, dropping the characters that XML forbids.
 pub fn escape(text: &str) -> String {
@@ -24,8 +25,17 @@ pub fn escape(text: &str) -> String {
 
 /// The timeline with its verdict, legend and alt text.
 pub fn picture(run: &Run, scenario: &Scenario, options: &Options) -> String {
+    let [title, description] = alt_text(run, options);
+    document(&draw::figure(run, scenario, options), options.theme, &title, &description)
+}
+
+/// A title and a description. Those of a question give nothing away.
+pub fn alt_text(run: &Run, options: &Options) -> [String; 2] {
     let summary = options.lang.summary(run);
-    document(&draw::figure(run, scenario, options), options.theme, &summary.headline, &summary.detail)
+    match options.concealed {
+        true => [teaching::QUESTION, teaching::DEFAULT_PROMPT].map(|phrase| options.lang.of(phrase).into()),
+        false => [summary.headline, summary.detail],
+    }
 }
 
 /// Stacks scenes from the top down.

@@ -6,6 +6,7 @@ use crate::scenario::{Amount, Measure, Micros};
 phrases! {
     NOTHING_TO_CHECK = "nothing to check: there is no [expect] with a measure in it", "没有可检查的内容：缺少带指标的 [expect]";
     NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8", "文件不是 UTF-8 文本，请另存为 UTF-8 编码";
+    NO_FENCES = "the file has no `leaseline` code fence", "文件中没有 `leaseline` 代码块";
     PASSED = "ok", "通过";
     FAILED = "FAILED", "失败";
 }

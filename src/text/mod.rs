@@ -18,6 +18,7 @@ macro_rules! phrases {
     };
 }
 
+pub mod answers;
 pub mod cli;
 pub mod editing;
 mod errors;
@@ -25,6 +26,7 @@ pub mod gclog;
 pub mod page;
 mod reasons;
 pub mod settings;
+pub mod teaching;
 pub mod terms;
 pub mod timeline;
 mod units;

@@ -1,0 +1,42 @@
+//! Runs many simulations on all cores, with a progress bar on a terminal. Ctrl-C cancels.
+
+use std::num::NonZero;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Failure;
+use crate::explore::{Pace, finish};
+
+#[derive(clap::Args)]
+pub(super) struct Cores {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Cores {
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
+        let threads = self
+            .threads
+            .map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map(|pool| pool.install(work)).map_err(|error| Failure::BadInput(error.to_string()))
+    }
+}
+
+/// It draws nothing unless standard error is a terminal.
+pub(super) fn progress(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}% {eta}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Runs one search to its end.
+pub(super) fn search<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
+    let (pace, bar) = (Pace::default(), progress(1));
+    finish(work(&pace), || {
+        let (done, total) = pace.progress.get();
+        bar.set_length(total.max(1) as u64);
+        bar.set_position(done as u64);
+    })
+}

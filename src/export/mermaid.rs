@@ -1,0 +1,130 @@
+//! The run on one key as a Mermaid sequence diagram.
+
+use std::fmt::Write;
+
+use super::monitor::Line;
+use crate::analysis::{Run, WindowKind};
+use crate::draw::ranked_keys;
+use crate::scenario::{MS, Micros, Party};
+use crate::sim::{Asked, Changer, Event, ThreadEvent};
+use crate::text::{Lang, timeline as words};
+
+/// Mermaid cannot draw much more than this.
+const MOST_LINES: usize = 200;
+
+/// Mermaid reads most punctuation as syntax, and takes entity codes in its place.
+fn escape(text: &str) -> String {
+    let plain = |char: char| char.is_alphanumeric() || " .,:()+-_/=·–，：（）".contains(char);
+    text.chars()
+        .map(|char| if plain(char) { char.to_string() } else { format!("#{};", char as u32) })
+        .collect()
+}
+
+pub fn diagram(run: &Run, lang: Lang) -> String {
+    let (plan, key) = (&run.plan, ranked_keys(run)[0]);
+    let client = |thread: u32| {
+        Some(&plan.threads[thread as usize])
+            .filter(|thread| thread.key == key)
+            .map(|thread| Party::process(thread.process))
+    };
+    let mut lines: Vec<(Micros, Party, Option<Party>, String)> = Vec::new();
+    // A waiter's polls all say the same, so only a change of command or of outcome is drawn.
+    let mut said = vec![None; plan.threads.len() * plan.servers.nodes];
+    for exchange in &run.trace.exchanges {
+        let (Some(from), Asked::Request(request)) = (client(exchange.thread), exchange.asked) else {
+            continue;
+        };
+        let gist = Some((request.op, exchange.handled.map(|it| it.1)));
+        let is_repeat = std::mem::replace(
+            &mut said[exchange.thread as usize * plan.servers.nodes + usize::from(exchange.node)],
+            gist,
+        ) == gist;
+        if lines.len() <= MOST_LINES && (!is_repeat || request.script_name() == "renew") {
+            let name = if request.is_script() { request.script_name() } else { request.command() };
+            let reply = Line::new(exchange, plan).reply.unwrap_or_else(|| lang.of(words::WIPED).into());
+            lines.push((
+                exchange.logged_at(),
+                from,
+                Some(Party::node(exchange.node.into())),
+                format!("{name} = {reply}"),
+            ));
+        }
+    }
+    for &(at, event) in &run.trace.events {
+        let (from, to, text) = match event {
+            Event::Thread(thread, ThreadEvent::Read { version, .. }) => {
+                (client(thread), Some(Party::DB), lang.reads(version))
+            }
+            Event::Thread(thread, ThreadEvent::Write { accepted, .. }) => {
+                let is_bad =
+                    || run.findings.bad_writes.iter().any(|write| (write.at, write.thread) == (at, thread));
+                (
+                    client(thread),
+                    Some(Party::DB),
+                    lang.of(if !accepted {
+                        words::WRITE_REFUSED
+                    } else if is_bad() {
+                        words::BAD_WRITE
+                    } else {
+                        words::WRITES
+                    })
+                    .into(),
+                )
+            }
+            Event::Key { node, key: changed, by: Changer::Expiry, .. } if changed == key => {
+                (Some(Party::node(node.into())), None, lang.of(words::EXPIRES).into())
+            }
+            Event::Promoted { node } => {
+                (Some(Party::node(node.into())), None, lang.of(words::PROMOTED).into())
+            }
+            _ => continue,
+        };
+        lines.extend(from.map(|from| (at, from, to, text)));
+        if lines.len() > 3 * MOST_LINES {
+            break;
+        }
+    }
+    for incident in run.findings.history.incidents.iter().take(MOST_LINES) {
+        let on = incident.on.or(plan.faults[incident.fault].on.first().copied());
+        lines.extend(on.map(|on| (incident.from, on, None, lang.incident(incident, plan))));
+    }
+    for window in run
+        .findings
+        .windows
+        .iter()
+        .filter(|window| window.kind == WindowKind::DoubleHold && window.key == key)
+        .take(MOST_LINES)
+    {
+        lines.extend(
+            window
+                .threads
+                .last()
+                .and_then(|&thread| client(thread))
+                .map(|on| (window.from, on, None, lang.double_hold(window.to - window.from))),
+        );
+    }
+    tiny_sort::stable::sort_by_key(&mut lines, |line| line.0);
+    let is_cut = lines.len() > MOST_LINES;
+    lines.truncate(MOST_LINES);
+
+    let mut out = String::from("sequenceDiagram\n");
+    for party in
+        plan.parties().filter(|&party| lines.iter().any(|line| line.1 == party || line.2 == Some(party)))
+    {
+        _ = writeln!(
+            out,
+            "    participant p{} as {}",
+            party.0,
+            escape(&plan.party_name(party)).replace(':', "#58;")
+        );
+    }
+    let last = lines.last().map(|line| (line.0, line.1, None, "…".into())).filter(|_| is_cut);
+    for (at, from, to, text) in lines.into_iter().chain(last) {
+        let text = escape(&format!("{} · {text}", lang.instant(at, plan.clock, MS)));
+        _ = match to {
+            Some(to) => writeln!(out, "    p{}->>p{}: {text}", from.0, to.0),
+            None => writeln!(out, "    Note over p{}: {text}", from.0),
+        };
+    }
+    out
+}

@@ -1,0 +1,80 @@
+//! An incident report in Markdown: the timeline, the causes, the measures and the fixes compared.
+
+use std::fmt::Write;
+
+use crate::analysis::Run;
+use crate::explore::{Harm, Pace, blame, cards, stress};
+use crate::scenario::{MS, Measure, Scenario};
+use crate::text::teaching::*;
+use crate::text::{Lang, answers, page, terms};
+
+/// Keeps text from being read as Markdown or HTML.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for char in text.chars() {
+        if "\\`*_[]<>|#!~&$@{}".contains(char) {
+            escaped.push('\\');
+        }
+        escaped.push(if char.is_control() { ' ' } else { char });
+    }
+    escaped
+}
+
+/// A fence that is longer than any run of backticks in the text.
+fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat(text.split(|char| char != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
+}
+
+fn row(cells: &[&str], out: &mut String) {
+    cells.iter().for_each(|cell| _ = write!(out, "| {} ", escape(cell)));
+    out.push_str("|\n");
+}
+
+fn header(cells: &[&str], out: &mut String) {
+    row(cells, out);
+    row(&vec!["---"; cells.len()], out);
+}
+
+/// `text` is the scenario's file, which goes at the end so that the report can be run again.
+pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, pace: &Pace) -> String {
+    let (summary, section) = (lang.summary(run), |phrase| format!("\n## {}\n\n", lang.of(phrase)));
+    let title = scenario.title.as_ref().map_or(lang.of(page::UNTITLED), |title| lang.text(title));
+    let mut out =
+        format!("# {}\n\n**{}**\n\n{}\n", escape(title), escape(&summary.headline), escape(&summary.detail));
+    out += &(section(REPORT_TIMELINE) + &fenced("mermaid", &super::mermaid::diagram(run, lang)));
+
+    for (index, harm) in Harm::all(run, 3).iter().enumerate() {
+        out += &if index == 0 { section(REPORT_CAUSES) } else { "\n".into() };
+        let blame = blame(run, harm, pace).await;
+        _ = writeln!(out, "### {}\n", escape(&lang.harm(harm, run)));
+        for (at, link) in harm.chain(run, Some(&blame)) {
+            _ = writeln!(
+                out,
+                "- `{}` {}",
+                lang.instant(at, run.plan.clock, 100 * MS),
+                escape(&lang.link(link, &run.plan))
+            );
+        }
+        _ = writeln!(out, "\n{}", escape(&lang.blame(&blame, run)));
+    }
+
+    out += &section(page::MEASURES);
+    header(&[lang.of(page::MEASURES), lang.of(REPORT_VALUE)], &mut out);
+    for &measure in Measure::ALL {
+        row(&[lang.of(terms::measure(measure)), &lang.amount(run.findings.measures.get(measure))], &mut out);
+    }
+
+    out += &section(REPORT_FIXES);
+    header(
+        &[REPORT_FIX, answers::OVERLAP, REPORT_DATA, REPORT_RESULT, REPORT_COST]
+            .map(|phrase| lang.of(phrase)),
+        &mut out,
+    );
+    for mut card in cards(scenario, run, pace).await {
+        card.holds_up = Some(stress(&card, pace).await);
+        let ((name, cost), [overlap, data]) = (lang.fix(card.fix), lang.harms(&card.measures));
+        row(&[&name, &overlap, &data, lang.standing(&card), &cost], &mut out);
+    }
+    out + &section(REPORT_SCENARIO) + &fenced("toml", text)
+}

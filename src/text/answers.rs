@@ -1,0 +1,461 @@
+//! Causal chains, fixes, the review, hunts and odds, in words.
+
+use super::{Lang, Phrase, plural, terms};
+use crate::analysis::{Link, Measures, Run, Verdict};
+use crate::explore::{Blame, Card, Check, Fix, Goal, Harm, Outlook, Proportion, Search};
+use crate::scenario::time::decimal;
+use crate::scenario::*;
+
+phrases! {
+    TAB_WHY = "Why", "原因";
+    TAB_RISK = "Risk", "风险";
+    TAB_REVIEW = "Review", "评审";
+    NOTHING_WRONG = "Nothing went wrong in this run. “Break it for me” looks for the smallest fault that would.", "这次运行没有出问题。点“帮我搞坏它”，可以找出能出问题的最小故障。";
+    TRY_A_FIX = "Try a fix · same faults, simulated live", "试试修复 · 相同故障，实时模拟";
+    BEFORE = "Before", "修改前";
+    AFTER = "After", "修改后";
+    NO_OVERLAP = "No overlap", "无双持有";
+    SAFE_THIS_TIME = "Safe this time", "只是这次没事";
+    HOLDS_UP = "No failure found", "未发现失效";
+    NO_HELP = "Does not fix it", "没有解决";
+    HOLDS_UP_MEANS = "“No failure found” means with these faults moved and stretched; “safe this time” means that some such case fails.",
+        "“未发现失效”指移动、拉长这些故障后仍然有效；“只是这次没事”指其中存在失效的情形。";
+    DANGER_MEANS = "Red on its track: starting there gives a double hold.", "轨道上的红色区域：从那里开始就会出现双持有。";
+
+    BREAK_IT = "Break it for me", "帮我搞坏它";
+    CANCEL = "Cancel", "取消";
+    ALREADY_BROKEN = "This scenario already reaches the goal, with no added fault.", "这个场景不需要再加故障就已经出问题了。";
+    REPLACED_FAULTS = "It replaces the earlier faults; Undo brings them back.", "它替换了原有的故障，可以撤销。";
+
+    CHECKLIST = "Go-live checklist", "上线检查清单";
+    SHOW_ME = "Show me", "演示一下";
+    NOT_SHOWN = "no harm with these jobs", "对当前任务暂无影响";
+    EVERY_RECIPE = "Every recipe, same faults", "各种实现，相同故障";
+    RECIPE = "Recipe", "实现";
+    OVERLAP = "Overlap", "双持有";
+    JOBS_DONE = "Jobs done", "完成任务";
+    WAIT_P99 = "Wait p99", "等待 p99";
+    COMMANDS = "Commands", "命令数";
+
+    RISK_MAP = "Risk map", "风险图";
+    ACROSS = "Across", "横轴";
+    UP = "Up", "纵轴";
+    RANGE = "Range", "范围";
+    CLICK_A_CELL = "Click anywhere on the map to load that case.", "点击图上任意位置即可载入对应的情形。";
+    IMPOSSIBLE = "cannot exist", "不可能的组合";
+    ODDS = "Odds over seeds", "不同随机种子下的概率";
+    NOTHING_RANDOM = "Nothing here is random. Type a range, such as 10s..20s, as a start or a length to get odds.", "这个场景没有随机因素。把开始时间或时长写成范围（如 10s..20s）即可计算概率。";
+    PER_YEAR = "Per year, in a fleet", "整个集群每年的期望";
+    DOUBLE_HOLDS_A_YEAR = "Double holds a year", "每年双持有次数";
+    LOST_LOCKS_A_YEAR = "Lost locks a year", "每年丢锁次数";
+    ASSUMED = "These pauses are an assumption, not a measurement. Edit them, or import your own GC log.", "这些停顿数据只是假设，并非实测。请修改它们，或导入你自己的 GC 日志。";
+    FROM_LOG = "These pauses come from your GC log. A longer one than it shows may yet come.", "这些停顿来自你的 GC 日志，今后仍可能出现更长的停顿。";
+
+    IMPORT_LOG = "Import gc.log", "导入 gc.log";
+    LOG_HELP = "Choose, drop or paste a GC log of a JVM, Go or Node. It is read here and never leaves your browser.", "选择、拖入或粘贴 JVM、Go 或 Node 的 GC 日志。日志只在本地读取，不会离开浏览器。";
+    CHOOSE_LOG = "Choose a log…", "选择日志…";
+    PASTE_LOG = "Or paste it here", "或粘贴到这里";
+    LOG_OVERVIEW = "The longest stop in each part of the log. Click to choose another stretch.", "日志各时段中最长的停顿。点击可选择其他时段。";
+    PROCESS_START = "Time of day when the process started, such as 03:00:00", "进程启动的时刻，例如 03:00:00";
+}
+
+pub fn check(check: Check) -> [Phrase; 2] {
+    let (title, risk) = match check {
+        Check::AtomicAcquire => (
+            Phrase("Acquire is atomic", "加锁是原子操作"),
+            Phrase(
+                "A crash between SETNX and EXPIRE leaves a key that never expires.",
+                "在 SETNX 和 EXPIRE 之间崩溃，会留下永不过期的锁。",
+            ),
+        ),
+        Check::UniqueOwner => (
+            Phrase("Each holder has its own id", "持有者标识唯一"),
+            Phrase("Threads that share an id pass for one another.", "共用标识的线程会被当成同一个持有者。"),
+        ),
+        Check::CheckedRelease => (
+            Phrase("Release checks the owner", "解锁时校验持有者"),
+            Phrase("A late holder deletes its successor's lock.", "迟到的持有者会删掉后来者的锁。"),
+        ),
+        Check::ReleaseOnEveryPath => (
+            Phrase("Every path releases", "每条路径都会解锁"),
+            Phrase(
+                "A job that ends without unlocking blocks the others.",
+                "不解锁就结束的任务会挡住其他任务。",
+            ),
+        ),
+        Check::KeyPerItem => (
+            Phrase("One key per item", "每个业务对象一把锁"),
+            Phrase(
+                "Threads share one key, so one bad job holds them all up.",
+                "多个线程共用一把锁，一个任务出问题就会拖住全部。",
+            ),
+        ),
+        Check::LeaseCoversWork => (
+            Phrase("A watchdog, or a lease of three times the work", "有看门狗，或租约不少于执行时长的三倍"),
+            Phrase(
+                "A slow job outlives its lease, and with no TTL a crash blocks for ever.",
+                "任务一慢就会超过租约；没有过期时间则崩溃后永久阻塞。",
+            ),
+        ),
+        Check::BoundedWait => (
+            Phrase("The wait is bounded", "等待有上限"),
+            Phrase("Waiters hang for as long as the key is stuck.", "锁不释放，等待者就一直挂着。"),
+        ),
+        Check::NoSpinning => (
+            Phrase("Waiters do not spin", "等待时不空转"),
+            Phrase(
+                "Each waiter polls Redis several times a second.",
+                "每个等待者每秒都要轮询 Redis 好几次。",
+            ),
+        ),
+        Check::GuardedData => (
+            Phrase("The data has its own guard", "数据自身有防护"),
+            Phrase(
+                "No lease survives every pause, so a stale holder can still write.",
+                "再长的租约也扛不住所有停顿，过期的持有者仍能写入。",
+            ),
+        ),
+    };
+    [title, risk]
+}
+
+/// Two significant digits, which is all that an estimate deserves.
+pub fn rough(number: f64) -> String {
+    const UNIT: i64 = 1_000_000_000;
+    let scaled = (number.min(1e9) * UNIT as f64) as i64;
+    let step = 10_i64.pow(scaled.max(1).ilog10().saturating_sub(1));
+    decimal((scaled + step / 2) / step * step, UNIT)
+}
+
+pub fn percent(Proportion { share, low, high }: Proportion) -> String {
+    let [share, low, high] = [share, low, high].map(|part| {
+        if part < 0.001 { rough(100.0 * part) } else { decimal((part * 1000.0).round() as i64, 10) }
+    });
+    format!("{share}% ({low}–{high}%)")
+}
+
+pub fn estimate(Proportion { share, low, high }: Proportion) -> String {
+    if high == 0.0 { "0".into() } else { format!("{} ({}–{})", rough(share), rough(low), rough(high)) }
+}
+
+impl Lang {
+    pub fn harm(self, harm: &Harm, run: &Run) -> String {
+        match harm {
+            Harm::Window(window) => {
+                format!("{} · {}", self.of(terms::window(window.kind)), self.length(window.to - window.from))
+            }
+            Harm::BadWrite(write) => {
+                let who = run.plan.thread_name(write.thread as usize);
+                say!(self, "Bad write by {who}", "{who} 的错误写入")
+            }
+        }
+    }
+
+    pub fn link(self, link: Link, plan: &Plan) -> String {
+        let name = |thread| plan.thread_name(thread);
+        let who = match link {
+            Link::Extended { thread, .. }
+            | Link::RenewalFailed { thread, .. }
+            | Link::Overwrote { thread, .. } => name(thread),
+            Link::Expired(thread)
+            | Link::CameIn(thread)
+            | Link::Resumed(thread)
+            | Link::Read(thread)
+            | Link::Wrote(thread) => name(thread),
+            Link::Fault(incident) => self.list(
+                &incident
+                    .on
+                    .as_ref()
+                    .map_or(&plan.faults[incident.fault].on[..], std::slice::from_ref)
+                    .iter()
+                    .map(|&on| plan.party_name(on))
+                    .collect::<Vec<_>>(),
+            ),
+            Link::Because(_) | Link::Cleared => String::new(),
+        };
+        let store = self.store(plan);
+        match link {
+            Link::Extended { renewed, until, .. } => {
+                match (renewed, self.instant(until, plan.clock, 100 * MS)) {
+                    (true, until) => say!(
+                        self,
+                        "{who}'s watchdog renews for the last time. The key now lives until {until}.",
+                        "{who} 的看门狗最后一次续期，锁将在 {until} 到期。"
+                    ),
+                    (false, until) => say!(
+                        self,
+                        "{who} takes the lock. The key lives until {until}.",
+                        "{who} 拿到锁，锁将在 {until} 到期。"
+                    ),
+                }
+            }
+            Link::Fault(incident) => match incident.kind {
+                FaultKind::Pause if incident.on.is_some_and(|on| on.as_process().is_some()) => {
+                    let length = self.length(incident.to - incident.from);
+                    say!(
+                        self,
+                        "{who} freezes for {length}, with all its timers.",
+                        "{who} 停顿 {length}，所有定时器也随之停止。"
+                    )
+                }
+                FaultKind::Failover => say!(self, "The primary, {who}, dies.", "主节点 {who} 宕机。"),
+                _ => {
+                    let what = self.incident(&incident, plan);
+                    say!(self, "{who}: {what}.", "{who}：{what}。")
+                }
+            },
+            Link::RenewalFailed { for_good: true, .. } => say!(
+                self,
+                "A renewal fails, and {who}'s watchdog stops for good.",
+                "续期失败，{who} 的看门狗从此不再续期。"
+            ),
+            Link::RenewalFailed { .. } => say!(self, "{who}'s renewal fails.", "{who} 续期失败。"),
+            Link::Expired(_) => say!(
+                self,
+                "{store} expires the key. Nobody tells {who}.",
+                "{store} 让锁过期了，但没有人通知 {who}。"
+            ),
+            Link::Because(reason) => self.reason(reason, plan),
+            Link::CameIn(_) => say!(self, "{who} is granted the lock.", "{who} 拿到了锁。"),
+            Link::Resumed(_) => say!(
+                self,
+                "{who} wakes and carries on, still believing that it holds.",
+                "{who} 恢复运行，仍以为自己持有锁。"
+            ),
+            Link::Read(_) => say!(self, "{who} reads the record.", "{who} 读取记录。"),
+            Link::Wrote(_) => say!(self, "{who} writes the record.", "{who} 写入记录。"),
+            Link::Overwrote { over, .. } => {
+                let over = name(over);
+                say!(
+                    self,
+                    "{who} writes from its outdated read, on top of {over}'s write.",
+                    "{who} 基于过时的读取写入，叠在了 {over} 的写入之上。"
+                )
+            }
+            Link::Cleared => self.of(Phrase("The key is gone at last.", "锁终于消失了。")).into(),
+        }
+    }
+
+    /// What rerunning without each fault showed.
+    pub fn blame(self, blame: &Blame, run: &Run) -> String {
+        let names = |faults: &[usize]| {
+            let name = |&fault: &usize| {
+                let incident =
+                    run.findings.history.incidents.iter().find(|incident| incident.fault == fault)?;
+                Some(format!(
+                    "{} ({})",
+                    self.fault_name(incident.kind, incident.on),
+                    self.instant(incident.from, run.plan.clock, 100 * MS)
+                ))
+            };
+            (!faults.is_empty()).then(|| self.list(&faults.iter().filter_map(name).collect::<Vec<_>>()))
+        };
+        let needed = names(&blame.needed).map(|names| {
+            say!(self, "It does not happen without: {names}.", "少了以下故障就不会发生：{names}。")
+        });
+        let either = names(&blame.alternatives).map(|names| {
+            say!(self, "Any one of these is enough: {names}.", "以下任意一个故障都足以造成：{names}。")
+        });
+        let none = (needed.is_none() && either.is_none())
+            .then(|| self.of(Phrase("No single fault is needed for this.", "这不依赖任何单个故障。")).into());
+        let idle = names(&blame.bystanders)
+            .map(|names| say!(self, "Made no difference: {names}.", "与此无关：{names}。"));
+        self.sentences([needed, either, none, idle].into_iter().flatten())
+    }
+
+    /// A fix's name, and what it costs.
+    pub fn fix(self, fix: Fix) -> (String, String) {
+        let (name, cost) = match fix {
+            Fix::Lease(lease) => {
+                let lease = self.setting(lease);
+                return (
+                    say!(self, "Lease {lease}", "租约 {lease}"),
+                    say!(self, "A crashed holder blocks {lease}", "持有者崩溃后阻塞 {lease}"),
+                );
+            }
+            Fix::ShorterPause(most) => {
+                let most = self.setting(most);
+                return (
+                    say!(self, "Collector with {most} pauses", "换用 {most}停顿的 GC"),
+                    self.of(Phrase("VM and CPU stalls remain", "虚拟机、CPU 停顿仍在")).into(),
+                );
+            }
+            Fix::HalfTheWork => (
+                Phrase("Half the work inside", "临界区减半"),
+                Phrase("The job must be split", "需要拆分任务"),
+            ),
+            Fix::Watchdog => {
+                (Phrase("Watchdog", "看门狗"), Phrase("A hung job renews for ever", "卡死的任务会一直续期"))
+            }
+            Fix::AtomicAcquire => {
+                (Phrase("SET NX PX", "SET NX PX"), Phrase("None: one command less", "没有代价，还少一条命令"))
+            }
+            Fix::OwnOwner => (
+                Phrase("An id for each holder", "持有者标识唯一"),
+                Phrase("Unlock on the same thread", "须在同一线程解锁"),
+            ),
+            Fix::CompareAndDelete => {
+                (Phrase("Compare and delete", "校验后再删除"), Phrase("Needs a Lua script", "需要 Lua 脚本"))
+            }
+            Fix::WriteInsideLock => (
+                Phrase("Write before unlock", "先写入再解锁"),
+                Phrase("The lock is held longer", "持锁时间变长"),
+            ),
+            Fix::Wait => (
+                Phrase("WAIT for replicas", "WAIT 等待从节点"),
+                Phrase("Each lock waits for the lag", "每次加锁都要等复制"),
+            ),
+            Fix::Redlock => (
+                Phrase("Redlock, 5 nodes", "Redlock，5 个节点"),
+                Phrase("Five servers to run", "要维护五台服务器"),
+            ),
+            Fix::CheckBeforeWrite => (
+                Phrase("Check before write", "写入前检查"),
+                Phrase("A pause can follow the check", "检查之后仍可能停顿"),
+            ),
+            Fix::Guard(Guard::FencingReads) => (
+                Phrase("Fencing on reads too", "读也校验令牌"),
+                Phrase("Every read becomes a write", "每次读都要写库"),
+            ),
+            Fix::Guard(Guard::VersionCas) => {
+                (Phrase("Version CAS", "版本号 CAS"), Phrase("The loser must retry", "失败方需要重试"))
+            }
+            Fix::Guard(Guard::UniqueKey) => {
+                (Phrase("Unique key", "唯一键"), Phrase("The work may run twice", "任务仍可能执行两次"))
+            }
+            Fix::Guard(_) => (
+                Phrase("Fencing token", "Fencing 令牌"),
+                Phrase("The database must check it", "数据库必须校验令牌"),
+            ),
+        };
+        (self.of(name).into(), self.of(cost).into())
+    }
+
+    /// Overlap, and harm to data.
+    pub fn harms(self, measures: &Measures) -> [String; 2] {
+        let (length, count, s) =
+            (self.length(measures.double_hold), measures.bad_writes, plural(measures.bad_writes));
+        let overlap = if measures.double_hold > 0 {
+            say!(self, "Overlap {length}", "双持有 {length}")
+        } else {
+            self.of(NO_OVERLAP).into()
+        };
+        [overlap, say!(self, "{count} bad write{s}", "错误写入 {count} 次")]
+    }
+
+    /// How far a card's result can be trusted.
+    pub fn standing(self, card: &Card) -> &'static str {
+        match (card.helps(&card.measures), card.holds_up) {
+            (false, _) if card.measures.verdict() <= Verdict::BadWrite => self.of(NO_HELP),
+            (false, _) => self.brief_verdict(card.measures.verdict()),
+            (true, None) => "…",
+            (true, Some(true)) => self.of(HOLDS_UP),
+            (true, Some(false)) => self.of(SAFE_THIS_TIME),
+        }
+    }
+
+    pub fn brief_verdict(self, verdict: Verdict) -> &'static str {
+        self.of(match verdict {
+            Verdict::DoubleHold => Phrase("Double hold", "双持有"),
+            Verdict::BadWrite => Phrase("Bad write", "错误写入"),
+            Verdict::Stuck => Phrase("Stuck", "永久死锁"),
+            Verdict::LockLost => Phrase("Lock lost, not taken", "丢锁但无人拿到"),
+            Verdict::CutShort => Phrase("Cut short", "运行被截断"),
+            Verdict::NobodyGotIn => Phrase("Nobody gets in", "没人拿到锁"),
+            Verdict::Unfinished => Phrase("Jobs unfinished", "任务未完成"),
+            Verdict::Safe => Phrase("Safe", "安全"),
+        })
+    }
+
+    pub fn hunt_found(self, fault: &Fault) -> String {
+        let kind = fault.kind.map_or("", |kind| self.of(terms::fault(kind)));
+        let size = fault
+            .lasts
+            .or(fault.by.map(|by| by.size))
+            .map(|size| format!(" · {}", self.span(size)))
+            .unwrap_or_default();
+        say!(self, "The smallest fault found: {kind}{size}.", "找到的最小故障：{kind}{size}。")
+    }
+
+    pub fn hunt_failed(self, search: &Search, goal: Goal) -> String {
+        let kinds: Vec<&str> = search.kinds.iter().map(|&kind| self.of(terms::fault(kind))).collect();
+        let goal = self.of(if goal == Goal::DoubleHold {
+            Phrase("a double hold", "双持有")
+        } else {
+            Phrase("a bad write", "错误写入")
+        });
+        let (kinds, longest, Search { starts, runs, .. }) =
+            (kinds.join(self.of(Phrase(", ", "、"))), self.length(search.longest), search);
+        match runs {
+            0 => self
+                .of(Phrase(
+                    "That kind of fault cannot happen in this scenario.",
+                    "这个场景中不可能发生这种故障。",
+                ))
+                .into(),
+            _ => say!(
+                self,
+                "No single fault gave {goal}. Tried: {kinds}, at {starts} starts taken from the trace, up to {longest} long, in {runs} runs.",
+                "没有哪个单一故障能造成{goal}。已尝试：{kinds}；起点取自轨迹，共 {starts} 个，最长 {longest}，运行 {runs} 次。"
+            ),
+        }
+    }
+
+    pub fn odds_basis(self, runs: u64, unfinished: u64) -> String {
+        let basis = say!(
+            self,
+            "Share of {runs} runs, with 95% intervals.",
+            "{runs} 次运行中的占比，括号内为 95% 置信区间。"
+        );
+        self.sentences([basis].into_iter().chain((unfinished > 0).then(|| {
+            say!(
+                self,
+                "{unfinished} ended with a job unfinished.",
+                "其中 {unfinished} 次结束时仍有任务未完成。"
+            )
+        })))
+    }
+
+    pub fn recommendation(self, outlook: &Outlook) -> String {
+        let pause = self.length(outlook.longest_pause);
+        match outlook.lease.map(|lease| self.setting(lease)) {
+            Some(lease) => say!(
+                self,
+                "The shortest lease that survives the longest pause, {pause}, is {lease}. A crashed holder then blocks the others for up to {lease}.",
+                "能扛住最长停顿（{pause}）的最短租约是 {lease}。代价是持有者崩溃后，其他实例最多要等 {lease}。"
+            ),
+            None => say!(
+                self,
+                "No lease survives the longest pause, {pause}, with these settings.",
+                "在当前设置下，没有哪个租约能扛住最长的停顿（{pause}）。"
+            ),
+        }
+    }
+
+    pub fn use_lease(self, lease: Micros) -> String {
+        let lease = self.setting(lease);
+        say!(self, "Use a lease of {lease}", "改用 {lease}的租约")
+    }
+
+    pub fn place_stops(self, count: usize) -> String {
+        let s = plural(count as u64);
+        say!(self, "Place {count} stop{s} as pauses", "把 {count} 次停顿放到时间线上")
+    }
+
+    /// Names a setting on an axis: `GC pause 1 · Lasts`.
+    pub fn axis(self, place: Place, scenario: &Scenario) -> String {
+        let label = super::settings::label(place).map_or(place.key, |label| self.of(label));
+        let owner = match place.section {
+            Section::Fault(index) => scenario.faults[index].kind.map(|kind| {
+                let number =
+                    if scenario.faults.len() > 1 { format!(" {}", index + 1) } else { String::new() };
+                format!("{}{number}", self.of(terms::fault(kind)))
+            }),
+            Section::Client(index) | Section::ClientLock(index) => {
+                scenario.clients[index].name.as_deref().map(|name| self.client_title(name))
+            }
+            _ => None,
+        };
+        owner.map_or_else(|| label.into(), |owner| format!("{owner} · {label}"))
+    }
+}
