@@ -35,6 +35,7 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
         viewport.pixels(exchange.sent_at, until).is_some()
             && plan.threads[exchange.thread as usize].key == subject.key
     });
+    let mut said = Vec::new();
     for exchange in visible.take(MOST_ARROWS) {
         let Some((client, node)) = client_y(exchange.thread as usize).zip(node_y(exchange.node.into()))
         else {
@@ -42,9 +43,23 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
         };
         let client = client + (clients::BAR / 2.0).copysign(node - client);
         let colour = palette.thread(plan, exchange.thread as usize);
-        let mut arrow = |from, to, text: &str, colour, is_lost| {
-            let Some(middle) = draw_arrow(viewport, from, to, colour, is_lost, canvas) else { return };
-            canvas.label_beside(middle, &[Side::Right, Side::Left], text, Font::SMALL_BOLD, colour);
+        let mut arrow = |from: (Micros, f32), to, text: &str, colour, is_lost| {
+            let Some([tail, tip]) = draw_arrow(viewport, from, to, colour, is_lost, canvas) else { return };
+            // A request and its reply make a V, with the labels outside it. A fan of like ones gets one label.
+            let is_request = from.0 == exchange.sent_at;
+            let sides = if is_request { [Side::Left, Side::Right] } else { [Side::Right, Side::Left] };
+            let saying = (exchange.thread, exchange.sent_at, text.to_string());
+            let mut label_at = |side, share: f32| {
+                let point = (tail.0 + (tip.0 - tail.0) * share, tail.1 + (tip.1 - tail.1) * share);
+                canvas.label_beside(point, &[side], text, Font::SMALL_BOLD, colour)
+            };
+            if !said.contains(&saying)
+                && sides
+                    .into_iter()
+                    .any(|side| [0.5, 0.7, 0.3].into_iter().any(|share| label_at(side, share)))
+            {
+                said.push(saying);
+            }
         };
         let Some((handled_at, reply)) = exchange.handled else {
             let halfway = (exchange.sent_at + plan.latency.high / 2, (client + node) / 2.0);
@@ -89,7 +104,7 @@ fn brief(reply: Reply, subject: &Subject) -> String {
     }
 }
 
-/// Draws the visible part of an arrow between two (time, y) points, and returns its middle.
+/// Draws the visible part of an arrow between two (time, y) points, and returns its ends.
 fn draw_arrow(
     viewport: &Viewport,
     from: (Micros, f32),
@@ -97,7 +112,7 @@ fn draw_arrow(
     colour: Colour,
     is_lost: bool,
     canvas: &mut Canvas,
-) -> Option<(f32, f32)> {
+) -> Option<[(f32, f32); 2]> {
     viewport.pixels(from.0, to.0)?;
     let clipped = |(time, y): (Micros, f32)| {
         let shown = time.clamp(viewport.view.from, viewport.view.to);
@@ -113,5 +128,5 @@ fn draw_arrow(
         let barb = |side: f32| (tip.0 - 8.0 * dx + side * dy, tip.1 - 8.0 * dy - side * dx);
         canvas.lines.push(Shape::path(Path::polygon(&[tip, barb(3.5), barb(-3.5)])).fill(colour));
     }
-    Some((tail.0 + (tip.0 - tail.0) * 0.4, tail.1 + (tip.1 - tail.1) * 0.4))
+    Some([tail, tip])
 }

@@ -1,5 +1,7 @@
 //! Collects shapes in layers, and keeps labels from overlapping or leaving the plot.
 
+use tiny_sort::stable;
+
 use super::shape::Path;
 use super::*;
 
@@ -22,6 +24,8 @@ pub(super) enum Side {
     Left,
     Above,
     Below,
+    /// Just below the line that the mark sits on.
+    Under,
 }
 
 pub(super) struct Canvas {
@@ -53,7 +57,13 @@ impl Canvas {
         }
     }
 
-    pub fn into_scene(self, width: f32, height: f32, lanes: Vec<LaneArea>) -> Scene {
+    pub fn into_scene(mut self, width: f32, height: f32, lanes: Vec<LaneArea>) -> Scene {
+        // A fault keeps its place in the list whatever its lane, since an element that moves loses the focus.
+        stable::sort_by_key(&mut self.targets, |target| match target.handle {
+            Handle::Drag { item: Item::Fault(index), .. } => (0, index),
+            Handle::Drag { item: Item::Change(index), .. } => (1, index),
+            _ => (2, 0),
+        });
         let shapes = [self.back, self.shapes, self.lines, self.labels].into_iter().flatten().collect();
         Scene { width, height, viewport: self.viewport, shapes, targets: self.targets, lanes }
     }
@@ -99,6 +109,9 @@ impl Canvas {
             Side::Right => self.label(x + 9.0, y, text, font, colour),
             Side::Left => self.label(x - 8.0 - width, y, text, font, colour),
             Side::Above => self.label(centred, y - 15.0, text, font, colour),
+            Side::Under => {
+                [x + 7.0, x - 7.0 - width].into_iter().any(|x| self.label(x, y + 9.0, text, font, colour))
+            }
             Side::Below => self.label(centred, y + 16.0, text, font, colour),
         })
     }

@@ -5,7 +5,7 @@ use tiny_sort::stable;
 use super::canvas::{Canvas, Glyph, Side, bars_at};
 use super::lanes::Lane;
 use super::*;
-use crate::analysis::{Activity, Stretch};
+use crate::analysis::Stretch;
 use crate::lock::{Done, Renewal};
 use crate::sim::ThreadEvent;
 use crate::text::{Phrase, timeline as words};
@@ -25,16 +25,22 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, threads: &[usize], canvas: &m
     let (lang, viewport, palette) = (subject.lang, &subject.viewport, subject.palette);
     let colour =
         if lane.item.is_some() { palette.thread(&subject.run.plan, threads[0]) } else { palette.muted };
-    let (mut by_activity, mut frozen) = ([const { Vec::new() }; 3], Vec::new());
+    let (mut by_activity, mut frozen) = ([const { Vec::new() }; 3], [const { Vec::new() }; 3]);
+    let pixel = viewport.span_of(1.0);
     for &thread in threads {
         let freezes = &subject.run.findings.history.frozen[subject.run.plan.threads[thread].process];
         for stretch in visible_stretches(subject, thread) {
             by_activity[stretch.activity as usize].push((stretch.from, stretch.to));
-            if stretch.activity == Activity::Holding {
-                let during = freezes[freezes.partition_point(|span| span.1 <= stretch.from)..]
-                    .iter()
-                    .take_while(|span| span.0 < stretch.to);
-                frozen.extend(during.map(|span| (span.0.max(stretch.from), span.1.min(stretch.to))));
+            let first = freezes.partition_point(|span| span.1 <= stretch.from);
+            for (index, &(from, to)) in
+                freezes.iter().enumerate().skip(first).take_while(|(_, span)| span.0 < stretch.to)
+            {
+                // Hundreds of brief pauses, each a pixel wide, would look like one long one.
+                let thawed = freezes.get(index + 1).map_or(pixel, |next| next.0 - to);
+                let (from, to) = (from.max(stretch.from), to.min(stretch.to));
+                if to - from >= pixel.min(thawed) {
+                    frozen[stretch.activity as usize].push((from, to));
+                }
             }
         }
     }
@@ -42,23 +48,22 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, threads: &[usize], canvas: &m
     let wide = |bars: Vec<Rect>| -> Vec<Rect> { bars.into_iter().filter(|bar| bar.width > 1.0).collect() };
     let (waiting, unlocked) = (wide(waiting), wide(unlocked));
     // In a lane of several processes, others may run while one is frozen.
-    let frozen =
-        bars_at(&viewport.runs(frozen), lane.y, if lane.is_shared(subject) { BAR / 2.0 } else { BAR });
+    let height = if lane.is_shared(subject) { BAR / 2.0 } else { BAR };
+    let [_, frozen, frozen_unlocked] = frozen.map(|spans| bars_at(&viewport.runs(spans), lane.y, height));
 
     let slim: Vec<Rect> =
         waiting.iter().map(|bar| Rect { y: bar.y + 3.0, height: BAR - 6.0, ..*bar }).collect();
     canvas.bars(&slim, 4.0, |shape| shape.tint(colour, 0.05).stroke(colour, 1.0).dashed());
     canvas.bars(&unlocked, 4.0, |shape| shape.tint(colour, 0.22).stroke(colour, 1.0));
+    canvas.hatched(&frozen_unlocked, colour);
     canvas.bars(&holding, 4.0, |shape| shape.fill(colour));
     canvas.hatched(&frozen, colour);
 
-    for &bar in frozen.iter().filter(|bar| bar.height == BAR) {
-        canvas.label_inside(
-            bar,
-            &[lang.of(words::FROZEN_BELIEVING), lang.of(words::FROZEN)],
-            palette.ink,
-            true,
-        );
+    let texts = [lang.of(words::FROZEN_BELIEVING), lang.of(words::FROZEN)];
+    for (bars, texts) in [(&frozen, &texts[..]), (&frozen_unlocked, &texts[1..])] {
+        for &bar in bars.iter().filter(|bar| bar.height == BAR) {
+            canvas.label_inside(bar, texts, palette.ink, true);
+        }
     }
     for (index, bar) in uncovered(&holding, &frozen).into_iter().enumerate() {
         let texts =
@@ -66,7 +71,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, threads: &[usize], canvas: &m
         canvas.label_inside(bar, &texts.map(|text| lang.of(text)), palette.surface, false);
     }
     for (bars, texts) in [
-        (&unlocked, [words::WORKING_UNLOCKED, words::WORKING]),
+        (&uncovered(&unlocked, &frozen_unlocked), [words::WORKING_UNLOCKED, words::WORKING]),
         (&waiting, [words::WAITS_FOR_LOCK, words::WAITS]),
     ] {
         for bar in uncovered(bars, &holding) {
@@ -118,7 +123,7 @@ fn mark_of(event: ThreadEvent) -> Option<(Glyph, bool, &'static [Phrase])> {
     })
 }
 
-/// Bad news gets the room first.
+/// Bad news gets the room first, and routine renewals last.
 fn draw_lapses_and_marks(
     subject: &Subject,
     lane: &Lane,
@@ -132,7 +137,7 @@ fn draw_lapses_and_marks(
     });
     let mut marks: Vec<_> =
         events.filter_map(|&(at, event)| Some((viewport.x(at), mark_of(event)?))).collect();
-    stable::sort_by_key(&mut marks, |&(x, (glyph, is_bad, _))| (!is_bad, x as i32, glyph as u8));
+    stable::sort_by_key(&mut marks, |&(x, (glyph, is_bad, _))| (!is_bad, glyph == Glyph::Dot, x as i32));
     marks.dedup_by_key(|&mut (x, (_, is_bad, _))| (is_bad, x as i32 / 4));
     marks.retain(|&(x, (glyph, is_bad, _))| {
         canvas.mark((x, y), glyph, if is_bad { palette.harm } else { colour })
@@ -146,10 +151,17 @@ fn draw_lapses_and_marks(
         .filter_map(|lapse| Some((lapse, viewport.pixels(lapse.from, lapse.to)?)))
         .max_by_key(|(lapse, _)| lapse.to - lapse.from)
     {
-        let gone = lang.of(words::LOCK_GONE);
-        [format!("{gone} · {}", lang.length(lapse.to - lapse.from)), gone.into()].iter().any(|text| {
+        let (gone, length) = (lang.of(words::LOCK_GONE), lang.length(lapse.to - lapse.from));
+        let whole = format!("{gone} · {length}");
+        // Under the strip if it can be, since further left it would seem to be about an earlier time.
+        let tries = [(&*whole, true), (gone, true), (&whole, false), (gone, false), (&length, true)];
+        tries.into_iter().any(|(text, is_under)| {
             let width = Font::SMALL_BOLD.width(text);
-            let places = [left + 1.0, left + 9.0, right - width - 9.0, left - width - 7.0];
+            let places = if is_under {
+                [left + 2.0, left + 9.0, right - width - 9.0]
+            } else {
+                [left - width - 7.0; 3]
+            };
             places.into_iter().any(|x| canvas.label(x, y, text, Font::SMALL_BOLD, palette.harm))
         });
     }

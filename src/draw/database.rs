@@ -64,7 +64,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         // A read often comes right after a write, and would hide behind it.
         let colour = palette.thread(plan, *thread);
         let is_placed = canvas.mark(*point, glyph, colour) || {
-            point.1 += 15.0;
+            point.1 += 16.0;
             is_sparse && canvas.mark(*point, glyph, colour)
         };
         if is_placed && matches!(access, Access::BadWrite { .. }) {
@@ -79,7 +79,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     {
         let (text, font, colour) = match access {
             Access::BadWrite { over } => {
-                let name = plan.thread_name(over as usize);
+                let name = subject.name(over as usize);
                 (
                     if plan.resource == ResourceKind::Once {
                         lang.repeats(&name)

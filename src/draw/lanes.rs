@@ -14,6 +14,9 @@ const MOST_UNFOLDED: usize = 3;
 /// How many lanes an opened group shows, and how many clients get a lane of their own.
 const MOST_LANES: usize = 14;
 pub(super) const NODE_ROW: f32 = 15.0;
+/// The width for text beside a lane, and how much of it the names of nodes take.
+const NOTE_ROOM: f32 = 118.0;
+const NODE_NAME: f32 = 18.0;
 
 pub(super) enum Content {
     /// One thread, or the union of several.
@@ -117,10 +120,10 @@ impl Lane {
     fn content_height(&self, subject: &Subject) -> f32 {
         match self.content {
             Content::Threads(_) => 58.0,
-            Content::Node(Some(1..)) => 56.0,
-            Content::Node(_) => 86.0,
+            Content::Node(Some(1..)) => 60.0,
+            Content::Node(_) => 90.0,
             Content::Nodes => subject.run.plan.servers.nodes as f32 * NODE_ROW + 16.0,
-            Content::Database => 52.0,
+            Content::Database => 56.0,
         }
     }
 }
@@ -166,9 +169,11 @@ fn client_groups(subject: &Subject, ranking: &[Key]) -> Vec<Vec<Lane>> {
         .iter()
         .zip(1..)
         .for_each(|(&key, place)| rank[key.index()] = if key == subject.key { 0 } else { place });
-    let worst_first = |thread: &usize| {
-        (rank[plan.threads[*thread].key.index()], subject.run.findings.lapses[*thread].is_empty())
-    };
+    let mut is_unharmed = vec![true; plan.threads.len()];
+    for window in &subject.run.findings.windows {
+        window.threads.iter().for_each(|&thread| is_unharmed[thread as usize] = false);
+    }
+    let worst_first = |thread: &usize| (rank[plan.threads[*thread].key.index()], is_unharmed[*thread]);
     let mut tables = vec![Vec::new(); plan.jobs.len()];
     plan.processes.iter().for_each(|process| tables[process.client].extend(process.threads.clone()));
 
@@ -187,7 +192,7 @@ fn client_groups(subject: &Subject, ranking: &[Key]) -> Vec<Vec<Lane>> {
         Lane::new(Content::Threads(threads), Some(Item::Client(process.client)), title, notes, colour)
     };
     let single = |&thread: &usize| {
-        let key = (plan.lock_keys > 1).then(|| plan.names.key_text(plan.threads[thread].key).into());
+        let key = (plan.lock_keys > 1).then(|| key_note(subject, plan.threads[thread].key));
         lane(vec![thread], lang.client_title(&plan.thread_name(thread)), key)
     };
     let group = |&client: &usize| {
@@ -217,10 +222,18 @@ fn client_groups(subject: &Subject, ranking: &[Key]) -> Vec<Vec<Lane>> {
     groups
 }
 
+fn key_note(subject: &Subject, key: Key) -> String {
+    let room = match subject.run.plan.servers.topology {
+        _ if subject.viewport.is_narrow() => 170.0,
+        Topology::Independent => NOTE_ROOM - NODE_NAME,
+        _ => NOTE_ROOM,
+    };
+    Font::SMALL.fit_name(subject.run.plan.names.key_text(key), room)
+}
+
 fn store_lanes(subject: &Subject) -> Vec<Lane> {
     let (plan, lang) = (&subject.run.plan, subject.lang);
-    let (servers, name, key) =
-        (&plan.servers, lang.store(plan), plan.names.key_text(subject.key).to_string());
+    let (servers, name, key) = (&plan.servers, lang.store(plan), key_note(subject, subject.key));
     let lane =
         |content, title, notes| Lane::new(content, Some(Item::Store), title, notes, subject.palette.ink);
     let node = |node: usize| {
@@ -256,13 +269,20 @@ pub(super) fn draw_header(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         Rect { width: subject.viewport.left - 10.0, ..area }
     };
     let fold = lane.fold.filter(|_| subject.options.playhead.is_some());
-    let room = header.width
-        - if fold.is_some() { 36.0 } else { 14.0 }
-        - if matches!(lane.content, Content::Nodes) { 10.0 } else { 0.0 };
-    let title = Font::TITLE.fit(&lane.title, room);
-    let mut y = if is_narrow { area.y + 16.0 } else { area.middle() - lane.notes.len() as f32 * 8.0 };
+    let beside = NOTE_ROOM - if matches!(lane.content, Content::Nodes) { NODE_NAME } else { 0.0 };
+    let room = if is_narrow { area.width - 20.0 } else { beside } - if fold.is_some() { 22.0 } else { 0.0 };
+    // Beside its lane, a long name takes two lines.
+    let (title, rest) = match Font::TITLE.split(&lane.title, room) {
+        _ if is_narrow => (Font::TITLE.fit_name(&lane.title, room), ""),
+        (title, rest) => (title.into(), rest),
+    };
+    let lines = lane.notes.len() + usize::from(!rest.is_empty());
+    let mut y = if is_narrow { area.y + 16.0 } else { area.middle() - lines as f32 * 8.0 };
     let after_title = 14.0 + Font::TITLE.width(&title);
-    canvas.labels.push(Shape::text(14.0, y, title, Font::TITLE, false).fill(lane.colour));
+    let text = |x, y, text: String, font, colour| {
+        Shape::text(x, y, text, font, false).fill(colour).stroke(palette.surface, 2.5)
+    };
+    canvas.labels.push(text(14.0, y, title, Font::TITLE, lane.colour));
     if let Some(item) = lane.item {
         canvas.target(header, Handle::Header(item), Some(lane.title.clone()));
     }
@@ -277,23 +297,18 @@ pub(super) fn draw_header(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     }
     if is_narrow {
         let x = after_title + if fold.is_some() { 24.0 } else { 8.0 };
-        canvas.labels.push(
-            Shape::text(
-                x,
-                y,
-                Font::SMALL.fit(&lane.notes.join(" · "), area.width - x - 6.0),
-                Font::SMALL,
-                false,
-            )
-            .fill(palette.muted),
-        );
-        return canvas.reserve(Rect { height: 24.0, ..header });
-    }
-    for note in &lane.notes {
-        y += 16.5;
-        let room = header.width - if matches!(lane.content, Content::Nodes) { 26.0 } else { 8.0 };
+        let notes = Font::SMALL.fit(&lane.notes.join(" · "), area.width - x - 6.0);
         canvas
             .labels
-            .push(Shape::text(14.0, y, Font::SMALL.fit(note, room), Font::SMALL, false).fill(palette.muted));
+            .extend((notes.chars().count() > 3).then(|| text(x, y, notes, Font::SMALL, palette.muted)));
+        return canvas.reserve(Rect { height: 24.0, ..header });
+    }
+    if !rest.is_empty() {
+        y += 16.0;
+        canvas.labels.push(text(14.0, y, Font::TITLE.cut(rest, beside, 0.0), Font::TITLE, lane.colour));
+    }
+    for note in &lane.notes {
+        y += 16.0;
+        canvas.labels.push(text(14.0, y, Font::SMALL.fit(note, beside), Font::SMALL, palette.muted));
     }
 }

@@ -82,6 +82,13 @@ struct Subject<'a> {
     key: Key,
 }
 
+impl Subject<'_> {
+    /// A thread's name, short enough to be part of a label.
+    fn name(&self, thread: usize) -> String {
+        Font::BAR.fit_name(&self.run.plan.thread_name(thread), 130.0)
+    }
+}
+
 pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
     let ranking = ranked_keys(run);
     let subject = Subject {

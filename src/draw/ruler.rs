@@ -44,6 +44,8 @@ fn draw_ticks(subject: &Subject, height: f32, canvas: &mut Canvas) {
     for time in (0..).map(|count| first + count * step).take_while(|&time| time <= viewport.view.to) {
         let (x, text) = (viewport.x(time), subject.lang.instant(time, clock, step));
         grid.add(&[(x, AXIS), (x, height)]);
+        // The first label is nudged into a narrow picture, which would otherwise have few.
+        let x = x.max((Font::SMALL.width(&text) / 2.0 + 4.0).min(x + 12.0));
         let label = Shape::text(x, AXIS / 2.0, text, Font::SMALL, true).fill(subject.palette.muted);
         let Some((_, rect)) = label.label() else { continue };
         // The gutter has room for a label that hangs over the plot's left edge.

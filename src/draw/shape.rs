@@ -66,7 +66,8 @@ impl Font {
         let ems = |char| match char {
             'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | ' ' | '·' | '|' | '!' => 0.3,
             'f' | 'r' | 't' | '1' | '(' | ')' | '-' => 0.43,
-            'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 0.92,
+            'm' | 'w' | 'M' | '%' | '@' | '…' => 0.92,
+            'W' => 1.0,
             'A'..='Z' => 0.7,
             '0'..='9' | '+' => 0.63,
             '\u{2e80}'.. => 1.0,
@@ -75,17 +76,41 @@ impl Font {
         text.chars().map(ems).sum::<f32>() * self.size * if self.bold { 1.035 } else { 1.0 }
     }
 
+    /// How many bytes of these characters fit in a width.
+    fn fitting(self, chars: &mut dyn Iterator<Item = char>, mut width: f32) -> usize {
+        let fits = |char: &char| {
+            width -= self.width(char.encode_utf8(&mut [0; 4]));
+            width >= 0.0
+        };
+        chars.take_while(fits).map(char::len_utf8).sum()
+    }
+
+    /// Splits text after as much as fits in a width.
+    pub(super) fn split(self, text: &str, width: f32) -> (&str, &str) {
+        text.split_at(self.fitting(&mut text.chars(), width))
+    }
+
     /// Cuts text to a width, with an ellipsis.
     pub fn fit(self, text: &str, width: f32) -> String {
+        self.cut(text, width, 1.0)
+    }
+
+    /// Cuts the middle out, because the names of pods and keys differ at their ends.
+    pub(super) fn fit_name(self, name: &str, width: f32) -> String {
+        self.cut(name, width, 0.5)
+    }
+
+    /// `head_share` is the share of the room that goes to the start of the text.
+    pub(super) fn cut(self, text: &str, width: f32, head_share: f32) -> String {
+        let room = width - self.width("…");
         if self.width(text) <= width {
             return text.into();
+        } else if room < 0.0 {
+            return String::new();
         }
-        let mut left = width - self.width("…");
-        let fits = |char: &char| {
-            left -= self.width(char.encode_utf8(&mut [0; 4]));
-            left >= 0.0
-        };
-        text.chars().take_while(fits).chain(['…']).collect()
+        let (head, rest) = self.split(text, room * head_share);
+        let tail = self.fitting(&mut rest.chars().rev(), room * (1.0 - head_share));
+        format!("{head}…{}", &rest[rest.len() - tail..])
     }
 }
 

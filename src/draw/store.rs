@@ -25,14 +25,18 @@ struct Tenure<'a> {
     colour: Colour,
 }
 
-fn tenures<'a>(subject: &Subject, changes: &'a [KeyChange]) -> Vec<Tenure<'a>> {
-    let (plan, view) = (&subject.run.plan, subject.viewport.view);
+fn tenures<'a>(subject: &Subject, changes: &'a [KeyChange], node: Option<usize>) -> Vec<Tenure<'a>> {
+    let (plan, history, view) = (&subject.run.plan, &subject.run.findings.history, subject.viewport.view);
+    // A node that never comes back holds nothing, whatever its memory had.
+    let died_at = node.and_then(|node| history.outages(Party::node(node)).find(|down| down.1 >= history.end));
+    let died_at = died_at.map_or(history.end, |down| down.0);
+    let changes = &changes[..changes.partition_point(|change| change.at <= died_at)];
     let owner = |change: &KeyChange| change.lock.map(|lock| lock.owner);
     let mut chunks = changes.chunk_by(|a, b| owner(a) == owner(b)).peekable();
     let mut tenures = Vec::new();
     while let Some(changes) = chunks.next().filter(|changes| changes[0].at <= view.to) {
         let next = chunks.peek().map(|next| next[0]);
-        let to = next.map_or(subject.run.findings.history.end, |next| next.at);
+        let to = next.map_or(died_at, |next| next.at);
         let Some(owner) = owner(&changes[0]).filter(|_| to >= view.from) else { continue };
         let thread = if let Atom::Word(word) = owner { plan.thread_of(word, subject.key) } else { None };
         let colour = thread.map_or(subject.palette.muted, |thread| subject.palette.thread(plan, thread));
@@ -77,9 +81,9 @@ pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, can
     let changes = node.map_or(leader.as_slice(), |node| history.key_changes(subject.key, node));
     let longest =
         changes.iter().filter_map(|change| Some(change.lock?.expires? - change.at)).max().unwrap_or(1);
-    let floor = lane.area.bottom() - 13.0;
+    let floor = lane.area.bottom() - 17.0;
     let gauge = Gauge { floor, height: floor - lane.y - 12.0, longest };
-    let tenures = tenures(subject, changes);
+    let tenures = tenures(subject, changes, node);
 
     let mut outlines: Vec<(Colour, Path)> = Vec::new();
     for tenure in &tenures {
@@ -101,7 +105,20 @@ pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, can
         );
     }
     if tenures.len() <= MOST_LABELLED {
-        tenures.iter().for_each(|tenure| draw_ending(subject, tenure, &gauge, node, canvas));
+        for (index, tenure) in tenures.iter().enumerate() {
+            let is_followed = tenures
+                .get(index + 1)
+                .is_some_and(|next| next.changes[0].at - tenure.to < viewport.span_of(70.0));
+            let sides: &[Side] = match tenure.ended_by {
+                _ if is_followed => &[Side::Under],
+                Some(Changer::Expiry) => &[Side::Above, Side::Under],
+                _ => &[Side::Right, Side::Under],
+            };
+            if serves(subject, tenure, node) {
+                draw_ending(subject, tenure, gauge.floor, sides, canvas);
+                draw_lease_grip(subject, tenure, &gauge, canvas);
+            }
+        }
         draw_orphans(subject, node, gauge.floor, canvas);
         tenures.iter().enumerate().for_each(|(index, tenure)| {
             label_tenure(subject, tenure, &gauge, index == 0 && node < Some(1), canvas)
@@ -152,14 +169,14 @@ fn draw_node_state(subject: &Subject, node: usize, band: Rect, canvas: &mut Canv
     }
 }
 
-/// How the tenure ended, and the grip at the end of its TTL.
-fn draw_ending(subject: &Subject, tenure: &Tenure, gauge: &Gauge, node: Option<usize>, canvas: &mut Canvas) {
-    let (plan, history, viewport, lang) =
-        (&subject.run.plan, &subject.run.findings.history, &subject.viewport, subject.lang);
-    let node = node.unwrap_or(history.primary_at(tenure.to));
-    let serves = !plan.servers.is_replicated()
-        || history.primary_at(tenure.changes[0].at) == node
-        || history.primary_at(tenure.to) == node;
+/// Whether the tenure is the lock itself, and not a replica's copy of it.
+fn serves(subject: &Subject, tenure: &Tenure, node: Option<usize>) -> bool {
+    let is_primary = |time| node.is_none_or(|node| subject.run.findings.history.primary_at(time) == node);
+    !subject.run.plan.servers.is_replicated() || is_primary(tenure.changes[0].at) || is_primary(tenure.to)
+}
+
+fn draw_ending(subject: &Subject, tenure: &Tenure, y: f32, sides: &[Side], canvas: &mut Canvas) {
+    let (plan, viewport, lang) = (&subject.run.plan, &subject.viewport, subject.lang);
     let ending = match tenure.ended_by {
         Some(Changer::Expiry) => Some((Glyph::Diamond, lang.of(words::EXPIRES).to_string())),
         Some(Changer::Eviction) => Some((Glyph::Cross, lang.of(words::EVICTED).into())),
@@ -169,25 +186,28 @@ fn draw_ending(subject: &Subject, tenure: &Tenure, gauge: &Gauge, node: Option<u
                 .thread
                 .is_some_and(|own| plan.threads[own].sibling != plan.threads[other as usize].sibling) =>
         {
-            Some((Glyph::Cross, lang.deleted_by(&plan.thread_name(other as usize))))
+            Some((Glyph::Cross, lang.deleted_by(&subject.name(other as usize))))
         }
         _ => None,
     };
-    let point = (viewport.x(tenure.to), gauge.floor);
-    if let Some((glyph, text)) = ending.filter(|_| serves && viewport.view.contains(tenure.to))
+    let point = (viewport.x(tenure.to), y);
+    if let Some((glyph, text)) = ending.filter(|_| viewport.view.contains(tenure.to))
         && canvas.mark(point, glyph, if glyph == Glyph::Cross { subject.palette.harm } else { tenure.colour })
     {
-        let sides: &[Side] =
-            if glyph == Glyph::Cross { &[Side::Right, Side::Above] } else { &[Side::Above, Side::Right] };
         canvas.label_beside(point, sides, &text, Font::SMALL, subject.palette.ink);
     }
+}
 
+/// The end of the TTL, which is dragged to set the lease.
+fn draw_lease_grip(subject: &Subject, tenure: &Tenure, gauge: &Gauge, canvas: &mut Canvas) {
+    let (plan, history, viewport, lang) =
+        (&subject.run.plan, &subject.run.findings.history, &subject.viewport, subject.lang);
     let last = tenure.changes[tenure.changes.len() - 1];
     let call = tenure.thread.and_then(|thread| {
         Some((thread, history.threads[thread].latest_stretch(tenure.changes[0].at)?.call?))
     });
     let Some(((thread, call), expires)) = call.zip(last.lock.and_then(|lock| lock.expires)) else { return };
-    if !subject.options.editable || !serves || !viewport.view.contains(expires) {
+    if !subject.options.editable || !viewport.view.contains(expires) {
         return;
     }
     let (item, end) = (
@@ -212,10 +232,10 @@ fn label_tenure(subject: &Subject, tenure: &Tenure, gauge: &Gauge, with_ttl: boo
     let (Some((left, right)), Some(lock)) = (subject.viewport.pixels(first.at, tenure.to), first.lock) else {
         return;
     };
-    let name =
-        tenure.thread.map_or_else(|| plan.names.atom_text(lock.owner), |thread| plan.thread_name(thread));
+    let name = tenure.thread.map_or_else(|| plan.names.atom_text(lock.owner), |thread| subject.name(thread));
     let room = Rect::new(left, gauge.floor - 21.0, right - left, 20.0);
-    canvas.label_inside(room, &[&lang.owner(&name), &name], tenure.colour, false);
+    let short = Font::BAR.fit_name(&name, (room.width - 14.0).max(36.0));
+    canvas.label_inside(room, &[&lang.owner(&name), &name, &short], tenure.colour, false);
     // Of an acquire in two steps, the second sets the TTL.
     let settled =
         tenure.changes.iter().rfind(|change| change.at - first.at <= 4 * plan.latency.high).unwrap_or(&first);
@@ -257,6 +277,7 @@ fn draw_orphans(subject: &Subject, node: Option<usize>, floor: f32, canvas: &mut
 /// Many nodes in one lane: a row for each, coloured by its owner.
 pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let (plan, viewport, palette) = (&subject.run.plan, &subject.viewport, subject.palette);
+    let mut told: Vec<(Option<usize>, f32)> = Vec::new();
     for node in 0..plan.servers.nodes {
         let row = Rect::between((viewport.left, viewport.right), lane.row_y(node), NODE_ROW - 2.0);
         canvas.shapes.push(Shape::rect(row, 2.0).tint(palette.muted, 0.06));
@@ -268,7 +289,8 @@ pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
                 .labels
                 .push(Shape::text(row.x - 17.0, row.middle(), name, Font::SMALL, false).fill(palette.muted));
         }
-        let mut tenures = tenures(subject, subject.run.findings.history.key_changes(subject.key, node));
+        let mut tenures =
+            tenures(subject, subject.run.findings.history.key_changes(subject.key, node), Some(node));
         stable::sort_by_key(&mut tenures, |tenure| tenure.colour);
         for same in tenures.chunk_by(|a, b| a.colour == b.colour) {
             let bars = bars_at(
@@ -284,12 +306,22 @@ pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
             if let Some((thread, run)) = tenure.thread.zip(viewport.pixels(tenure.changes[0].at, tenure.to)) {
                 canvas.label_inside(
                     Rect::between(run, row.y, row.height),
-                    &[&plan.thread_name(thread)],
+                    &[&subject.name(thread)],
                     palette.ink,
                     false,
                 );
             }
-            draw_ending(subject, tenure, &gauge, Some(node), canvas);
+            // What happens on several nodes at once is said once.
+            let x = viewport.x(tenure.to);
+            let is_news = !told.iter().any(|&(thread, at)| thread == tenure.thread && (at - x).abs() < 8.0);
+            if serves(subject, tenure, Some(node)) {
+                let sides: &[Side] = if is_news { &[Side::Left, Side::Right] } else { &[] };
+                draw_ending(subject, tenure, row.middle(), sides, canvas);
+                if is_news {
+                    draw_lease_grip(subject, tenure, &gauge, canvas);
+                    told.push((tenure.thread, x));
+                }
+            }
         }
     }
     draw_orphans(subject, None, lane.row_y(plan.servers.nodes) - 2.0, canvas);

@@ -1,7 +1,9 @@
 //! Faults and changes, on a track of their own so that they never hide the bar they act on.
 
-use super::canvas::Canvas;
-use super::lanes::Lane;
+use tiny_sort::stable;
+
+use super::canvas::{Canvas, bars_at};
+use super::lanes::{Content, Lane, NODE_ROW};
 use super::shape::Path;
 use super::*;
 use crate::analysis::Incident;
@@ -9,9 +11,12 @@ use crate::scenario::{Onset, Party};
 
 const ROW: f32 = 30.0;
 const BLOCK: f32 = 24.0;
-const MOST_ROWS: usize = 3;
-/// Past this many on one track, blocks are drawn merged and without labels.
-const MOST_BLOCKS: usize = 40;
+const MOST_ROWS: usize = 4;
+/// Past this many on one track, only the longest few get labels. The rest are a crowd, on a row of ticks.
+const MOST_LABELLED: usize = 8;
+const LABELLED_IN_CROWD: usize = 3;
+const CROWD_ROW: f32 = 18.0;
+const MOST_CROWD_TARGETS: usize = 40;
 const GRIP: f32 = 9.0;
 
 pub(super) struct Block {
@@ -23,13 +28,18 @@ pub(super) struct Block {
     incident: Option<Incident>,
     happened: bool,
     label: String,
-    row: usize,
+    /// `None` in the crowd.
+    row: Option<usize>,
 }
 
 impl Block {
     /// Whether it has a length that can be changed.
     fn lasts(&self) -> bool {
         self.incident.map_or(self.to > self.from, |incident| incident.kind.own_keys().contains(&"for"))
+    }
+
+    fn is_wide(&self, viewport: &Viewport) -> bool {
+        self.to - self.from >= viewport.span_of(3.0)
     }
 
     fn family(&self) -> Family {
@@ -73,7 +83,7 @@ pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
             let happened = incident.is_none_or(|incident| happened[incident.fault]);
             blocks.push((
                 party,
-                Block { item, party, from, to, incident, happened, label: String::new(), row: 0 },
+                Block { item, party, from, to, incident, happened, label: String::new(), row: None },
             ));
         }
     };
@@ -102,28 +112,51 @@ pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
     blocks
 }
 
-/// Labels the lane's blocks and gives each a row. Returns the track's height.
+fn label_of(subject: &Subject, block: &Block, is_shared: bool) -> String {
+    let plan = &subject.run.plan;
+    match (block.incident, block.item) {
+        (Some(incident), _) => {
+            let on = &plan.faults[incident.fault].on;
+            let parties = match block.party.as_process() {
+                _ if !is_shared && block.party != Party::SENTINEL => Vec::new(),
+                _ if on.len() <= 1 => vec![block.party],
+                Some(_) => Vec::new(),
+                None => on.iter().copied().filter(|party| party.as_node().is_some()).collect(),
+            };
+            let names: Vec<String> = parties.into_iter().map(|party| plan.party_name(party)).collect();
+            let colon = if names.is_empty() { "" } else { ": " };
+            Font::BAR.fit_name(&names.join(", "), 100.0) + colon + &subject.lang.incident(&incident, plan)
+        }
+        (None, Item::Change(index)) => subject.lang.change(&subject.scenario.changes[index]),
+        _ => String::new(),
+    }
+}
+
+/// Labels the lane's blocks and gives each a row, if there is one. Returns the track's height.
 pub(super) fn pack(subject: &Subject, lane: &mut Lane) -> f32 {
-    let (viewport, plan, is_shared) = (&subject.viewport, &subject.run.plan, lane.is_shared(subject));
+    let (viewport, is_shared) = (&subject.viewport, lane.is_shared(subject));
     let mut blocks = std::mem::take(&mut lane.blocks);
     // One fault on several of the lane's parties is drawn once.
     blocks.dedup_by(|next, block| (next.item, next.from) == (block.item, block.from));
+    let is_crowded = blocks.len() > MOST_LABELLED;
+    if is_crowded {
+        // What has no length, such as an eviction, is rare and matters.
+        stable::sort_by_key(
+            &mut blocks,
+            |block| if block.lasts() { block.from - block.to } else { Micros::MIN },
+        );
+    }
     let mut rows: Vec<Vec<Rect>> = Vec::new();
-    let is_crowded = blocks.len() > MOST_BLOCKS;
-    for block in blocks.iter_mut().filter(|block| !is_crowded || subject.options.selected == Some(block.item))
-    {
-        let label = match (block.incident, block.item) {
-            (Some(incident), _) => {
-                let is_alone = plan.faults[incident.fault].on.len() <= 1;
-                let names_party = (is_shared && is_alone) || block.party == Party::SENTINEL;
-                let prefix =
-                    if names_party { format!("{}: ", plan.party_name(block.party)) } else { String::new() };
-                prefix + &subject.lang.incident(&incident, plan)
-            }
-            (None, Item::Change(index)) => subject.lang.change(&subject.scenario.changes[index]),
-            _ => String::new(),
-        };
-        block.label = Font::BAR.fit(&label, ((viewport.right - viewport.left) * 0.7).min(320.0));
+    for (place, block) in blocks.iter_mut().enumerate() {
+        let is_selected = subject.options.selected == Some(block.item);
+        let is_notable = place < LABELLED_IN_CROWD && (!block.lasts() || block.is_wide(viewport));
+        if is_selected || place < MOST_CROWD_TARGETS {
+            let room = ((viewport.right - viewport.left) * 0.7).min(320.0);
+            block.label = Font::BAR.fit(&label_of(subject, block, is_shared), room);
+        }
+        if is_crowded && !is_selected && !is_notable {
+            continue;
+        }
         let bar = block.bar(viewport, 0.0);
         let label_x = block.outside_label_x(bar, viewport).unwrap_or(bar.x);
         let extent = Rect::between(
@@ -132,39 +165,49 @@ pub(super) fn pack(subject: &Subject, lane: &mut Lane) -> f32 {
             1.0,
         );
         let free = rows.iter().position(|row| !row.iter().any(|other| other.overlaps(&extent)));
-        block.row = free.unwrap_or(rows.len().min(MOST_ROWS - 1));
-        rows.resize(rows.len().max(block.row + 1), Vec::new());
-        rows[block.row].push(extent);
+        block.row = free.or((rows.len() < MOST_ROWS + usize::from(is_selected)).then_some(rows.len()));
+        if let Some(row) = block.row {
+            rows.resize(rows.len().max(row + 1), Vec::new());
+            rows[row].push(extent);
+        }
     }
+    let has_crowd = blocks.iter().any(|block| block.row.is_none());
     lane.blocks = blocks;
-    rows.len().max(is_crowded.into()) as f32 * ROW
+    rows.len() as f32 * ROW + if has_crowd { CROWD_ROW } else { 0.0 }
+}
+
+/// Blocks narrower than a pixel are low, so that many brief pauses do not look like a long one.
+fn draw_crowd(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
+    let (viewport, floor) = (&subject.viewport, lane.y - 5.0);
+    let crowd = || lane.blocks.iter().filter(|block| block.row.is_none());
+    for family in [Family::Halt, Family::Death, Family::Server, Family::Network, Family::Setting] {
+        for (is_brief, height) in [(true, 5.0), (false, CROWD_ROW - 5.0)] {
+            let spans = crowd().filter(|block| {
+                block.family() == family
+                    && is_brief == (block.lasts() && block.to - block.from < viewport.span_of(1.0))
+            });
+            let ticks =
+                bars_at(&viewport.runs(spans.map(|block| (block.from, block.to))), floor - height, height);
+            canvas.bars(&ticks, 2.0, |shape| shape.tint(subject.palette.family(family), 0.7));
+        }
+    }
+    for block in crowd().filter(|block| !block.label.is_empty()) {
+        let (left, right) = viewport.pixels(block.from, block.to).unwrap_or_default();
+        let handle = Handle::Drag { item: block.item, grip: Grip::Body, from: block.from, to: block.to };
+        let rect = Rect::between((left - 3.0, right + 3.0), lane.y - CROWD_ROW, CROWD_ROW - 3.0);
+        canvas.target(rect, handle, Some(block.label.clone()));
+    }
 }
 
 pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let (viewport, palette) = (&subject.viewport, subject.palette);
-    let colour = |block: &Block| palette.family(block.family());
-    let (labelled, crowd): (Vec<&Block>, Vec<&Block>) =
-        lane.blocks.iter().partition(|block| !block.label.is_empty());
-    if let Some(first) = crowd.first() {
-        let runs = viewport.runs(crowd.iter().map(|block| (block.from, block.to)));
-        canvas.bars(&super::canvas::bars_at(&runs, lane.track_y, BLOCK), 2.0, |shape| {
-            shape.tint(colour(first), 0.6)
-        });
-        for block in
-            crowd.iter().filter(|block| block.to - block.from >= viewport.span_of(6.0)).take(MOST_BLOCKS)
-        {
-            let handle = Handle::Drag { item: block.item, grip: Grip::Body, from: block.from, to: block.to };
-            canvas.target(block.bar(viewport, lane.track_y), handle, None);
-        }
-    }
-    for block in labelled {
-        let bar = block.bar(viewport, lane.track_y + block.row as f32 * ROW);
+    draw_crowd(subject, lane, canvas);
+    for (block, row) in lane.blocks.iter().filter_map(|block| Some((block, block.row?))) {
+        let (bar, colour) =
+            (block.bar(viewport, lane.track_y + row as f32 * ROW), palette.family(block.family()));
         if subject.options.selected == Some(block.item) {
-            let strip = super::canvas::bars_at(
-                &viewport.runs(subject.options.danger.iter().copied()),
-                bar.y - 3.0,
-                BLOCK + 6.0,
-            );
+            let strip =
+                bars_at(&viewport.runs(subject.options.danger.iter().copied()), bar.y - 3.0, BLOCK + 6.0);
             canvas.bars(&strip, 2.0, |shape| shape.tint(palette.harm, 0.16));
             canvas.bars(
                 &strip.iter().map(|&bar| Rect { height: 2.0, ..bar }).collect::<Vec<_>>(),
@@ -172,12 +215,15 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
                 |shape| shape.fill(palette.harm),
             );
         }
-        draw_block(subject, block, bar, colour(block), canvas);
+        draw_block(subject, block, bar, colour, canvas);
+        canvas.reserve(bar);
         if !block.lasts() {
+            let foot = match (&lane.content, block.party.as_node()) {
+                (Content::Nodes, Some(node)) => lane.row_y(node) + NODE_ROW / 2.0,
+                _ => lane.y + 28.0,
+            };
             let x = viewport.x(block.from);
-            canvas.lines.push(
-                Shape::path(Path::line((x, bar.middle()), (x, lane.y + 28.0))).stroke(colour(block), 1.5),
-            );
+            canvas.lines.push(Shape::path(Path::line((x, bar.middle()), (x, foot))).stroke(colour, 1.5));
         }
     }
 }

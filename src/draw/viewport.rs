@@ -4,7 +4,8 @@ use tiny_sort::stable;
 
 use crate::analysis::Run;
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
-use crate::scenario::{MS, Micros, SECOND};
+use crate::scenario::{MS, Micros, Party, SECOND};
+use crate::sim::Event;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct View {
@@ -26,6 +27,13 @@ impl View {
             let faults = history.incidents.iter().map(|it| if it.to < end { it.to } else { it.from });
             let lease = run.plan.rules.iter().filter_map(|rules| rules.lease).max().unwrap_or(30 * SECOND);
             end = end.min(jobs.chain(faults).max().unwrap_or(0) + 2 * lease);
+        } else if run.plan.duration.is_none() {
+            // A key on a dead node keeps the run going until it expires, with nothing to see.
+            let is_seen = |&&(at, event): &&(Micros, Event)| match event {
+                Event::Key { node, .. } => !history.is_down_at(Party::node(node.into()), at),
+                _ => !matches!(event, Event::RunEnded { .. }),
+            };
+            end = run.trace.events.iter().rfind(is_seen).map_or(end, |event| event.0);
         }
         let end = end.max(10 * MS);
         View { from: -end / 50, to: end + end / 12 }
