@@ -175,15 +175,20 @@ impl Editor {
         let (run, grid) = (&self.document.run, self.grid(pointer.snaps));
         let edge = if grip == Grip::End { extent.to } else { extent.from };
         let time = edge + pointer.time - grabbed.time;
+        // Back where it began, or only in another lane, it keeps its exact times.
+        let has_moved = (time - edge).abs() > self.viewport().span_of(1.0);
         if grip == Grip::Body && matches!(item, Item::Fault(_) | Item::Change(_)) {
             let crossed_to =
                 pointer.lane.filter(|lane| Some(lane.party) != grabbed.lane.map(|lane| lane.party));
             let lane =
                 crossed_to.filter(|lane| edits::retarget(item, lane, scenario, &run.plan)).or(grabbed.lane);
             let is_ranged = matches!(item, Item::Fault(index) if scenario.faults[index].at.is_some_and(|at| at.span.is_range()));
-            if !is_ranged {
+            if !is_ranged && has_moved {
                 return self.put(item, time, lane.map(|lane| lane.party), pointer.snaps, scenario);
             }
+        }
+        if !has_moved {
+            return None;
         }
         // A job or a lease would snap to where its own events were, so only their lengths are rounded.
         let is_plain =

@@ -54,7 +54,7 @@ pub(super) fn adjust(
     let (origin, drawn_from) = (scenario.moment(0), scenario.moment(extent.from));
     let lease_of = |length: Micros| {
         Some(Lease(Some(
-            round(length + by, grid.max(MS)).clamp(grid.max(Rules::SHORTEST_LEASE).min(LONGEST), LONGEST),
+            round(length + by, grid.max(MS)).clamp(grid.clamp(Rules::SHORTEST_LEASE, LONGEST), LONGEST),
         )))
     };
     // Moving the start takes from the length what it adds to the time, and stops short of the end.
@@ -152,11 +152,16 @@ impl Editor {
         if by < 0 {
             parties.reverse();
         }
-        let is_current = |party: &Party| {
-            on.iter().flatten().any(|name| plan.party_name(*party).starts_with(name.as_str()))
+        let is_current = |&party: &Party| {
+            let client = party.as_process().map(|process| &scenario.clients[plan.processes[process].client]);
+            let is_it = |name: &String| {
+                *name == plan.party_name(party)
+                    || client.is_some_and(|client| client.name.as_ref() == Some(name))
+            };
+            on.iter().flatten().any(is_it)
         };
-        let mut beyond = parties.into_iter().skip_while(|party| !is_current(party)).skip(1);
-        if beyond.any(|party| {
+        let Some(current) = parties.iter().rposition(is_current) else { return };
+        if parties[current + 1..].iter().any(|&party| {
             retarget(
                 item,
                 &LaneArea { rect: Default::default(), party, whole_client: false },
