@@ -1,0 +1,104 @@
+//! The inspector's rows, and the Code tab's samples.
+
+use leaseline::draw::Item;
+use leaseline::editor::{Action, Control, Editor, Row};
+use leaseline::export::code;
+use leaseline::scenario::presets::{BLANK, PRESETS};
+use leaseline::scenario::*;
+use leaseline::text::{Lang, settings};
+
+use crate::chips::all_chips;
+use crate::user::{OPENING, User, preset};
+
+/// Every row of the lock's panel and of the selection's.
+pub fn rows(editor: &Editor, lang: Lang) -> Vec<Row> {
+    let panels = editor.selection_panel(lang).into_iter().chain([editor.lock_panel(lang)]);
+    panels.flat_map(|panel| [panel.rows, panel.more].concat()).collect()
+}
+
+#[test]
+fn every_key_has_a_label_and_a_row_somewhere() {
+    let mut shown = Vec::new();
+    for text in [OPENING, preset("redlock-restart"), preset("get-then-del")] {
+        let mut editor = Editor::new(text);
+        for item in [Item::Fault(0), Item::Fault(1), Item::Client(0), Item::Store, Item::Database] {
+            let exists = item != Item::Fault(1) || editor.scenario().faults.len() > 1;
+            editor.apply(Action::Select(Some(item).filter(|_| exists)));
+            shown.extend(rows(&editor, Lang::En));
+        }
+    }
+    for chip in all_chips() {
+        let mut editor = Editor::new(BLANK);
+        editor.apply(Action::Add(chip));
+        shown.extend(rows(&editor, Lang::En));
+    }
+    let mut editor = Editor::new(OPENING);
+    editor.apply(Action::Add(leaseline::editor::Chip::Lease));
+    for section in Section::HEADERS.into_iter().filter(|&section| section != Section::Expect) {
+        // A fault's kind is its chip.
+        let keys = editor.scenario().table(section).unwrap().keys().iter();
+        for &key in keys.filter(|&&key| (section, key) != (Section::Fault(0), "kind")) {
+            let place = Place { section, key };
+            assert!(settings::label(place).is_some(), "{place:?} has no label");
+            let is_it = |row: &Row| (row.place.section.with_index(0), row.place.key) == (section, key);
+            assert!(shown.iter().any(is_it), "{place:?} has no row");
+        }
+    }
+}
+
+#[test]
+fn every_menu_offers_the_value_that_is_in_force() {
+    for preset in PRESETS {
+        let mut editor = Editor::new(preset.text);
+        let faults = (0..editor.scenario().faults.len()).map(Item::Fault);
+        for item in faults.chain([Item::Client(0), Item::Store, Item::Database]) {
+            editor.apply(Action::Select(Some(item)));
+            for row in rows(&editor, Lang::Zh).into_iter().filter(|row| !row.value.is_empty()) {
+                if let Control::Choice(options) = &row.control {
+                    assert!(options.iter().any(|option| option.0 == row.value), "{}: {row:?}", preset.id);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_bad_value_is_refused_by_name() {
+    let mut editor = Editor::new(OPENING);
+    editor.type_in(Section::Fault(0), "for", "12");
+    let message = Lang::En.error(&editor.problem().unwrap().error);
+    assert!(message.contains("for") && message.contains("needs a unit"), "{message}");
+    assert_eq!(editor.text(), OPENING);
+}
+
+#[test]
+fn a_typed_end_finds_the_work_that_gets_there_through_a_pause() {
+    let mut editor = Editor::new(OPENING);
+    editor.type_in(Section::Client(0), "ends", "03:12:40");
+    assert_eq!(editor.scenario().clients[0].work, Some(Span::exactly(28_700 * MS)));
+}
+
+#[test]
+fn a_typed_anchor_replaces_the_time_and_back() {
+    let mut editor = Editor::new(OPENING);
+    editor.type_in(Section::Fault(0), "after", "read");
+    assert_eq!(editor.scenario().faults[0].at, None);
+    editor.type_in(Section::Fault(0), "at", "03:11:42");
+    assert_eq!((editor.scenario().faults[0].after, editor.measures().double_hold / SECOND), (None, 13));
+}
+
+#[test]
+fn every_recipe_can_be_chosen_and_has_a_filled_in_sample() {
+    for (recipe, guard) in
+        Recipe::ALL.iter().flat_map(|recipe| ["none", "fencing"].map(|guard| (recipe, guard)))
+    {
+        let mut editor = Editor::new(OPENING);
+        editor.type_in(Section::Lock, "recipe", recipe.word());
+        assert_eq!(editor.run().plan.rules[0].recipe, *recipe, "{:?}", editor.problem());
+        editor.type_in(Section::Resource, "guard", guard);
+        let code::Sample { language, code } = code::call(&editor.run().plan, 0, 0);
+        assert!(!language.is_empty() && !code.is_empty(), "{recipe:?} has no sample");
+        assert!(!code.contains("{{") && !code.contains("  ?"), "{recipe:?}:\n{code}");
+        assert!(*recipe == Recipe::None || code.contains("order:sync:42"), "{recipe:?}:\n{code}");
+    }
+}

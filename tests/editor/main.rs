@@ -1,0 +1,10 @@
+//! The reducer and the layout behind the page, driven as the page drives them but with no browser.
+
+mod chips;
+mod dragging;
+mod forms;
+mod history;
+mod layout;
+mod navigation;
+mod random;
+mod user;
