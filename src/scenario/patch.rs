@@ -1,27 +1,47 @@
 //! Writes an edit back into the text, touching only what changed, so comments, order and spellings survive.
 
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table as TomlTable, TableLike};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table as TomlTable};
 
 use super::{Scenario, Section};
 
+/// Marks a line to leave out. Removing its key would take the comments above it too. No valid file has this.
+const STRUCK: &str = "\0";
+
 /// `text` must be what `old` was read from. Patching empty text from the default scenario writes a new file.
 pub fn patch(text: &str, old: &Scenario, new: &Scenario) -> String {
-    let mut document: DocumentMut = text.parse().unwrap_or_default();
+    let (heading, body) = split_heading(text);
+    let mut document: DocumentMut = body.parse().unwrap_or_default();
     let patcher = Patcher { old, new };
-    patcher.keys(document.as_table_mut(), Some(Section::Top), Section::Top);
+    patcher.keys(document.as_item_mut(), Some(Section::Top), Section::Top);
     for header in Section::HEADERS {
         let is_new = !document.contains_key(header.name());
         match header.index() {
-            Some(_) => patcher.many(document.as_table_mut(), header),
-            None => patcher.child(document.as_table_mut(), header.name(), Some(header), header),
+            Some(_) => patcher.many(document.as_item_mut(), header),
+            None => patcher.child(document.as_item_mut(), header.name(), Some(header), header),
         }
         if is_new {
             place_in_order(&mut document, header);
         }
     }
-    let patched = document.to_string();
-    let patched = if text.is_empty() { patched.trim_start().into() } else { patched };
+    let body: String =
+        document.to_string().split_inclusive('\n').filter(|line| !line.contains(STRUCK)).collect();
+    let patched = format!("{heading}{}", body.trim_start_matches('\n'));
     if text.contains("\r\n") { patched.replace("\r\n", "\n").replace('\n', "\r\n") } else { patched }
+}
+
+/// A byte-order mark, and opening comments that a blank line sets apart, belong to the file and stay on top.
+fn split_heading(text: &str) -> (&str, &str) {
+    let mut read = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+    let mut end = read;
+    for line in text[read..].split_inclusive('\n') {
+        read += line.len();
+        match line.trim().chars().next() {
+            None => end = read,
+            Some('#') => {}
+            Some(_) => break,
+        }
+    }
+    text.split_at(end)
 }
 
 struct Patcher<'a> {
@@ -48,15 +68,15 @@ impl Patcher<'_> {
             && now.lock_settings().is_none_or(|lock| self.changed(was.lock_settings(), lock).is_empty())
     }
 
-    fn keys(&self, table: &mut dyn TableLike, was: Option<Section>, now: Section) {
+    fn keys(&self, table: &mut Item, was: Option<Section>, now: Section) {
         for (key, value) in self.changed(was, now) {
-            match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
-                (None, _) => remove_keeping_comment(table, key),
+            match (value, entry(table, key).and_then(Item::as_value_mut)) {
+                (None, _) => remove(table, key),
                 (Some(mut value), Some(slot)) => {
                     *value.decor_mut() = slot.decor().clone();
                     *slot = value;
                 }
-                (Some(value), None) => drop(table.insert(key, Item::Value(value))),
+                (Some(value), None) => insert(table, key, Item::Value(value)),
             }
         }
         let was_lock = was.and_then(Section::lock_settings);
@@ -67,65 +87,91 @@ impl Patcher<'_> {
         }
     }
 
-    fn child(&self, parent: &mut dyn TableLike, name: &str, was: Option<Section>, now: Section) {
+    fn child(&self, parent: &mut Item, name: &str, was: Option<Section>, now: Section) {
         if self.changed(was, now).is_empty() {
             return;
         }
-        if !parent.contains_key(name) {
-            parent.insert(name, Item::Table(TomlTable::new()));
+        if parent.get(name).is_none() {
+            insert(parent, name, empty_table(parent.is_inline_table()));
         }
-        let Some(item) = parent.get_mut(name) else { return };
-        let has_comment = item.as_table().is_some_and(|table| is_comment(table.decor().prefix()));
-        if let Some(table) = item.as_table_like_mut() {
-            self.keys(table, was, now);
-            if table.is_empty() && !has_comment {
-                parent.remove(name);
-            }
+        let Some(table) = entry(parent, name) else { return };
+        self.keys(table, was, now);
+        let has_comment = table.as_table().is_some_and(|table| {
+            let above = table.decor().prefix().and_then(|prefix| prefix.as_str());
+            above.is_some_and(|above| above.contains('#')) || table.to_string().contains('#')
+        });
+        if self.changed(None, now).is_empty() && !has_comment {
+            remove(parent, name);
         }
     }
 
     /// Pairs the old tables with the new ones in order. Where the list shrank, those that differ went.
-    fn many(&self, root: &mut TomlTable, header: Section) {
+    fn many(&self, root: &mut Item, header: Section) {
         let (old_count, new_count) = (self.old.count(header), self.new.count(header));
         if old_count == new_count && (0..new_count).all(|index| self.same(header, index, index)) {
             return;
         }
-        let slot = root.entry(header.name()).or_insert(Item::None);
-        let mut existing =
-            std::mem::take(slot).into_array_of_tables().unwrap_or_default().into_iter().enumerate();
+        if new_count == 0 {
+            return remove(root, header.name());
+        }
+        let slot = &mut root[header.name()];
+        let mut existing = (0..old_count).filter_map(|was| Some((was, slot.get(was)?.clone())));
         let mut surplus = old_count.saturating_sub(new_count);
-        let mut tables = ArrayOfTables::new();
-        for now in 0..new_count {
+        let patched = |now| {
             let kept = existing.find(|&(was, _)| {
                 let went = surplus > 0 && !self.same(header, was, now);
                 surplus -= usize::from(went);
                 !went
             });
-            let (was, mut table) = kept.map_or((None, TomlTable::new()), |(was, table)| (Some(was), table));
+            let (was, table) = kept.unzip();
+            let mut table = table.unwrap_or_else(|| empty_table(slot.is_array()));
             self.keys(&mut table, was.map(|was| header.with_index(was)), header.with_index(now));
-            tables.push(table);
+            table
+        };
+        let tables: Vec<Item> = (0..new_count).map(patched).collect();
+        match slot.as_array_mut() {
+            Some(array) => refill(array, tables),
+            None => *slot = Item::ArrayOfTables(tables.into_iter().flat_map(Item::into_table).collect()),
         }
-        *slot = Item::ArrayOfTables(tables);
     }
 }
 
-fn is_comment(prefix: Option<&toml_edit::RawString>) -> bool {
-    prefix.and_then(|prefix| prefix.as_str()).is_some_and(|prefix| prefix.contains('#'))
+fn empty_table(inline: bool) -> Item {
+    if inline { Item::Value(InlineTable::new().into()) } else { Item::Table(TomlTable::new()) }
 }
 
-/// A comment above a key may be about more than that key, so the next key inherits it.
-fn remove_keeping_comment(table: &mut dyn TableLike, key: &str) {
-    let prefix = table.key(key).and_then(|key| key.leaf_decor().prefix()).cloned();
-    let next = table.iter().skip_while(|(other, _)| *other != key).nth(1).filter(|(_, item)| item.is_value());
-    let next = next.map(|(next, _)| next.to_string());
-    table.remove(key);
-    if let Some(prefix) = prefix.filter(|prefix| is_comment(Some(prefix)))
-        && let Some(mut next) = next.and_then(|next| table.key_mut(&next))
+/// Unlike indexing, this creates nothing.
+fn entry<'a>(table: &'a mut Item, key: &str) -> Option<&'a mut Item> {
+    table.as_table_like_mut()?.get_mut(key)
+}
+
+fn insert(table: &mut Item, key: &str, item: Item) {
+    if let Some(table) = table.as_table_like_mut() {
+        table.insert(key, item);
+    }
+    respace(table);
+}
+
+fn remove(table: &mut Item, key: &str) {
+    let has_own_line = table.is_table();
+    match entry(table, key).and_then(Item::as_value_mut) {
+        Some(value) if has_own_line => *value = toml_edit::Value::from(0).decorated("", STRUCK),
+        _ => drop(table.as_table_like_mut().and_then(|table| table.remove(key))),
+    }
+    respace(table);
+}
+
+/// The last value of an inline table holds the space before the brace, so a new last value upsets it.
+fn respace(table: &mut Item) {
+    if let Some(table) = table.as_inline_table_mut().filter(|table| !table.to_string().trim().contains('\n'))
     {
-        let own = next.leaf_decor().prefix().and_then(|own| own.as_str()).unwrap_or_default();
-        let joined = format!("{}{own}", prefix.as_str().unwrap_or_default());
-        next.leaf_decor_mut().set_prefix(joined);
+        table.fmt();
     }
+}
+
+fn refill(array: &mut Array, tables: Vec<Item>) {
+    array.clear();
+    tables.into_iter().flat_map(Item::into_value).for_each(|table| array.push_formatted(table));
 }
 
 /// Prints a new header after the last of those that usually precede it, not at the end of the file.

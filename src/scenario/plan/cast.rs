@@ -181,13 +181,13 @@ impl Plan {
         for process in 0..self.processes.len() {
             let client = self.processes[process].client;
             let mut settings = scenario.clients[client].lock.over(&scenario.lock);
-            let mut timeline =
-                vec![(0, self.intern_rules(scenario, &settings, Section::ClientLock(client))?)];
+            let mut layers = vec![Section::Lock, Section::ClientLock(client)];
+            let mut timeline = vec![(0, self.intern_rules(scenario, &settings, &layers)?)];
             for (at, index, on) in &changes {
-                if on.as_ref().is_none_or(|on| on.contains(&Party::process(process))) {
+                if on.as_ref().is_none_or(|on| on.binary_search(&Party::process(process)).is_ok()) {
                     settings = scenario.changes[*index].lock.over(&settings);
-                    timeline
-                        .push((*at, self.intern_rules(scenario, &settings, Section::ChangeLock(*index))?));
+                    layers.push(Section::ChangeLock(*index));
+                    timeline.push((*at, self.intern_rules(scenario, &settings, &layers)?));
                 }
             }
             self.processes[process].rules = timeline;
@@ -195,16 +195,19 @@ impl Plan {
         Ok(())
     }
 
-    /// An error points at `nearest` if that table sets the key at fault, and else at `[lock]`.
+    /// An error points at the last of `layers` that sets the key at fault, or else at another client that does.
     fn intern_rules(
         &mut self,
         scenario: &Scenario,
         settings: &LockSettings,
-        nearest: Section,
+        layers: &[Section],
     ) -> Result<u16, Error> {
         let blame = |(cause, key): (Cause, &'static str)| {
-            let sets_it = scenario.field(Place { section: nearest, key }).is_some_and(Field::is_set);
-            cause.at(if sets_it { nearest } else { Section::Lock }, key)
+            let mut suspects =
+                layers.iter().rev().copied().chain((0..scenario.clients.len()).map(Section::ClientLock));
+            let sets_it =
+                |&section: &Section| scenario.field(Place { section, key }).is_some_and(Field::is_set);
+            cause.at(suspects.find(sets_it).unwrap_or(Section::Lock), key)
         };
         let rules = Rules::new(settings, self.servers.has_replicas()).map_err(blame)?;
         if rules.store != Store::None && (rules.store == Store::Consensus) != self.servers.consensus {
