@@ -1,6 +1,6 @@
 //! Why a window opened or a write was bad, read from the trace.
 
-use super::{Activity, BadWrite, Incident, KeyChange, Lapse, LockCall, Run, Stretch, Window, WindowKind};
+use super::{Activity, BadWrite, Incident, Lapse, LockCall, Run, Stretch, Window, WindowKind};
 use crate::lock::{Done, Renewal, SYNC_TIMEOUT};
 use crate::redis::{Atom, Key};
 use crate::scenario::{FaultKind, MS, Micros, Party, Rules};
@@ -179,9 +179,9 @@ impl Run {
             matches!(incident.kind, FaultKind::Pause | FaultKind::Crash | FaultKind::Failover)
                 && (incident.from..=incident.to).contains(&at)
         };
-        let was_shortened = |change: &KeyChange| change.by == Changer::Operator && change.at == extended_at;
+        let ttl_setter = history.key_changes_until(key, node, extended_at).last().map(|change| change.by);
         match (halt, self.replaced_primary_with_key(thread, key, at)) {
-            _ if history.key_changes_until(key, node, at).iter().any(was_shortened) => Why::Operator,
+            _ if ttl_setter == Some(Changer::Operator) => Why::Operator,
             (Some(&incident), _) if !gave_up => {
                 Why::Halted { incident, lease_left: (at - incident.from).min(lease) }
             }

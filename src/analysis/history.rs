@@ -1,5 +1,7 @@
 //! The trace, sorted by whom it happened to, so that drawing and explaining can look things up.
 
+use std::collections::BTreeMap;
+
 use crate::lock::Done;
 use crate::redis::{Key, Word};
 use crate::scenario::{Action, FaultKind, Micros, Party, Plan};
@@ -136,6 +138,8 @@ pub struct History {
     /// By key, then node.
     keys: Vec<Vec<KeyChange>>,
     nodes: usize,
+    /// Where in `incidents` each fault on each target is.
+    begun: BTreeMap<(u16, Option<Party>), usize>,
 }
 
 impl History {
@@ -171,14 +175,13 @@ impl History {
             Event::FaultBegan { fault, on } => {
                 let kind = plan.faults[usize::from(fault)].kind;
                 let to = if kind.own_keys().contains(&"for") { self.end } else { at };
+                self.begun.insert((fault, on), self.incidents.len());
                 self.incidents.push(Incident { fault: fault.into(), kind, on, from: at, to });
             }
             Event::FaultEnded { fault, on } => {
-                let begun = self
-                    .incidents
-                    .iter_mut()
-                    .rfind(|incident| incident.fault == usize::from(fault) && incident.on == on);
-                begun.into_iter().for_each(|incident| incident.to = at);
+                if let Some(&index) = self.begun.get(&(fault, on)) {
+                    self.incidents[index].to = at;
+                }
             }
             Event::RunEnded { .. } => {}
         }

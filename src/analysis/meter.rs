@@ -356,7 +356,11 @@ impl Sink for Meter<'_> {
             }
             Event::Frozen { process, frozen } => self.on_frozen(process.into(), frozen, now),
             Event::Key { node, key, lock, by } => {
-                self.stored[key.index() * self.plan.servers.nodes + usize::from(node)] = lock;
+                let stored = &mut self.stored[key.index() * self.plan.servers.nodes + usize::from(node)];
+                // A renewal changes nothing that is measured.
+                if std::mem::replace(stored, lock).map(|old| old.owner) == lock.map(|new| new.owner) {
+                    return;
+                }
                 if lock.is_none()
                     && (self.primary..self.primary + self.plan.servers.voters()).contains(&node.into())
                 {

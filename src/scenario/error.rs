@@ -23,6 +23,8 @@ pub enum Cause {
     Syntax(String),
     /// A Chinese input method or a word processor put this where TOML needs ASCII punctuation.
     Punctuation(char),
+    /// The text was copied out of Markdown with its code fence.
+    Fence,
     NewerVersion(i64),
     UnknownKey {
         key: String,

@@ -15,9 +15,10 @@ pub enum Limit {
     Nodes,
     Resends,
     NameLength,
+    CommandLength,
     /// Of any duration, and of a whole run.
     Days,
-    /// Messages and timers in one run.
+    /// Messages and timers in one run. One that touches many threads, keys or faults counts as several.
     Events,
     /// Entries in one run's trace, apart from the command log.
     Records,
@@ -35,8 +36,9 @@ impl Limit {
             Limit::Nodes => 9,
             Limit::Resends => 100,
             Limit::NameLength => 200,
+            Limit::CommandLength => 1_000,
             Limit::Days => 365,
-            Limit::Events => 15_000_000,
+            Limit::Events => 10_000_000,
             Limit::Records => 2_000_000,
         }
     }

@@ -73,11 +73,12 @@ fn syntax_error(text: &str, error: &toml_edit::TomlError) -> Error {
     let source = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
     let outside_strings = source.split('"').step_by(2).flat_map(str::chars).take_while(|&char| char != '#');
     let stray = outside_strings.into_iter().find(|char| "“”‘’＝，［］【】\u{3000}\u{a0}".contains(*char));
-    Error {
-        cause: stray.map_or_else(|| Cause::Syntax(error.message().into()), Cause::Punctuation),
-        place: None,
-        line,
-    }
+    let cause = match stray {
+        _ if source.trim_start().starts_with("```") => Cause::Fence,
+        Some(char) => Cause::Punctuation(char),
+        None => Cause::Syntax(error.message().into()),
+    };
+    Error { cause, place: None, line }
 }
 
 struct Reader<'a> {

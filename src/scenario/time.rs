@@ -127,6 +127,10 @@ pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
     match humantime::parse_duration(&text).map(|duration| duration.as_micros()) {
         Ok(micros) if micros <= LONGEST as u128 => Ok(micros as Micros),
         Ok(_) => Err(Cause::Limit(Limit::Days)),
+        // Too many decimals overflow too.
+        Err(humantime::DurationError::NumberOverflow) if !text.contains('.') => {
+            Err(Cause::Limit(Limit::Days))
+        }
         Err(_) => Err(Cause::BadDuration(typed.trim().into())),
     }
 }

@@ -1,5 +1,7 @@
 //! Processes: their inbox, and what freezing, stalling and crashing do to them.
 
+use std::ops::Range;
+
 use super::due::{ClientDue, Timer, TimerKind};
 use super::{Ending, Event, Sim, Sink};
 use crate::lock::Waitroom;
@@ -94,7 +96,14 @@ impl<S: Sink> Sim<'_, S> {
         }
     }
 
+    fn threads_of(&mut self, process: usize) -> Range<usize> {
+        let threads = self.plan.processes[process].threads.clone();
+        self.wire.charge(2 * threads.len());
+        threads
+    }
+
     fn drain_inbox(&mut self, process: usize) {
+        self.wire.charge(self.processes[process].inbox.len());
         for due in std::mem::take(&mut self.processes[process].inbox) {
             self.deliver(process, due);
         }
@@ -104,7 +113,7 @@ impl<S: Sink> Sim<'_, S> {
         self.processes[process].frozen += 1;
         if self.processes[process].frozen == 1 {
             self.wire.record(Event::Frozen { process: process as u16, frozen: true });
-            self.plan.processes[process].threads.clone().for_each(|thread| self.suspend_work(thread));
+            self.threads_of(process).for_each(|thread| self.suspend_work(thread));
         }
     }
 
@@ -112,7 +121,7 @@ impl<S: Sink> Sim<'_, S> {
         self.processes[process].frozen -= 1;
         if self.processes[process].frozen == 0 {
             self.wire.record(Event::Frozen { process: process as u16, frozen: false });
-            self.plan.processes[process].threads.clone().for_each(|thread| self.resume_work(thread));
+            self.threads_of(process).for_each(|thread| self.resume_work(thread));
             self.drain_inbox(process);
         }
     }
@@ -127,7 +136,7 @@ impl<S: Sink> Sim<'_, S> {
     }
 
     pub(super) fn interrupt(&mut self, process: usize, how: Ending) {
-        self.plan.processes[process].threads.clone().for_each(|thread| self.end_job(thread, how));
+        self.threads_of(process).for_each(|thread| self.end_job(thread, how));
     }
 
     pub(super) fn crash(&mut self, process: usize, for_good: bool) {
@@ -135,7 +144,8 @@ impl<S: Sink> Sim<'_, S> {
         self.processes[process].restarts += 1;
         // Closing the sockets ends the subscriptions, and the dead process sends nothing.
         self.store.disconnect(process);
-        for thread in self.plan.processes[process].threads.clone() {
+        self.wire.charge(8 * self.plan.processes[process].threads.len() * self.plan.servers.nodes);
+        for thread in self.threads_of(process) {
             self.lockers[thread].forget_subscription();
             self.end_job(thread, Ending::Crashed);
             self.stop_watchdogs(thread);

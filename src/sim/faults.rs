@@ -62,6 +62,7 @@ impl<'p, S: Sink> Sim<'p, S> {
             Onset::AfterOwn(anchor) => *anchor == completed && own == Some(party),
             Onset::At(_) => false,
         };
+        self.wire.charge(self.triggers.0.len());
         let due: Vec<_> = self.triggers.0.extract_if(.., is_due).collect();
         for &(index, own) in &due {
             self.begin_fault(index, own);

@@ -50,7 +50,6 @@ pub struct Sim<'p, S> {
     triggers: Triggers,
     /// One-off jobs that have not ended.
     unfinished: u32,
-    events: u64,
     stops_at: Micros,
     stretches: bool,
     cut_short: Option<Limit>,
@@ -71,7 +70,6 @@ impl<'p, S: Sink> Sim<'p, S> {
             watchdogs: Watchdogs::new(plan),
             triggers: Triggers::default(),
             unfinished: 0,
-            events: 0,
             stops_at: plan.duration.unwrap_or_else(|| plan.horizon()),
             stretches: false,
             cut_short: None,
@@ -93,8 +91,8 @@ impl<'p, S: Sink> Sim<'p, S> {
 
     /// Handles up to `budget` events. Returns whether the run is over.
     pub fn advance(&mut self, budget: u64) -> bool {
-        let pause_at = self.events.saturating_add(budget).min(Limit::Events.most());
-        while self.events < pause_at {
+        let pause_at = self.wire.events.saturating_add(budget).min(Limit::Events.most());
+        while self.wire.events < pause_at {
             if self.wire.records > Limit::Records.most() {
                 self.cut_short = Some(Limit::Records);
                 return true;
@@ -104,9 +102,9 @@ impl<'p, S: Sink> Sim<'p, S> {
                 None if self.stretch() => {}
                 None => return true,
             }
-            self.events += 1;
+            self.wire.events += 1;
         }
-        self.cut_short = (self.events == Limit::Events.most()).then_some(Limit::Events);
+        self.cut_short = (self.wire.events >= Limit::Events.most()).then_some(Limit::Events);
         self.cut_short.is_some()
     }
 

@@ -45,6 +45,10 @@ impl<'p> Network<'p> {
         self.disruptions.retain(|disruption| disruption.fault != fault);
     }
 
+    pub fn disruptions(&self) -> usize {
+        self.disruptions.len()
+    }
+
     fn between(&self, a: Party, b: Party) -> impl Iterator<Item = &Disruption> {
         self.disruptions.iter().filter(move |it| self.plan.faults[usize::from(it.fault)].separates(a, b))
     }

@@ -144,6 +144,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         let timer = Timer { thread: thread as u32, lane, kind: TimerKind::Beat };
         let due: smallvec::SmallVec<[_; 4]> =
             self.driven_by(timer).map(|(home, _, rules)| (home, rules.renew_every)).collect();
+        self.wire.charge(self.plan.processes[self.plan.threads[thread].process].threads.len());
         let period = due.iter().map(|&(_, period)| period).min();
         self.with_beat(thread, lane, |beat, io| beat.fired(due.len() as u32, period, io.now()));
         for (&(home, _), sent) in due.iter().zip(0..) {

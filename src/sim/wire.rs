@@ -24,6 +24,8 @@ pub(super) struct Wire<'p, S> {
     /// For each thread, the streams of its retries and of its watchdog's resends.
     pub streams: Vec<[Stream; 2]>,
     pub sink: S,
+    /// Messages and timers handled, and what [`Wire::charge`] has added.
+    pub events: u64,
     pub records: u64,
     pub last_record_at: Micros,
     voters: Voters,
@@ -44,6 +46,7 @@ impl<'p, S: Sink> Wire<'p, S> {
             outlooks: vec![Outlook::default(); plan.processes.len()],
             streams: Vec::with_capacity(plan.threads.len()),
             sink,
+            events: 0,
             records: 0,
             last_record_at: 0,
             voters: (1 << plan.servers.voters()) - 1,
@@ -62,6 +65,14 @@ impl<'p, S: Sink> Wire<'p, S> {
                 Due::Client(process, ClientDue::Timer { timer, due: time })
             }
         })
+    }
+
+    /// Counts a pass over many threads, keys or faults as events, so that their limit bounds a run's time.
+    /// A caller whose items are slow counts each several times.
+    #[inline]
+    pub fn charge(&mut self, items: usize) {
+        const ITEMS_PER_EVENT: usize = 8;
+        self.events += (items / ITEMS_PER_EVENT) as u64;
     }
 
     pub fn is_idle(&self) -> bool {
@@ -83,6 +94,7 @@ impl<'p, S: Sink> Wire<'p, S> {
     /// Sends a message over the network. Returns when it will arrive, unless it is lost.
     #[inline]
     pub fn post(&mut self, from: Party, to: Party, due: Due) -> Option<Micros> {
+        self.charge(4 * self.network.disruptions());
         let arrives_at = self.now + self.network.transit(from, to, self.plan.latency)?;
         self.queue.schedule_message(arrives_at, due);
         Some(arrives_at)

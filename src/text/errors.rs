@@ -44,6 +44,7 @@ impl Lang {
                     "这里要用半角符号，不能用“{char}”（U+{code:04X}）"
                 )
             }
+            Cause::Fence => fixed("remove this Markdown code fence", "请删掉这一行 Markdown 代码块标记"),
             Cause::NewerVersion(version) => say!(
                 self,
                 "this is format {version}, and this Leaseline reads format {FORMAT_VERSION}",
@@ -146,11 +147,11 @@ impl Lang {
             ),
             Cause::KeyNotForFault(kind) => {
                 let kind = kind.word();
-                say!(self, "a \"{kind}\" fault does not take this key", "\"{kind}\" 故障不接受这个键")
+                say!(self, "the fault \"{kind}\" does not take this key", "\"{kind}\" 故障不接受这个键")
             }
             Cause::WrongTarget { kind, name } => {
                 let kind = kind.word();
-                say!(self, "a \"{kind}\" fault cannot happen to {name}", "\"{kind}\" 故障不能作用于 {name}")
+                say!(self, "the fault \"{kind}\" cannot happen to {name}", "\"{kind}\" 故障不能作用于 {name}")
             }
             Cause::NotAClient(name) => say!(self, "{name} is not a client", "{name} 不是客户端"),
             Cause::NotANode(name) => say!(self, "{name} is not a Redis node", "{name} 不是 Redis 节点"),
@@ -263,6 +264,7 @@ impl Lang {
             Limit::Nodes => Phrase("Redis nodes", "个 Redis 节点"),
             Limit::Resends => Phrase("resends", "次重发"),
             Limit::NameLength => Phrase("characters in a name or key", "个字符（名字或键）"),
+            Limit::CommandLength => Phrase("characters in a command", "个字符（命令）"),
             Limit::Days => Phrase("days", "天"),
             Limit::Events => Phrase("events in a run", "个事件（单次运行）"),
             Limit::Records => Phrase("trace entries in a run", "条轨迹记录（单次运行）"),

@@ -94,7 +94,7 @@ impl Plan {
             return Err((Cause::WrongTarget { kind, name: self.party_name(party) }, "on"));
         }
         let from = fault.from.as_deref().map(|from| parties(from, "from")).transpose()?;
-        if let Some(&party) = from.iter().flatten().find(|party| on.contains(party)) {
+        if let Some(&party) = from.iter().flatten().find(|party| on.binary_search(party).is_ok()) {
             return Err((Cause::BothSides(self.party_name(party)), "from"));
         }
         let to = fault.to.as_ref().map(|to| {
@@ -117,6 +117,9 @@ impl Plan {
             _ => return Err((Cause::NeedsAtOrAfter, "at")),
         };
         let to = to.transpose()?;
+        Limit::CommandLength
+            .admit(fault.run.iter().flat_map(|line| line.chars()).count())
+            .map_err(|cause| (cause, "run"))?;
         let command = fault.run.as_ref().map(|line| Command::parse(line, &mut self.names)).transpose();
         Ok(PlannedFault {
             kind,

@@ -147,13 +147,11 @@ impl Plan {
 
     fn resolve_all(&self, scenario: &Scenario, names: &[String]) -> Result<Vec<Party>, Cause> {
         let mut parties = Vec::new();
-        for name in names {
+        for name in std::collections::BTreeSet::from_iter(names) {
             parties.extend(self.resolve(scenario, name)?);
-            if names.len() > 1 {
-                parties.sort_unstable();
-                parties.dedup();
-            }
         }
+        parties.sort_unstable();
+        parties.dedup();
         Ok(parties)
     }
 

@@ -50,6 +50,7 @@ impl Store<'_> {
         if !self.plan.servers.is_replicated() {
             return;
         }
+        wire.charge(self.plan.party_count() * (1 + wire.network.disruptions()));
         for (index, node) in self.nodes.iter_mut().enumerate() {
             let lost =
                 !node.is_running() || wire.network.is_silent(Party::SENTINEL, Party::node(index), wire.now);

@@ -71,6 +71,7 @@ impl Store<'_> {
     }
 
     pub(super) fn show_all(&mut self, node: usize, by: Changer, wire: &mut Wire<impl Sink>) {
+        wire.charge(4 * self.plan.lock_keys);
         self.lock_keys().for_each(|key| self.show(node, key, by, wire));
     }
 
@@ -107,6 +108,7 @@ impl Store<'_> {
         if self.nodes[node].down > 0 || self.nodes[node].link.is_some() {
             return;
         }
+        wire.charge(self.plan.lock_keys);
         for key in self.lock_keys() {
             let keyspace = self.nodes[node].at(wire.now);
             if keyspace.exists(key) {

@@ -7,6 +7,8 @@ mod replication;
 mod requests;
 mod sessions;
 
+use std::collections::VecDeque;
+
 use failover::Detector;
 use lifecycle::Disk;
 use replication::{Link, Waiting};
@@ -36,7 +38,9 @@ struct Node {
     link: Option<Link>,
     /// How many writes this node has made or copied.
     offset: u64,
-    waiting: Vec<Waiting>,
+    waiting: VecDeque<Waiting>,
+    /// No reply in `waiting` needs fewer acknowledgements than this.
+    fewest_awaited: u8,
     /// Since when the detector has, or has not, been able to reach this node.
     reached: Reached,
     disk: Option<Disk>,
@@ -125,7 +129,10 @@ impl<'p> Store<'p> {
             }
             ServerDue::WaitOver => self.answer_waits(node, wire),
             ServerDue::Operator(fault) => {
-                if let Some(command) = &self.plan.faults[usize::from(fault)].command {
+                if let Some(command) =
+                    self.plan.faults[usize::from(fault)].command.as_ref().filter(|it| it.is_write())
+                {
+                    wire.charge(self.plan.names.key_count());
                     self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, wire.now);
                     command.run(self.nodes[node].at(wire.now), &self.plan.names);
                     self.settle(node, Changer::Operator, wire);

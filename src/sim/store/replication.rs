@@ -201,7 +201,9 @@ impl Store<'_> {
         wire: &mut Wire<impl Sink>,
     ) {
         let state = &mut self.nodes[node];
-        state.waiting.push(Waiting {
+        state.fewest_awaited =
+            if state.waiting.is_empty() { replicas } else { state.fewest_awaited.min(replicas) };
+        state.waiting.push_back(Waiting {
             envelope: *envelope,
             reply,
             offset: state.offset,
@@ -221,8 +223,12 @@ impl Store<'_> {
         // Later waits need later offsets and end later, so they cannot be ready before one that needs as many acks.
         while let Some(replicas) = self.nodes[node].waiting.get(index).map(|waiting| waiting.replicas) {
             if !self.answer_wait(node, index, wire) {
+                if replicas == self.nodes[node].fewest_awaited {
+                    return;
+                }
+                wire.charge(self.nodes[node].waiting.len());
                 let later =
-                    self.nodes[node].waiting[index..].iter().position(|waiting| waiting.replicas < replicas);
+                    self.nodes[node].waiting.range(index..).position(|waiting| waiting.replicas < replicas);
                 let Some(skipped) = later else { return };
                 index += skipped;
             }

@@ -16,6 +16,12 @@ pub(super) struct Line {
     holder_ttl_ms: i64,
 }
 
+impl Line {
+    pub fn len(&self) -> usize {
+        self.waiters.len()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Waiter {
     thread: u32,
