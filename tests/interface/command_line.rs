@@ -1,0 +1,120 @@
+//! `run`, `check` and `link`, through the built program.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use leaseline::scenario::Measure;
+use serde_json::{Value, json};
+
+use crate::CLIENT;
+
+const PAUSE: &str = "scenarios/gc-pause-42s.toml";
+
+struct Outcome {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+fn in_locale(locale: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_leaseline"));
+    command.args(arguments).env("LC_ALL", locale).current_dir(env!("CARGO_MANIFEST_DIR"));
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Outcome { code: output.status.code().unwrap(), out, err }
+}
+
+fn leaseline(arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+    in_locale("C", arguments, input)
+}
+
+#[test]
+fn run_leads_with_the_verdict_and_succeeds_whatever_it_is() {
+    let Outcome { code, out, .. } = leaseline(&["run", PAUSE], "");
+    assert_eq!(code, 0);
+    assert!(out.starts_with("A and B both held the lock for 13.0 s\nA was frozen for 42.3 s"), "{out}");
+}
+
+#[test]
+fn json_has_every_measure_and_the_windows() {
+    let found: Value = serde_json::from_str(&leaseline(&["run", PAUSE, "--json"], "").out).unwrap();
+    for name in Measure::WORDS {
+        assert!(found.get(name).or(found.get(format!("{name}_ms"))).is_some(), "{name}");
+    }
+    assert_eq!(
+        [&found["double_hold_ms"], &found["stuck"], &found["bad_writes"]],
+        [&json!(13004), &json!(false), &json!(1)]
+    );
+    let window = found["windows"].as_array().unwrap().iter().find(|window| window["kind"] == "double_hold");
+    let expected = json!({
+        "kind": "double_hold", "key": "order:sync:42", "from_ms": 51002, "to_ms": 64006, "clients": ["A", "B"],
+        "cause": "A was frozen for 42.3 s with 27.0 s left on its lease.",
+    });
+    assert_eq!(window, Some(&expected));
+}
+
+#[test]
+fn a_file_its_text_and_its_link_run_alike() {
+    let expected = leaseline(&["run", PAUSE], "").out;
+    assert_eq!(leaseline(&["run", "-"], leaseline::scenario::presets::PRESETS[0].text).out, expected);
+    let fragment = leaseline(&["link", PAUSE], "").out;
+    let link = leaseline(&["link", PAUSE, "--base", "https://example.org/locks/"], "").out;
+    assert!(fragment.starts_with("#v1."));
+    assert_eq!(link, format!("https://example.org/locks/{fragment}"));
+    for link in [fragment, link] {
+        assert_eq!(leaseline(&["run", link.trim()], "").out, expected);
+    }
+}
+
+#[test]
+fn the_language_follows_the_flag_and_then_the_locale() {
+    let is_chinese = |outcome: Outcome| outcome.out.starts_with("A 和 B 同时持有锁");
+    assert!(is_chinese(leaseline(&["run", PAUSE, "--lang", "zh"], "")));
+    assert!(is_chinese(in_locale("zh_CN.UTF-8", &["run", PAUSE], "")));
+    assert!(!is_chinese(in_locale("zh_CN.UTF-8", &["--lang", "en", "run", PAUSE], "")));
+    assert!(leaseline(&["check", "-", "--lang", "zh"], "seed = 'x'").err.contains("第 1 行"));
+}
+
+#[test]
+fn check_fails_on_a_miss_or_with_nothing_to_check() {
+    assert_eq!(leaseline(&["check", PAUSE, "-"], format!("{CLIENT}[expect]\nwrites = 1")).code, 0);
+    assert_eq!(leaseline(&["check", "-"], CLIENT).code, 1);
+    let Outcome { code, out, .. } =
+        leaseline(&["check", "-", PAUSE], format!("{CLIENT}[expect]\nwrites = 2"));
+    assert_eq!(code, 1);
+    assert!(out.contains("-:4: writes is 1, expected 2") && out.ends_with("1 passed, 1 failed\n"), "{out}");
+}
+
+#[test]
+fn check_allows_100_ms_unless_told_otherwise() {
+    let code = |expect| leaseline(&["check", "-"], format!("{CLIENT}[expect]\n{expect}")).code;
+    assert_eq!(["stale = '100ms'", "stale = '101ms'", "stale = '1s'\nwithin = '1s'"].map(code), [0, 1, 0]);
+}
+
+#[test]
+fn bad_input_exits_with_2_and_names_the_cause() {
+    let rows: [(&str, &[u8], &str); 4] = [
+        ("missing.toml", b"", "missing.toml: "),
+        ("-", b"duration = 5", "line 1, duration: 5 needs a unit"),
+        ("-", b"title = '\xb6\xa9'", "UTF-8"),
+        ("#v1.eNpLzs", b"", "cut short"),
+    ];
+    for command in ["run", "check", "link"] {
+        for (file, input, cause) in rows {
+            let Outcome { code, err, .. } = leaseline(&[command, file], input);
+            assert!(code == 2 && err.contains(cause), "{command} {file}: {code} {err}");
+        }
+        assert_eq!(leaseline(&[command], "").code, 2);
+    }
+}
+
+#[test]
+fn a_run_that_is_cut_short_prints_no_verdict() {
+    let text = "client = [{ name = 'A', threads = 20000, start = '1h' }]
+        fault = [{ kind = 'throttle', on = 'A', at = '0s', for = '1m', period = '1ms' }]";
+    let Outcome { code, out, err } = leaseline(&["run", "-"], text);
+    assert!(code == 2 && out.is_empty() && err.contains("events in a run"), "{err}");
+}

@@ -1,0 +1,20 @@
+//! Files and links of format 1, which every release must open with the same measures. Never regenerate them.
+
+use std::fs::read_to_string;
+
+use leaseline::scenario::{Measure, link, parse};
+
+use crate::support::{entries, meeting_expectations};
+
+#[test]
+fn stored_files_and_links_keep_their_meaning() {
+    let mut files = entries("tests/fixtures/format-1");
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    assert_eq!(files.len(), 4);
+    for path in files {
+        let text = read_to_string(&path).unwrap();
+        assert_eq!(parse(&text).unwrap().expect.amounts().count(), Measure::ALL.len());
+        meeting_expectations(&text);
+        assert_eq!(link::decode(&read_to_string(path.with_extension("link")).unwrap()), Ok(text));
+    }
+}
