@@ -108,8 +108,10 @@ impl Run {
             window.kind == WindowKind::DoubleHold
                 && window.from <= write.at
                 && began < window.to
-                && window.threads.contains(&write.thread)
+                && [write.thread, write.over].iter().all(|writer| window.threads.contains(writer))
         };
+        let owner = |(thread, _, at)| self.hold_at(thread, at).map(|(_, call, _)| call.owner);
+        let is_one_owner = both().map(owner).min() == both().map(owner).max();
         let blame = |(thread, ..): (usize, u32, Micros), why| Reason { thread: Some(thread), why };
         if let Some(writer) =
             both().find(|&(thread, job, _)| threads[thread].job(job).iter().all(|it| it.call.is_none()))
@@ -121,7 +123,7 @@ impl Run {
         }
         match both().find_map(|(thread, _, at)| self.lapse_within(thread, began, at)) {
             Some((thread, lapse)) => self.lapse_reason(thread, lapse),
-            None if self.findings.windows.iter().any(overlapped) => {
+            None if is_one_owner && self.findings.windows.iter().any(overlapped) => {
                 Reason { thread: Some(thread), why: Why::SharedOwner }
             }
             None => Reason { thread: Some(thread), why: Why::OutsideLock },
@@ -265,8 +267,8 @@ impl Run {
         let history = &self.findings.history.threads[thread];
         let was_waiting =
             history.latest_stretch(window.from).is_some_and(|stretch| stretch.activity == Activity::Waiting);
-        let explanation =
-            history.events_within(window.from, window.from).iter().find_map(|(_, event)| match *event {
+        let explanations =
+            history.events_within(window.from, window.from).iter().filter_map(|(_, event)| match *event {
                 ThreadEvent::Returned(Done::GaveUp | Done::Failed) => Some(Why::AcquireFailed),
                 ThreadEvent::Returned(Done::Unlocked { was_ours: Some(true) }) => Some(Why::ExtraHold),
                 ThreadEvent::Returned(Done::Unlocked { .. }) => Some(Why::UnlockFailed),
@@ -275,6 +277,7 @@ impl Run {
                 ThreadEvent::JobEnded(_) => Some(Why::NeverUnlocked),
                 _ => None,
             });
+        let explanation = explanations.min_by_key(|why| !matches!(why, Why::Crashed | Why::Interrupted));
         match (explanation, history.latest_stretch(window.from).and_then(|stretch| stretch.ending)) {
             (Some(why), _) => why,
             (None, Some(Ending::Crashed)) => Why::Crashed,

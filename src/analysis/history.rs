@@ -89,6 +89,17 @@ impl ThreadHistory {
             {
                 Stretch { activity: Activity::Holding, ..last }
             }
+            // A job that locks again under a new value holds as that from now on.
+            (ThreadEvent::Returned(Done::Acquired { .. }), Some(last)) => {
+                let call = self.events.iter().rev().find_map(|&(at, event)| match event {
+                    ThreadEvent::LockCalled { owner, rules } => Some(LockCall { at, owner, rules }),
+                    _ => None,
+                });
+                if call.map(|call| call.owner) == last.call.map(|call| call.owner) {
+                    return;
+                }
+                Stretch { call, ..last }
+            }
             (ThreadEvent::UnlockCalled { ends_hold: true }, Some(last)) => {
                 Stretch { activity: Activity::Unlocked, ..last }
             }

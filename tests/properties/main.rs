@@ -2,6 +2,7 @@
 //! make the search longer or different.
 
 mod documents;
+mod findings;
 mod fuzz;
 mod generate;
 mod simulation;

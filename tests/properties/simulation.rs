@@ -69,10 +69,10 @@ proptest! {
     #[test]
     fn a_healthy_watchdog_never_gives_a_double_hold(generated in scenario()) {
         let mut scenario = plain(generated);
-        let LockSettings { recipe, version, wait, retry, release, quorum, .. } = scenario.lock;
+        let LockSettings { recipe, version, wait, retry, quorum, .. } = scenario.lock;
         let (lease, watchdog) = (Some(Lease(Some(9 * SECOND))), Some(true));
         scenario.lock =
-            LockSettings { recipe, version, wait, retry, release, quorum, lease, watchdog, ..Default::default() };
+            LockSettings { recipe, version, wait, retry, quorum, lease, watchdog, ..Default::default() };
         scenario.network.latency = Some(Span::between(0, 20 * MS));
         scenario.redis.replication_lag = None;
         scenario.faults.clear();
