@@ -86,7 +86,7 @@ impl<'p, S: Sink> Sim<'p, S> {
 
     /// How many events the run has handled.
     pub fn events(&self) -> u64 {
-        self.events
+        self.wire.events
     }
 
     /// Handles up to `budget` events. Returns whether the run is over.
