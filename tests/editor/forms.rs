@@ -34,7 +34,8 @@ fn every_key_has_a_label_and_a_row_somewhere() {
     }
     let mut editor = Editor::new(OPENING);
     editor.apply(Action::Add(leaseline::editor::Chip::Lease));
-    for section in Section::HEADERS.into_iter().filter(|&section| section != Section::Expect) {
+    let shared = [Section::Network, Section::Redis, Section::Lock, Section::Resource];
+    for section in shared.into_iter().chain([Section::Client(0), Section::Fault(0), Section::Change(0)]) {
         // A fault's kind is its chip.
         let keys = editor.scenario().table(section).unwrap().keys().iter();
         for &key in keys.filter(|&&key| (section, key) != (Section::Fault(0), "kind")) {
