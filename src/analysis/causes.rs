@@ -2,7 +2,7 @@
 
 use super::{Activity, BadWrite, Incident, Lapse, LockCall, Run, Stretch, Window, WindowKind};
 use crate::lock::{Done, Renewal, SYNC_TIMEOUT};
-use crate::redis::{Atom, Key};
+use crate::redis::{Atom, Key, Layout};
 use crate::scenario::{FaultKind, MS, Micros, Party, Rules};
 use crate::sim::{Changer, Ending, Event, Stored, ThreadEvent};
 
@@ -267,10 +267,14 @@ impl Run {
         let history = &self.findings.history.threads[thread];
         let was_waiting =
             history.latest_stretch(window.from).is_some_and(|stretch| stretch.activity == Activity::Waiting);
+        let counts_holds =
+            self.hold_at(thread, window.from).is_some_and(|(.., rules)| rules.layout() == Layout::Hash);
         let explanations =
             history.events_within(window.from, window.from).iter().filter_map(|(_, event)| match *event {
                 ThreadEvent::Returned(Done::GaveUp | Done::Failed) => Some(Why::AcquireFailed),
-                ThreadEvent::Returned(Done::Unlocked { was_ours: Some(true) }) => Some(Why::ExtraHold),
+                ThreadEvent::Returned(Done::Unlocked { was_ours: Some(true) }) => {
+                    Some(if counts_holds { Why::ExtraHold } else { Why::CameBack })
+                }
                 ThreadEvent::Returned(Done::Unlocked { .. }) => Some(Why::UnlockFailed),
                 ThreadEvent::JobEnded(Ending::Crashed) => Some(Why::Crashed),
                 ThreadEvent::JobEnded(Ending::Interrupted) => Some(Why::Interrupted),
