@@ -20,12 +20,12 @@ pub use history::*;
 pub use instant::{Belief, belief_at};
 pub use measures::Measures;
 pub use meter::Meter;
-pub use recorder::Recorder;
+pub use recorder::{Recorder, metered, traced};
 pub use verdict::Verdict;
 pub use windows::{BadWrite, Lapse, Window, WindowKind};
 
 use crate::scenario::Plan;
-use crate::sim::{Sim, Sink, Trace};
+use crate::sim::{Sink, Trace};
 
 /// Everything there is to say about one run.
 #[derive(Clone, Debug)]
@@ -57,7 +57,7 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
 
 /// One run's measures, keeping no trace.
 pub fn measure(plan: &Plan, seed: u64) -> Measures {
-    Sim::new(plan, seed, Recorder::Meter(Box::new(Meter::new(plan)))).run().into_measures()
+    metered(plan, seed).run().into_measures()
 }
 
 /// When the last job ended, or began the wait that it never left.
@@ -76,7 +76,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(plan: Plan) -> Self {
-        let trace = Sim::new(&plan, plan.seed, Recorder::Trace(Trace::default())).run().into_trace();
+        let trace = traced(&plan).run().into_trace();
         Self::of(plan, trace)
     }
 

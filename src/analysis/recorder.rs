@@ -2,12 +2,22 @@
 //! simulation in the download.
 
 use super::{Measures, Meter};
-use crate::scenario::Micros;
-use crate::sim::{Event, Exchange, Sink, Trace};
+use crate::scenario::{Micros, Plan};
+use crate::sim::{Event, Exchange, Sim, Sink, Trace};
 
 pub enum Recorder<'p> {
     Trace(Trace),
     Meter(Box<Meter<'p>>),
+}
+
+/// A run that keeps its trace.
+pub fn traced(plan: &Plan) -> Sim<'_, Recorder<'_>> {
+    Sim::new(plan, plan.seed, Recorder::Trace(Trace::default()))
+}
+
+/// A run that keeps only its measures.
+pub fn metered(plan: &Plan, seed: u64) -> Sim<'_, Recorder<'_>> {
+    Sim::new(plan, seed, Recorder::Meter(Box::new(Meter::new(plan))))
 }
 
 impl Recorder<'_> {

@@ -1,9 +1,9 @@
 //! A redis-cli prompt on any node, at the playhead.
 
 use super::Editor;
+use crate::analysis::metered;
 use crate::redis::{self, Answer, Command};
 use crate::scenario::{Fault, FaultKind, Party};
-use crate::sim::Sim;
 
 impl Editor {
     /// Runs a command line. A write that succeeds joins the scenario as a `command` fault; the flag says so.
@@ -15,7 +15,7 @@ impl Editor {
             Err(message) => return (Answer::Error(message), false),
         };
         let node = node.min(plan.servers.nodes - 1);
-        let Some(mut keyspace) = Sim::new(plan, plan.seed, ()).keyspace_at(node, self.playhead) else {
+        let Some(mut keyspace) = metered(plan, plan.seed).keyspace_at(node, self.playhead) else {
             return (redis::Error::Refused.into(), false);
         };
         let answer = command.run(&mut keyspace, &names);

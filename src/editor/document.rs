@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::analysis::Run;
+use crate::analysis::{Run, traced};
 use crate::scenario::{self, Error, Limit, Plan, Scenario, presets};
-use crate::sim::{Sim, Trace};
 
 /// The history forgets its oldest steps past this many bytes of text.
 const HISTORY_BYTES: usize = 32_000_000;
@@ -23,7 +22,7 @@ pub struct Document {
 /// Runs an edited scenario, and lengthens its `duration` if the edit needs that.
 pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
     let mut plan = Plan::new(scenario)?;
-    let trace = Sim::new(&plan, plan.seed, Trace::default()).stretching().run();
+    let trace = traced(&plan).stretching().run().into_trace();
     let end = trace.events.last().map_or(0, |event| event.0);
     let Some(duration) = scenario.duration.as_mut().filter(|duration| end > duration.0) else {
         return Ok(Run::of(plan, trace));

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use crate::analysis::{Measures, Meter, Recorder, Run};
+use crate::analysis::{Measures, Recorder, Run, metered, traced};
 use crate::scenario::{Plan, Scenario};
-use crate::sim::{Sim, Trace};
+use crate::sim::Sim;
 
 /// About a millisecond of work.
 const SLICE: u64 = 8_000;
@@ -32,8 +32,7 @@ impl Pace {
         .await;
     }
 
-    async fn play<'p>(&self, plan: &'p Plan, seed: u64, recorder: Recorder<'p>) -> Recorder<'p> {
-        let mut sim = Sim::new(plan, seed, recorder).stretching();
+    async fn play<'p>(&self, plan: &Plan, mut sim: Sim<'p, Recorder<'p>>) -> Recorder<'p> {
         // Setting a run up costs about as much as this many events.
         self.spend(100 + 4 * (plan.threads.len() + plan.faults.len()) as u64).await;
         loop {
@@ -48,7 +47,12 @@ impl Pace {
 
     /// The measures of a run that goes on until its jobs are done.
     pub async fn measure(&self, plan: &Plan, seed: u64) -> Measures {
-        self.play(plan, seed, Recorder::Meter(Box::new(Meter::new(plan)))).await.into_measures()
+        self.play(plan, metered(plan, seed).stretching()).await.into_measures()
+    }
+
+    /// The measures of a run that ends at the plan's `duration`.
+    pub async fn measure_as_written(&self, plan: &Plan, seed: u64) -> Measures {
+        self.play(plan, metered(plan, seed)).await.into_measures()
     }
 
     /// `None` for a scenario that cannot exist.
@@ -59,7 +63,7 @@ impl Pace {
 
     /// The same with its trace and findings.
     pub async fn run(&self, plan: Plan) -> Run {
-        let trace = self.play(&plan, plan.seed, Recorder::Trace(Trace::default())).await.into_trace();
+        let trace = self.play(&plan, traced(&plan).stretching()).await.into_trace();
         self.spend(trace.events.len() as u64).await;
         Run::of(plan, trace)
     }

@@ -8,12 +8,15 @@ pub struct Preset {
 
 macro_rules! presets {
     ($($id:literal)*) => {
-        &[$(Preset { id: $id, text: include_str!(concat!("../../scenarios/", $id, ".toml")) }),*]
+        /// In the picker's order.
+        pub const PRESETS: &[Preset] =
+            &[$(Preset { id: $id, text: include_str!(concat!("../../scenarios/", $id, ".toml")) }),*];
+        /// Where the page fetches each from, when the picker opens.
+        pub const PATHS: &[&str] = &[$(concat!("scenarios/", $id, ".toml")),*];
     };
 }
 
-/// In the picker's order. The page opens on the first.
-pub const PRESETS: &[Preset] = presets![
+presets![
     "gc-pause-42s" "pause-before-renewal" "pause-after-renewal" "watchdog-stall" "cpu-throttle"
     "pause-after-check" "long-job-renewed" "lease-too-short" "watchdog-gives-up" "blind-renewal"
     "one-owner-two-threads" "holder-crashes" "interrupted-job" "setnx-then-crash" "del-without-check"
@@ -24,4 +27,6 @@ pub const PRESETS: &[Preset] = presets![
     "late-write" "unlock-before-commit" "version-check" "fleet" "contended"
 ];
 
+/// What the page opens on.
+pub const OPENING: &str = PRESETS[0].text;
 pub const BLANK: &str = include_str!("../../scenarios/blank.toml");

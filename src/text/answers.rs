@@ -32,6 +32,7 @@ phrases! {
     NOT_SHOWN = "no harm with these jobs", "对当前任务暂无影响";
     EVERY_RECIPE = "Every recipe, same faults", "各种实现，相同故障";
     RECIPE = "Recipe", "实现";
+    RESULT = "Result", "结果";
     OVERLAP = "Overlap", "双持有";
     JOBS_DONE = "Jobs done", "完成任务";
     WAIT_P99 = "Wait p99", "等待 p99";
@@ -45,6 +46,7 @@ phrases! {
     IMPOSSIBLE = "cannot exist", "不可能的组合";
     ODDS = "Odds over seeds", "不同随机种子下的概率";
     NOTHING_RANDOM = "Nothing here is random. Type a range, such as 10s..20s, as a start or a length to get odds.", "这个场景没有随机因素。把开始时间或时长写成范围（如 10s..20s）即可计算概率。";
+    PAUSE_PROFILE = "Pause profile", "停顿模型";
     PER_YEAR = "Per year, in a fleet", "整个集群每年的期望";
     DOUBLE_HOLDS_A_YEAR = "Double holds a year", "每年双持有次数";
     LOST_LOCKS_A_YEAR = "Lost locks a year", "每年丢锁次数";
@@ -53,6 +55,7 @@ phrases! {
 
     IMPORT_LOG = "Import gc.log", "导入 gc.log";
     LOG_HELP = "Choose, drop or paste a GC log of a JVM, Go or Node. It is read here and never leaves your browser.", "选择、拖入或粘贴 JVM、Go 或 Node 的 GC 日志。日志只在本地读取，不会离开浏览器。";
+    UNREADABLE = "The browser could not read the file.", "浏览器无法读取这个文件。";
     CHOOSE_LOG = "Choose a log…", "选择日志…";
     PASTE_LOG = "Or paste it here", "或粘贴到这里";
     LOG_OVERVIEW = "The longest stop in each part of the log. Click to choose another stretch.", "日志各时段中最长的停顿。点击可选择其他时段。";
@@ -117,6 +120,20 @@ pub fn check(check: Check) -> [Phrase; 2] {
         ),
     };
     [title, risk]
+}
+
+pub fn pause_source(source: PauseSource) -> Phrase {
+    let same = |name| Phrase(name, name);
+    match source {
+        PauseSource::Log => Phrase("your GC log", "你的 GC 日志"),
+        PauseSource::Zgc => same("ZGC"),
+        PauseSource::Shenandoah => same("Shenandoah"),
+        PauseSource::G1 => same("G1"),
+        PauseSource::Cms => same("CMS"),
+        PauseSource::Parallel => same("Parallel"),
+        PauseSource::Throttling => Phrase("CPU throttling", "CPU 限流"),
+        PauseSource::Migration => Phrase("VM migration", "虚拟机迁移"),
+    }
 }
 
 /// Two significant digits, which is all that an estimate deserves.

@@ -49,6 +49,8 @@ phrases! {
     STALE_PICTURE = "The picture is of the last valid text.", "图中显示的是上一次有效的内容。";
     EDIT_TEXT = "Go to the text", "查看文本";
 
+    CHECKED_FOR_REAL = "✓ Checked against the real thing", "✓ 已用真实环境验证";
+    MODELLED_FROM_SOURCE = "Modelled from its source, not run", "依据源码建模，未实测";
     STEP = "Step", "步骤";
     STEP_LENGTH = "Length", "时长";
     ADD_STEP = "Add a step", "添加步骤";
@@ -112,6 +114,11 @@ pub const SHORTCUTS: &[(&str, Phrase)] = &[
     ("Alt", Phrase("Drag without snapping", "拖动时不吸附")),
     ("Esc", Phrase("Cancel a drag, or clear the selection", "取消拖动或取消选中")),
     ("Ctrl/⌘ Z", Phrase("Undo; with Shift, redo", "撤销；加 Shift 为重做")),
+    ("P", Phrase("Present, or stop presenting", "进入或退出演示")),
+    (
+        "PageDown  PageUp",
+        Phrase("Next or previous step of a lesson or presentation", "课程或演示的下一步、上一步"),
+    ),
     ("?", Phrase("This list", "显示本列表")),
 ];
 

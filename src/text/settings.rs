@@ -59,6 +59,12 @@ pub fn label(place: Place) -> Option<Phrase> {
         (_, "period") => Phrase("Period", "周期"),
         (_, "power_loss") => Phrase("Power loss", "断电"),
         (_, "run") => Phrase("Command", "命令"),
+        (_, "instances") => Phrase("Instances", "实例数"),
+        (_, "every") => Phrase("Each locks every", "每个实例的加锁间隔"),
+        (_, "hold") => Phrase("and holds for", "每次持锁时长"),
+        (_, "rivals") => Phrase("Rivals for one key", "同一把锁的竞争者"),
+        (_, "pauses") => Phrase("Pauses of one instance", "单个实例的停顿"),
+        (_, "observed") => Phrase("in a span of", "统计时长"),
         _ => return None,
     })
 }

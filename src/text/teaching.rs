@@ -32,7 +32,8 @@ phrases! {
     FOLLOW_UPS = "Follow-ups", "追问";
     AS_QUESTION = "As a question, with the outcome hidden", "作为问题分享（隐藏结果）";
     ALLOW_REVEAL = "Give the candidate a Reveal button", "允许候选人点击“揭晓”";
-    OPEN_OUTCOME = "Open with the outcome", "显示结果";
+    HIDE_OUTCOME = "Hide the outcome", "隐藏结果";
+    START_LESSON = "Start the lesson", "开始课程";
 
     PRESENT = "Present", "演示";
     STOP_PRESENTING = "Stop presenting", "退出演示";
@@ -47,6 +48,7 @@ phrases! {
     EXPORT_MERMAID = "Sequence diagram, Mermaid", "时序图（Mermaid）";
     EXPORT_TRACE = "Trace, JSON", "完整轨迹（JSON）";
     EXPORT_PAGE = "This page as one offline file", "离线单文件（HTML）";
+    NO_PNG = "The browser would not draw the picture. Export it as SVG instead.", "浏览器无法生成这张图片，请改为导出 SVG。";
     ALT_TEXT = "Alt text for the picture", "图片的替代文本";
 
     REPORT_TIMELINE = "Timeline", "时间线";

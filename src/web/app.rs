@@ -1,42 +1,49 @@
 //! The one component. It owns the editor; the other files are views of it, and handlers that change it.
 
-use std::rc::Rc;
-
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
-use yew::html::Scope;
-use yew::prelude::*;
+use web_sys::Event;
+use yew::{Component, Context, Html, NodeRef};
 
 use super::address::Address;
+use super::cards::Fixes;
 use super::dialog::Dialog;
+use super::dom::{self, Message};
+use super::embed::Embed;
 use super::gestures::Gestures;
+use super::lesson::Lesson;
 use super::playback::Playback;
 use super::preferences::Preferences;
 use super::tabs::Tabs;
 use super::timeline::Canvas;
+use super::work::Work;
 use super::{browser, inspector, rescue};
 use crate::editor::{Action, Editor};
 use crate::text::{Lang, Phrase};
-
-/// A change to the app. It returns whether the page must be drawn again.
-pub type Message = Box<dyn FnOnce(&mut App) -> bool>;
 
 pub struct App {
     pub editor: Editor,
     pub preferences: Preferences,
     pub address: Address,
+    pub embed: Option<Embed>,
+    pub lesson: Option<Lesson>,
     pub canvas: Canvas,
     pub gestures: Gestures,
     pub playback: Playback,
     pub inspector: inspector::State,
+    pub work: Work,
+    pub fixes: Fixes,
     pub tabs: Tabs,
     pub dialog: Option<Dialog>,
     pub dialog_element: NodeRef,
     pub shows_all_chips: bool,
+    pub is_presenting: bool,
     /// Why a file or link could not be opened.
     pub complaint: Option<String>,
-    pub link: Scope<App>,
-    _listeners: Vec<EventListener>,
+    /// What a search found. It stays until the next action.
+    pub news: Option<String>,
+    /// What this page last put on the clipboard.
+    pub copied: String,
 }
 
 impl App {
@@ -50,76 +57,47 @@ impl App {
 
     pub fn apply(&mut self, action: Action) {
         if !matches!(action, Action::Resize(_) | Action::Seek(_)) {
-            (self.complaint, self.inspector.typing) = (None, None);
+            (self.complaint, self.news, self.inspector.typing) = (None, None, None);
         }
         self.editor.apply(action);
     }
 
-    /// Opens a preset, file or link, which adds an entry to the browser's history.
+    /// Opens a preset, lesson, file or link, which adds an entry to the browser's history.
     pub fn open(&mut self, text: String) {
-        self.address.push(&self.editor.document().text, &text);
-        self.show(text);
+        self.flush_address();
+        self.show(text, None);
+        self.push_address();
     }
 
-    pub fn show(&mut self, text: String) {
+    /// `resume` is the lesson that the text is part of, with its step.
+    pub fn show(&mut self, text: String, resume: Option<(String, usize)>) {
+        (self.dialog, self.lesson, self.fixes) = (None, None, Fixes::default());
         self.playback.stop();
-        self.dialog = None;
+        self.tabs.forget_axes();
         self.apply(Action::Cancel);
-        self.apply(Action::Open(text));
+        if text != self.editor.document().text {
+            self.apply(Action::Open(text.clone()));
+        }
+        let (lesson, step) = resume.unwrap_or((text.clone(), 0));
+        let is_experiment = lesson != text;
+        if self.begin_lesson(lesson, step) && is_experiment {
+            self.apply(Action::Open(text));
+        }
         if self.editor.document().error.is_some() {
             self.tabs.show_source();
         }
-    }
-
-    /// A handler that changes the app and redraws it.
-    pub fn on<E: 'static>(&self, handle: impl Fn(&mut App, E) + 'static) -> Callback<E> {
-        callback(&self.link, Rc::new(handle))
-    }
-
-    pub fn act(&self, action: Action) -> Callback<MouseEvent> {
-        self.on(move |app, _| app.apply(action.clone()))
-    }
-
-    /// Runs a change once something that the browser promised has come.
-    pub fn later(&self, change: impl Future<Output = impl FnOnce(&mut App) + 'static> + 'static) {
-        self.link.send_future(async { message(change.await) });
+        self.frame_question();
     }
 }
 
-pub fn message(change: impl FnOnce(&mut App) + 'static) -> Message {
-    Box::new(|app| {
-        change(app);
-        true
-    })
-}
-
-type Handler<E> = Rc<dyn Fn(&mut App, E)>;
-
-/// Takes the handler boxed, so that the download has one copy of this for each kind of event.
-fn callback<E: 'static>(link: &Scope<App>, handle: Handler<E>) -> Callback<E> {
-    link.callback(move |event| {
-        let handle = handle.clone();
-        message(move |app| handle(app, event))
-    })
-}
-
-/// Listens to events that may happen anywhere on the page. The handler says whether to redraw.
-pub fn listen<E: JsCast + 'static>(
-    link: &Scope<App>,
-    target: &web_sys::EventTarget,
-    name: &'static str,
-    handle: fn(&mut App, &E) -> bool,
-) -> EventListener {
-    let link = link.clone();
-    EventListener::new_with_options(
-        target,
-        name,
-        EventListenerOptions::enable_prevent_default(),
-        move |event| {
-            let event: E = event.clone().unchecked_into();
-            link.send_message(Box::new(move |app: &mut App| handle(app, &event)) as Message);
-        },
-    )
+/// Listens for as long as the page lives. The handler says whether to redraw.
+pub fn listen(target: &web_sys::EventTarget, name: &'static str, handle: fn(&mut App, &Event) -> bool) {
+    let forward = move |event: &Event| {
+        let event = event.clone();
+        dom::post(Box::new(move |app| handle(app, &event)));
+    };
+    EventListener::new_with_options(target, name, EventListenerOptions::enable_prevent_default(), forward)
+        .forget();
 }
 
 impl Component for App {
@@ -127,74 +105,76 @@ impl Component for App {
     type Properties = ();
 
     fn create(context: &Context<Self>) -> Self {
-        let (link, window, preferences) = (context.link(), browser::window(), Preferences::load());
-        let (address, text, complaint) = Address::read(preferences.lang);
-        let mut listeners = vec![
-            listen(link, &window, "pointermove", App::on_pointer_move),
-            listen(link, &window, "pointerup", App::on_pointer_up),
-            listen(link, &window, "pointercancel", App::on_pointer_cancel),
-            listen(link, &window, "keydown", App::on_key),
-            listen(link, &window, "hashchange", App::on_address_changed),
-            listen(link, &window, "dragover", App::on_file_over),
-            listen(link, &window, "drop", App::on_file_dropped),
-        ];
-        listeners.extend(
-            Preferences::system_theme().map(|query| listen(link, &query, "change", |_, _: &Event| true)),
-        );
+        dom::connect(context.link());
+        let (window, embed) = (browser::window(), Embed::from_address());
+        listen(&window, "pointermove", |app, event| app.on_pointer_move(event.unchecked_ref()));
+        listen(&window, "pointerup", |app, event| app.on_pointer_up(event.unchecked_ref()));
+        listen(&window, "pointercancel", |app, event| app.on_pointer_cancel(event.unchecked_ref()));
+        listen(&window, "keydown", |app, event| app.on_key(event.unchecked_ref()));
+        listen(&window, "hashchange", |app, _| app.follow_address());
+        if embed.is_some() {
+            listen(&window, "message", |app, event| app.on_host_message(event.unchecked_ref()));
+        } else {
+            listen(&window, "dragover", |app, event| app.on_file_over(event.unchecked_ref()));
+            listen(&window, "drop", |app, event| app.on_file_dropped(event.unchecked_ref()));
+            listen(&window, "paste", |app, event| app.on_paste(event.unchecked_ref()));
+        }
+        if let Some(query) = Preferences::system_theme() {
+            listen(&query, "change", |_, _| true);
+        }
         let mut app = App {
-            editor: Editor::new(&text),
-            preferences,
-            address,
+            editor: Editor::new(&Address::linked_text().unwrap_or_else(|_| Address::opening_text())),
+            preferences: Preferences::load(embed.is_none()),
+            address: Address::default(),
+            embed,
+            lesson: None,
             canvas: Canvas::default(),
             gestures: Gestures::default(),
             playback: Playback::default(),
             inspector: inspector::State::default(),
+            work: Work::default(),
+            fixes: Fixes::default(),
             tabs: Tabs::default(),
             dialog: None,
             dialog_element: NodeRef::default(),
             shows_all_chips: false,
-            complaint,
-            link: link.clone(),
-            _listeners: listeners,
+            is_presenting: false,
+            complaint: None,
+            news: None,
+            copied: String::new(),
         };
-        if app.editor.document().error.is_some() {
-            app.tabs.show_source();
-        }
-        app.lay_out();
+        app.follow_address();
+        app.prepare();
         app
     }
 
     fn update(&mut self, _: &Context<Self>, change: Message) -> bool {
         let is_changed = change(self);
         if is_changed {
-            self.lay_out();
+            self.prepare();
         }
         is_changed
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
-        html! {
-            <div class={classes!(self.editor.is_dragging().then_some("dragging"))}>
-                { self.masthead() }
-                <main class="screen">
-                    { self.palette() }
-                    <div class="stage stack">{ self.verdict() }{ self.timeline() }</div>
-                    <div class="side stack">{ self.inspector() }{ self.instant() }</div>
-                    <div class="below stack">{ self.tabs() }</div>
-                    { self.problem() }
-                </main>
-                { self.dialog() }
-            </div>
-        }
+        self.screen().into()
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
-        self.watch_width();
+        self.watch_size();
         if !self.editor.is_dragging() {
             rescue::remember(&self.editor.document().text, self.lang());
             self.update_address();
             self.preferences.reflect(&self.title());
             self.show_dialog();
         }
+    }
+}
+
+impl App {
+    /// Brings whatever is derived from the editor up to date.
+    fn prepare(&mut self) {
+        self.plan_work();
+        self.lay_out();
     }
 }

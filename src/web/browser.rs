@@ -1,7 +1,11 @@
-//! The few browser services that the page uses. None of them sends anything anywhere.
+//! The few browser services that the page uses. None of them sends anything of the user's anywhere.
 
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, BlobPropertyBag, Document, Event, HtmlAnchorElement, Url, UrlSearchParams, Window};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, BlobPropertyBag, Document, Element, Event, HtmlAnchorElement, Response, Url, UrlSearchParams,
+    Window,
+};
 
 pub fn window() -> Window {
     web_sys::window().expect("the page runs in a window")
@@ -39,10 +43,9 @@ pub fn value_of(event: &Event) -> String {
 }
 
 /// Whether the text reached the clipboard. Only secure pages have one.
-pub async fn copy(text: String) -> bool {
+pub async fn copy(text: &str) -> bool {
     let clipboard = window().navigator().clipboard();
-    !clipboard.is_undefined()
-        && wasm_bindgen_futures::JsFuture::from(clipboard.write_text(&text)).await.is_ok()
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
 }
 
 pub fn blob_url(text: &str, media_type: &str) -> Result<String, JsValue> {
@@ -66,5 +69,25 @@ pub fn download_url(name: &str, url: &str) {
         anchor.set_href(url);
         anchor.set_download(name);
         anchor.click();
+    }
+}
+
+pub fn find(selector: &str) -> Option<Element> {
+    document().query_selector(selector).ok()?
+}
+
+/// The page's address with no query or fragment.
+pub fn own_base() -> String {
+    window().location().href().unwrap_or_default().split(['?', '#']).next().unwrap_or_default().into()
+}
+
+/// One of the site's own files. The single file has them inline. The request starts at once.
+pub fn fetch(path: &str) -> impl Future<Output = Option<String>> + use<> {
+    let inline = find(&format!("script[data-path='{path}']")).and_then(|script| script.text_content());
+    let request = inline.is_none().then(|| JsFuture::from(window().fetch_with_str(path)));
+    async {
+        let Some(request) = request else { return inline };
+        let response = Some(request.await.ok()?.unchecked_into::<Response>()).filter(Response::ok)?;
+        JsFuture::from(response.text().ok()?).await.ok()?.as_string()
     }
 }

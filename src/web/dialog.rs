@@ -1,49 +1,60 @@
 //! The one modal dialog, and what can be in it.
 
-use web_sys::HtmlDialogElement;
-use yew::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Event, HtmlDialogElement, HtmlElement};
+use yew::TargetCast;
+use yew::virtual_dom::ListenerKind;
 
 use super::App;
-use super::picker::Picker;
+use super::dom::{El, el, text};
+use super::import::Import;
+use super::picker::Shelf;
 use super::share::Sharing;
-use super::widgets::{fact, facts, icon, text};
-use crate::text::page;
+use super::widgets::{fact, facts, icon};
+use crate::text::{answers, page, teaching};
 
 pub enum Dialog {
-    Picker(Picker),
+    Picker(Shelf),
+    Course(Shelf),
     Share(Sharing),
+    Import(Import),
+    Export,
     Keys,
 }
 
 impl App {
-    pub fn dialog(&self) -> Html {
-        let Some(dialog) = &self.dialog else { return Html::default() };
-        let (title, class, content) = match dialog {
-            Dialog::Picker(picker) => (page::SCENARIOS, "wide", self.picker(picker)),
-            Dialog::Share(sharing) => (page::SHARE, "", self.share(sharing)),
-            Dialog::Keys => {
-                let row = |&(keys, effect)| fact(text("kbd", "", keys), self.say(effect).into());
-                (page::KEYS, "", facts(page::SHORTCUTS.iter().map(row)))
-            }
+    pub fn dialog(&self) -> El {
+        let (title, spec, content) = match &self.dialog {
+            None => return El::default(),
+            Some(Dialog::Picker(shelf)) => (page::SCENARIOS, "dialog wide", self.picker(shelf)),
+            Some(Dialog::Course(shelf)) => (teaching::LESSONS, "dialog wide", self.course(shelf)),
+            Some(Dialog::Share(sharing)) => (page::SHARE, "dialog", self.share(sharing)),
+            Some(Dialog::Import(import)) => (answers::IMPORT_LOG, "dialog", self.import(import)),
+            Some(Dialog::Export) => (teaching::EXPORT, "dialog", self.exports()),
+            Some(Dialog::Keys) => (
+                page::KEYS,
+                "dialog",
+                facts(
+                    page::SHORTCUTS
+                        .iter()
+                        .map(|&(keys, effect)| fact(text("kbd", keys), self.label("span", effect))),
+                ),
+            ),
         };
-        let onclose = self.on(|app, _| app.dialog = None);
-        // A press on the backdrop counts as one on the dialog itself, whose content covers the rest of it.
-        let onpointerdown = self.on(|app, event: PointerEvent| {
-            if event.target_dyn_into::<HtmlDialogElement>().is_some() {
-                app.close_dialog();
-            }
-        });
-        html! {
-            <dialog ref={&self.dialog_element} {class} aria-label={self.say(title)} {onclose} {onpointerdown}>
-                <div class="stack">
-                    <div class="bar">
-                        { text("h2", "spacer", self.say(title)) }
-                        { self.icon_button(icon::CLOSE, page::CLOSE, Some(self.on(|app, _| app.close_dialog()))) }
-                    </div>
-                    { content }
-                </div>
-            </dialog>
-        }
+        let heading = el("div bar")
+            .with(self.label("h2 spacer", title))
+            .with(self.icon_button(icon::CLOSE, page::CLOSE).click(App::close_dialog));
+        el(spec)
+            .node(&self.dialog_element)
+            .attr("aria-label", self.say(title))
+            .with(el("div stack").with(heading).with(content))
+            .on(ListenerKind::onclose, |app, _: &Event| app.dialog = None)
+            // A press on the backdrop counts as one on the dialog itself, whose content covers the rest of it.
+            .on(ListenerKind::onpointerdown, |app, event: &Event| {
+                if event.target_dyn_into::<HtmlDialogElement>().is_some() {
+                    app.close_dialog();
+                }
+            })
     }
 
     /// Closing it through the browser gives the focus back to the button that opened it.
@@ -60,8 +71,8 @@ impl App {
             return;
         };
         _ = element.show_modal();
-        if let Ok(Some(first)) = element.query_selector("input:not([type]), textarea") {
-            _ = wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(first).focus();
+        if let Ok(Some(first)) = element.query_selector("input:not([type], [readonly])") {
+            _ = first.unchecked_into::<HtmlElement>().focus();
         }
     }
 }

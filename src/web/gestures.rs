@@ -1,7 +1,7 @@
 //! Turns pointer events into drags, scrubs, pans and pinches.
 
-use web_sys::{Element, HtmlElement};
-use yew::prelude::*;
+use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent, WheelEvent};
+use yew::{NodeRef, TargetCast};
 
 use super::App;
 use crate::draw::{Handle, Scene};
@@ -50,8 +50,9 @@ pub struct Gestures {
     gesture: Gesture,
     /// Where each pointer was pressed, or, in a pan or pinch, where it last was.
     touches: Vec<Touch>,
-    /// The timeline's place on the page when the gesture began. Reading it on every move would force a layout.
+    /// Where the scene's corner is in the viewport, and its scale.
     origin: (f32, f32),
+    scale: f32,
     /// Whether the last press became a drag, so that the click after it means nothing.
     pub was_drag: bool,
     /// The chip that follows the pointer, while it is off the timeline.
@@ -60,24 +61,22 @@ pub struct Gestures {
     pub ghost: NodeRef,
 }
 
-fn scroll() -> (f32, f32) {
-    let window = super::browser::window();
-    (window.scroll_x().unwrap_or(0.0) as f32, window.scroll_y().unwrap_or(0.0) as f32)
-}
-
 impl App {
-    /// Notes where the timeline is, for `point`.
+    /// Notes where the timeline is, for `point`. A presentation scales it, and centres it if it is too tall.
     pub fn locate_timeline(&mut self) {
-        if let Some(rect) =
-            self.canvas.element.cast::<Element>().map(|element| element.get_bounding_client_rect())
-        {
-            self.gestures.origin = (rect.left() as f32 + scroll().0, rect.top() as f32 + scroll().1);
-        }
+        let (Some(element), Some(scene)) = (self.canvas.element.cast::<Element>(), &self.canvas.scene) else {
+            return;
+        };
+        let rect = element.get_bounding_client_rect();
+        let scale = (rect.width() as f32 / scene.width).min(rect.height() as f32 / scene.height);
+        let left = rect.left() as f32 + (rect.width() as f32 - scale * scene.width) / 2.0;
+        (self.gestures.origin, self.gestures.scale) = ((left, rect.top() as f32), scale);
     }
 
     /// The event's position in the scene's pixels.
     pub fn point(&self, event: &MouseEvent) -> (f32, f32) {
-        (event.page_x() as f32 - self.gestures.origin.0, event.page_y() as f32 - self.gestures.origin.1)
+        let Gestures { origin, scale, .. } = self.gestures;
+        ((event.client_x() as f32 - origin.0) / scale, (event.client_y() as f32 - origin.1) / scale)
     }
 
     fn pointer(&self, scene: &Scene, (x, y): (f32, f32), event: &PointerEvent) -> Pointer {
@@ -122,8 +121,10 @@ impl App {
             .map(|target| target.handle)
         {
             Some(Handle::Ruler) => Gesture::Scrubbing,
-            Some(handle) => Gesture::Pressed(Pressed::Handle(handle)),
-            None => Gesture::Pressed(Pressed::Empty),
+            Some(handle) if self.is_editable() || matches!(handle, Handle::Fold(_)) => {
+                Gesture::Pressed(Pressed::Handle(handle))
+            }
+            _ => Gesture::Pressed(Pressed::Empty),
         };
         self.press(gesture, event, self.canvas.element.cast());
         if matches!(gesture, Gesture::Scrubbing) {
@@ -142,6 +143,8 @@ impl App {
         let Some(index) = self.gestures.touches.iter().position(|touch| touch.id == now.id) else {
             return false;
         };
+        // The verdict above it can grow or shrink during a drag.
+        self.locate_timeline();
         let (before, point, viewport) =
             (self.gestures.touches[index], self.point(event), self.editor.viewport());
         if let Gesture::Pressed(pressed) = self.gestures.gesture {

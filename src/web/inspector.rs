@@ -1,9 +1,10 @@
 //! The panels of typed values.
 
-use yew::prelude::*;
+use std::rc::Rc;
 
-use super::widgets::{button, group, icon, select, text};
-use super::{App, browser};
+use super::App;
+use super::dom::{El, el, text};
+use super::widgets::{field, icon, prompt, select};
 use crate::editor::{Action, Control, Panel, Row};
 use crate::scenario::{self, Place};
 use crate::text::page;
@@ -16,6 +17,15 @@ pub struct State {
     shows_more: [bool; 2],
 }
 
+impl State {
+    pub fn typed(&self, place: Place) -> Option<&str> {
+        self.typing.as_ref().filter(|typing| typing.0 == place).map(|typing| typing.1.as_str())
+    }
+}
+
+/// Changes the step at an index, given what was typed or chosen.
+type StepEdit = fn(&mut Vec<String>, usize, String);
+
 impl App {
     fn set(&mut self, place: Place, value: String) {
         self.apply(Action::Set(place, value.clone()));
@@ -24,119 +34,130 @@ impl App {
         }
     }
 
-    pub fn inspector(&self) -> Html {
-        let selection = self.editor.selection_panel(self.lang()).map(|panel| self.panel(panel, 0));
-        html! { <>{ selection }{ self.panel(self.editor.lock_panel(self.lang()), 1) }</> }
+    pub fn inspector(&self) -> El {
+        let selection = self
+            .editor
+            .selection_panel(self.lang())
+            .filter(|_| self.is_editable())
+            .map(|panel| self.panel(panel, 0));
+        el("fieldset")
+            .enabled(self.is_editable())
+            .with(selection.unwrap_or_default())
+            .with(self.panel(self.editor.lock_panel(self.lang()), 1))
     }
 
-    fn panel(&self, panel: Panel, which: usize) -> Html {
-        let shows_more = self.inspector.shows_more[which];
-        let delete = panel
-            .can_delete
-            .then(|| self.icon_button(icon::BIN, page::DELETE, Some(self.act(Action::Delete))));
-        let toggle = (!panel.more.is_empty()).then(|| {
-            let label = self.say(if shows_more { page::FEWER } else { page::MORE_SETTINGS });
-            button("quiet", label, self.on(move |app, _| app.inspector.shows_more[which] ^= true))
-        });
-        let rows = panel
-            .rows
-            .into_iter()
-            .chain(panel.more.into_iter().filter(|_| shows_more))
-            .map(|row| self.row(row));
-        html! {
-            <section class="panel card" data-panel={["selection", "lock"][which]}>
-                <div class="bar">{ text("h2", "caption spacer", panel.title) }{ delete }</div>
-                <>{ for rows }</>
-                { panel.note.map(|note| text("p", "small warning", note)) }
-                { toggle }
-            </section>
-        }
+    fn panel(&self, panel: Panel, which: usize) -> El {
+        let shows_more = self.inspector.shows_more[which] && self.is_editable();
+        let delete = self.icon_button(icon::BIN, page::DELETE).act(Action::Delete).only_if(panel.can_delete);
+        let toggle = self
+            .label("button quiet", if shows_more { page::FEWER } else { page::MORE_SETTINGS })
+            .click(move |app| app.inspector.shows_more[which] ^= true);
+        let toggle = toggle.only_if(!panel.more.is_empty() && self.is_editable());
+        let rows = panel.rows.into_iter().chain(panel.more.into_iter().filter(|_| shows_more));
+        el("section panel card")
+            .attr("data-panel", ["selection", "lock"][which])
+            .with(el("div bar").with(text("h2 caption spacer", &panel.title)).with(delete))
+            .with(el("div rows").all(rows.map(|row| self.row(row))))
+            .with(
+                panel
+                    .note
+                    .filter(|_| self.is_editable())
+                    .map(|note| text("p small warning", &note))
+                    .unwrap_or_default(),
+            )
+            .with(toggle)
     }
 
-    fn row(&self, row: Row) -> Html {
+    pub fn row(&self, row: Row) -> El {
         let Row { place, label, default, control, .. } = row;
-        let typing = self.inspector.typing.as_ref().filter(|typing| typing.0 == place);
-        let value = typing.map_or(row.value, |typing| typing.1.clone());
-        let on_set = self.on(move |app, value| app.set(place, value));
-        let (tag, control) = match control {
+        let typed = self.inspector.typed(place);
+        let value = typed.unwrap_or(&row.value);
+        let shown = if value.is_empty() { &default } else { value };
+        let (spec, control) = match control {
             Control::Choice(mut options) => {
                 // With a default among the options, leaving the key out needs no entry of its own.
-                if !default.is_empty() && options.iter().all(|option| option.0 != default) {
+                let has_default = options.iter().any(|option| option.0 == default);
+                if !default.is_empty() && !has_default {
                     options.insert(0, (String::new(), default.clone()));
                 }
-                let chosen = if value.is_empty() && options.iter().any(|option| option.0 == default) {
-                    &default
-                } else {
-                    &value
-                };
-                ("label", select(label, options, chosen, on_set))
-            }
-            Control::Steps => {
-                ("div", self.steps(place, if value.is_empty() { &default } else { &value }, on_set))
-            }
-            Control::Text => {
-                let is_refused = typing.is_some() && self.editor.refusal.is_some();
-                let oninput = self.on(move |app, event: InputEvent| {
-                    app.inspector.typing = Some((place, browser::value_of(&event)))
-                });
-                let onchange = on_set.reform(|event: Event| browser::value_of(&event));
                 (
-                    "label",
-                    html! {
-                        <input {value} placeholder={default} aria-invalid={is_refused.then_some("true")} spellcheck="false" autocapitalize="off" {oninput} {onchange} />
-                    },
+                    "label row",
+                    select(label, &options, if has_default { shown } else { value })
+                        .change(move |app, value| app.set(place, value)),
                 )
             }
+            Control::Steps => ("div row", self.steps(place, shown)),
+            Control::Text => {
+                let input = field("input", label, value)
+                    .attr("placeholder", &default)
+                    .when(typed.is_some() && self.editor.refusal.is_some(), "aria-invalid", "true")
+                    .input(move |app, typed| app.inspector.typing = Some((place, typed)));
+                ("label row", input.change(move |app, value| app.set(place, value)))
+            }
         };
-        html! { <@{tag} key={format!("{}.{}.{}", place.section.name(), place.section.lock_settings().is_some(), place.key)} class="row" data-key={place.key}><span>{ label }</span>{ control }</@> }
+        let key =
+            format!("{}.{}.{}", place.section.name(), place.section.lock_settings().is_some(), place.key);
+        el(spec).key(&key).attr("data-key", place.key).with(text("span", label)).with(control)
     }
 
-    /// Each control offers the whole list as it would be after its change.
-    fn steps(&self, place: Place, list: &str, on_set: Callback<String>) -> Html {
-        let steps: std::rc::Rc<[String]> = list.split(", ").map(String::from).collect();
-        let edit = |change: Box<dyn Fn(&mut Vec<String>, String)>| {
+    /// Each control sets the whole list to what it would be after its change.
+    fn steps(&self, place: Place, list: &str) -> El {
+        let steps: Rc<[String]> = list.split(", ").map(String::from).collect();
+        let edit = |index: usize, change: StepEdit| {
             let steps = steps.clone();
-            on_set.reform(move |typed| {
+            move |app: &mut App, typed: String| {
                 let mut steps = steps.to_vec();
-                change(&mut steps, typed);
-                steps.join(", ")
-            })
+                change(&mut steps, index, typed);
+                app.apply(Action::Set(place, steps.join(", ")));
+            }
         };
-        let actions = || {
-            scenario::Action::WORDS.iter().map(|&word| (word.to_string(), self.lang().option(place, word)))
+        let press = |button: El, index, change| {
+            let edit = edit(index, change);
+            button.click(move |app| edit(app, String::new()))
         };
-        let step = |(index, step): (usize, &String)| {
+        let mut actions: Vec<_> = scenario::Action::WORDS
+            .iter()
+            .map(|&word| (word.to_string(), self.lang().option(place, word)))
+            .collect();
+        let mut list = el("ol steps");
+        for (index, step) in steps.iter().enumerate() {
             let (action, length) = step.split_once(' ').unwrap_or((step, ""));
-            let choose = edit(Box::new(move |steps, action| steps[index] = action));
-            let time = edit(Box::new(move |steps, length| steps[index] = format!("work {length}")))
-                .reform(|event: Event| browser::value_of(&event));
-            let raise =
-                edit(Box::new(move |steps, _| steps.swap(index - 1, index))).reform(|_| String::new());
-            let remove = edit(Box::new(move |steps, _| _ = steps.remove(index))).reform(|_| String::new());
-            let label = self.say(page::STEP_LENGTH);
-            group(
-                "li",
-                "",
-                [
-                    select(self.say(page::STEP), actions().collect(), action, choose),
-                    if action == "work" {
-                        html! { <input key={length} aria-label={label} placeholder={label} value={length.to_string()} onchange={time} /> }
-                    } else {
-                        Html::default()
-                    },
-                    self.icon_button(icon::UP, page::MOVE_UP, (index > 0).then_some(raise)),
-                    self.icon_button(icon::CLOSE, page::DELETE, (steps.len() > 1).then_some(remove)),
-                ],
-            )
-        };
+            // The box's own name for what is being typed in it.
+            let draft = Place { section: scenario::Section::Step(index), key: "length" };
+            let length =
+                prompt("input", self.say(page::STEP_LENGTH), self.inspector.typed(draft).unwrap_or(length))
+                    .input(move |app, typed| app.inspector.typing = Some((draft, typed)))
+                    .change(edit(index, |steps, index, length| steps[index] = format!("work {length}")));
+            let item = el("li")
+                .with(
+                    select(self.say(page::STEP), &actions, action)
+                        .change(edit(index, |steps, index, action| steps[index] = action)),
+                )
+                .with(length.only_if(action == "work"))
+                .with(
+                    press(self.icon_button(icon::UP, page::MOVE_UP), index, |steps, index, _| {
+                        steps.swap(index - 1, index)
+                    })
+                    .enabled(index > 0),
+                )
+                .with(
+                    press(self.icon_button(icon::CLOSE, page::DELETE), index, |steps, index, _| {
+                        _ = steps.remove(index)
+                    })
+                    .enabled(steps.len() > 1),
+                );
+            list.push(item.key(&index.to_string()));
+        }
+        actions.insert(0, (String::new(), self.say(page::ADD_STEP).into()));
         // A check belongs just before the write, and anything else before the unlock.
-        let add = edit(Box::new(|steps, action| {
+        let add = edit(0, |steps, _, action| {
             let before = if action == "check" { "write" } else { "unlock" };
             steps.insert(steps.iter().rposition(|step| step == before).unwrap_or(steps.len()), action);
-        }));
-        let choices =
-            [(String::new(), self.say(page::ADD_STEP).to_string())].into_iter().chain(actions()).collect();
-        let adder = html! { <li><span key={steps.len()} class="spacer">{ select(self.say(page::ADD_STEP), choices, "", add) }</span></li> };
-        group("ol", "steps", steps.iter().enumerate().map(step).chain([adder]))
+        });
+        list.with(
+            el("li")
+                .key(&format!("add-{}", steps.len()))
+                .with(select(self.say(page::ADD_STEP), &actions, "").change(add)),
+        )
     }
 }

@@ -1,10 +1,9 @@
 //! What each client believes at the playhead, and what the store holds.
 
 use tiny_sort::stable;
-use yew::prelude::*;
 
 use super::App;
-use super::widgets::{group, text};
+use super::dom::{El, el, text};
 use crate::analysis::{Belief, Run, belief_at};
 use crate::draw::{Palette, ranked_keys};
 use crate::redis::{Answer, Atom, Key};
@@ -13,8 +12,10 @@ use crate::text::{Lang, page, timeline};
 
 const LISTED: usize = 6;
 
-fn row(class: String, name: String, value: String, is_wrong: bool) -> Html {
-    group("div", "belief", [text("dt", class, name), text("dd", is_wrong.then_some("harm"), value)])
+fn row(class: &str, name: &str, value: &str, is_wrong: bool) -> El {
+    el("div belief")
+        .with(text("dt", name).attr("class", class))
+        .with(text(if is_wrong { "dd harm" } else { "dd" }, value))
 }
 
 fn store_says(run: &Run, key: Key, time: Micros, lang: Lang) -> String {
@@ -46,55 +47,53 @@ impl App {
         self.editor.key.filter(|key| key.index() < run.plan.lock_keys).unwrap_or_else(|| ranked_keys(run)[0])
     }
 
-    pub fn instant(&self) -> Html {
+    pub fn instant(&self) -> El {
+        if self.is_concealed() {
+            return El::default();
+        }
         let (run, lang, key) = (self.editor.run(), self.lang(), self.shown_key());
         let (plan, history) = (&run.plan, &run.findings.history);
         let time = self.editor.playhead.min(history.end);
         let rivals = (0..plan.threads.len()).filter(|&thread| plan.threads[thread].key == key);
         let mut beliefs: Vec<(usize, Belief)> =
             rivals.map(|thread| (thread, belief_at(run, thread, time))).collect();
+        let holds = |(_, belief): &(usize, Belief)| matches!(belief, Belief::Holds { .. });
         if beliefs.len() > LISTED {
-            stable::sort_by_key(&mut beliefs, |(_, belief)| !matches!(belief, Belief::Holds { .. }));
+            stable::sort_by_key(&mut beliefs, |belief| !holds(belief));
         }
-        let rows = beliefs.iter().take(LISTED).map(|&(thread, belief)| {
+        let (listed, rest) = beliefs.split_at(beliefs.len().min(LISTED));
+        let mut rows = el("dl");
+        for &(thread, belief) in listed {
             let process = plan.threads[thread].process;
-            let value = lang.belief(belief, history.is_frozen_at(process, time));
-            row(
-                format!("hue-{}", Palette::hue(plan, process)),
+            let (name, value) = (
                 lang.believes(&plan.thread_name(thread)),
-                value,
+                lang.belief(belief, history.is_frozen_at(process, time)),
+            );
+            rows.push(row(
+                &format!("hue-{}", Palette::hue(plan, process)),
+                &name,
+                &value,
                 belief == Belief::Holds { backed: false },
-            )
-        });
-        let rest = (beliefs.len() > LISTED).then(|| {
-            let holding =
-                beliefs[LISTED..].iter().filter(|(_, belief)| matches!(belief, Belief::Holds { .. })).count();
-            row(
-                "muted".into(),
-                lang.more_threads(beliefs.len() - LISTED),
-                lang.holding_count(holding, beliefs.len() - LISTED),
-                false,
-            )
-        });
-        let store = row(String::new(), lang.says(lang.store(plan)), store_says(run, key, time, lang), false);
+            ));
+        }
+        let holding = lang.holding_count(rest.iter().filter(|belief| holds(belief)).count(), rest.len());
+        rows.push(row("muted", &lang.more_threads(rest.len()), &holding, false).only_if(!rest.is_empty()));
+        rows.push(row("", &lang.says(lang.store(plan)), &store_says(run, key, time, lang), false));
 
         let primary = history.primary_at(time);
-        let pttl = (plan.servers.voters() == 1
+        let left_ms = history
+            .lock_at(key, primary, time)
+            .map_or(-2, |lock| lock.expires.map_or(-1, |expires| (expires - time - 1) / MS));
+        let pttl =
+            text("pre muted", &format!("> PTTL {}\n{}", plan.names.key_text(key), Answer::Int(left_ms)));
+        let can_be_asked = plan.servers.voters() == 1
             && !plan.servers.consensus
-            && !history.is_down_at(Party::node(primary), time))
-        .then(|| {
-            let left_ms = history
-                .lock_at(key, primary, time)
-                .map_or(-2, |lock| lock.expires.map_or(-1, |expires| (expires - time - 1) / MS));
-            text("pre", "muted", format!("> PTTL {}\n{}", plan.names.key_text(key), Answer::Int(left_ms)))
-        });
+            && !history.is_down_at(Party::node(primary), time);
         let heading =
             lang.at_time(&lang.instant(self.editor.playhead, plan.clock, self.editor.viewport().precision()));
-        let parts = [
-            text("h2", "caption at", heading),
-            group("dl", "", rows.chain(rest).chain([store])),
-            pttl.unwrap_or_default(),
-        ];
-        group("section", "instant panel card", parts)
+        el("section instant panel card")
+            .with(text("h2 caption at", &heading))
+            .with(rows)
+            .with(pttl.only_if(can_be_asked))
     }
 }

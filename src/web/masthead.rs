@@ -1,34 +1,58 @@
 //! The bar along the top.
 
-use yew::prelude::*;
-
 use super::App;
 use super::dialog::Dialog;
-use super::widgets::{button, icon, picture};
+use super::dom::{El, el, text};
+use super::widgets::{icon, picture};
 use crate::editor::Action;
-use crate::text::page;
+use crate::lesson::is_concealed;
+use crate::text::{answers, page, teaching};
 
 impl App {
     pub fn title(&self) -> String {
-        let title = self.editor.scenario().title.as_ref().map(|title| self.lang().text(title).trim());
-        title.filter(|title| !title.is_empty()).unwrap_or(self.say(page::UNTITLED)).into()
+        let scenario = self.editor.scenario();
+        let title = scenario
+            .title
+            .as_ref()
+            .map(|title| self.lang().text(title).trim())
+            .filter(|title| !title.is_empty());
+        if is_concealed(scenario) {
+            self.say(teaching::QUESTION)
+        } else {
+            title.unwrap_or(self.say(page::UNTITLED))
+        }
+        .into()
     }
 
-    pub fn masthead(&self) -> Html {
-        let document = self.editor.document();
-        html! {
-            <header class="masthead bar">
-                <h1>{ "Leaseline" }</h1>
-                <button class="title" aria-haspopup="dialog" onclick={self.on(|app, _| app.dialog = Some(Dialog::picker()))}>
-                    <span>{ self.title() }</span>{ picture(icon::DOWN) }
-                </button>
-                <span class="spacer" />
-                { self.icon_button(icon::UNDO, page::UNDO, document.can_undo().then(|| self.act(Action::Undo))) }
-                { self.icon_button(icon::REDO, page::REDO, document.can_redo().then(|| self.act(Action::Redo))) }
-                { self.button(page::OTHER_LANGUAGE, |app| app.preferences.switch_lang()) }
-                { self.icon_button(icon::THEME, page::SWITCH_THEME, Some(self.on(|app, _| app.preferences.switch_theme()))) }
-                { button("primary", self.say(page::SHARE), self.on(|app, _| app.open_share())) }
-            </header>
-        }
+    pub fn masthead(&self) -> El {
+        let (document, is_open) = (self.editor.document(), !self.is_concealed());
+        let history = el("span bar")
+            .with(self.icon_button(icon::UNDO, page::UNDO).act(Action::Undo).enabled(document.can_undo()))
+            .with(self.icon_button(icon::REDO, page::REDO).act(Action::Redo).enabled(document.can_redo()));
+        el("header masthead bar")
+            .with(text("h1", "Leaseline"))
+            .with(
+                el("button title")
+                    .with(text("span", &self.title()))
+                    .with(picture(icon::DOWN))
+                    .click(App::open_picker),
+            )
+            .with(self.button(teaching::LESSONS).click(App::open_course))
+            .with(
+                self.label("button wide-only", answers::IMPORT_LOG)
+                    .click(|app| app.open_import(None))
+                    .only_if(is_open),
+            )
+            .with(el("span spacer"))
+            .with(history)
+            .with(self.label("button wide-only", teaching::PRESENT).click(|app| app.present(true)))
+            .with(
+                self.button(teaching::EXPORT).click(|app| app.dialog = Some(Dialog::Export)).only_if(is_open),
+            )
+            .with(self.button(page::OTHER_LANGUAGE).click(|app| app.preferences.switch_lang()))
+            .with(
+                self.icon_button(icon::THEME, page::SWITCH_THEME).click(|app| app.preferences.switch_theme()),
+            )
+            .with(self.label("button primary", page::SHARE).click(App::open_share))
     }
 }

@@ -3,28 +3,40 @@
 mod address;
 mod app;
 mod browser;
+mod cards;
+mod course;
 mod dialog;
+mod dom;
+mod embed;
+mod export;
 mod files;
 mod gestures;
+mod hunt;
+mod import;
 mod inspector;
 mod instant;
 mod keys;
+mod lesson;
 mod masthead;
 mod palette;
 mod picker;
 mod playback;
 mod preferences;
+mod question;
 mod rescue;
+mod screen;
 mod share;
 mod tabs;
 mod timeline;
 mod verdict;
 mod widgets;
+mod work;
 
 use app::App;
 
 pub fn start() {
     rescue::install();
+    export::remember_page();
     if let Some(root) = browser::document().get_element_by_id("app") {
         yew::Renderer::<App>::with_root(root).render();
     }

@@ -1,9 +1,11 @@
 //! The chips that are dragged onto the timeline.
 
-use yew::prelude::*;
+use web_sys::MouseEvent;
+use yew::virtual_dom::ListenerKind;
 
 use super::App;
-use super::widgets::{button, group};
+use super::dom::{El, el};
+use super::widgets::figure;
 use crate::editor::{Action, Chip};
 use crate::scenario::FaultKind::*;
 use crate::text::{Phrase, page};
@@ -36,45 +38,53 @@ const GROUPS: [(Phrase, &[Chip], usize); 3] = [
     (page::ONTO_EITHER, &[Chip::Fault(Partition), Chip::Fault(Delay)], 2),
 ];
 
-/// A phone has room for only these at first.
+/// A phone or an embed has room for only these at first.
 const ESSENTIAL: [Chip; 4] = [Chip::Fault(Pause), Chip::Fault(Crash), Chip::Lease, Chip::Fault(Failover)];
 
 impl App {
-    fn chip_face(&self, chip: Chip) -> Html {
+    fn chip_face(&self, spec: &'static str, chip: Chip) -> El {
         let fill = self.preferences.theme().palette().family_fill(chip.family());
-        html! { <><svg class="swatch" viewBox="0 0 10 10" aria-hidden="true"><rect width="10" height="10" rx="3" {fill} stroke="none" /></svg>{ self.say(chip.name()) }</> }
+        let swatch = figure("svg swatch", "0 0 10 10", "M3 0h4q3 0 3 3v4q0 3-3 3H3q-3 0-3-3V3q0-3 3-3")
+            .attr("fill", fill);
+        el(spec).with(swatch).text(self.say(chip.name()))
     }
 
-    fn chip(&self, chip: Chip) -> Html {
-        let onpointerdown = self.on(move |app, event| app.press_chip(chip, &event));
+    fn chip(&self, chip: Chip) -> El {
+        self.chip_face(
+            if self.shows_all_chips || ESSENTIAL.contains(&chip) {
+                "button chip"
+            } else {
+                "button chip wide-only"
+            },
+            chip,
+        )
+        .attr("data-chip", chip.word())
+        .on(ListenerKind::onpointerdown, move |app, event| app.press_chip(chip, event))
         // A click from the keyboard has no press before it.
-        let onclick = self.on(move |app, event: MouseEvent| {
+        .on(ListenerKind::onclick, move |app, event: &MouseEvent| {
             if event.detail() == 0 || !app.gestures.was_drag {
                 app.apply(Action::Add(chip));
             }
-        });
-        let class = if self.shows_all_chips || ESSENTIAL.contains(&chip) { "chip" } else { "chip wide-only" };
-        html! { <button {class} data-chip={chip.word()} {onpointerdown} {onclick}>{ self.chip_face(chip) }</button> }
+        })
     }
 
-    pub fn palette(&self) -> Html {
+    pub fn palette(&self) -> El {
         let section = |&(heading, chips, first): &(Phrase, &[Chip], usize)| {
             let shown = &chips[..if self.shows_all_chips { chips.len() } else { first }];
-            group(
-                "section",
-                "",
-                [self.caption(heading)].into_iter().chain(shown.iter().map(|&chip| self.chip(chip))),
-            )
+            el("section").with(self.caption(heading)).all(shown.iter().map(|&chip| self.chip(chip)))
         };
-        let more = self.say(if self.shows_all_chips { page::FEWER } else { page::MORE });
-        html! {
-            <div class="palette" role="group" aria-label={self.say(page::PALETTE)}>
-                { for GROUPS.iter().map(section) }
-                <section>{ button("quiet", more, self.on(|app, _| app.shows_all_chips ^= true)) }</section>
-                <span ref={&self.gestures.ghost} class="button chip ghost" hidden={self.gestures.carried.is_none()}>
-                    { self.gestures.carried.map(|chip| self.chip_face(chip)) }
-                </span>
-            </div>
-        }
+        let more = self
+            .label("button quiet", if self.shows_all_chips { page::FEWER } else { page::MORE })
+            .click(|app| app.shows_all_chips ^= true);
+        let ghost = el("span ghost").node(&self.gestures.ghost).with(
+            self.gestures.carried.map(|chip| self.chip_face("span button chip", chip)).unwrap_or_default(),
+        );
+        el("div palette")
+            .when(true, "role", "group")
+            .attr("aria-label", self.say(page::PALETTE))
+            .all(GROUPS.iter().map(section))
+            .with(el("section").with(more))
+            .with(self.hunt_button().only_if(self.is_full()))
+            .with(ghost)
     }
 }

@@ -1,11 +1,10 @@
 //! Moves the playhead in real time.
 
 use gloo_render::{AnimationFrame, request_animation_frame};
-use yew::prelude::*;
 
-use super::app::{App, message};
-use super::browser;
+use super::dom::{El, el, send, text};
 use super::widgets::icon;
+use super::{App, browser};
 use crate::editor::Action;
 use crate::scenario::{MS, Micros};
 use crate::text::page;
@@ -41,10 +40,9 @@ impl App {
     }
 
     fn await_frame(&mut self) {
-        let (link, since) = (self.link.clone(), browser::now());
-        self.playback.next_frame = Some(request_animation_frame(move |_| {
-            link.send_message(message(move |app| app.play(browser::now() - since)))
-        }));
+        let since = browser::now();
+        self.playback.next_frame =
+            Some(request_animation_frame(move |_| send(move |app| app.play(browser::now() - since))));
     }
 
     fn play(&mut self, elapsed_ms: f64) {
@@ -57,20 +55,18 @@ impl App {
         if time < end { self.await_frame() } else { self.playback.stop() }
     }
 
-    pub fn playback_controls(&self) -> Html {
+    pub fn playback_controls(&self) -> El {
         let (outline, label) = if self.playback.next_frame.is_some() {
             (icon::PAUSE, page::PAUSE)
         } else {
             (icon::PLAY, page::PLAY)
         };
-        let onclick = self.on(|app, _| app.playback.speed = (app.playback.speed + 1) % SPEEDS.len());
-        html! {
-            <>
-                { self.icon_button(outline, label, Some(self.on(|app, _| app.toggle_play()))) }
-                { self.icon_button(icon::PREVIOUS, page::PREVIOUS_EVENT, Some(self.act(Action::Step(-1)))) }
-                { self.icon_button(icon::NEXT, page::NEXT_EVENT, Some(self.act(Action::Step(1)))) }
-                <button class="wide-only" title={self.say(page::SPEED)} {onclick}>{ format!("{}×", SPEEDS[self.playback.speed]) }</button>
-            </>
-        }
+        let speed = text("button wide-only", &format!("{}×", SPEEDS[self.playback.speed]))
+            .attr("title", self.say(page::SPEED));
+        el("span bar")
+            .with(self.icon_button(outline, label).click(App::toggle_play))
+            .with(self.icon_button(icon::PREVIOUS, page::PREVIOUS_EVENT).act(Action::Step(-1)))
+            .with(self.icon_button(icon::NEXT, page::NEXT_EVENT).act(Action::Step(1)))
+            .with(speed.click(|app| app.playback.speed = (app.playback.speed + 1) % SPEEDS.len()))
     }
 }

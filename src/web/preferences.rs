@@ -20,8 +20,10 @@ fn theme_name(theme: Theme) -> &'static str {
 }
 
 impl Preferences {
-    pub fn load() -> Self {
-        let chosen = |name| browser::parameter(name).or_else(|| browser::stored(name));
+    /// An embed follows its host, and not what the reader once chose in the editor.
+    pub fn load(uses_storage: bool) -> Self {
+        let chosen =
+            |name| browser::parameter(name).or_else(|| browser::stored(name).filter(|_| uses_storage));
         let lang =
             Lang::from_tag(&chosen("lang").or(browser::window().navigator().language()).unwrap_or_default());
         let mut preferences =

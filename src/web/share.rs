@@ -1,16 +1,20 @@
-//! The Share dialog.
-
-use yew::prelude::*;
+//! The Share dialog: a link, a question's link, and the snippet that embeds either.
 
 use super::dialog::Dialog;
-use super::widgets::{group, input, text};
+use super::dom::{El, el};
+use super::widgets::prompt;
 use super::{App, browser};
+use crate::export::svg::escape;
+use crate::lesson::{candidate_text, is_concealed};
 use crate::scenario::link;
-use crate::text::page;
+use crate::text::{page, teaching};
 
 pub struct Sharing {
     /// Where the user says Leaseline is hosted, if this page's own address is of no use to others.
     public_base: Option<String>,
+    as_question: bool,
+    may_reveal: bool,
+    is_editable: bool,
 }
 
 fn is_private_page() -> bool {
@@ -22,22 +26,10 @@ fn is_private_page() -> bool {
     is_loopback || !location.protocol().is_ok_and(|protocol| protocol.starts_with("http"))
 }
 
-/// The page's address with no query or fragment.
-pub fn own_base() -> String {
-    browser::window()
-        .location()
-        .href()
-        .unwrap_or_default()
-        .split(['?', '#'])
-        .next()
-        .unwrap_or_default()
-        .into()
-}
-
 impl Sharing {
     fn base(&self) -> Option<String> {
-        match self.public_base.as_deref().map(str::trim) {
-            None => Some(own_base()),
+        match self.public_base.as_deref().and_then(|base| base.trim().split(['?', '#']).next()) {
+            None => Some(browser::own_base()),
             Some("") => None,
             Some(base) if base.contains("://") => Some(base.into()),
             Some(host) => Some(format!("https://{host}")),
@@ -47,52 +39,80 @@ impl Sharing {
 
 impl App {
     pub fn open_share(&mut self) {
-        let sharing =
-            Sharing { public_base: is_private_page().then(|| browser::stored("base").unwrap_or_default()) };
-        self.dialog = Some(Dialog::Share(sharing));
+        let question = &self.editor.scenario().question;
+        // An interviewer's copy has the answer in it, so the safe link is the default.
+        let as_question =
+            question.notes.is_some() || question.follow_ups.is_some() || question.level.is_some();
+        let public_base = is_private_page().then(|| browser::stored("base").unwrap_or_default());
+        self.dialog =
+            Some(Dialog::Share(Sharing { public_base, as_question, may_reveal: false, is_editable: false }));
     }
 
-    /// Text to pass on, with a button that copies it.
-    fn handout(&self, label: &'static str, content: &str) -> Html {
-        let onfocus = |event: FocusEvent| event.target_unchecked_into::<web_sys::HtmlInputElement>().select();
-        html! {
-            <div class="bar prompt">
-                <input class="mono" readonly=true aria-label={label} value={content.to_string()} {onfocus} />
-                { self.copy_button(content) }
-            </div>
+    fn with_sharing(&mut self, change: impl FnOnce(&mut Sharing)) {
+        if let Some(Dialog::Share(sharing)) = &mut self.dialog {
+            change(sharing);
         }
     }
 
-    pub fn share(&self, sharing: &Sharing) -> Html {
-        let on_base = self.on(|app, base: String| {
-            browser::store("base", &base);
-            if let Some(Dialog::Share(sharing)) = &mut app.dialog {
-                sharing.public_base = Some(base);
+    fn text_to_share(&self) -> String {
+        match &self.dialog {
+            Some(Dialog::Share(sharing)) if sharing.as_question => {
+                candidate_text(self.editor.scenario(), sharing.may_reveal)
             }
-        });
+            _ => self.shared_text().into(),
+        }
+    }
+
+    fn links(&self, sharing: &Sharing, base: &str) -> El {
+        let fragment = link::encode(&self.text_to_share());
+        let source =
+            escape(&format!("{base}?embed={}{fragment}", if sharing.is_editable { "edit" } else { "view" }));
+        let height = self.canvas.scene.as_ref().map_or(400.0, |scene| scene.height) as u32 + 230;
+        let snippet = format!(
+            "<iframe src=\"{source}\" title=\"Leaseline\" width=\"100%\" height=\"{height}\" loading=\"lazy\" frameborder=\"0\"></iframe>"
+        );
+        el("div stack")
+            .with(self.handout(page::LINK, &format!("{base}{fragment}")))
+            .with(self.label("p muted small", page::LINK_HOLDS_ALL))
+            .with(self.caption(teaching::EMBED))
+            .with(self.handout(teaching::EMBED, &snippet))
+            .with(self.tick_box(teaching::EDITABLE, sharing.is_editable, |app| {
+                app.with_sharing(|sharing| sharing.is_editable ^= true)
+            }))
+    }
+
+    pub fn share(&self, sharing: &Sharing) -> El {
         let asks_for_base = sharing.public_base.as_ref().map(|base| {
-            group(
-                "div",
-                "stack",
-                [
-                    text("p", "", self.say(page::NEEDS_BASE)),
-                    input(self.say(page::PUBLIC_BASE), base, on_base),
-                ],
-            )
+            let input = prompt("input", self.say(page::PUBLIC_BASE), base).input(|app, base| {
+                browser::store("base", &base);
+                app.with_sharing(|sharing| sharing.public_base = Some(base));
+            });
+            el("div stack").with(self.label("p", page::NEEDS_BASE)).with(input)
         });
-        let link = sharing.base().map(|base| {
-            let link =
-                self.handout(self.say(page::LINK), &link::with_base(&base, &self.editor.document().text));
-            group("div", "stack", [link, text("p", "muted small", self.say(page::LINK_HOLDS_ALL))])
+        // A candidate must not be able to give themselves a Reveal button.
+        let is_candidate = is_concealed(self.editor.scenario()) && !self.may_reveal() && !sharing.as_question;
+        let question = el("div stack")
+            .with(self.tick_box(teaching::AS_QUESTION, sharing.as_question, |app| {
+                app.with_sharing(|sharing| sharing.as_question ^= true)
+            }))
+            .with(
+                self.tick_box(teaching::ALLOW_REVEAL, sharing.may_reveal, |app| {
+                    app.with_sharing(|sharing| sharing.may_reveal ^= true)
+                })
+                .only_if(sharing.as_question),
+            );
+        let save = self.button(page::SAVE_FILE).click(|app| {
+            let is_question = matches!(&app.dialog, Some(Dialog::Share(sharing)) if sharing.as_question);
+            browser::download(
+                &if is_question { "question.toml".into() } else { app.file_name("toml") },
+                &app.text_to_share(),
+                "application/toml",
+            );
         });
-        group(
-            "div",
-            "stack",
-            [
-                asks_for_base.unwrap_or_default(),
-                link.unwrap_or_default(),
-                group("div", "bar", [self.save_button()]),
-            ],
-        )
+        el("div stack")
+            .with(asks_for_base.unwrap_or_default())
+            .with(question.only_if(!is_candidate))
+            .with(sharing.base().map(|base| self.links(sharing, &base)).unwrap_or_default())
+            .with(el("div bar").with(save))
     }
 }

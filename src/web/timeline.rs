@@ -1,43 +1,32 @@
 //! The scene as SVG, with the controls under it.
 
+use gloo_timers::callback::Timeout;
 use wasm_bindgen::prelude::{Closure, JsCast};
-use web_sys::{Element, ResizeObserver};
-use yew::prelude::*;
-use yew::virtual_dom::{VTag, VText};
+use web_sys::{Element, Event, KeyboardEvent, ResizeObserver};
+use yew::NodeRef;
+use yew::virtual_dom::ListenerKind;
 
-use super::app::{App, message};
 use super::dialog::Dialog;
-use super::widgets::{button, icon, select, text};
-use crate::draw::{self, Grip, Handle, Item, Options, Scene, Shape, Target, number};
+use super::dom::{self, El, el, text};
+use super::widgets::{drawing, icon, select};
+use super::{App, browser, embed};
+use crate::draw::{self, Grip, Handle, Item, Options, Scene, Target, number};
 use crate::editor::Action;
 use crate::redis::Key;
-use crate::scenario::presets::PRESETS;
-use crate::text::page;
+use crate::scenario::presets::OPENING;
+use crate::text::{answers, page, teaching};
 
 /// The key menu lists this many, worst first.
 const LISTED_KEYS: usize = 30;
+/// A presentation is laid out this wide and then scaled up, so that its text grows with the screen.
+const PRESENTED_WIDTH: f32 = 960.0;
 
 #[derive(Default)]
 pub struct Canvas {
     pub element: NodeRef,
     pub scene: Option<Scene>,
     frame: NodeRef,
-    observer: Option<(ResizeObserver, Closure<dyn Fn()>)>,
-}
-
-fn shape(shape: &Shape) -> Html {
-    let mut attributes = Vec::with_capacity(10);
-    let (name, content) = shape.element(|name, value| attributes.push((name, value)));
-    let mut tag = VTag::new(name);
-    attributes.into_iter().for_each(|(name, value)| tag.add_attribute(name, value));
-    if let Some(content) = content {
-        tag.add_child(VText::new(content.to_string()).into());
-    }
-    tag.into()
-}
-
-pub fn shapes(scene: &Scene) -> Html {
-    html! { <g aria-hidden="true" stroke-linejoin="round">{ for scene.shapes.iter().map(shape) }</g> }
+    observer: Option<ResizeObserver>,
 }
 
 /// Names a handle for tests and style sheets, such as `fault-0-end`.
@@ -69,12 +58,12 @@ impl App {
             width: editor.width(),
             view: editor.view,
             open: &editor.open,
-            key: editor.key,
+            key: if self.is_concealed() { Some(Key(0)) } else { editor.key },
             selected: editor.selected,
-            playhead: Some(editor.playhead),
-            editable: true,
-            danger: &[],
-            concealed: false,
+            playhead: Some(if self.is_concealed() { editor.view.from - 1 } else { editor.playhead }),
+            editable: self.is_editable(),
+            danger: self.danger_strip(),
+            concealed: self.is_concealed(),
         }
     }
 
@@ -83,118 +72,147 @@ impl App {
             Some(draw::timeline(self.editor.run(), self.editor.scenario(), &self.drawing_options()));
     }
 
-    pub fn watch_width(&mut self) {
-        let Some(frame) = self.canvas.frame.cast::<Element>().filter(|_| self.canvas.observer.is_none())
-        else {
-            return;
-        };
-        let (link, measured) = (self.link.clone(), frame.clone());
-        let measure = move || {
-            let width = measured.client_width() as f32;
-            link.send_message(Box::new(move |app: &mut App| {
-                let is_new = width > 0.0 && width != app.editor.width();
-                is_new && message(move |app| app.apply(Action::Resize(width)))(app)
-            }) as super::app::Message);
-        };
-        measure();
-        // Redrawing changes the frame's height, which must not happen while observers are being told.
-        let on_resize = Closure::<dyn Fn()>::new(move || {
-            _ = gloo_timers::callback::Timeout::new(0, measure.clone()).forget()
-        });
-        self.canvas.observer = ResizeObserver::new(on_resize.as_ref().unchecked_ref()).ok().map(|observer| {
-            observer.observe(&frame);
-            (observer, on_resize)
-        });
+    /// Returns whether the timeline's width has changed.
+    pub fn measure_frame(&mut self) -> bool {
+        if self.embed.is_some() {
+            embed::report_height();
+        }
+        let width = self.canvas.frame.cast::<Element>().map_or(0, |frame| frame.client_width()) as f32;
+        let width = if self.is_presenting { width.min(PRESENTED_WIDTH) } else { width };
+        let is_new = width > 0.0 && width != self.editor.width();
+        if is_new {
+            self.apply(Action::Resize(width));
+        }
+        is_new
     }
 
-    fn target(&self, target: &Target, key: String) -> Html {
+    pub fn watch_size(&mut self) {
+        if self.canvas.observer.is_some() {
+            return;
+        }
+        let measure = || dom::post(Box::new(App::measure_frame));
+        measure();
+        // Redrawing changes heights, which must not happen while observers are being told.
+        let on_resize =
+            Closure::<dyn Fn()>::new(move || _ = Timeout::new(0, measure).forget()).into_js_value();
+        self.canvas.observer = ResizeObserver::new(on_resize.unchecked_ref()).ok();
+        for (observer, watched) in [self.canvas.frame.cast(), browser::find("#app")]
+            .into_iter()
+            .filter_map(|it| self.canvas.observer.as_ref().zip(it))
+        {
+            observer.observe(&watched);
+        }
+    }
+
+    fn target(&self, target: &Target) -> El {
         let (rect, handle) = (target.rect, target.handle);
-        let class = match handle {
-            Handle::Drag { grip: Grip::Body, .. } => "target body",
-            Handle::Drag { .. } => "target edge",
-            Handle::Ruler => "target scrub",
-            _ => "target press",
-        };
-        let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(number);
-        let label = target.label.clone();
-        let (tabindex, role) = label.as_ref().map(|_| ("0", "button")).unzip();
-        let onfocus = label.as_ref().map(|_| self.on(move |app, _| app.focus_handle(handle)));
-        let onkeydown = matches!(handle, Handle::Fold(_)).then(|| {
-            self.on(move |app, event: KeyboardEvent| {
+        let mut element = el(match handle {
+            Handle::Drag { grip: Grip::Body, .. } => "rect target body",
+            Handle::Drag { .. } => "rect target edge",
+            Handle::Ruler => "rect target scrub",
+            _ => "rect target press",
+        });
+        for (name, value) in [("x", rect.x), ("y", rect.y), ("width", rect.width), ("height", rect.height)] {
+            element.set(name, number(value).into());
+        }
+        let Some(label) = &target.label else { return element };
+        element
+            .when(true, "tabindex", "0")
+            .when(true, "role", "button")
+            .attr("aria-label", label)
+            .on(ListenerKind::onfocus, move |app, _: &Event| app.focus_handle(handle))
+            .on(ListenerKind::onkeydown, move |app, event: &KeyboardEvent| {
                 if event.key() == "Enter" {
                     app.activate(handle);
                 }
             })
-        });
-        html! { <rect {key} {class} {x} {y} {width} {height} rx="4" data-handle={handle_name(handle)} {tabindex} {role} aria-label={label} {onfocus} {onkeydown} /> }
     }
 
-    pub fn timeline(&self) -> Html {
-        let Some(scene) = &self.canvas.scene else { return Html::default() };
+    pub fn timeline(&self) -> El {
+        let Some(scene) = &self.canvas.scene else { return El::default() };
         // Keys keep the focus on a target while it moves.
-        let mut names: Vec<String> = Vec::new();
-        let targets = scene.targets.iter().map(|target| {
+        let (mut targets, mut names) = (el("g"), Vec::new());
+        for target in scene
+            .targets
+            .iter()
+            .filter(|target| self.is_editable() || matches!(target.handle, Handle::Ruler | Handle::Fold(_)))
+        {
             let name = handle_name(target.handle);
             let key = format!("{name}-{}", names.iter().filter(|earlier| **earlier == name).count());
+            targets.push(self.target(target).attr("data-handle", &name).key(&key));
             names.push(name);
-            self.target(target, key)
-        });
-        let class = classes!("canvas", self.editor.document().error.is_some().then_some("outdated"));
-        let onpointerdown = self.on(|app, event| app.press_timeline(&event));
-        let onwheel = self.on(|app, event| app.on_wheel(&event));
-        html! {
-            <section class="timeline card" ref={&self.canvas.frame}>
-                <svg ref={&self.canvas.element} {class} width={number(scene.width)} height={number(scene.height)}
-                    role="group" tabindex="-1" aria-label={self.say(page::TIMELINE)} {onpointerdown} {onwheel}>
-                    { shapes(scene) }
-                    <g>{ for targets }</g>
-                </svg>
-                { self.transport() }
-            </section>
         }
+        let canvas = drawing(
+            if self.editor.document().error.is_some() { "svg canvas outdated" } else { "svg canvas" },
+            scene,
+        )
+        .node(&self.canvas.element)
+        .when(true, "role", "group")
+        .when(true, "tabindex", "-1")
+        .attr("aria-label", self.say(page::TIMELINE))
+        .on(ListenerKind::onpointerdown, App::press_timeline)
+        .with(targets);
+        // An embed leaves the wheel to the page around it.
+        let canvas =
+            if self.embed.is_none() { canvas.on(ListenerKind::onwheel, App::on_wheel) } else { canvas };
+        el("section timeline card").node(&self.canvas.frame).with(canvas).with(self.transport())
     }
 
-    fn status(&self) -> Html {
+    fn status(&self) -> El {
         let document = self.editor.document();
-        let (class, sentence) = match self.editor.status(self.lang()) {
-            _ if document.error.is_some() => ("status note", self.say(page::STALE_PICTURE).into()),
-            Some(status) => ("status note", status),
-            None if document.can_undo() && document.text != PRESETS[0].text || self.editor.is_dragging() => {
-                ("status", String::new())
-            }
-            None => (
-                "status hint",
-                self.say(if document.text == PRESETS[0].text { page::HINT } else { page::GENERAL_HINT })
-                    .into(),
+        let is_new = !document.can_undo() && !self.editor.is_dragging();
+        match self.editor.status(self.lang()) {
+            _ if !self.is_editable() || self.is_presenting => el("p status"),
+            _ if document.error.is_some() => self.label("p status note", page::STALE_PICTURE),
+            Some(status) => text("p status note", &status),
+            None if is_new => self.label(
+                "p status hint",
+                if document.text == OPENING { page::HINT } else { page::GENERAL_HINT },
             ),
-        };
-        text("p", class, sentence)
-    }
-
-    fn key_menu(&self) -> Option<Html> {
-        let run = Some(self.editor.run()).filter(|run| run.plan.lock_keys > 1)?;
-        let mut keys = draw::ranked_keys(run);
-        let shown = self.editor.key.unwrap_or(keys[0]);
-        keys.truncate(LISTED_KEYS);
-        let options =
-            keys.into_iter().map(|key| (key.0.to_string(), run.plan.names.key_text(key).into())).collect();
-        let on_choice = self.on(|app, key: String| app.apply(Action::FocusKey(key.parse().ok().map(Key))));
-        Some(select(self.say(page::KEY_SHOWN), options, &shown.0.to_string(), on_choice))
-    }
-
-    fn transport(&self) -> Html {
-        let zoom = |factor| Some(self.act(Action::Zoom { factor, about: None }));
-        html! {
-            <div class="transport bar">
-                { self.playback_controls() }
-                { self.status() }
-                { self.key_menu() }
-                { button("", self.say(page::ADD_CLIENT), self.act(Action::AddClient)) }
-                { self.icon_button(icon::MINUS, page::ZOOM_OUT, zoom(0.5)) }
-                { self.icon_button(icon::PLUS, page::ZOOM_IN, zoom(2.0)) }
-                { button("", self.say(page::FIT), self.act(Action::Fit)) }
-                <span class="wide-only">{ self.icon_button(icon::HELP, page::KEYS, Some(self.on(|app, _| app.dialog = Some(Dialog::Keys)))) }</span>
-            </div>
+            None if self.danger_strip().is_empty() => el("p status"),
+            None => self.label("p status", answers::DANGER_MEANS),
         }
+    }
+
+    fn key_menu(&self) -> El {
+        let run = self.editor.run();
+        if run.plan.lock_keys == 1 || self.is_concealed() {
+            return El::default();
+        }
+        let keys = draw::ranked_keys(run).into_iter().take(LISTED_KEYS);
+        let options: Vec<_> =
+            keys.map(|key| (key.0.to_string(), run.plan.names.key_text(key).into())).collect();
+        select(self.say(page::KEY_SHOWN), &options, &self.shown_key().0.to_string())
+            .change(|app, key| app.apply(Action::FocusKey(key.parse().ok().map(Key))))
+    }
+
+    fn transport(&self) -> El {
+        let zoom = |outline, label, factor| {
+            self.icon_button(outline, label).act(Action::Zoom { factor, about: None })
+        };
+        let help = self.icon_button(icon::HELP, page::KEYS).click(|app| app.dialog = Some(Dialog::Keys));
+        let fit = self.button(page::FIT).click(|app| {
+            app.apply(Action::Fit);
+            app.frame_question();
+        });
+        el("div transport bar")
+            .with(self.playback_controls().only_if(!self.is_concealed()))
+            .with(self.status())
+            .with(self.key_menu())
+            .with(
+                self.button(page::ADD_CLIENT)
+                    .act(Action::AddClient)
+                    .only_if(self.is_full() && self.is_editable()),
+            )
+            .with(zoom(icon::MINUS, page::ZOOM_OUT, 0.5))
+            .with(zoom(icon::PLUS, page::ZOOM_IN, 2.0))
+            .with(fit)
+            .with(el("span wide-only").with(help).only_if(self.is_full()))
+            .with(
+                self.button(teaching::STOP_PRESENTING)
+                    .click(|app| app.present(false))
+                    .only_if(self.is_presenting),
+            )
+            .with(self.editor_link())
     }
 }

@@ -1,69 +1,62 @@
 //! The verdict, and whatever stops an edit.
 
-use yew::prelude::*;
-
 use super::App;
-use super::widgets::{button, group, icon, text};
+use super::dom::{El, el, text};
+use super::widgets::icon;
 use crate::analysis::Verdict;
 use crate::editor::Action;
 use crate::text::{Figure, page};
 
-pub fn tone(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Safe => "tone-safe",
-        _ if verdict.is_harm() => "tone-harm",
-        _ => "tone-warning",
-    }
-}
-
 impl App {
-    pub fn verdict(&self) -> Html {
+    pub fn verdict(&self) -> El {
         let summary = self.lang().summary(self.editor.run());
-        let figure = |figure: Figure| {
-            group(
-                "div",
-                "",
-                [text("dt", "", figure.label), text("dd", figure.is_harm.then_some("harm"), figure.value)],
-            )
+        let figure = |figure: &Figure| {
+            el("div")
+                .with(text("dt", &figure.label))
+                .with(text(if figure.is_harm { "dd harm" } else { "dd" }, &figure.value))
         };
-        // A screen reader would otherwise speak every frame of a drag.
-        let live = if self.editor.is_dragging() { "off" } else { "polite" };
-        html! {
-            <section class={classes!("verdict", "card", tone(summary.verdict))} data-verdict={summary.verdict.word()} aria-live={live}>
-                { group("div", "", [text("h2", "", summary.headline), text("p", "muted", summary.detail)]) }
-                { group("dl", "", summary.figures.into_iter().map(figure)) }
-            </section>
-        }
+        let spec = match summary.verdict {
+            Verdict::Safe => "section verdict card tone-safe",
+            verdict if verdict.is_harm() => "section verdict card tone-harm",
+            _ => "section verdict card tone-warning",
+        };
+        el(spec)
+            .attr("data-verdict", summary.verdict.word())
+            // A screen reader would otherwise speak every frame of a drag.
+            .when(!self.editor.is_dragging(), "aria-live", "polite")
+            .with(el("div").with(text("h2", &summary.headline)).with(text("p muted", &summary.detail)))
+            .with(el("dl").all(summary.figures.iter().map(figure)))
     }
 
     /// It floats, so that the timeline does not move under the pointer. The Scenario tab shows its own.
-    pub fn problem(&self) -> Html {
+    pub fn problem(&self) -> El {
         let is_invalid = self.editor.document().error.is_some();
-        let content = match &self.complaint {
-            Some(complaint) => text("p", "", complaint.clone()),
-            None if is_invalid && self.tabs.shows_source() => return Html::default(),
-            None => match self.refusal() {
-                Some(refusal) => refusal,
-                None => return Html::default(),
-            },
-        };
-        let leave = match is_invalid && self.complaint.is_none() {
-            true => self.button(page::EDIT_TEXT, |app| app.tabs.show_source()),
-            false => self.icon_button(
-                icon::CLOSE,
-                page::CLOSE,
-                Some(self.act(Action::Select(self.editor.selected))),
-            ),
-        };
-        html! { <div class="problem floating card bar" role="alert">{ content }{ leave }</div> }
+        let close = || self.icon_button(icon::CLOSE, page::CLOSE).act(Action::Select(self.editor.selected));
+        let toast = |spec| el(spec).when(true, "role", "alert");
+        match (&self.complaint, &self.news) {
+            (Some(complaint), _) => {
+                toast("div problem floating card bar").with(text("p", complaint)).with(close())
+            }
+            (_, Some(news)) => {
+                toast("div problem news floating card bar").with(text("p", news)).with(close())
+            }
+            _ if is_invalid && !self.is_full() => self.refusal("div problem card bar"),
+            _ if is_invalid && self.tabs.shows_source() => El::default(),
+            _ if is_invalid => self
+                .refusal("div problem floating card bar")
+                .with(self.button(page::EDIT_TEXT).click(|app| app.tabs.show_source())),
+            _ => self.refusal("div problem floating card bar").with(close()),
+        }
     }
 
     /// The message, and a button for the change that would make the edit possible.
-    pub fn refusal(&self) -> Option<Html> {
-        let refusal = self.editor.problem()?;
-        let remedy = refusal
-            .remedy
-            .map(|(label, _)| button("primary", self.say(label), self.act(Action::AcceptRemedy)));
-        Some(html! { <>{ text("p", "", self.lang().error(&refusal.error)) }{ remedy }</> })
+    pub fn refusal(&self, spec: &'static str) -> El {
+        let Some(refusal) = self.editor.problem() else { return El::default() };
+        let remedy =
+            refusal.remedy.map(|(label, _)| self.label("button primary", label).act(Action::AcceptRemedy));
+        el(spec)
+            .when(true, "role", "alert")
+            .with(text("p", &self.lang().error(&refusal.error)))
+            .with(remedy.unwrap_or_default())
     }
 }

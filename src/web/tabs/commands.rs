@@ -3,8 +3,6 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use yew::prelude::*;
-
 use crate::analysis::Run;
 use crate::draw::Palette;
 use crate::export::monitor::Line;
@@ -12,7 +10,8 @@ use crate::scenario::MS;
 use crate::sim::Trace;
 use crate::text::page;
 use crate::web::App;
-use crate::web::widgets::{group, input, text};
+use crate::web::dom::{El, el, text};
+use crate::web::widgets::prompt;
 
 const PAGE: usize = 14;
 
@@ -41,46 +40,34 @@ impl App {
         cached.2.clone()
     }
 
-    pub(super) fn commands_tab(&self) -> Html {
+    pub(super) fn commands_tab(&self) -> El {
         let (run, matching) = (self.editor.run(), self.matching_exchanges());
         let (plan, exchanges) = (&run.plan, &run.trace.exchanges);
         let past = matching.partition_point(|&index| exchanges[index].logged_at() <= self.editor.playhead);
         let first = past.saturating_sub(PAGE / 2).min(matching.len().saturating_sub(PAGE));
-        let lines: Vec<Html> = (first..matching.len().min(first + PAGE))
-            .map(|place| {
-                let exchange = &exchanges[matching[place]];
-                let (line, hue) = (
-                    Line::new(exchange, plan),
-                    Palette::hue(plan, plan.threads[exchange.thread as usize].process),
-                );
-                let reply = match line.reply {
-                    Some(reply) => text("span", "reply muted", reply),
-                    None => text("span", "reply harm", self.say(page::LOST_ON_THE_WAY)),
-                };
-                let content = [
-                    text("span", format!("route hue-{hue}"), format!("{} → {}", line.client, line.node)),
-                    text("span", "", line.command),
-                    reply,
-                ];
-                self.timed_line(
-                    "mono",
-                    exchange.logged_at(),
-                    MS,
-                    place + 1 == past,
-                    content.into_iter().collect(),
-                )
-            })
-            .collect();
-        let extent = match lines.len() {
+        let mut lines = el("div lines");
+        for (place, &index) in matching.iter().enumerate().skip(first).take(PAGE) {
+            let exchange = &exchanges[index];
+            let (line, hue) = (
+                Line::new(exchange, plan),
+                Palette::hue(plan, plan.threads[exchange.thread as usize].process),
+            );
+            let reply = line.reply.map_or_else(
+                || self.label("span reply harm", page::LOST_ON_THE_WAY),
+                |reply| text("span reply muted", &reply),
+            );
+            let route = text("span", &format!("{} → {}", line.client, line.node))
+                .attr("class", &format!("route hue-{hue}"));
+            let start = self.timed_line("button mono", exchange.logged_at(), MS, place + 1 == past);
+            lines.push(start.with(route).with(text("span", &line.command)).with(reply));
+        }
+        let extent = match matching.len() {
             0 => self.say(page::NO_COMMANDS).into(),
-            shown if shown == matching.len() => String::new(),
-            shown => self.lang().log_extent(shown, matching.len(), exchanges.len() == Trace::LOGGED),
+            1..=PAGE => String::new(),
+            all => self.lang().log_extent(PAGE, all, exchanges.len() == Trace::LOGGED),
         };
-        let filter = input(
-            self.say(page::FILTER),
-            &self.tabs.commands.filter,
-            self.on(|app, filter| app.tabs.commands.filter = filter),
-        );
-        group("div", "stack", [filter, group("ol", "lines", lines), text("p", "muted small", extent)])
+        let filter = prompt("input", self.say(page::FILTER), &self.tabs.commands.filter)
+            .input(|app, filter| app.tabs.commands.filter = filter);
+        el("div stack").with(filter).with(lines).with(text("p muted small", &extent))
     }
 }

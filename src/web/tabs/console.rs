@@ -1,11 +1,13 @@
 //! A redis-cli prompt at the playhead.
 
-use yew::prelude::*;
+use web_sys::KeyboardEvent;
+use yew::virtual_dom::ListenerKind;
 
 use crate::scenario::{MS, Party};
 use crate::text::page;
-use crate::web::widgets::{group, select, text};
-use crate::web::{App, browser};
+use crate::web::App;
+use crate::web::dom::{El, el, text};
+use crate::web::widgets::{field, select};
 
 const KEPT: usize = 8;
 
@@ -50,34 +52,23 @@ impl App {
         }
     }
 
-    pub(super) fn console_tab(&self) -> Html {
+    pub(super) fn console_tab(&self) -> El {
         let (plan, state) = (&self.editor.run().plan, &self.tabs.console);
-        let nodes = (0..plan.servers.nodes)
+        let nodes: Vec<_> = (0..plan.servers.nodes)
             .map(|node| (node.to_string(), plan.party_name(Party::node(node))))
             .collect();
-        let node = select(
-            self.say(page::NODE),
-            nodes,
-            &self.console_node().to_string(),
-            self.on(|app, node: String| app.tabs.console.node = node.parse().ok()),
-        );
+        let node = select(self.say(page::NODE), &nodes, &self.console_node().to_string())
+            .change(|app, node| app.tabs.console.node = node.parse().ok());
         let entry = |[prompt, line, answer]: &[String; 3]| {
-            group("pre", "", [text("span", "muted", prompt.clone()), format!("{line}\n{answer}").into()])
+            el("pre").with(text("span muted", prompt)).text(&format!("{line}\n{answer}"))
         };
-        let oninput = self.on(|app, event: InputEvent| app.tabs.console.line = browser::value_of(&event));
-        let onkeydown = self.on(|app, event| app.on_console_key(&event));
-        let placeholder = format!("PTTL {}", plan.names.key_text(self.shown_key()));
-        let line = html! {
-            <input class="mono" aria-label="redis-cli" {placeholder} value={state.line.clone()} spellcheck="false" autocapitalize="off" {oninput} {onkeydown} />
-        };
-        group(
-            "div",
-            "stack",
-            [
-                text("p", "muted small", self.say(page::CONSOLE_HELP)),
-                html! { <div role="log">{ for state.transcript.iter().map(entry) }</div> },
-                group("div", "bar prompt", [node, line]),
-            ],
-        )
+        let line = field("input mono", "redis-cli", &state.line)
+            .attr("placeholder", &format!("PTTL {}", plan.names.key_text(self.shown_key())))
+            .input(|app, line| app.tabs.console.line = line)
+            .on(ListenerKind::onkeydown, App::on_console_key);
+        el("div stack")
+            .with(self.label("p muted small", page::CONSOLE_HELP))
+            .with(el("div").attr("role", "log").all(state.transcript.iter().map(entry)))
+            .with(el("div bar prompt").with(node).with(line))
     }
 }

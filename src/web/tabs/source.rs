@@ -2,11 +2,12 @@
 
 use wasm_bindgen::JsCast;
 use web_sys::HtmlTextAreaElement;
-use yew::prelude::*;
 
 use crate::editor::Action;
-use crate::text::page;
-use crate::web::widgets::{group, text};
+use crate::text::{page, teaching};
+use crate::web::dom::{El, el, text};
+use crate::web::lesson::is_lesson;
+use crate::web::widgets::field;
 use crate::web::{App, browser};
 
 fn select_line(line: usize) -> Option<()> {
@@ -21,42 +22,47 @@ fn select_line(line: usize) -> Option<()> {
 
 impl App {
     /// Whether the run does what the file says it should.
-    fn expectation(&self) -> Html {
+    fn expectation(&self) -> El {
         let (expect, measures) = (&self.editor.scenario().expect, &self.editor.run().findings.measures);
-        let miss = expect.amounts().find(|&(measure, amount)| !expect.accepts(amount, measures.get(measure)));
-        match miss {
+        match expect.amounts().find(|&(measure, amount)| !expect.accepts(amount, measures.get(measure))) {
             Some((measure, amount)) => text(
-                "p",
-                "spacer small warning",
-                format!(
+                "p spacer small warning",
+                &format!(
                     "[expect] {}",
                     self.lang().mismatch(measure, amount, measures.get(measure), expect.tolerance())
                 ),
             ),
             None => text(
-                "p",
-                "spacer small muted",
+                "p spacer small muted",
                 expect.amounts().next().map_or("", |_| self.say(page::EXPECT_MET)),
             ),
         }
     }
 
-    pub(super) fn source_tab(&self) -> Html {
+    pub(super) fn source_tab(&self) -> El {
         let document = self.editor.document();
-        let oninput = self.on(|app, event: InputEvent| app.apply(Action::Type(browser::value_of(&event))));
         let state = match &document.error {
             Some(error) => {
-                let go = error.line.map(|line| self.button(page::GO_TO_LINE, move |_| _ = select_line(line)));
-                html! { <div class="problem card bar" role="alert">{ self.refusal() }{ go }</div> }
+                let go = error
+                    .line
+                    .map(|line| self.button(page::GO_TO_LINE).click(move |_| _ = select_line(line)));
+                self.refusal("div problem card bar").with(go.unwrap_or_default())
             }
-            None => group("div", "bar", [self.expectation(), self.open_button(), self.save_button()]),
+            None => {
+                let start = self
+                    .button(teaching::START_LESSON)
+                    .click(|app| _ = app.begin_lesson(app.editor.document().text.clone(), 0));
+                el("div bar")
+                    .with(self.expectation())
+                    .with(start.only_if(is_lesson(&document.scenario)))
+                    .with(self.open_button())
+                    .with(self.save_button())
+            }
         };
-        html! {
-            <div class="stack">
-                <textarea id="source" class="mono" aria-label={self.say(page::TAB_SCENARIO)} aria-invalid={document.error.is_some().then_some("true")}
-                    value={document.text.replace("\r\n", "\n")} spellcheck="false" autocapitalize="off" {oninput} />
-                { state }
-            </div>
-        }
+        let area = field("textarea mono", self.say(page::TAB_SCENARIO), &document.text.replace("\r\n", "\n"))
+            .attr("id", "source")
+            .when(document.error.is_some(), "aria-invalid", "true")
+            .input(|app, text| app.apply(Action::Type(text)));
+        el("div stack").with(area).with(state)
     }
 }

@@ -1,0 +1,154 @@
+//! Odds over seeds, and the yearly outlook of a fleet.
+
+use crate::editor::{Action, Control, Row};
+use crate::explore::{Odds, Outlook, assumptions, outlook, profile, seed_of};
+use crate::scenario::{Lease, Onset, PauseSource, Place, Plan, Retry, Scenario, Section, Table};
+use crate::text::answers::*;
+use crate::text::{settings, terms};
+use crate::web::App;
+use crate::web::dom::{El, el, send, text};
+use crate::web::widgets::{facts, plain_fact, select};
+use crate::web::work::Job;
+
+const RUNS: u64 = 2000;
+const RUNS_PER_UPDATE: u64 = 100;
+
+#[derive(Default)]
+pub struct State {
+    odds: Odds,
+    outlook: Option<Outlook>,
+}
+
+fn is_random(plan: &Plan) -> bool {
+    let jobs = plan
+        .jobs
+        .iter()
+        .flat_map(|job| job.steps.iter().filter_map(|step| step.length).chain([job.start]).chain(job.repeat));
+    let faults = plan.faults.iter().flat_map(|fault| {
+        [fault.lasts, Some(fault.by.size), if let Onset::At(at) = fault.onset { Some(at) } else { None }]
+    });
+    let retries = plan.rules.iter().any(|rules| matches!(rules.retry, Retry::Every(gap) if gap.is_range()));
+    retries
+        || jobs
+            .chain(faults.flatten())
+            .chain([plan.latency, plan.servers.replication_lag])
+            .any(|span| span.is_range())
+}
+
+impl App {
+    pub(super) fn plan_odds(&mut self) {
+        if let Some(input) = self.due(Job::Outlook, String::new()) {
+            self.start(
+                Job::Outlook,
+                Box::pin(async move {
+                    let outlook = outlook(&input.scenario, &input.run.plan, &input.pace).await;
+                    send(|app| app.tabs.odds.outlook = outlook);
+                }),
+            );
+        }
+        let Some(input) = self.due(Job::Odds, String::new()) else { return };
+        self.tabs.odds.odds = Odds::default();
+        self.start(
+            Job::Odds,
+            Box::pin(async move {
+                let (plan, mut odds) = (&input.run.plan, Odds::default());
+                while is_random(plan) && odds.runs < RUNS {
+                    odds = odds
+                        .plus(Odds::of(&input.pace.measure_as_written(plan, seed_of(plan, odds.runs)).await));
+                    input.pace.progress.set((odds.runs as usize, RUNS as usize));
+                    if odds.runs % RUNS_PER_UPDATE == 0 {
+                        send(move |app| app.tabs.odds.odds = odds);
+                    }
+                }
+            }),
+        );
+    }
+
+    pub(super) fn odds(&self) -> El {
+        let (odds, lang) = (&self.tabs.odds.odds, self.lang());
+        let shares = Odds::MEASURES
+            .into_iter()
+            .zip(odds.proportions())
+            .map(|(measure, share)| plain_fact(self.say(terms::measure(measure)), &percent(share)));
+        let result = match odds.cut_short {
+            _ if !is_random(&self.editor.run().plan) => self.label("p muted", NOTHING_RANDOM),
+            Some(limit) => text("p harm", &lang.limit(limit)),
+            None => el("div stack")
+                .with(facts(shares))
+                .with(text("p small muted", &lang.odds_basis(odds.runs, odds.unfinished)))
+                .only_if(odds.runs > 0),
+        };
+        el("div stack")
+            .with(
+                el("div bar steady")
+                    .with(self.label("h2 caption spacer", ODDS))
+                    .with(self.progress(Job::Odds)),
+            )
+            .with(result)
+    }
+
+    fn edit(&mut self, change: impl FnOnce(&mut Scenario)) {
+        let mut scenario = Scenario::clone(self.editor.scenario());
+        change(&mut scenario);
+        self.apply(Action::Replace(Box::new(scenario)));
+    }
+
+    fn choose_profile(&mut self, word: String) {
+        let Some(source) = word.parse().ok().filter(|&source| source != PauseSource::Log) else { return };
+        self.edit(|scenario| {
+            (scenario.fleet.source, scenario.fleet.pauses, scenario.fleet.observed) =
+                (Some(source), Some(profile(source)), None)
+        });
+    }
+
+    pub(super) fn yearly(&self) -> El {
+        let (scenario, lang) = (self.editor.scenario(), self.lang());
+        let assumed = assumptions(scenario, &self.editor.run().plan);
+        let is_log = assumed.source == Some(PauseSource::Log);
+        let row = |key| {
+            let (place, typed) = (Place { section: Section::Fleet, key }, |table: &dyn Table| {
+                table.field(key).and_then(|field| field.typed(None)).unwrap_or_default()
+            });
+            let label = settings::label(place).map_or(key, |label| lang.of(label));
+            self.row(Row {
+                place,
+                label,
+                value: typed(if key == "pauses" { &assumed } else { &scenario.fleet }),
+                default: typed(&assumed),
+                control: Control::Text,
+            })
+        };
+        let sources = PauseSource::ALL.iter().filter(|&&source| is_log || source != PauseSource::Log);
+        let sources: Vec<_> = sources
+            .map(|&source| (source.word().to_string(), self.say(pause_source(source)).to_string()))
+            .collect();
+        let source = select(self.say(PAUSE_PROFILE), &sources, assumed.source.map_or("", PauseSource::word))
+            .change(App::choose_profile);
+        let result = self.tabs.odds.outlook.as_ref().map(|outlook| {
+            let counts =
+                [(DOUBLE_HOLDS_A_YEAR, outlook.double_holds), (LOST_LOCKS_A_YEAR, outlook.lost_locks)];
+            let adopt = outlook.lease.map(|lease| {
+                text("button link", &lang.use_lease(lease)).click(move |app| {
+                    app.edit(|it| it.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease)))))
+                })
+            });
+            el("div stack")
+                .with(facts(counts.map(|(name, count)| plain_fact(self.say(name), &estimate(count)))))
+                .with(text("p", &lang.recommendation(outlook)).text(" ").with(adopt.unwrap_or_default()))
+        });
+        el("div stack yearly")
+            .with(
+                el("div bar steady")
+                    .with(self.label("h2 caption spacer", PER_YEAR))
+                    .with(self.progress(Job::Outlook)),
+            )
+            .with(el("div rows").all(["instances", "every", "hold", "rivals"].map(row)))
+            .with(el("label row").with(self.label("span", PAUSE_PROFILE)).with(source))
+            .with(el("div rows").all(["pauses", "observed"].map(row)))
+            .with(self.label(
+                if is_log { "p small muted" } else { "p small warning" },
+                if is_log { FROM_LOG } else { ASSUMED },
+            ))
+            .with(self.dimmed_during(Job::Outlook, result.unwrap_or_default()))
+    }
+}
