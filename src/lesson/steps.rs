@@ -44,6 +44,17 @@ pub enum Attempt {
     ChangedSettings,
 }
 
+/// What a client must get done. How it locks, and whether it checks, are the learner's to choose.
+fn task(client: &Client) -> impl PartialEq + '_ {
+    let steps: Vec<_> = client.job().iter().filter(|step| step.action != Action::Check).collect();
+    let Client { start, work, count, threads, key, repeat, .. } = client;
+    (start.unwrap_or_default().span, work, count, threads, key, repeat, steps)
+}
+
+fn untimed(fault: &Fault) -> Fault {
+    Fault { at: None, after: None, of: None, ..fault.clone() }
+}
+
 /// `set` is the step's scenario and `model` its solution.
 pub fn judge(
     goal: &[Condition],
@@ -52,12 +63,9 @@ pub fn judge(
     attempt: &Scenario,
     measures: &Measures,
 ) -> Attempt {
-    let same_jobs = |other: &Scenario| {
-        let timing = |client: &Client| {
-            (client.start.unwrap_or_default().span, client.work, client.count, client.threads)
-        };
-        other.clients.iter().map(timing).eq(set.clients.iter().map(timing))
-    };
+    let same_jobs = |other: &Scenario| other.clients.iter().map(task).eq(set.clients.iter().map(task));
+    let faults_only_moved =
+        |other: &Scenario| other.faults.iter().map(untimed).eq(set.faults.iter().map(untimed));
     let same_settings = |other: &Scenario| {
         (&other.lock, &other.redis, &other.changes, &other.resource)
             == (&set.lock, &set.redis, &set.changes, &set.resource)
@@ -65,6 +73,7 @@ pub fn judge(
     let is_complete = !matches!(measures.verdict(), Verdict::CutShort | Verdict::Unfinished);
     match () {
         _ if model.faults == set.faults && attempt.faults != set.faults => Attempt::ChangedFaults,
+        _ if faults_only_moved(model) && !faults_only_moved(attempt) => Attempt::ChangedFaults,
         _ if same_jobs(model) && !same_jobs(attempt) => Attempt::ChangedJobs,
         _ if model.faults != set.faults && same_settings(model) && !same_settings(attempt) => {
             Attempt::ChangedSettings
