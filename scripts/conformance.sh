@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Installs the real servers and libraries that tests/conformance runs, and builds their drivers.
+
+DRIVERS=$PWD/tests/conformance/drivers
+export CONFORMANCE_TOOLS=$TOOLS/conformance
+# The first is the one that the quick check needs.
+REDISSONS=(3.27.2 4.7.0 4.8.0)
+
+is_redis() { [[ $("$1" --version 2>/dev/null) == *" v=$2."* ]]; }
+
+# need_redis SERIES CONDA_VERSION
+need_redis() {
+  local server=$CONFORMANCE_TOOLS/redis-$1/bin/redis-server
+  is_redis "$server" "$1" && return
+  mkdir -p "$(dirname "$server")"
+  # Debian's redis-tools has the server under another name, and starts no service.
+  if [ "$1" = 7.0 ] && ! has redis-check-rdb && grep -qs bookworm /etc/os-release; then
+    apt_install redis-tools || true
+  fi
+  ln -sf "$(command -v redis-server || command -v redis-check-rdb || echo missing)" "$server"
+  is_redis "$server" "$1" && return
+  rm -r "$CONFORMANCE_TOOLS/redis-$1"
+  conda_program >/dev/null || fail "please install Redis $1, or micromamba to fetch it"
+  conda_install "conformance/redis-$1" "redis-server=$2"
+}
+
+need_redis_servers() {
+  need_redis 7.0 7.0.12
+  need_redis 8 8.8.0
+}
+
+need_redisson() {
+  local home=$CONFORMANCE_TOOLS/redisson-$1
+  need_program javac openjdk=17 default-jdk-headless
+  if [ ! -f "$home/fetched" ]; then
+    need_program mvn maven maven
+    mvn --quiet --batch-mode --file "$DRIVERS/java/pom.xml" -Dredisson="$1" -DoutputDirectory="$home" \
+      -Dmdep.markersDirectory="$home" dependency:copy-dependencies
+    touch "$home/fetched"
+  fi
+  if ! cmp -s "$DRIVERS/java/Driver.java" "$home/Driver.java"; then
+    javac --release 17 -Xlint:all,-path,-classfile -Werror -proc:none -XDstringConcat=inline \
+      -cp "$home/*" -d "$home" "$DRIVERS/java/Driver.java"
+    cp "$DRIVERS/java/Driver.java" "$home"
+  fi
+}
+
+need_python_driver() {
+  local home=$CONFORMANCE_TOOLS/python
+  cmp -s "$DRIVERS/python/requirements.txt" "$home/requirements.txt" && return
+  need_program python3 python python3-venv
+  python3 -m venv "$home"
+  "$home/bin/pip" install --quiet --disable-pip-version-check --requirement "$DRIVERS/python/requirements.txt"
+  cp "$DRIVERS/python/requirements.txt" "$home"
+}
+
+need_go_driver() {
+  need_program go go golang
+  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/redsync" .
+}
+
+need_node_driver() {
+  local home=$CONFORMANCE_TOOLS/node
+  need_program npm nodejs npm
+  mkdir -p "$home"
+  cp "$DRIVERS"/node/{driver.mjs,package.json,package-lock.json} "$home"
+  cmp -s "$home/package-lock.json" "$home/installed.json" && return
+  npm ci --prefix "$home" --silent --no-audit --no-fund
+  cp "$home/package-lock.json" "$home/installed.json"
+}
+
+# The root's ESLint covers the Node driver.
+lint_drivers() {
+  need_redisson "${REDISSONS[0]}"
+  need_python_driver
+  "$CONFORMANCE_TOOLS/python/bin/ruff" check --quiet --no-cache "$DRIVERS/python"
+  "$CONFORMANCE_TOOLS/python/bin/ruff" format --quiet --no-cache --diff "$DRIVERS/python"
+  need_program go go golang
+  go vet -C "$DRIVERS/go" .
+  "$(go env GOROOT)/bin/gofmt" "$DRIVERS/go/main.go" | diff "$DRIVERS/go/main.go" -
+}
+
+run_conformance() {
+  need_rust
+  need_redis_servers
+  cargo test --locked --test conformance -- "$@"
+}
+
+quick_conformance() {
+  need_redisson "${REDISSONS[0]}"
+  run_conformance --commands tests/conformance/scenarios/redisson/short-pause.toml
+}
+
+conformance() {
+  local version
+  for version in "${REDISSONS[@]}"; do
+    need_redisson "$version"
+  done
+  need_python_driver
+  need_go_driver
+  need_node_driver
+  run_conformance "$@"
+}

@@ -1,0 +1,145 @@
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.redisson.Redisson;
+import org.redisson.RedissonMultiLock;
+import org.redisson.api.RFencedLock;
+import org.redisson.api.RLock;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.BaseConfig;
+import org.redisson.config.Config;
+
+/** Makes Redisson's lock calls. The protocol is described in real/driver.rs. */
+public final class Driver {
+    /** Fewer than the default, because the proxy has threads for each. */
+    private static final int IDLE_CONNECTIONS = 8;
+
+    private static final boolean WATCHDOG = !"false".equals(System.getenv("LOCK_WATCHDOG"));
+
+    private final List<RedissonClient> clients;
+
+    private Driver(List<RedissonClient> clients) {
+        this.clients = clients;
+    }
+
+    private static Optional<Integer> setting(String name) {
+        return Optional.ofNullable(System.getenv("LOCK_" + name)).map(Integer::valueOf);
+    }
+
+    private static RedissonClient connect(Optional<Integer> lease, String... addresses) {
+        Config config = new Config();
+        config.setThreads(2).setNettyThreads(2);
+        lease.ifPresent(config::setLockWatchdogTimeout);
+        if ("false".equals(System.getenv("LOCK_SYNC"))) {
+            // WAIT cannot be turned off, only made short and harmless.
+            config.setCheckLockSyncedSlaves(false).setSlavesSyncTimeout(1);
+        }
+        BaseConfig<?> servers = switch (System.getenv("LOCK_TOPOLOGY")) {
+            case "sentinel" -> config.useSentinelServers().setMasterName("primary").addSentinelAddress(addresses)
+                    .setMasterConnectionMinimumIdleSize(IDLE_CONNECTIONS).setSlaveConnectionMinimumIdleSize(1);
+            case "cluster" -> config.useClusterServers().addNodeAddress(addresses)
+                    .setMasterConnectionMinimumIdleSize(IDLE_CONNECTIONS).setSlaveConnectionMinimumIdleSize(1);
+            default -> config.useSingleServer().setAddress(addresses[0]).setConnectionMinimumIdleSize(IDLE_CONNECTIONS);
+        };
+        servers.setClientName(System.getenv("LOCK_CLIENT"));
+        setting("TIMEOUT").ifPresent(servers::setTimeout);
+        setting("RESENDS").ifPresent(servers::setRetryAttempts);
+        return Redisson.create(config);
+    }
+
+    private static List<RedissonClient> connectAll(Optional<Integer> lease) {
+        var addresses = Arrays.stream(System.getenv("LOCK_PORTS").split(",")).map(port -> "redis://127.0.0.1:" + port);
+        return "independent".equals(System.getenv("LOCK_TOPOLOGY"))
+                ? addresses.map(address -> connect(lease, address)).toList()
+                : List.of(connect(lease, addresses.toArray(String[]::new)));
+    }
+
+    @SuppressWarnings("deprecation") // RedissonRedLock is one of the recipes.
+    private RLock open(String key) {
+        RLock[] parts = clients.stream().map(client -> client.getLock(key)).toArray(RLock[]::new);
+        return switch (System.getenv("LOCK_RECIPE")) {
+            case "redisson-multi" -> new RedissonMultiLock(parts);
+            case "redisson-redlock" -> new org.redisson.RedissonRedLock(parts);
+            default -> System.getenv("LOCK_FENCED") == null ? parts[0] : clients.get(0).getFencedLock(key);
+        };
+    }
+
+    private static String acquire(RLock lock, Optional<Integer> wait, long lease) throws InterruptedException {
+        if (lock instanceof RFencedLock fenced) {
+            Long token = fenced.tryLockAndGetToken(wait.orElse(Integer.MAX_VALUE), lease, MILLISECONDS);
+            return token == null ? "no" : "yes " + token;
+        }
+        if (wait.isPresent()) {
+            return lock.tryLock(wait.get(), lease, MILLISECONDS) ? "yes" : "no";
+        }
+        lock.lock(lease, MILLISECONDS);
+        return "yes";
+    }
+
+    private String call(String verb, String key) {
+        try {
+            RLock lock = open(key);
+            switch (verb) {
+                case "lock":
+                    return acquire(lock, setting("WAIT"), WATCHDOG ? -1 : setting("LEASE").orElse(30_000));
+                case "check":
+                    return lock.isHeldByCurrentThread() ? "yes" : "no";
+                default:
+                    lock.unlock();
+                    return "yes";
+            }
+        } catch (InterruptedException | RuntimeException error) {
+            error.printStackTrace();
+            return "error";
+        }
+    }
+
+    /** Loads every class on clients of its own, so that the real ones start with no timer and no cached count. */
+    private static void warmUp() throws InterruptedException {
+        Driver rehearsal = new Driver(connectAll(Optional.of(600)));
+        String key = "warm-up:" + System.getenv("LOCK_CLIENT");
+        for (int round = 0; round < 20; round++) {
+            List.of("lock", "check", "unlock").forEach(verb -> rehearsal.call(verb, key));
+        }
+        // Another thread holds the lock, so that this one waits and sees a renewal.
+        CompletableFuture.runAsync(() -> rehearsal.open(key).tryLock()).join();
+        rehearsal.open(key).tryLock(400, MILLISECONDS);
+        rehearsal.clients.forEach(client -> client.shutdown(0, 1000, MILLISECONDS));
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        // Threads that Redisson started would keep a failed JVM alive.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {
+            error.printStackTrace();
+            System.exit(1);
+        });
+        warmUp();
+        List<RedissonClient> clients = connectAll(setting("LEASE").filter(lease -> lease > 0));
+        List<ExecutorService> threads = new ArrayList<>();
+        for (int number = 0; number < setting("THREADS").orElseThrow(); number++) {
+            threads.add(Executors.newSingleThreadExecutor());
+            long id = threads.get(number).submit(() -> Thread.currentThread().getId()).get();
+            for (RedissonClient client : clients) {
+                System.out.println(number + " owner " + client.getId() + ":" + id);
+            }
+        }
+        Driver driver = new Driver(clients);
+        System.gc();
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        System.out.println("0 ready");
+        for (String line; (line = input.readLine()) != null; ) {
+            String[] words = line.split(" ");
+            threads.get(Integer.parseInt(words[0]))
+                    .execute(() -> System.out.println(words[0] + " " + driver.call(words[1], words[2])));
+        }
+        System.exit(0);
+    }
+}

@@ -1,0 +1,41 @@
+"""The line protocol that real/driver.rs describes, for one thread."""
+
+import os
+import sys
+import traceback
+
+import redis
+
+HOST = "127.0.0.1"
+PORTS = [int(port) for port in os.environ["LOCK_PORTS"].split(",")]
+
+
+def setting(name):
+    return os.environ.get(f"LOCK_{name}")
+
+
+def seconds(name):
+    return setting(name) and int(setting(name)) / 1000
+
+
+def say(*words):
+    print(0, *words, flush=True)
+
+
+def completed(command):
+    """Lets a fault begin between two commands of one call."""
+    say("completed", command)
+    sys.stdin.readline()
+
+
+def serve(calls):
+    """Each call answers false, true, or a fencing token."""
+    say("ready")
+    while line := sys.stdin.readline():
+        _, verb, key, owner = line.split()
+        try:
+            result = getattr(calls, verb)(key, owner)
+            say(*(("yes", int(result)) if result else ("no",)))
+        except redis.RedisError:
+            traceback.print_exc()
+            say("error")

@@ -1,0 +1,188 @@
+//! Compares the simulation with real Redis and real lock libraries. `docs/fidelity.md` has the method.
+
+mod commands;
+mod dice;
+mod generate;
+mod outcome;
+mod real;
+mod report;
+mod resp;
+mod system;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use clap::Parser;
+use leaseline::analysis::Run;
+use leaseline::scenario::{self, MS, Plan, SECOND, Scenario};
+
+use outcome::{Comparison, Outcome};
+use system::REDIS_SERIES;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+const HOME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance");
+const SEEDS: u64 = 500;
+const RUNS_OF_A_FAILOVER: usize = 3;
+const ATTEMPTS: usize = 5;
+
+/// With nothing named, runs the commands, every scenario and the generated ones.
+#[derive(Parser)]
+#[command(name = "./dev conformance")]
+struct Arguments {
+    /// Scenario files, or folders of them
+    paths: Vec<PathBuf>,
+    /// Compare commands and scripts
+    #[arg(long)]
+    commands: bool,
+    /// Play the generated pause scenarios
+    #[arg(long)]
+    generated: bool,
+    /// How many scenarios run at once
+    #[arg(long, default_value_t = 6)]
+    jobs: usize,
+}
+
+struct Case {
+    name: String,
+    text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Agrees,
+    /// It is in `scenarios/gaps`, which measures what the model leaves out.
+    KnownGap,
+    Fails,
+}
+
+fn main() -> Result<ExitCode> {
+    let mut arguments = Arguments::parse();
+    if arguments.paths.is_empty() && !arguments.commands && !arguments.generated {
+        (arguments.commands, arguments.generated) = (true, true);
+        arguments.paths.push(Path::new(HOME).join("scenarios"));
+    }
+    let mut cases = Vec::new();
+    arguments.paths.iter().try_for_each(|path| collect(path, &mut cases))?;
+    let seeds = (1..=generate::COUNT).filter(|_| arguments.generated);
+    cases.extend(
+        seeds.map(|seed| Case { name: format!("generated/{seed}"), text: generate::pause_scenario(seed) }),
+    );
+    let commands_agree = !arguments.commands || compare_commands();
+    let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, arguments.jobs);
+    Ok(if commands_agree && scenarios_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn collect(path: &Path, cases: &mut Vec<Case>) -> Result<()> {
+    if path.is_dir() {
+        let mut paths = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        paths.sort();
+        return paths.iter().try_for_each(|path| collect(path, cases));
+    }
+    let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let [folder, stem] =
+        [path.parent().and_then(Path::file_name), path.file_stem()].map(Option::unwrap_or_default);
+    cases.push(Case { name: format!("{}/{}", folder.display(), stem.display()), text });
+    Ok(())
+}
+
+fn compare_commands() -> bool {
+    let results = REDIS_SERIES.map(commands::compare);
+    for result in &results {
+        match result {
+            Ok(commands::Tally { version, commands, requests, errors, scripts }) => println!(
+                "Redis {version} agrees on {commands} commands and {requests} lock requests \
+                 ({} scripts, {errors} errors)",
+                scripts.len()
+            ),
+            Err(error) => println!("{error}"),
+        }
+    }
+    results.iter().all(Result::is_ok)
+}
+
+/// Rows are printed as they come, and the table in order at the end.
+fn compare_scenarios(cases: &[Case], jobs: usize) -> bool {
+    let (queue, rows) = (Mutex::new(cases.iter().enumerate()), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..jobs.max(1) {
+            scope.spawn(|| {
+                while let Some((index, case)) = next() {
+                    let (standing, row) = match compare(case) {
+                        Ok((true, row)) => (Standing::Agrees, row),
+                        Ok((false, row)) if case.name.starts_with("gaps/") => (Standing::KnownGap, row),
+                        Ok((false, row)) => (Standing::Fails, row),
+                        Err(error) => (Standing::Fails, format!("| {} | did not run: {error} |", case.name)),
+                    };
+                    eprintln!("{row}");
+                    rows.lock().unwrap().push((standing, index, row));
+                }
+            });
+        }
+    });
+    let mut rows = rows.into_inner().unwrap();
+    rows.sort();
+    println!("\n{}", report::HEADER);
+    rows.iter().for_each(|(_, _, row)| println!("{row}"));
+    let [agree, gaps, fail] = [Standing::Agrees, Standing::KnownGap, Standing::Fails]
+        .map(|standing| rows.iter().filter(|row| row.0 == standing).count());
+    println!("\nScenarios that agree: {agree}. Known gaps that do not: {gaps}. Failures: {fail}.");
+    fail == 0
+}
+
+fn compare(case: &Case) -> Result<(bool, String)> {
+    let (scenario, mut plan) = scenario::load(&case.text).map_err(|error| format!("{error:?}"))?;
+    if plan.duration.is_none() {
+        plan.duration = simulations(&plan).map(|run| run.findings.measures.end + SECOND).max();
+    }
+    let predicted: Vec<_> = simulations(&plan).map(|run| Outcome::of(&run)).collect();
+    // The name picks the Redis, so that both get their share and a scenario always has the same.
+    let series = REDIS_SERIES[case.name.bytes().map(usize::from).sum::<usize>() % REDIS_SERIES.len()];
+    let mut folder = tempfile::Builder::new().prefix("leaseline-").tempdir()?;
+    let runs = if predicted[0].promotions.is_empty() { 1 } else { RUNS_OF_A_FAILOVER };
+    let played = (1..=runs)
+        .map(|run| play_on_time(case, &scenario, &plan, series, &folder.path().join(run.to_string())));
+    let comparison = played
+        .collect::<Result<_>>()
+        .map(|measured| Comparison::new(predicted, measured, outcome::tolerance(&plan)));
+    if !comparison.as_ref().is_ok_and(Comparison::agrees) {
+        folder.disable_cleanup(true);
+        eprintln!("{}: logs are in {}", case.name, folder.path().display());
+    }
+    let comparison = comparison?;
+    Ok((comparison.agrees(), report::row(&case.name, &plan, series, &comparison)))
+}
+
+fn simulations(plan: &Plan) -> impl Iterator<Item = Run> {
+    (1..=SEEDS).map(|seed| {
+        let mut plan = plan.clone();
+        plan.seed = seed;
+        Run::new(plan)
+    })
+}
+
+/// A run in which the harness itself was late is not the scenario, so it is played again, whatever it showed.
+/// If every attempt is late, the least late one is judged, by the same tolerance.
+fn play_on_time(
+    case: &Case,
+    scenario: &Scenario,
+    plan: &Plan,
+    series: &str,
+    folder: &Path,
+) -> Result<Outcome> {
+    let mut attempts = Vec::new();
+    for attempt in 1..=ATTEMPTS {
+        let folder = folder.join(format!("attempt{attempt}"));
+        let played = real::play(scenario, plan, series, &folder)?;
+        let events: Vec<_> = played.run.trace.events.iter().map(|event| format!("{event:?}\n")).collect();
+        std::fs::write(folder.join("trace"), events.concat())?;
+        attempts.push((played.lateness, Outcome::of(&played.run)));
+        if played.lateness <= outcome::tolerance(plan) / 3 {
+            break;
+        }
+        eprintln!("{}: the harness was {} ms late in attempt {attempt}", case.name, played.lateness / MS);
+    }
+    Ok(attempts.into_iter().min_by_key(|attempt| attempt.0).ok_or("no attempt")?.1)
+}

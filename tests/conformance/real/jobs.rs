@@ -1,0 +1,161 @@
+//! Walks each thread's steps. Lock calls go to the real library; the work and the database are played here.
+
+use leaseline::lock::Done;
+use leaseline::redis::{Atom, Word};
+use leaseline::scenario::{Action, Anchor, Guard, Owner, ResourceKind, Sent};
+use leaseline::sim::{Ending, ThreadEvent};
+
+use super::Stage;
+use super::client::Client;
+
+/// One key's record in the database.
+#[derive(Clone, Default)]
+pub struct Record {
+    version: u32,
+    highest_token: i64,
+}
+
+pub struct Worker<'s> {
+    stage: &'s Stage,
+    thread: usize,
+    process: usize,
+    client: &'s Client,
+    job: u32,
+    lock_calls: u32,
+    depth: u32,
+    token: i64,
+    /// The version that the job read, and the latest that it knows of.
+    read: Option<u32>,
+    known: Option<u32>,
+}
+
+impl<'s> Worker<'s> {
+    pub fn new(stage: &'s Stage, thread: usize) -> Self {
+        let process = stage.plan().threads[thread].process;
+        let client = &stage.clients[process];
+        Worker {
+            stage,
+            thread,
+            process,
+            client,
+            job: 0,
+            lock_calls: 0,
+            depth: 0,
+            token: 0,
+            read: None,
+            known: None,
+        }
+    }
+
+    fn note(&self, event: ThreadEvent) {
+        self.stage.log().note(self.thread, event);
+    }
+
+    /// Runs the thread's jobs, and counts a one-off job as finished when it ends.
+    pub fn run(mut self) {
+        let (plan, log) = (self.stage.plan(), self.stage.log());
+        let job = &plan.jobs[plan.processes[self.process].client];
+        let mut start = job.start.low;
+        while self.client.idle_until(start, log).is_ok() {
+            (self.job, self.depth, self.token, self.read, self.known) = (self.job + 1, 0, 0, None, None);
+            self.note(ThreadEvent::JobBegan);
+            let outcome = job.steps.iter().try_for_each(|step| {
+                self.client.work(step.length.map_or(0, |length| length.low), log)?;
+                self.perform(step.action)?;
+                self.note(ThreadEvent::StepDone(step.action));
+                self.stage.after(self.process, Anchor::Step(step.action));
+                Ok(())
+            });
+            self.note(ThreadEvent::JobEnded(outcome.err().unwrap_or(Ending::Finished)));
+            let Some(repeat) = job.repeat else { break };
+            start = log.now() + repeat.low;
+        }
+        if job.repeat.is_none() {
+            self.stage.count_finished();
+        }
+    }
+
+    fn perform(&mut self, action: Action) -> Result<(), Ending> {
+        let plan = self.stage.plan();
+        match action {
+            Action::Work => Ok(()),
+            Action::Write if plan.resource == ResourceKind::Once && self.read > Some(0) => Ok(()),
+            Action::Read | Action::Write => {
+                self.client.work(plan.latency.low, self.stage.log())?;
+                self.use_database(action);
+                self.client.work(plan.latency.low, self.stage.log())
+            }
+            Action::Lock | Action::Check | Action::Unlock => self.use_lock(action),
+        }
+    }
+
+    fn use_database(&mut self, action: Action) {
+        let plan = self.stage.plan();
+        let record = &mut self.stage.database.lock().unwrap()[plan.threads[self.thread].key.index()];
+        if action == Action::Read {
+            if plan.guard == Guard::FencingReads {
+                record.highest_token = self.token.max(record.highest_token);
+            }
+            (self.read, self.known) = (Some(record.version), Some(record.version));
+            return self.note(ThreadEvent::Read { job: self.job, version: record.version });
+        }
+        let is_refused = (plan.guard.needs_token() && self.token < record.highest_token)
+            || (plan.guard == Guard::VersionCas && self.known != Some(record.version))
+            || (plan.guard == Guard::UniqueKey && record.version > 0);
+        if !is_refused {
+            *record = Record { version: record.version + 1, highest_token: self.token };
+            self.known = Some(record.version);
+        }
+        self.note(ThreadEvent::Write { job: self.job, read: self.read, accepted: !is_refused });
+    }
+
+    fn use_lock(&mut self, action: Action) -> Result<(), Ending> {
+        let plan = self.stage.plan();
+        self.lock_calls += u32::from(action == Action::Lock);
+        let serial =
+            if self.stage.rules(self.thread).owner == Owner::Acquisition { self.lock_calls } else { 0 };
+        let owner = Word { stem: plan.threads[self.thread].stem, serial };
+        if action == Action::Lock {
+            self.note(ThreadEvent::LockCalled { owner, rules: plan.processes[self.process].rules_at(0) });
+        } else if action == Action::Unlock {
+            self.depth = self.depth.saturating_sub(1);
+            self.note(ThreadEvent::UnlockCalled { ends_hold: self.depth == 0 });
+        }
+        let reply = self.call(action, owner)?;
+        // What the call did to the key must be in the trace before its return is.
+        self.stage.attempt(self.stage.look());
+        let agreed = (reply != "error").then(|| reply.starts_with("yes"));
+        let done = match (action, agreed) {
+            (Action::Lock, Some(true)) => {
+                (self.depth, self.token) = (self.depth + 1, reply["yes".len()..].trim().parse().unwrap_or(0));
+                Done::Acquired { token: self.token }
+            }
+            (Action::Lock, Some(false)) => Done::GaveUp,
+            (Action::Lock, None) => Done::Failed,
+            (Action::Check, held) => Done::Checked { held },
+            (_, was_ours) => Done::Unlocked { was_ours },
+        };
+        self.note(ThreadEvent::Returned(done));
+        match action {
+            Action::Lock if agreed != Some(true) => Err(Ending::LockFailed),
+            Action::Check if agreed != Some(true) => Err(Ending::Aborted),
+            _ => Ok(()),
+        }
+    }
+
+    fn call(&self, action: Action, owner: Word) -> Result<String, Ending> {
+        let plan = self.stage.plan();
+        let number = self.thread - plan.processes[self.process].threads.start;
+        let (key, owner) =
+            (plan.names.key_text(plan.threads[self.thread].key), plan.names.atom_text(Atom::Word(owner)));
+        self.client.driver.send(&format!("{number} {} {key} {owner}", action.word()));
+        loop {
+            let reply = self.client.reply(number)?;
+            let is_named = |sent: &&Sent| reply.strip_prefix("completed ") == Some(sent.word());
+            let Some(&sent) = Sent::ALL.iter().find(is_named) else { return Ok(reply) };
+            self.stage.attempt(self.stage.look());
+            self.stage.after(self.process, Anchor::Command(sent));
+            self.client.driver.send("");
+        }
+    }
+}

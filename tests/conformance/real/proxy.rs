@@ -1,0 +1,170 @@
+//! A TCP proxy in front of each server, which plays latency, delays and partitions.
+//!
+//! Sentinel and Cluster announce one address for a node, so everyone shares its proxy, and a connection is
+//! told from the others by the name that it gives in its handshake.
+
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::thread::{JoinHandle, sleep, spawn};
+
+use leaseline::lock::SYNC_TIMEOUT;
+use leaseline::scenario::{FaultKind, MS, Micros, Party, Plan};
+
+use super::log::{Log, duration};
+use crate::Result;
+
+pub struct Network {
+    pub plan: Plan,
+    pub log: Log,
+    /// The partitions and delays in force.
+    pub disruptions: Mutex<Vec<usize>>,
+    /// What each party says in its handshake.
+    pub greetings: Mutex<Vec<(String, Party)>>,
+}
+
+impl Network {
+    /// How long bytes sent now take. `None` across a partition.
+    fn transit(&self, a: Party, b: Party) -> Option<Micros> {
+        let is_replication = a.as_node().and(b.as_node()).is_some();
+        let latency = if is_replication { self.plan.servers.replication_lag } else { self.plan.latency };
+        let disruptions = self.disruptions.lock().unwrap();
+        let faults = disruptions.iter().map(|&fault| &self.plan.faults[fault]);
+        faults.filter(|fault| fault.separates(a, b)).try_fold(latency.low, |total, fault| {
+            (fault.kind == FaultKind::Delay).then_some(total + fault.by.size.low)
+        })
+    }
+
+    fn recognise(&self, bytes: &[u8]) -> Option<Party> {
+        let (text, greetings) = (String::from_utf8_lossy(bytes), self.greetings.lock().unwrap());
+        greetings.iter().find(|(greeting, _)| text.contains(greeting)).map(|(_, party)| *party)
+    }
+}
+
+/// One connection through the proxy.
+struct Link {
+    network: Arc<Network>,
+    server: Party,
+    caller: OnceLock<Party>,
+    /// The caller's socket, then the server's.
+    ends: [TcpStream; 2],
+    /// When a partition last swallowed something.
+    lost_at: Mutex<Option<Micros>>,
+}
+
+impl Link {
+    fn close(&self) {
+        self.ends.iter().for_each(|end| _ = end.shutdown(Shutdown::Both));
+    }
+
+    fn transit(&self) -> Option<Micros> {
+        let caller = self.caller.get().filter(|_| self.network.log.has_started());
+        caller.map_or(Some(0), |&caller| self.network.transit(caller, self.server))
+    }
+
+    /// A partition loses bytes. Replication is held back instead, and catches up.
+    fn read_from(self: &Arc<Self>, side: usize, queue: mpsc::Sender<(Micros, Vec<u8>)>) {
+        let mut buffer = [0; 16 * 1024];
+        while let Ok(length @ 1..) = (&self.ends[side]).read(&mut buffer) {
+            if self.caller.get().is_none()
+                && let Some(caller) = self.network.recognise(&buffer[..length]).filter(|_| side == 0)
+            {
+                _ = self.caller.set(caller);
+            }
+            while self.transit().is_none() && self.caller.get().is_some_and(|it| it.as_node().is_some()) {
+                sleep(duration(5 * MS));
+            }
+            let now = self.network.log.now();
+            match self.transit() {
+                None if self.lost_at.lock().unwrap().replace(now).is_none() => {
+                    let link = self.clone();
+                    spawn(move || link.reset_when_forgotten());
+                }
+                None => {}
+                Some(_) if self.lost_at.lock().unwrap().is_some() => return,
+                Some(transit) => _ = queue.send((now + transit, buffer[..length].into())),
+            }
+        }
+    }
+
+    /// A stream with a hole is of no more use. It is reset after the partition, but not while the client
+    /// may still be waiting for a reply: that must end in a timeout.
+    fn reset_when_forgotten(&self) {
+        let timeouts =
+            self.network.plan.rules.iter().filter_map(|rules| {
+                Some(rules.timeout? + if rules.sync { SYNC_TIMEOUT } else { 0 } + 200 * MS)
+            });
+        let patience = timeouts.max().unwrap_or(0).max(3200 * MS);
+        let is_awaited =
+            || self.lost_at.lock().unwrap().is_some_and(|at| self.network.log.now() < at + patience);
+        while self.transit().is_none() || is_awaited() {
+            sleep(duration(20 * MS));
+        }
+        self.close();
+    }
+
+    fn write_to(&self, side: usize, queue: mpsc::Receiver<(Micros, Vec<u8>)>) {
+        let mut latest = 0;
+        for (due, bytes) in queue {
+            latest = due.max(latest);
+            self.network.log.sleep_until(latest);
+            if (&self.ends[side]).write_all(&bytes).is_err() {
+                break;
+            }
+            if self.caller.get().is_some_and(|caller| caller.as_process().is_some()) {
+                self.network.log.was_due(latest);
+            }
+        }
+        self.close();
+    }
+}
+
+/// Dropping it refuses new connections, and ends the others with whatever was in flight.
+pub struct Proxy {
+    port: u16,
+    is_closing: Arc<AtomicBool>,
+    acceptor: Option<JoinHandle<()>>,
+}
+
+impl Proxy {
+    pub fn open(network: &Arc<Network>, port: u16, server: Party, server_port: u16) -> Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        let is_closing = Arc::new(AtomicBool::new(false));
+        let (network, has_closed) = (network.clone(), is_closing.clone());
+        let acceptor = spawn(move || {
+            let callers = listener.incoming().flatten().take_while(|_| !has_closed.load(SeqCst));
+            let links: Vec<_> =
+                callers.flat_map(|caller| join(&network, caller, server, server_port)).collect();
+            links.iter().filter_map(std::sync::Weak::upgrade).for_each(|link| link.close());
+        });
+        Ok(Proxy { port, is_closing, acceptor: Some(acceptor) })
+    }
+}
+
+fn join(
+    network: &Arc<Network>,
+    caller: TcpStream,
+    server: Party,
+    port: u16,
+) -> Result<std::sync::Weak<Link>> {
+    let ends = [caller, TcpStream::connect((Ipv4Addr::LOCALHOST, port))?];
+    ends.iter().try_for_each(|end| end.set_nodelay(true))?;
+    let (network, caller, lost_at) = (network.clone(), OnceLock::new(), Mutex::default());
+    let link = Arc::new(Link { network, server, caller, ends, lost_at });
+    for side in 0..2 {
+        let (reader, writer, (sender, receiver)) = (link.clone(), link.clone(), mpsc::channel());
+        spawn(move || reader.read_from(side, sender));
+        spawn(move || writer.write_to(1 - side, receiver));
+    }
+    Ok(Arc::downgrade(&link))
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.is_closing.store(true, SeqCst);
+        // One more connection wakes the acceptor.
+        _ = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port));
+        _ = self.acceptor.take().map(JoinHandle::join);
+    }
+}
