@@ -16,6 +16,10 @@ impl Locker {
     /// The sleep between tries is over.
     #[inline]
     pub fn on_alarm(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+        if self.state == State::Resting {
+            self.release(cx);
+            return None;
+        }
         if self.listening || cx.rules.local_lock {
             cx.room.stop_sleeping(cx.thread);
         }
@@ -64,9 +68,8 @@ impl Locker {
 
     #[inline]
     fn ask_next(&mut self, cx: &mut Context<impl Io>) {
-        let (rules, unasked) = (cx.rules, cx.io.voters() & !self.asked);
-        let to = if rules.fan_out == FanOut::Sequence { 1 << unasked.trailing_zeros() } else { unasked };
-        self.asked |= to;
+        let rules = cx.rules;
+        let to = self.next_to_ask(rules.fan_out == FanOut::Sequence, cx);
         let counter = cx.counter.filter(|_| rules.token == TokenSource::Store);
         let (op, counter) = match rules.acquire {
             Acquire::SetnxThenExpire => (Op::SetnxBare, None),
@@ -86,11 +89,23 @@ impl Locker {
         self.granted |= self.call.yes;
         self.token = self.token.max(self.call.token);
         self.pttl_ms = self.call.pttl_ms.or(self.pttl_ms);
+        if cx.rules.fan_out == FanOut::Sequence && self.call.timed_out {
+            // The request may yet run, so the node is unlocked before the next is asked.
+            let undoing = State::Undoing(AfterUndo::AskTheRest);
+            self.ask(undoing, Op::Release(cx.rules.layout()), self.call.failed(), cx);
+            return None;
+        }
+        self.count_grants(cx)
+    }
+
+    #[inline]
+    fn count_grants(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         let (needed, unasked) = (cx.needed(), cx.io.voters() & !self.asked);
         if (self.granted | unasked).count_ones() < needed {
             return self.on_try_failed(cx);
         }
-        if unasked != 0 {
+        // With a bare majority in hand, the first node that fails ends the round.
+        if unasked != 0 && (self.call.yes != 0 || self.granted.count_ones() != needed) {
             self.ask_next(cx);
             return None;
         }
@@ -158,7 +173,7 @@ impl Locker {
     }
 
     fn undo(&mut self, next: AfterUndo, cx: &mut Context<impl Io>) -> Option<Done> {
-        self.ask(State::Undoing(next), Op::Release(cx.rules.layout()), self.release_targets(cx), cx);
+        self.ask(State::Undoing(next), Op::Release(cx.rules.layout()), self.undo_targets(cx), cx);
         None
     }
 
@@ -166,6 +181,11 @@ impl Locker {
         match next {
             AfterUndo::Wait => self.wait(cx),
             AfterUndo::TryAtOnce => self.try_once(cx),
+            AfterUndo::AskTheRest => {
+                // Whatever the unlock found, the node counts as one that did not answer.
+                (self.call.yes, self.call.no, self.call.unsynced) = (0, 0, false);
+                self.count_grants(cx)
+            }
             AfterUndo::Return(done) => self.finish(done, cx),
         }
     }

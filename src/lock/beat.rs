@@ -1,5 +1,10 @@
-//! The one timer that all the watchdogs of a process share. It starts with the first lock and never stops,
-//! so a later lock's first renewal can come at any point of the period.
+//! The timers that all the watchdogs of a process share. Each renews every key.
+//!
+//! A lock that is taken while no other is watched starts a timer, and a timer ends when it finds nothing
+//! to renew. So an unlock and a lock within one period leave two running, as they do in Redisson.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use super::Io;
 use crate::scenario::Micros;
@@ -7,9 +12,9 @@ use crate::scenario::Micros;
 #[derive(Clone, Debug, Default)]
 pub struct Beat {
     period: Micros,
-    next: Micros,
-    /// With nothing to renew, no alarm is set; `next` and `period` remember the rhythm.
-    armed: bool,
+    timers: BinaryHeap<Reverse<Micros>>,
+    /// How many keys have a holder.
+    watched: u32,
     outstanding: u32,
 }
 
@@ -17,37 +22,48 @@ impl Beat {
     /// How many keys one script renews.
     pub const BATCH: u32 = 100;
 
+    /// A key got its first holder.
     pub fn join(&mut self, period: Micros, io: &mut impl Io) {
-        let now = io.now();
-        let is_idle = !self.armed && self.outstanding == 0;
-        if is_idle && period == self.period {
-            self.next += ((now - self.next).div_euclid(period) + 1).max(0) * period;
-        } else if is_idle {
-            (self.period, self.next) = (period, now + period);
-        } else {
-            (self.period, self.next) = (period.min(self.period), self.next.min(now + period));
+        if self.watched == 0 {
+            self.drop_timers_until(io.now());
         }
-        if self.outstanding == 0 {
-            self.arm(io);
+        if self.watched == 0 || period < self.period {
+            self.period = period;
+            self.timers.push(Reverse(io.now() + period));
         }
+        self.watched += 1;
+        self.arm(io);
+    }
+
+    /// A key lost its last holder.
+    pub fn leave(&mut self) {
+        self.watched = self.watched.saturating_sub(1);
     }
 
     /// The alarm rang, and this many renewals went out, the most frequent with this period.
-    pub fn fired(&mut self, renewals: u32, period: Option<Micros>, now: Micros) {
-        self.period = period.unwrap_or(self.period);
-        (self.armed, self.outstanding, self.next) = (false, renewals, now + self.period);
+    pub fn fired(&mut self, renewals: u32, period: Option<Micros>) {
+        (self.period, self.outstanding) = (period.unwrap_or(self.period), renewals);
     }
 
+    /// Timers that fell due during the renewals become one with the timer that sent them.
     pub fn on_renewal_over(&mut self, io: &mut impl Io) {
         self.outstanding = self.outstanding.saturating_sub(1);
-        if self.outstanding == 0 {
-            self.next = io.now() + self.period;
+        if self.outstanding == 0 && self.watched > 0 {
+            self.drop_timers_until(io.now());
+            self.timers.push(Reverse(io.now() + self.period));
             self.arm(io);
+        }
+    }
+
+    fn drop_timers_until(&mut self, now: Micros) {
+        while self.timers.peek().is_some_and(|next| next.0 <= now) {
+            self.timers.pop();
         }
     }
 
     fn arm(&mut self, io: &mut impl Io) {
-        self.armed = true;
-        io.set_alarm(Some(self.next));
+        if self.outstanding == 0 {
+            io.set_alarm(self.timers.peek().map(|next| next.0));
+        }
     }
 }

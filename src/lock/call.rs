@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::redis::{Error, Op};
-use crate::scenario::FanOut;
+use crate::scenario::{Backoff, FanOut};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Call {
@@ -12,8 +12,11 @@ pub(super) struct Call {
     /// Those who get the request again in the next round.
     again: Voters,
     resent: u8,
+    timeout: Option<Micros>,
     /// Between rounds, the timeout measures the gap.
     resting: bool,
+    /// Whether the last round ended in silence.
+    pub timed_out: bool,
     pub yes: Voters,
     pub no: Voters,
     /// Whether a write ran and too few replicas acknowledged it.
@@ -26,18 +29,26 @@ pub(super) struct Call {
 
 impl Call {
     #[inline]
-    pub fn start(&mut self, request: Request, to: Voters, batched: bool, rules: &Rules, io: &mut impl Io) {
+    pub fn start(
+        &mut self,
+        request: Request,
+        to: Voters,
+        batched: bool,
+        timeout: Option<Micros>,
+        rules: &Rules,
+        io: &mut impl Io,
+    ) {
         let sync = rules.sync && request.may_write() && request.op != Op::Incr;
         let message = Message { call: self.message.call.next_call(), request, sync, batched };
-        *self = Call { message, asked: to, ..Call::default() };
-        self.send(to, rules, io);
+        *self = Call { message, asked: to, timeout, ..Call::default() };
+        self.send(to, io);
     }
 
     #[inline]
-    fn send(&mut self, to: Voters, rules: &Rules, io: &mut impl Io) {
-        self.waiting = to;
+    fn send(&mut self, to: Voters, io: &mut impl Io) {
+        (self.waiting, self.timed_out) = (to, false);
         let allowance = if self.message.sync { SYNC_TIMEOUT } else { 0 };
-        io.set_timeout(rules.timeout.map(|timeout| io.now() + timeout + allowance));
+        io.set_timeout(self.timeout.map(|timeout| io.now() + timeout + allowance));
         for voter in members(to) {
             io.send(voter, self.message);
         }
@@ -113,14 +124,14 @@ impl Call {
         if std::mem::take(&mut self.resting) {
             self.message.call = self.message.call.next_round();
             let to = std::mem::take(&mut self.again);
-            self.send(to, rules, io);
+            self.send(to, io);
             return false;
         }
         let changes_count = matches!(self.message.request.op, Op::Acquire(_) | Op::Release(_));
         if !changes_count || self.message.sync || rules.resends_unsynced_writes {
             self.again |= self.waiting;
         }
-        self.waiting = 0;
+        (self.waiting, self.timed_out) = (0, true);
         self.end_round(rules, io)
     }
 
@@ -130,7 +141,8 @@ impl Call {
             io.set_timeout(None);
             return true;
         }
-        let gap = io.draw(rules.resend_gaps[usize::from(self.resent > 0)]);
+        let Backoff { first, doublings, longest } = rules.resend_gap;
+        let gap = (io.draw(first) << self.resent.min(doublings)).min(longest);
         (self.resent, self.resting) = (self.resent + 1, true);
         io.set_timeout(Some(io.now() + gap));
         false

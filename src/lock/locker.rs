@@ -52,12 +52,15 @@ pub(super) enum State {
     /// The `GET` of a release that is not atomic.
     Comparing,
     Releasing,
+    /// Between two tries of a release.
+    Resting,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum AfterUndo {
     Wait,
     TryAtOnce,
+    AskTheRest,
     Return(Done),
 }
 
@@ -71,7 +74,8 @@ pub struct Locker {
     pub granted: Voters,
     /// When the latest try began, on the library's clock.
     pub tried_at: Micros,
-    pub(super) asked: Voters,
+    /// The servers that the latest try, or an unlock that goes in turn, has reached.
+    pub asked: Voters,
     pub(super) gives_up_at: Option<Micros>,
     pub(super) tries: u64,
     pub(super) sync_retries: u8,
@@ -88,7 +92,12 @@ impl Locker {
     }
 
     pub fn unlock(&mut self, cx: &mut Context<impl Io>) {
-        let to = self.release_targets(cx);
+        (self.asked, self.tries) = (0, 0);
+        self.release(cx);
+    }
+
+    pub(super) fn release(&mut self, cx: &mut Context<impl Io>) {
+        let to = self.next_to_ask(cx.rules.releases_in_turn, cx);
         match cx.rules.release {
             Release::Compare => self.ask(State::Releasing, Op::Release(cx.rules.layout()), to, cx),
             Release::GetDel => self.ask(State::Comparing, ownership_query(cx.rules), to, cx),
@@ -133,23 +142,54 @@ impl Locker {
                 self.ask(State::Releasing, Op::Del, self.call.yes, cx);
                 None
             }
-            State::Comparing | State::Releasing => {
-                self.finish(Done::Unlocked { was_ours: self.verdict(cx) }, cx)
-            }
-            State::Idle | State::Sleeping => None,
+            State::Comparing | State::Releasing => self.on_released(cx),
+            State::Idle | State::Sleeping | State::Resting => None,
         }
+    }
+
+    fn on_released(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+        let rules = cx.rules;
+        let was_ours = self.verdict(cx);
+        if was_ours == Some(true) && self.asked != cx.io.voters() {
+            self.release(cx);
+            return None;
+        }
+        self.tries += 1;
+        let may_retry = rules.retries_release && rules.tries.is_some_and(|most| self.tries < most);
+        if let Retry::Every(gap) = rules.retry
+            && may_retry
+            && was_ours != Some(true)
+        {
+            (self.state, self.asked) = (State::Resting, 0);
+            let due = cx.io.now() + cx.io.draw(gap);
+            cx.io.set_alarm(Some(due));
+            return None;
+        }
+        self.finish(Done::Unlocked { was_ours }, cx)
+    }
+
+    /// The next server that has not been asked, or all of them at once.
+    #[inline]
+    pub(super) fn next_to_ask(&mut self, in_turn: bool, cx: &Context<impl Io>) -> Voters {
+        let unasked = cx.io.voters() & !self.asked;
+        let next = if in_turn { 1 << unasked.trailing_zeros() } else { unasked };
+        self.asked |= next;
+        next
     }
 
     /// Whether enough servers agreed, too many refused, or neither.
     fn verdict(&self, cx: &Context<impl Io>) -> Option<bool> {
         // A lock taken node by node reports itself held only if every node says so.
-        let needs_all = self.state == State::Checking && cx.rules.fan_out == FanOut::Sequence;
-        let needed = if needs_all { cx.io.voters().count_ones() } else { cx.needed() };
+        let needed = match self.state {
+            State::Checking if cx.rules.fan_out == FanOut::Sequence => cx.io.voters().count_ones(),
+            State::Releasing if cx.rules.releases_in_turn => 1,
+            _ => cx.needed(),
+        };
         let agreed = self.call.yes.count_ones() >= needed;
         (agreed || self.call.is_refused(needed)).then_some(agreed)
     }
 
-    pub(super) fn release_targets(&self, cx: &Context<impl Io>) -> Voters {
+    pub(super) fn undo_targets(&self, cx: &Context<impl Io>) -> Voters {
         if cx.rules.fan_out == FanOut::Sequence && self.granted != 0 { self.granted } else { cx.io.voters() }
     }
 
@@ -174,7 +214,9 @@ impl Locker {
     #[inline]
     pub(super) fn send(&mut self, state: State, request: Request, to: Voters, cx: &mut Context<impl Io>) {
         self.state = state;
-        self.call.start(request, to, false, cx.rules, &mut cx.io);
+        let is_holder = matches!(state, State::Checking | State::Comparing | State::Releasing);
+        let timeout = if is_holder { cx.rules.holder_timeout } else { cx.rules.timeout };
+        self.call.start(request, to, false, timeout, cx.rules, &mut cx.io);
     }
 
     pub(super) fn finish(&mut self, done: Done, cx: &mut Context<impl Io>) -> Option<Done> {

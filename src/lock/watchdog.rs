@@ -114,7 +114,7 @@ impl Watchdog {
         };
         let request =
             Request { op, key, owner: holder.owner, ttl_ms: ttl_ms(rules.lease), ..Request::default() };
-        self.call.start(request, self.voters, batched, rules, io);
+        self.call.start(request, self.voters, batched, rules.holder_timeout, rules, io);
         None
     }
 

@@ -5,7 +5,7 @@ use super::{Atom, Error, Key, Keyspace, Names, Reply, Value};
 /// A parsed command. `Command::parse` makes one from a line of text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
-    Ping,
+    Ping(Option<Atom>),
     Get(Key),
     GetDel(Key),
     Set { key: Key, value: Atom, if_exists: Option<bool>, ttl: Ttl, get: bool },
@@ -157,7 +157,8 @@ impl Command {
             keyspace.writable()?;
         }
         let reply = match *self {
-            Command::Ping => return Ok(Answer::Status("PONG".into())),
+            Command::Ping(None) => return Ok(Answer::Status("PONG".into())),
+            Command::Ping(message) => message.into(),
             Command::Get(key) => keyspace.get(key)?.into(),
             Command::GetDel(key) => {
                 let old = keyspace.get(key)?;

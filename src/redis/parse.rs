@@ -24,7 +24,7 @@ impl Command {
             return Err(format!("ERR unknown command '{typed}', with args beginning with: {rest}"));
         };
         Ok(match (name, arguments) {
-            ("ping", []) => Command::Ping,
+            ("ping", [] | [_]) => Command::Ping(arguments.first().map(|message| names.atom(message))),
             ("get", [key]) => Command::Get(names.key(key)),
             ("getdel", [key]) => Command::GetDel(names.key(key)),
             ("getset", [key, value]) => set(name, key, value, &["GET"], names)?,

@@ -101,6 +101,9 @@ impl Request {
         Ok(match self.op {
             Op::SetNx | Op::SetXx => {
                 keyspace.writable()?;
+                if self.ttl_ms == 0 {
+                    return Err(Error::SetExpiry);
+                }
                 if keyspace.exists(key) != (self.op == Op::SetXx) {
                     return Ok(Reply::Nil);
                 }
@@ -160,7 +163,7 @@ impl Request {
                 keyspace.hincr_by(self.key, owner, 1)?;
                 self.extend(keyspace).map(drop)
             }
-            _ if self.ttl_ms == 0 => Err(Error::SetExpiry),
+            _ if self.ttl_ms == 0 => keyspace.writable().and(Err(Error::SetExpiry)),
             _ => keyspace.set(self.key, owner, self.deadline_ms(keyspace)),
         }
     }

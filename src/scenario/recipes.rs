@@ -7,6 +7,12 @@ use crate::redis::Layout;
 const DEFAULT_REDISSON: Version = Version(4, 7, 0);
 const DEFAULT_LEASE: Micros = 30 * SECOND;
 
+/// Whether `./dev conformance` plays this recipe on real Redis, with the real library if it has one.
+/// The others are modelled from their source.
+pub fn is_checked_against_real(recipe: Recipe) -> bool {
+    !matches!(recipe, Recipe::Spring | Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
+}
+
 /// The library's row, for the lease and version that the settings ask for.
 pub(super) fn row(settings: &LockSettings) -> Rules {
     let recipe = settings.recipe.unwrap_or(Recipe::Redisson);
@@ -54,9 +60,11 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
         Recipe::SetNx => plain,
         Recipe::SetnxExpire => Rules { acquire: Acquire::SetnxThenExpire, lease_optional: false, ..plain },
         Recipe::Redisson => redisson(),
-        Recipe::RedissonMulti => redisson_over(Quorum::All),
+        Recipe::RedissonMulti => Rules { releases_in_turn: true, ..redisson_over(Quorum::All) },
         Recipe::RedissonRedlock => redisson_over(Quorum::Majority),
-        Recipe::Redlock => Rules { timeout: Some(50 * MS), retry: every(50, 150), ..redlock },
+        Recipe::Redlock => {
+            Rules { timeout: Some(50 * MS), holder_timeout: Some(50 * MS), retry: every(50, 150), ..redlock }
+        }
         Recipe::Redsync => Rules {
             timeout: Some(length / 20),
             retry: every(50, 249),
@@ -69,14 +77,24 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             fan_out: FanOut::Race,
             checks_validity: false,
             clean_up: CleanUp::LastTry,
+            retries_release: true,
             timeout: None,
+            holder_timeout: None,
             retry: every(100, 300),
             tries: Some(11),
             renew_every: (length - length / 100 - 502 * MS).max(length / 3),
             renew_retry: Some(200 * MS),
             ..redlock
         },
-        Recipe::RedisPy => Rules { on_acquire_error: OnError::Stop, monotonic_clock: true, ..plain },
+        Recipe::RedisPy => Rules {
+            on_acquire_error: OnError::Stop,
+            monotonic_clock: true,
+            timeout: Some(5 * SECOND),
+            holder_timeout: Some(5 * SECOND),
+            resends: 10,
+            resend_gap: Backoff { first: Span::between(0, 20 * MS), doublings: 9, longest: SECOND },
+            ..plain
+        },
         Recipe::Spring => Rules {
             acquire: Acquire::Script(Layout::OwnedString),
             owner: Owner::Process,
@@ -110,6 +128,10 @@ fn every(low_ms: i64, high_ms: i64) -> Retry {
     Retry::Every(Span::between(low_ms * MS, high_ms * MS))
 }
 
+fn fixed_gap(gap: Micros) -> Backoff {
+    Backoff { first: Span::exactly(gap), doublings: 0, longest: gap }
+}
+
 /// `SET NX PX` with a random value and a checked release: the row that the others vary.
 fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
     Rules {
@@ -141,14 +163,18 @@ fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
         on_loss: OnLoss::Continue,
         stops_at_local_expiry: false,
         release: Release::Compare,
+        releases_in_turn: false,
+        retries_release: false,
         sync: false,
         sync_needs_all: false,
         sync_is_checked: true,
         sync_retries: false,
         timeout: Some(3 * SECOND),
+        holder_timeout: Some(3 * SECOND),
         resends: 0,
-        resend_gaps: [Span::exactly(0); 2],
+        resend_gap: fixed_gap(0),
         resends_unsynced_writes: true,
+        reconnects_slowly: false,
     }
 }
 
@@ -156,7 +182,7 @@ fn redisson(plain: Rules, version: Version) -> Rules {
     let since = |major, minor, patch| version >= Version(major, minor, patch);
     // A lease of 0 came to mean "use the watchdog". Before that it was PEXPIRE 0, which deletes the key.
     let lease = if plain.lease == Some(0) && since(3, 17, 1) { Some(DEFAULT_LEASE) } else { plain.lease };
-    let jittered = [Span::between(500 * MS, SECOND), Span::between(SECOND, 2 * SECOND)];
+    let jittered = Backoff { first: Span::between(500 * MS, SECOND), doublings: 1, longest: 2 * SECOND };
     Rules {
         version: Some(version),
         acquire: Acquire::Script(Layout::Hash),
@@ -174,8 +200,9 @@ fn redisson(plain: Rules, version: Version) -> Rules {
         sync_is_checked: since(3, 16, 7),
         sync_retries: since(3, 47, 0) || (since(3, 20, 1) && !since(3, 25, 0)),
         resends: if since(3, 48, 0) { 4 } else { 3 },
-        resend_gaps: if since(3, 48, 0) { jittered } else { [Span::exactly(1500 * MS); 2] },
+        resend_gap: if since(3, 48, 0) { jittered } else { fixed_gap(1500 * MS) },
         resends_unsynced_writes: !since(3, 37, 0),
+        reconnects_slowly: !since(3, 48, 0),
         ..plain
     }
 }

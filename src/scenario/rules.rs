@@ -49,6 +49,10 @@ pub struct Rules {
     pub stops_at_local_expiry: bool,
 
     pub release: Release,
+    /// Whether unlock goes node by node, and stops at the first that fails.
+    pub releases_in_turn: bool,
+    /// Whether an unlock without a quorum is tried again, as often as an acquire is.
+    pub retries_release: bool,
 
     /// Whether writes are followed by `WAIT`.
     pub sync: bool,
@@ -60,11 +64,22 @@ pub struct Rules {
     pub sync_retries: bool,
 
     pub timeout: Option<Micros>,
+    /// The reply timeout of everything but the lock call.
+    pub holder_timeout: Option<Micros>,
     pub resends: u8,
-    /// The gap before the first resend, and before later ones.
-    pub resend_gaps: [Span; 2],
+    pub resend_gap: Backoff,
     /// Whether acquire and unlock are sent again after a timeout even without `WAIT`.
     pub resends_unsynced_writes: bool,
+    /// Whether broken connections come back only at doubling intervals, and not when they are needed.
+    pub reconnects_slowly: bool,
+}
+
+/// A gap that is drawn afresh for each resend, and doubles from one to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Backoff {
+    pub first: Span,
+    pub doublings: u8,
+    pub longest: Micros,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,6 +132,7 @@ pub enum RenewTimer {
 impl Rules {
     /// Under this, a third of the lease is less than Redis's millisecond.
     pub const SHORTEST_LEASE: Micros = 3 * MS;
+    const LONGEST_RECONNECT_GAP: Micros = 8192 * MS;
 
     pub fn layout(&self) -> Layout {
         match self.acquire {
@@ -136,6 +152,16 @@ impl Rules {
     /// The part of the lease that a client relies on, allowing 1% and 2 ms for clock drift.
     pub fn validity(&self) -> Option<Micros> {
         self.lease.map(|lease| lease - lease / 100 - 2 * MS)
+    }
+
+    /// How long after a server went down the client is connected again, if the server was down so long.
+    pub fn reconnected_after(&self, outage: Micros) -> Micros {
+        const TICK: Micros = 100 * MS;
+        let (mut elapsed, mut gap) = (0, 4 * MS);
+        while self.reconnects_slowly && elapsed < outage {
+            (elapsed, gap) = (elapsed + (gap / TICK + 1) * TICK, (2 * gap).min(Self::LONGEST_RECONNECT_GAP));
+        }
+        elapsed.max(outage)
     }
 
     /// Every setting spelled out, to show what a key that is left out means.
@@ -188,6 +214,10 @@ impl Rules {
             release: settings.release.unwrap_or(row.release),
             sync: settings.sync.unwrap_or(row.sync) && has_replicas && row.store == Store::Redis,
             timeout: settings.timeout.map_or(row.timeout, |timeout| timeout.0),
+            holder_timeout: settings.timeout.map_or(row.holder_timeout, |timeout| timeout.0),
+            releases_in_turn: row.releases_in_turn
+                && settings.release.is_none_or(|it| it == row.release)
+                && settings.quorum.is_none_or(|it| it == Quorum::All),
             resends: settings.resends.map_or(row.resends, |resends| resends.min(u8::MAX.into()) as u8),
             ..row
         };

@@ -4,7 +4,7 @@ use super::due::*;
 use super::random::Stream;
 use super::wire::Port;
 use super::{Ending, Sim, Sink, ThreadEvent};
-use crate::lock::{Context, Done, Locker};
+use crate::lock::{Context, Done, Locker, Voters};
 use crate::redis::Word;
 use crate::scenario::{Action, Anchor, Job, Micros, Owner, Party, ResourceKind, Store};
 
@@ -165,7 +165,9 @@ impl<'p, S: Sink> Sim<'p, S> {
             Action::Unlock => {
                 job.depth = job.depth.saturating_sub(1);
                 self.wire.note(thread, ThreadEvent::UnlockCalled { ends_hold: job.depth == 0 });
-                self.release_watchdogs(thread);
+                if !rules.releases_in_turn {
+                    self.release_watchdogs(thread, Voters::MAX);
+                }
             }
             _ => {}
         }
@@ -225,6 +227,13 @@ impl<'p, S: Sink> Sim<'p, S> {
                 self.finish_step(thread);
             }
             Done::GaveUp | Done::Failed => self.end_job(thread, Ending::LockFailed),
+            Done::Unlocked { .. }
+                if self.plan.rules[usize::from(self.jobs[thread].rules)].releases_in_turn =>
+            {
+                // The nodes that the unlock did not reach keep their watchdogs.
+                self.release_watchdogs(thread, self.lockers[thread].asked);
+                self.finish_step(thread)
+            }
             Done::Checked { held: Some(true) } | Done::Unlocked { .. } => self.finish_step(thread),
             Done::Checked { .. } => self.abort(thread),
         }
@@ -233,7 +242,7 @@ impl<'p, S: Sink> Sim<'p, S> {
     /// The job has learnt that its lock is gone. It stops its watchdog and ends, with nothing to unlock.
     pub(super) fn abort(&mut self, thread: usize) {
         for _ in 0..self.jobs[thread].depth {
-            self.release_watchdogs(thread);
+            self.release_watchdogs(thread, Voters::MAX);
         }
         self.rooms[self.plan.threads[thread].sibling].leave(thread as u32);
         self.end_job(thread, Ending::Aborted);

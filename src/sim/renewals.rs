@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::due::{Caller, Timer, TimerKind};
 use super::wire::{Port, Wire, lanes};
 use super::{Sim, Sink, ThreadEvent};
-use crate::lock::{Beat, Holder, Io, Renewal, Response, Watchdog};
+use crate::lock::{Beat, Holder, Io, Renewal, Response, Voters, Watchdog};
 use crate::scenario::{FanOut, OnLoss, Plan, RenewTimer, Rules};
 
 pub(super) struct Watchdogs {
@@ -58,11 +58,14 @@ impl<'p, S: Sink> Sim<'p, S> {
         input: impl FnOnce(&mut Watchdog, &Rules, &mut Port<S>) -> T,
     ) -> T {
         let (dog, rules) = self.watchdogs.dog(home, lane);
-        input(
-            dog,
-            &self.plan.rules[usize::from(*rules)],
-            &mut port(&mut self.wire, home, lane, TimerKind::RenewAlarm),
-        )
+        let (rules, was_idle) = (&self.plan.rules[usize::from(*rules)], dog.holders().is_empty());
+        let result = input(dog, rules, &mut port(&mut self.wire, home, lane, TimerKind::RenewAlarm));
+        if rules.timer == RenewTimer::Shared && was_idle != dog.holders().is_empty() {
+            self.with_beat(home, lane, |beat, io| {
+                if was_idle { beat.join(rules.renew_every, io) } else { beat.leave() }
+            });
+        }
+        result
     }
 
     fn with_beat(&mut self, thread: usize, lane: u8, input: impl FnOnce(&mut Beat, &mut Port<S>)) {
@@ -90,19 +93,15 @@ impl<'p, S: Sink> Sim<'p, S> {
             if !is_busy || self.plan.rules[usize::from(*dog_rules)].timer == rules.timer {
                 *dog_rules = self.jobs[thread].rules;
             }
-            let rules = self.with_dog(home, lane, |dog, rules, io| {
+            self.with_dog(home, lane, |dog, rules, io| {
                 dog.watch(holder, if per_node { 1 << lane } else { io.voters() }, tried_at, rules, io);
-                (rules.timer == RenewTimer::Shared).then_some(rules.renew_every)
             });
-            if let Some(period) = rules {
-                self.with_beat(thread, lane, |beat, io| beat.join(period, io));
-            }
         }
     }
 
-    pub(super) fn release_watchdogs(&mut self, thread: usize) {
+    pub(super) fn release_watchdogs(&mut self, thread: usize, lanes: Voters) {
         let (_, holder, home) = self.hold(thread);
-        for lane in self.watchdogs.lanes() {
+        for lane in self.watchdogs.lanes().filter(|lane| lanes & 1 << lane != 0) {
             self.with_dog(home, lane, |dog, rules, io| dog.release(holder, rules, io));
         }
     }
@@ -146,7 +145,7 @@ impl<'p, S: Sink> Sim<'p, S> {
             self.driven_by(timer).map(|(home, _, rules)| (home, rules.renew_every)).collect();
         self.wire.charge(self.plan.processes[self.plan.threads[thread].process].threads.len());
         let period = due.iter().map(|&(_, period)| period).min();
-        self.with_beat(thread, lane, |beat, io| beat.fired(due.len() as u32, period, io.now()));
+        self.with_beat(thread, lane, |beat, _| beat.fired(due.len() as u32, period));
         for (&(home, _), sent) in due.iter().zip(0..) {
             self.renew(home, lane, sent % Beat::BATCH != 0);
         }

@@ -22,6 +22,7 @@ mod data;
 mod effects;
 mod failover;
 mod libraries;
+mod measured;
 mod quorum;
 mod redis;
 mod redisson;

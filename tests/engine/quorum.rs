@@ -74,7 +74,7 @@ cases! {
 
     node_redlock_tries_11_times_and_releases_once: "
         redis = { topology = 'independent', nodes = 3 }
-        lock = { recipe = 'node-redlock' }
+        lock = { recipe = 'node-redlock', lease = '1m' }
         expect = { lock_acquire_fail_total = 1, commands = 42 }",
 
     node_redlock_takes_the_first_majority: "
@@ -101,7 +101,7 @@ cases! {
     multi_lock_is_stale_after_one_loss_and_still_excludes: "
         redis = { topology = 'independent', nodes = 3 }
         lock = { recipe = 'redisson-multi' }
-        fault = [{ kind = 'evict', on = 'r1', at = '5s' }]
+        fault = [{ kind = 'evict', on = 'r3', at = '5s' }]
         expect = { stale = '35s', double_hold = '0s', writes = 2, lock_unlock_fail_total = 1 }",
 
     multi_lock_with_a_lease_resets_each_ttl: "
@@ -130,11 +130,11 @@ cases! {
         expect = { stale = '1s', writes = 1 }"
         => Why::LateGrant,
 
-    // A sends 4 commands. B sends 8 to fail twice, 2 to subscribe, 3 to unsubscribe and 6 to take and free.
+    // A sends 6 commands. B sends 8 to fail twice, 2 to subscribe, 3 to unsubscribe and 6 to take and free.
     waiter_is_not_woken_by_its_own_undoing: "
         redis = { topology = 'independent', nodes = 3 }
         lock = { recipe = 'redisson-redlock', resends = 0 }
         client = [{ name = 'A', work = '8s' }, { name = 'B', start = '5s' }]
-        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '0s' }]
-        expect = { writes = 2, lock_wait_p99 = '6s', commands = 23 }",
+        fault = [{ kind = 'evict', on = 'r1', at = '1s' }]
+        expect = { writes = 2, lock_wait_p99 = '3s', commands = 25 }",
 }

@@ -54,6 +54,10 @@ transcripts! {
         GETDEL job -> "eve"
         SETNX job fay -> 1"#;
 
+    ping_echoes: r#"
+        PING -> PONG
+        PING hello -> "hello""#;
+
     set_errors: "
         SET job ann -> OK
         SET job bob NX PX 0 -> ERR invalid expire time in 'set' command

@@ -29,6 +29,10 @@ struct Node {
     /// Faults can overlap, so these count the faults in force.
     down: u32,
     paused: u32,
+    /// When it last went down.
+    crashed_at: Micros,
+    /// For each set of rules, when its clients have reconnected. Empty until the node restarts.
+    reconnected_at: Vec<Micros>,
     inbox: Vec<ServerDue>,
     /// Each lock key as the trace last showed it, and when its expiry will next be looked at.
     shown: Vec<(Option<Stored>, Micros)>,

@@ -1,0 +1,108 @@
+//! Corners of real Redis and real libraries that `./dev conformance` measures, as fast tests.
+
+use std::collections::BTreeSet;
+
+use leaseline::redis::{Error, Keyspace, Layout, Op, Reply, Request};
+use leaseline::scenario::{Recipe, is_checked_against_real};
+
+use crate::support::{entries, load};
+
+cases! {
+    // The first timer ended at 3, so the lock of 5 is not renewed by 7, and expires at 14.
+    shared_timer_ends_when_it_finds_nothing: "
+        lock = { lease = '9s' }
+        client = [{ name = 'A', steps = ['lock', 'work 1s', 'unlock', 'work 4s', 'lock', 'work 9s'] }]
+        fault = [{ kind = 'crash', on = 'A', at = '7s' }]
+        expect = { orphan = '7s', lock_renew_total = 0 }",
+
+    // One fires at 4 and the other at 6.
+    shared_timers_add_up: "
+        lock = { lease = '12s' }
+        client = [{ name = 'A', steps = ['lock', 'work 1s', 'unlock', 'work 1s', 'lock', 'work 9s'] }]
+        fault = [{ kind = 'crash', on = 'A', at = '7s' }]
+        expect = { orphan = '11s', lock_renew_total = 2 }",
+
+    // The renewal is sent at 10, 11.5, 13 and 14.5, and the connection is back at 15.9.
+    old_redisson_reconnects_too_late: "
+        redis = { persistence = 'always' }
+        lock = { version = '3.27.2' }
+        client = [{ name = 'A', work = '33s' }]
+        fault = [{ kind = 'crash', on = 'r1', at = '7s', for = '5.5s' }]
+        expect = { stale = '3s' }",
+
+    new_redisson_reconnects_at_once: "
+        redis = { persistence = 'always' }
+        client = [{ name = 'A', start = '12.6s' }]
+        fault = [{ kind = 'crash', on = 'r1', at = '7s', for = '5.5s' }]
+        expect = { lock_wait_p99 = '0s', writes = 1 }",
+
+    multi_lock_unlock_stops_at_the_first_failure: "
+        duration = '19s'
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redisson-multi', lease = '15s', wait = '0s' }
+        client = [{ name = 'A', work = '2s' }, { name = 'B', start = '18s' }]
+        fault = [{ kind = 'evict', on = 'r2', at = '1s' }]
+        expect = { stuck = true, orphan = '17s', lock_unlock_fail_total = 1, lock_acquire_fail_total = 1 }",
+
+    // 3 s for the acquire on r5, and 3 s for undoing it.
+    red_lock_unlocks_a_silent_node_before_it_goes_on: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redisson-redlock', wait = '0s' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'partition', on = 'r5', at = '0s' }]
+        expect = { lock_wait_p99 = '6s', writes = 1 }",
+
+    red_lock_settles_for_a_bare_majority: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redisson-redlock', wait = '0s' }
+        client = [{ name = 'A', start = '500ms', work = '3s' }]
+        fault = [{ kind = 'command', on = 'r4', at = '0s', run = 'HSET lock other 1' },
+                 { kind = 'evict', on = 'r1', at = '2s' }]
+        expect = { stale = '1.5s' }",
+
+    redis_py_waits_5_s_for_a_reply: "
+        lock = { recipe = 'redis-py', wait = '0s' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'delay', on = 'A', at = '0s', for = '1s', by = '4s' }]
+        expect = { lock_wait_p99 = '4s', writes = 1 }",
+
+    redis_py_resend_is_refused_by_its_own_key: "
+        lock = { recipe = 'redis-py', lease = '10s', wait = '0s' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'partition', on = 'A', at = '1ms', for = '1s' }]
+        expect = { orphan = '5s', commands = 2, lock_acquire_fail_total = 1 }",
+
+    // The unlock waits 3 s for the silent nodes, so the second lock is taken at 3.8.
+    redsync_gives_only_the_acquire_a_short_timeout: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redsync' }
+        client = [{ name = 'A', steps = ['lock', 'unlock', 'lock'] }]
+        fault = [{ kind = 'partition', on = ['r4', 'r5'], at = '0s' }]
+        duration = '5s'
+        expect = { orphan = '1.2s' }",
+
+    node_redlock_tries_a_failed_release_11_times: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'node-redlock', lease = '1s' }
+        client = [{ name = 'A', work = '2s' }]
+        expect = { commands = 60, lock_unlock_fail_total = 1 }",
+}
+
+#[test]
+fn a_ttl_of_zero_is_an_error_unless_the_write_is_refused_first() {
+    let request = |op, ttl_ms| Request { op, ttl_ms, ..Request::default() };
+    let mut keyspace = Keyspace::default();
+    assert_eq!(request(Op::SetXx, 0).run(&mut keyspace), Reply::Error(Error::SetExpiry));
+    keyspace.refuses_writes = Some(Error::NoReplicas);
+    assert_eq!(request(Op::Acquire(Layout::String), 0).run(&mut keyspace), Reply::Error(Error::NoReplicas));
+}
+
+#[test]
+fn a_recipe_is_marked_as_checked_if_it_has_a_conformance_scenario() {
+    let folders =
+        entries("tests/conformance/scenarios").into_iter().filter(|folder| !folder.ends_with("gaps"));
+    let plans = folders.flat_map(entries).map(|path| load(&std::fs::read_to_string(path).unwrap()).1);
+    let played: BTreeSet<_> = plans.flat_map(|plan| plan.rules).map(|rules| rules.recipe).collect();
+    let marked = Recipe::ALL.iter().copied().filter(|&recipe| is_checked_against_real(recipe)).collect();
+    assert_eq!(played, marked);
+}
