@@ -14,7 +14,11 @@ const MOST_LINES: usize = 200;
 
 /// Mermaid reads most punctuation as syntax, and takes entity codes in its place.
 fn escape(text: &str) -> String {
-    let plain = |char: char| char.is_alphanumeric() || " .,:()+-_/=·–，：（）".contains(char);
+    let plain = |char: char| {
+        char.is_ascii_alphanumeric()
+            || (!char.is_ascii() && !char.is_whitespace())
+            || " .,:()+-_/=".contains(char)
+    };
     text.chars()
         .map(|char| if plain(char) { char.to_string() } else { format!("#{};", char as u32) })
         .collect()

@@ -33,14 +33,15 @@ impl Line {
 
     /// A word matches a client's or node's whole name, or any part of the command or reply.
     pub fn matches(&self, filter: &str, plan: &Plan) -> bool {
-        let text = format!("{} {}", self.command, self.reply.as_deref().unwrap_or_default()).to_lowercase();
+        let text =
+            format!("{} {}", self.command, self.reply.as_deref().unwrap_or_default()).to_ascii_lowercase();
         filter.split_whitespace().all(|word| {
             let is_process = plan.processes.iter().any(|process| process.name.eq_ignore_ascii_case(word));
             let process = self.client.rsplit_once(':').map_or(self.client.as_str(), |(process, _)| process);
             let is_named = [self.client.as_str(), process, &self.node]
                 .iter()
                 .any(|name| name.eq_ignore_ascii_case(word));
-            is_named || (!is_process && text.contains(&word.to_lowercase()))
+            is_named || (!is_process && text.contains(&word.to_ascii_lowercase()))
         })
     }
 }

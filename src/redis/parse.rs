@@ -61,7 +61,7 @@ impl Command {
             ("scan", [cursor, options @ ..]) => scan(cursor, options)?,
             ("dbsize", []) => Command::DbSize,
             ("flushdb" | "flushall", []) => Command::Flush,
-            ("flushdb" | "flushall", [mode]) if matches!(&*mode.to_lowercase(), "sync" | "async") => {
+            ("flushdb" | "flushall", [mode]) if matches!(&*mode.to_ascii_lowercase(), "sync" | "async") => {
                 Command::Flush
             }
             ("flushdb" | "flushall", _) => return Err(Error::Syntax.to_string()),
@@ -119,7 +119,7 @@ fn set(
 ) -> Result<Command, String> {
     let (mut if_exists, mut get, mut expiry) = (None, false, None::<(String, &str)>);
     let mut options = options.iter();
-    while let Some(option) = options.next().map(|option| option.to_lowercase()) {
+    while let Some(option) = options.next().map(|option| option.to_ascii_lowercase()) {
         let repeats_or_is_first = expiry.as_ref().is_none_or(|(earlier, _)| *earlier == option);
         match option.as_str() {
             "nx" if if_exists != Some(true) => if_exists = Some(false),
@@ -143,7 +143,7 @@ fn set(
 fn conditions(options: &[&str]) -> Result<Conditions, String> {
     let mut only = Conditions::default();
     for option in options {
-        match option.to_lowercase().as_str() {
+        match option.to_ascii_lowercase().as_str() {
             "nx" => only.nx = true,
             "xx" => only.xx = true,
             "gt" => only.gt = true,
@@ -165,7 +165,7 @@ fn scan(cursor: &str, options: &[&str]) -> Result<Command, String> {
     cursor.parse::<u64>().map_err(|_| "ERR invalid cursor")?;
     let mut pattern = "*";
     for option in options.chunks(2) {
-        match (option[0].to_lowercase().as_str(), option.get(1)) {
+        match (option[0].to_ascii_lowercase().as_str(), option.get(1)) {
             ("match", Some(given)) => pattern = given,
             ("count", Some(count)) if number(count)? > 0 => {}
             _ => return Err(Error::Syntax.to_string()),

@@ -195,6 +195,16 @@ impl Section {
         }
     }
 
+    /// As the file writes it. The top of the file has none.
+    pub fn header(self) -> String {
+        match self {
+            Section::Top => String::new(),
+            Section::ClientLock(_) => "[client.lock]".into(),
+            _ if self.index().is_some() => format!("[[{}]]", self.name()),
+            _ => format!("[{}]", self.name()),
+        }
+    }
+
     /// Its position, if it is one of many.
     pub fn index(mut self) -> Option<usize> {
         self.index_mut().copied()

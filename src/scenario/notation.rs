@@ -1,7 +1,5 @@
 //! The one-line notations inside lists: paths to keys, a lesson's edits and goals, and pause buckets.
 
-use toml_edit::Value as Raw;
-
 use super::table::Value;
 use super::time::{narrow, parse_duration, spell_duration};
 use super::*;
@@ -148,7 +146,7 @@ macro_rules! listed {
             }
 
             fn write(&self, _: Option<Micros>) -> Raw {
-                self.iter().map($spell).collect()
+                Raw::list(&mut self.iter().map($spell))
             }
         }
     };

@@ -1,32 +1,29 @@
 //! Writes an edit back into the text, touching only what changed, so comments, order and spellings survive.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Table as TomlTable};
-
-use super::{Scenario, Section};
-
-/// Marks a line to leave out. Removing its key would take the comments above it too. No valid file has this.
-const STRUCK: &str = "\0";
+use super::raw::{Form, Node, Raw};
+use super::splice::{Splicer, end_of};
+use super::{Scenario, Section, syntax};
 
 /// `text` must be what `old` was read from. Patching empty text from the default scenario writes a new file.
 pub fn patch(text: &str, old: &Scenario, new: &Scenario) -> String {
-    let (heading, body) = split_heading(text);
-    let mut document: DocumentMut = body.parse().unwrap_or_default();
-    let patcher = Patcher { old, new };
-    patcher.keys(document.as_item_mut(), Some(Section::Top), Section::Top);
+    let plain = text.replace("\r\n", "\n");
+    let (heading, body) = split_heading(&plain);
+    let body = format!("{body}{}", if body.is_empty() || body.ends_with('\n') { "" } else { "\n" });
+    let Ok(root) = syntax::parse(&body) else { return text.into() };
+    let mut patcher = Patcher { old, new, splicer: Splicer::new(&body) };
+    patcher.keys(&root, false, Section::Top, Section::Top);
+    // A new header goes after the last of those that usually precede it, not at the end of the file.
+    let mut end = end_of(&root, false);
     for header in Section::HEADERS {
-        let is_new = !document.contains_key(header.name());
+        let node = root.get(header.name());
+        end = node.map_or(end, |node| end.max(end_of(node, true)));
         match header.index() {
-            Some(_) => patcher.many(document.as_item_mut(), header),
-            None => patcher.child(document.as_item_mut(), header.name(), Some(header), header),
-        }
-        if is_new {
-            place_in_order(&mut document, header);
+            Some(_) => patcher.many(node, header, end),
+            None => patcher.child(&root, false, header, header, end),
         }
     }
-    let body: String =
-        document.to_string().split_inclusive('\n').filter(|line| !line.contains(STRUCK)).collect();
-    let patched = format!("{heading}{}", body.trim_start_matches('\n'));
-    if text.contains("\r\n") { patched.replace("\r\n", "\n").replace('\n', "\r\n") } else { patched }
+    let patched = format!("{heading}{}", patcher.splicer.finish().trim_start_matches('\n'));
+    if text.contains("\r\n") { patched.replace('\n', "\r\n") } else { patched }
 }
 
 /// A byte-order mark, and opening comments that a blank line sets apart, belong to the file and stay on top.
@@ -47,152 +44,109 @@ fn split_heading(text: &str) -> (&str, &str) {
 struct Patcher<'a> {
     old: &'a Scenario,
     new: &'a Scenario,
+    splicer: Splicer<'a>,
+}
+
+fn key_of(section: Section) -> &'static str {
+    if matches!(section, Section::ClientLock(_)) { "lock" } else { section.name() }
 }
 
 impl Patcher<'_> {
     /// The keys whose spelling differs between a table of the old scenario and one of the new.
-    fn changed(&self, was: Option<Section>, now: Section) -> Vec<(&'static str, Option<toml_edit::Value>)> {
-        let Some(table) = self.new.table(now) else { return Vec::new() };
-        let before = was.and_then(|was| self.old.table(was));
-        let differing = table.keys().iter().filter_map(|&key| {
-            let new = table.field(key)?.store(self.new.zero_clock());
-            let old = before.and_then(|table| table.field(key)?.store(self.old.zero_clock()));
-            (new.as_ref().map(ToString::to_string) != old.map(|old| old.to_string())).then_some((key, new))
-        });
-        differing.collect()
+    fn changed(&self, was: Option<Section>, now: Section) -> Vec<(&'static str, Option<Raw>)> {
+        let mut changed = Vec::new();
+        let (table, before) = (self.new.table(now), was.and_then(|was| self.old.table(was)));
+        for &key in table.map_or(&[][..], |table| table.keys()) {
+            let new = table.and_then(|table| table.field(key)?.store(self.new.zero_clock()));
+            if new != before.and_then(|table| table.field(key)?.store(self.old.zero_clock())) {
+                changed.push((key, new));
+            }
+        }
+        if let Some(lock @ Section::ChangeLock(_)) = now.lock_settings() {
+            changed.extend(self.changed(was.and_then(Section::lock_settings), lock));
+        }
+        changed
     }
 
-    fn same(&self, header: Section, was: usize, now: usize) -> bool {
-        let (was, now) = (header.with_index(was), header.with_index(now));
+    fn same(&self, was: Section, now: Section) -> bool {
         self.changed(Some(was), now).is_empty()
             && now.lock_settings().is_none_or(|lock| self.changed(was.lock_settings(), lock).is_empty())
     }
 
-    fn keys(&self, table: &mut Item, was: Option<Section>, now: Section) {
-        for (key, value) in self.changed(was, now) {
-            match (value, entry(table, key).and_then(Item::as_value_mut)) {
-                (None, _) => remove(table, key),
-                (Some(mut value), Some(slot)) => {
-                    *value.decor_mut() = slot.decor().clone();
-                    *slot = value;
+    /// A table that the text does not have yet: its own keys, and a client's lock settings.
+    fn fresh(&self, section: Section) -> Raw {
+        let keys =
+            self.changed(None, section).into_iter().filter_map(|(key, raw)| Some(Node::new(key, raw?)));
+        let lock = section
+            .lock_settings()
+            .filter(|lock| matches!(lock, Section::ClientLock(_)))
+            .map(|lock| Node::new("lock", self.fresh(lock)));
+        Raw::Table(keys.chain(lock.filter(|lock| !lock.raw.children().is_empty())).collect())
+    }
+
+    fn insert_with_header(&mut self, section: Section, after: usize) {
+        let mut text = format!("\n{}\n", section.header());
+        for entry in self.fresh(section).children() {
+            text += &format!("{} = {}\n", entry.key, entry.raw);
+        }
+        self.splicer.insert(self.splicer.line_end(after), text);
+    }
+
+    fn keys(&mut self, table: &Node, is_inline: bool, was: Section, now: Section) {
+        let is_inline = is_inline || table.form == Form::Value;
+        for (key, raw) in self.changed(Some(was), now) {
+            match (table.get(key), raw) {
+                (Some(entry), Some(raw)) if entry.form == Form::Value => {
+                    self.splicer.replace(entry, raw.to_string())
                 }
-                (Some(value), None) => insert(table, key, Item::Value(value)),
+                (entry, raw) => {
+                    entry.into_iter().for_each(|entry| self.splicer.remove(entry, is_inline));
+                    raw.into_iter()
+                        .for_each(|raw| self.splicer.append(table, &format!("{key} = {raw}"), is_inline));
+                }
             }
         }
-        let was_lock = was.and_then(Section::lock_settings);
-        match now.lock_settings() {
-            Some(lock @ Section::ClientLock(_)) => self.child(table, "lock", was_lock, lock),
-            Some(lock) => self.keys(table, was_lock, lock),
-            None => {}
+        if let (Some(was), Some(now @ Section::ClientLock(_))) = (was.lock_settings(), now.lock_settings()) {
+            self.child(table, is_inline, was, now, end_of(table, true));
         }
     }
 
-    fn child(&self, parent: &mut Item, name: &str, was: Option<Section>, now: Section) {
-        if self.changed(was, now).is_empty() {
-            return;
-        }
-        if parent.get(name).is_none() {
-            insert(parent, name, empty_table(parent.is_inline_table()));
-        }
-        let Some(table) = entry(parent, name) else { return };
-        self.keys(table, was, now);
-        let has_comment = table.as_table().is_some_and(|table| {
-            let above = table.decor().prefix().and_then(|prefix| prefix.as_str());
-            above.is_some_and(|above| above.contains('#')) || table.to_string().contains('#')
-        });
-        if self.changed(None, now).is_empty() && !has_comment {
-            remove(parent, name);
+    fn child(&mut self, parent: &Node, is_inline: bool, was: Section, now: Section, after: usize) {
+        match parent.get(key_of(now)) {
+            _ if self.same(was, now) => {}
+            Some(table) if self.changed(None, now).is_empty() && !self.splicer.has_comment(table) => {
+                self.splicer.remove(table, is_inline)
+            }
+            Some(table) => self.keys(table, is_inline, was, now),
+            None if is_inline => {
+                self.splicer.append(parent, &format!("{} = {}", key_of(now), self.fresh(now)), true)
+            }
+            None => self.insert_with_header(now, after),
         }
     }
 
     /// Pairs the old tables with the new ones in order. Where the list shrank, those that differ went.
-    fn many(&self, root: &mut Item, header: Section) {
-        let (old_count, new_count) = (self.old.count(header), self.new.count(header));
-        if old_count == new_count && (0..new_count).all(|index| self.same(header, index, index)) {
-            return;
+    fn many(&mut self, list: Option<&Node>, header: Section, after: usize) {
+        let (tables, count) = (list.map_or(&[][..], |list| list.raw.children()), self.new.count(header));
+        let inline = list.filter(|list| list.form == Form::Value);
+        if let Some(list) = inline.filter(|_| count == 0 && !tables.is_empty()) {
+            return self.splicer.remove(list, false);
         }
-        if new_count == 0 {
-            return remove(root, header.name());
+        let mut kept = 0;
+        for (index, table) in tables.iter().enumerate() {
+            let (was, now) = (header.with_index(index), header.with_index(kept));
+            if kept == count || (tables.len() - index > count - kept && !self.same(was, now)) {
+                self.splicer.remove(table, inline.is_some());
+            } else {
+                self.keys(table, false, was, now);
+                kept += 1;
+            }
         }
-        let slot = &mut root[header.name()];
-        let mut existing = (0..old_count).filter_map(|was| Some((was, slot.get(was)?.clone())));
-        let mut surplus = old_count.saturating_sub(new_count);
-        let patched = |now| {
-            let kept = existing.find(|&(was, _)| {
-                let went = surplus > 0 && !self.same(header, was, now);
-                surplus -= usize::from(went);
-                !went
-            });
-            let (was, table) = kept.unzip();
-            let mut table = table.unwrap_or_else(|| empty_table(slot.is_array()));
-            self.keys(&mut table, was.map(|was| header.with_index(was)), header.with_index(now));
-            table
-        };
-        let tables: Vec<Item> = (0..new_count).map(patched).collect();
-        match slot.as_array_mut() {
-            Some(array) => refill(array, tables),
-            None => *slot = Item::ArrayOfTables(tables.into_iter().flat_map(Item::into_table).collect()),
+        for section in (kept..count).map(|index| header.with_index(index)) {
+            match inline {
+                Some(list) => self.splicer.append(list, &self.fresh(section).to_string(), true),
+                None => self.insert_with_header(section, after),
+            }
         }
-    }
-}
-
-fn empty_table(inline: bool) -> Item {
-    if inline { Item::Value(InlineTable::new().into()) } else { Item::Table(TomlTable::new()) }
-}
-
-/// Unlike indexing, this creates nothing.
-fn entry<'a>(table: &'a mut Item, key: &str) -> Option<&'a mut Item> {
-    table.as_table_like_mut()?.get_mut(key)
-}
-
-fn insert(table: &mut Item, key: &str, item: Item) {
-    if let Some(table) = table.as_table_like_mut() {
-        table.insert(key, item);
-    }
-    respace(table);
-}
-
-fn remove(table: &mut Item, key: &str) {
-    let has_own_line = table.is_table();
-    match entry(table, key).and_then(Item::as_value_mut) {
-        Some(value) if has_own_line => *value = toml_edit::Value::from(0).decorated("", STRUCK),
-        _ => drop(table.as_table_like_mut().and_then(|table| table.remove(key))),
-    }
-    respace(table);
-}
-
-/// The last value of an inline table holds the space before the brace, so a new last value upsets it.
-fn respace(table: &mut Item) {
-    if let Some(table) = table.as_inline_table_mut().filter(|table| !table.to_string().trim().contains('\n'))
-    {
-        table.fmt();
-    }
-}
-
-fn refill(array: &mut Array, tables: Vec<Item>) {
-    array.clear();
-    tables.into_iter().flat_map(Item::into_value).for_each(|table| array.push_formatted(table));
-}
-
-/// Prints a new header after the last of those that usually precede it, not at the end of the file.
-fn place_in_order(document: &mut DocumentMut, header: Section) {
-    fn last_position(item: &Item) -> Option<isize> {
-        let of_table = |table: &TomlTable| {
-            table.iter().filter_map(|(_, child)| last_position(child)).chain(table.position()).max()
-        };
-        match item {
-            Item::Table(table) => of_table(table),
-            Item::ArrayOfTables(tables) => tables.iter().filter_map(of_table).max(),
-            _ => None,
-        }
-    }
-    let earlier = Section::HEADERS.into_iter().take_while(|other| *other != header);
-    let position = earlier.filter_map(|other| last_position(document.get(other.name())?)).max().unwrap_or(0);
-    match document.get_mut(header.name()) {
-        Some(Item::Table(table)) => table.set_position(Some(position)),
-        Some(Item::ArrayOfTables(tables)) => {
-            tables.iter_mut().for_each(|table| table.set_position(Some(position)))
-        }
-        _ => {}
     }
 }

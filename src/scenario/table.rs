@@ -1,8 +1,6 @@
 //! One description of each table's keys, shared by the reader, the patcher, the inspector and the schema.
 
-use toml_edit::Value as Raw;
-
-use super::{Cause, Micros};
+use super::{Cause, Micros, Raw};
 
 /// What a key accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,10 +63,10 @@ impl<T: Value> Field for Option<T> {
 impl dyn Field + '_ {
     /// The value as one line, the way someone would type it into a box.
     pub fn typed(&self, clock: Option<Micros>) -> Option<String> {
-        let plain = |raw: &Raw| raw.as_str().map_or_else(|| raw.to_string().trim().into(), String::from);
-        self.store(clock).map(|raw| match raw.as_array() {
-            Some(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
-            None => plain(&raw),
+        let plain = |raw: &Raw| raw.as_str().map_or_else(|| raw.to_string(), String::from);
+        self.store(clock).map(|raw| match &raw {
+            Raw::List(items) => items.iter().map(|item| plain(&item.raw)).collect::<Vec<_>>().join(", "),
+            _ => plain(&raw),
         })
     }
 
@@ -77,13 +75,12 @@ impl dyn Field + '_ {
         let text = text.trim();
         let raw = match self.shape() {
             _ if text.is_empty() => return self.load(None, clock),
-            Shape::Flag | Shape::Count | Shape::Share => {
-                super::time::narrow(text).parse().unwrap_or_else(|_| text.into())
-            }
-            Shape::Names | Shape::Steps | Shape::List(_) => {
-                text.split([',', '，']).map(str::trim).filter(|item| !item.is_empty()).collect()
-            }
-            _ => text.into(),
+            Shape::Flag => super::time::narrow(text).parse().map_or(Raw::Text(text.into()), Raw::Flag),
+            Shape::Count | Shape::Share => Raw::Number(super::time::narrow(text)),
+            Shape::Names | Shape::Steps | Shape::List(_) => Raw::list(
+                &mut text.split([',', '，']).map(str::trim).filter(|item| !item.is_empty()).map(String::from),
+            ),
+            _ => Raw::Text(text.into()),
         };
         self.load(Some(&raw), clock)
     }
@@ -158,12 +155,12 @@ macro_rules! keywords {
         impl $crate::scenario::table::Value for $name {
             const SHAPE: $crate::scenario::Shape = $crate::scenario::Shape::Choice(Self::WORDS);
 
-            fn read(raw: &toml_edit::Value, _: Option<i64>) -> Result<Self, $crate::scenario::Cause> {
+            fn read(raw: &$crate::scenario::Raw, _: Option<i64>) -> Result<Self, $crate::scenario::Cause> {
                 raw.as_str().ok_or($crate::scenario::Cause::Expected(Self::SHAPE))?.parse()
             }
 
-            fn write(&self, _: Option<i64>) -> toml_edit::Value {
-                self.word().into()
+            fn write(&self, _: Option<i64>) -> $crate::scenario::Raw {
+                $crate::scenario::Raw::Text(self.word().into())
             }
         }
     };
@@ -184,7 +181,7 @@ pub(super) fn choose(
 
 /// The option that a misspelt word most likely means.
 pub(super) fn nearest(typed: &str, options: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    let typed: String = typed.to_lowercase().chars().take(64).collect();
+    let typed: String = typed.to_ascii_lowercase().chars().take(64).collect();
     let scored = options.map(|option| (strsim::jaro_winkler(&typed, option), option));
     scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, option)| option)
 }

@@ -101,7 +101,7 @@ pub(super) fn narrow(text: &str) -> String {
         other if char::is_whitespace(other) => ' ',
         other => other,
     };
-    text.trim().chars().map(ascii).collect::<String>().to_lowercase()
+    text.trim().chars().map(ascii).map(|char| char.to_ascii_lowercase()).collect()
 }
 
 pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
@@ -121,7 +121,10 @@ pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
     if text.contains("..") {
         return Err(Cause::RangeNotAllowed);
     }
-    if text != "0" && text.parse::<f64>().is_ok_and(|number| number.is_finite() && number >= 0.0) {
+    if text != "0"
+        && text.contains(|char: char| char.is_ascii_digit())
+        && text.chars().all(|char| char.is_ascii_digit() || char == '.')
+    {
         return Err(Cause::NeedsUnit(text));
     }
     match humantime::parse_duration(&text).map(|duration| duration.as_micros()) {

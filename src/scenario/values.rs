@@ -1,6 +1,6 @@
 //! The types that keys hold, and how each is read from and written to TOML.
 
-use toml_edit::{InlineTable, Value as Raw};
+use super::raw::{Node, Raw};
 
 use super::table::Value;
 use super::time::{narrow, parse_clock, parse_duration, spell_clock, spell_duration};
@@ -87,7 +87,9 @@ impl Step {
     }
 
     fn parse(typed: &str) -> Result<Self, Cause> {
-        match narrow(typed).strip_prefix("work").filter(|rest| rest.starts_with(|c: char| !c.is_alphabetic()))
+        match narrow(typed)
+            .strip_prefix("work")
+            .filter(|rest| rest.starts_with(|c: char| !c.is_ascii_alphabetic()))
         {
             Some(length) => Ok(Step { action: Action::Work, length: Some(Span::parse(length)?) }),
             None => typed.parse().map(Step::of),
@@ -147,9 +149,9 @@ fn string(raw: &Raw, shape: Shape) -> Result<String, Cause> {
     let is_time =
         matches!(shape, Shape::Duration | Shape::DurationOr(_) | Shape::Offset | Shape::Span | Shape::Moment);
     match raw {
-        Raw::String(text) => Ok(text.value().clone()),
-        Raw::Datetime(time) if matches!(shape, Shape::Clock | Shape::Moment) => Ok(time.value().to_string()),
-        Raw::Integer(_) | Raw::Float(_) if is_time => Ok(raw.clone().decorated("", "").to_string()),
+        Raw::Text(text) => Ok(text.clone()),
+        Raw::Time(time) if matches!(shape, Shape::Clock | Shape::Moment) => Ok(time.clone()),
+        Raw::Number(number) if is_time => Ok(number.clone()),
         _ => Err(Cause::Expected(shape)),
     }
 }
@@ -167,7 +169,7 @@ macro_rules! spelled {
 
             fn write(&self, clock: Option<Micros>) -> Raw {
                 let spell: fn(&Self, Option<Micros>) -> String = $spell;
-                spell(self, clock).into()
+                Raw::Text(spell(self, clock))
             }
         }
     };
@@ -232,11 +234,11 @@ impl Value for bool {
     const SHAPE: Shape = Shape::Flag;
 
     fn read(raw: &Raw, _: Option<Micros>) -> Result<Self, Cause> {
-        raw.as_bool().ok_or(Cause::Expected(Self::SHAPE))
+        if let Raw::Flag(flag) = raw { Ok(*flag) } else { Err(Cause::Expected(Self::SHAPE)) }
     }
 
     fn write(&self, _: Option<Micros>) -> Raw {
-        (*self).into()
+        Raw::Flag(*self)
     }
 }
 
@@ -248,7 +250,7 @@ impl Value for u64 {
     }
 
     fn write(&self, _: Option<Micros>) -> Raw {
-        (*self as i64).into()
+        Raw::Number(self.to_string())
     }
 }
 
@@ -256,9 +258,14 @@ impl Value for Share {
     const SHAPE: Shape = Shape::Share;
 
     fn read(raw: &Raw, _: Option<Micros>) -> Result<Self, Cause> {
-        let percent = || Some(narrow(raw.as_str()?).strip_suffix('%')?.trim().parse::<f64>().ok()? / 100.0);
-        let fraction = raw.as_float().or(raw.as_integer().map(|whole| whole as f64)).or_else(percent);
-        let millionths = fraction.map(|fraction| (fraction * Share::WHOLE as f64).round() as i64);
+        let (Raw::Number(typed) | Raw::Text(typed)) = raw else { return Err(Cause::Expected(Self::SHAPE)) };
+        let typed = narrow(typed);
+        // A number of seconds, read as microseconds, is that number in millionths.
+        let millionths = match typed.strip_suffix('%') {
+            Some(percent) => parse_duration(&format!("{percent}s")).ok().map(|millionths| millionths / 100),
+            None => parse_duration(&format!("{typed}s")).ok().filter(|_| matches!(raw, Raw::Number(_))),
+        };
+        let millionths = millionths.filter(|_| !typed.contains(|char: char| char.is_ascii_alphabetic()));
         millionths
             .filter(|share| (1..=Share::WHOLE).contains(share))
             .map(Share)
@@ -266,7 +273,7 @@ impl Value for Share {
     }
 
     fn write(&self, _: Option<Micros>) -> Raw {
-        (self.0 as f64 / Share::WHOLE as f64).into()
+        Raw::Number(super::time::decimal(self.0, Share::WHOLE))
     }
 }
 
@@ -274,31 +281,31 @@ impl Value for Text {
     const SHAPE: Shape = Shape::Text;
 
     fn read(raw: &Raw, _: Option<Micros>) -> Result<Self, Cause> {
-        let both = |table: &InlineTable| {
-            let well_formed = table.iter().all(|(key, value)| matches!(key, "en" | "zh") && value.is_str());
-            let first_of =
-                |keys: [&str; 2]| keys.iter().find_map(|key| table.get(key)?.as_str().map(String::from));
-            well_formed.then(|| Some(Text { en: first_of(["en", "zh"])?, zh: first_of(["zh", "en"])? }))?
+        let entries = if let Raw::Table(entries) = raw { &entries[..] } else { &[] };
+        let is_well_formed =
+            entries.iter().all(|entry| matches!(&*entry.key, "en" | "zh") && entry.raw.as_str().is_some());
+        let preferring = |key| {
+            entries
+                .iter()
+                .find(|entry| entry.key == key)
+                .or(entries.first())
+                .map_or(raw, |entry| &entry.raw)
+                .as_str()
         };
-        raw.as_str()
-            .map(Text::from)
-            .or_else(|| both(raw.as_inline_table()?))
-            .ok_or(Cause::Expected(Self::SHAPE))
+        let both = preferring("en").zip(preferring("zh")).filter(|_| is_well_formed);
+        both.map(|(en, zh)| Text { en: en.into(), zh: zh.into() }).ok_or(Cause::Expected(Self::SHAPE))
     }
 
     fn write(&self, _: Option<Micros>) -> Raw {
-        if self.en == self.zh {
-            (&self.en).into()
-        } else {
-            [("en", &self.en), ("zh", &self.zh)].into_iter().collect()
-        }
+        let [en, zh] = [&self.en, &self.zh].map(|text| Raw::Text(text.clone()));
+        if en == zh { en } else { Raw::Table(vec![Node::new("en", en), Node::new("zh", zh)]) }
     }
 }
 
 /// The strings of a list that is not empty. One string counts as a list of one.
 pub(super) fn list(raw: &Raw, shape: Shape) -> Result<Vec<&str>, Cause> {
     let items = match raw {
-        Raw::Array(items) if !items.is_empty() => items.iter().map(Raw::as_str).collect(),
+        Raw::List(items) if !items.is_empty() => items.iter().map(|item| item.raw.as_str()).collect(),
         single => single.as_str().map(|item| vec![item]),
     };
     items.ok_or(Cause::Expected(shape))
@@ -312,7 +319,11 @@ impl Value for Vec<String> {
     }
 
     fn write(&self, _: Option<Micros>) -> Raw {
-        if let [only] = self.as_slice() { only.into() } else { self.iter().collect() }
+        if let [only] = self.as_slice() {
+            Raw::Text(only.clone())
+        } else {
+            Raw::list(&mut self.iter().cloned())
+        }
     }
 }
 
@@ -326,6 +337,6 @@ impl Value for Vec<Step> {
     }
 
     fn write(&self, _: Option<Micros>) -> Raw {
-        self.iter().map(|step| step.spell()).collect()
+        Raw::list(&mut self.iter().map(|step| step.spell()))
     }
 }

@@ -3,15 +3,6 @@
 use super::{Lang, Phrase, terms};
 use crate::scenario::{Cause, Error, FORMAT_VERSION, Limit, Section, Shape};
 
-fn header(section: Section) -> String {
-    match section {
-        Section::Top => String::new(),
-        Section::ClientLock(_) => "[client.lock]".into(),
-        _ if section.index().is_some() => format!("[[{}]]", section.name()),
-        _ => format!("[{}]", section.name()),
-    }
-}
-
 /// Quotes what someone typed, cut to a length that fits a message.
 fn quoted(text: &str) -> String {
     let shown: String =
@@ -24,7 +15,7 @@ impl Lang {
     pub fn error(self, error: &Error) -> String {
         let line = error.line.map(|line| say!(self, "line {line}", "第 {line} 行"));
         let key =
-            error.place.map(|place| format!("{} {}", header(place.section), place.key).trim().to_string());
+            error.place.map(|place| format!("{} {}", place.section.header(), place.key).trim().to_string());
         let place: Vec<String> = line.into_iter().chain(key.filter(|key| !key.is_empty())).collect();
         let (place, cause) = (place.join(self.of(Phrase(", ", "，"))), self.cause(&error.cause));
         if place.is_empty() { cause } else { say!(self, "{place}: {cause}", "{place}：{cause}") }
@@ -66,7 +57,7 @@ impl Lang {
                 )
             }
             Cause::MisplacedKey { key, home } => {
-                let home = header(*home);
+                let home = home.header();
                 say!(self, "\"{key}\" belongs under {home}", "\"{key}\" 应写在 {home} 下")
             }
             Cause::WrongBrackets { name, many: true } => {

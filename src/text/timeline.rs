@@ -113,7 +113,9 @@ impl Lang {
         let details = match incident.kind {
             FaultKind::ClockJump => vec![by],
             FaultKind::Delay => [by].into_iter().chain(others).collect(),
-            FaultKind::Throttle => vec![format!("{}%", fault.share.0 as f64 * 100.0 / Share::WHOLE as f64)],
+            FaultKind::Throttle => {
+                vec![format!("{}%", crate::scenario::time::decimal(fault.share.0, Share::WHOLE / 100))]
+            }
             FaultKind::Failover => vec![length.unwrap_or_else(|| self.setting(plan.servers.failover_time()))],
             FaultKind::Command => return fault.run.clone().unwrap_or_default(),
             _ => length.into_iter().chain(others).collect(),

@@ -36,7 +36,7 @@ pub struct Thread {
 }
 
 pub fn is_reserved_name(name: &str) -> bool {
-    let name = name.to_lowercase();
+    let name = name.to_ascii_lowercase();
     name == "db"
         || name == "sentinel"
         || name.strip_prefix('r').is_some_and(|number| number.parse::<u8>().is_ok())
