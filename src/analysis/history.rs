@@ -1,7 +1,5 @@
 //! The trace, sorted by whom it happened to, so that drawing and explaining can look things up.
 
-use std::collections::BTreeMap;
-
 use crate::lock::Done;
 use crate::redis::{Key, Word};
 use crate::scenario::{Action, FaultKind, Micros, Party, Plan};
@@ -149,8 +147,8 @@ pub struct History {
     /// By key, then node.
     keys: Vec<Vec<KeyChange>>,
     nodes: usize,
-    /// Where in `incidents` each fault on each target is.
-    begun: BTreeMap<(u16, Option<Party>), usize>,
+    /// For each fault, where in `incidents` the targets that it has not left yet are.
+    begun: Vec<Vec<usize>>,
 }
 
 impl History {
@@ -161,6 +159,7 @@ impl History {
             threads: vec![ThreadHistory::default(); plan.threads.len()],
             frozen: vec![Vec::new(); plan.processes.len()],
             primaries: vec![(0, 0)],
+            begun: vec![Vec::new(); plan.faults.len()],
             keys: vec![Vec::new(); plan.lock_keys * nodes],
             nodes,
             ..History::default()
@@ -186,11 +185,13 @@ impl History {
             Event::FaultBegan { fault, on } => {
                 let kind = plan.faults[usize::from(fault)].kind;
                 let to = if kind.own_keys().contains(&"for") { self.end } else { at };
-                self.begun.insert((fault, on), self.incidents.len());
+                self.begun[usize::from(fault)].push(self.incidents.len());
                 self.incidents.push(Incident { fault: fault.into(), kind, on, from: at, to });
             }
             Event::FaultEnded { fault, on } => {
-                if let Some(&index) = self.begun.get(&(fault, on)) {
+                let begun = &mut self.begun[usize::from(fault)];
+                if let Some(place) = begun.iter().position(|&index| self.incidents[index].on == on) {
+                    let index = begun.remove(place);
                     self.incidents[index].to = at;
                 }
             }

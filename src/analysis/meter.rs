@@ -340,7 +340,8 @@ impl<'p> Meter<'p> {
         }
         self.waits.extend(self.threads.iter().filter_map(|state| Some(now - state.calling_since?)));
         if let Some(rank) = (self.waits.len() * 99).div_ceil(100).checked_sub(1) {
-            self.measures.lock_wait_p99 = *self.waits.select_nth_unstable(rank).1;
+            tiny_sort::stable::sort(&mut self.waits);
+            self.measures.lock_wait_p99 = self.waits[rank];
         }
         self.measures.end = now;
     }

@@ -48,7 +48,7 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
     windows.retain(|window| window.to > window.from);
     for window in &mut windows {
-        window.threads.sort_unstable();
+        tiny_sort::stable::sort(&mut window.threads);
         window.threads.dedup();
     }
     let measures = Measures { commands: trace.commands, ..measures };

@@ -105,7 +105,9 @@ impl Timeline {
     }
 
     pub fn finish(mut self, dialect: Dialect) -> Option<Log> {
-        self.stops.sort_unstable();
+        if !self.stops.is_sorted() {
+            tiny_sort::stable::sort(&mut self.stops);
+        }
         // Files that overlap repeat their stops. Only very short ones can truly share a stamp and a length.
         self.stops.dedup_by(|next, stop| next == stop && stop.1 > 2 * NANOS_PER_MS);
         let first_start = self.stops.first()?.0;

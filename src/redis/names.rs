@@ -1,6 +1,6 @@
 //! Text is interned once, so that running a command needs no strings.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// A key's name, as an index into [`Names`].
@@ -30,7 +30,7 @@ pub enum Atom {
 #[derive(Clone, Debug, Default)]
 struct Interner {
     texts: Vec<Arc<str>>,
-    ids: BTreeMap<Arc<str>, u32>,
+    ids: HashMap<Arc<str>, u32>,
 }
 
 impl Interner {

@@ -1,7 +1,5 @@
 //! How long a message takes, and whether it arrives at all.
 
-use std::collections::BTreeMap;
-
 use super::random::{Stream, StreamName};
 use crate::scenario::{Micros, Party, Plan, Span};
 
@@ -18,12 +16,13 @@ pub(super) struct Network<'p> {
     plan: &'p Plan,
     seed: StreamName,
     disruptions: Vec<Disruption>,
-    streams: BTreeMap<(Party, Party), Stream>,
+    /// By the higher party, the lower one, which is always a server, and the direction. Empty until needed.
+    streams: Vec<[[Option<Stream>; 2]; Party::DB.0 as usize + 1]>,
 }
 
 impl<'p> Network<'p> {
     pub fn new(plan: &'p Plan, seed: u64) -> Self {
-        Network { plan, seed: StreamName::new(seed), disruptions: Vec::new(), streams: BTreeMap::new() }
+        Network { plan, seed: StreamName::new(seed), disruptions: Vec::new(), streams: Vec::new() }
     }
 
     pub fn stream_name(&self, party: Party) -> StreamName {
@@ -72,15 +71,19 @@ impl<'p> Network<'p> {
         }
     }
 
+    fn stream(&mut self, from: Party, to: Party) -> &mut Stream {
+        let (higher, lower, direction) = (from.max(to).index(), from.min(to).index(), usize::from(from < to));
+        if self.streams.is_empty() {
+            self.streams.resize(self.plan.party_count(), Default::default());
+        }
+        let stream = self.streams[higher][lower][direction].take();
+        let stream =
+            stream.unwrap_or_else(|| self.stream_name(from).and(1).and_name(self.stream_name(to)).stream());
+        self.streams[higher][lower][direction].insert(stream)
+    }
+
     fn irregular_transit(&mut self, from: Party, to: Party, latency: Span) -> Option<Micros> {
-        let drawn = match self.streams.get_mut(&(from, to)) {
-            Some(stream) => stream.draw(latency),
-            None if !latency.is_range() => latency.low,
-            None => {
-                let stream = self.stream_name(from).and(1).and_name(self.stream_name(to)).stream();
-                self.streams.entry((from, to)).or_insert(stream).draw(latency)
-            }
-        };
+        let drawn = if latency.is_range() { self.stream(from, to).draw(latency) } else { latency.low };
         self.between(from, to).try_fold(drawn, |total, disruption| Some(total + disruption.delay?))
     }
 }

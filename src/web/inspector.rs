@@ -65,7 +65,19 @@ impl App {
                     .map(|note| text("p small warning", &note))
                     .unwrap_or_default(),
             )
+            .with(if which == 1 { self.fidelity() } else { El::default() })
             .with(toggle)
+    }
+
+    /// How far the recipe's model has been proved.
+    fn fidelity(&self) -> El {
+        let rules = &self.editor.run().plan.rules[0];
+        let phrase = if scenario::is_checked_against_real(rules.recipe) {
+            page::CHECKED_FOR_REAL
+        } else {
+            page::MODELLED_FROM_SOURCE
+        };
+        self.label("p fidelity muted", phrase).only_if(rules.store != scenario::Store::None)
     }
 
     pub fn row(&self, row: Row) -> El {

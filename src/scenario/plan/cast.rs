@@ -1,9 +1,8 @@
 //! Turns `[[client]]` and `[[change]]` tables into processes, threads and their rules.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::redis::{Key, Layout, Word};
+use crate::redis::{Key, Layout, Names, Word};
 use crate::scenario::*;
 
 #[derive(Clone, Debug)]
@@ -66,7 +65,7 @@ impl Plan {
         if scenario.clients.is_empty() {
             return Err(Cause::NoClients.into());
         }
-        let mut taken = BTreeSet::new();
+        let mut taken = Names::default();
         for (index, client) in scenario.clients.iter().enumerate() {
             self.add_client(index, client, &mut taken)
                 .map_err(|(cause, key)| cause.at(Section::Client(index), key))?;
@@ -92,7 +91,7 @@ impl Plan {
         &mut self,
         index: usize,
         client: &Client,
-        taken: &mut BTreeSet<String>,
+        taken: &mut Names,
     ) -> Result<(), (Cause, &'static str)> {
         let name = client.name.as_deref().filter(|name| !name.is_empty()).ok_or((Cause::Missing, "name"))?;
         let key = client.key.as_deref().unwrap_or("lock");
@@ -117,7 +116,9 @@ impl Plan {
 
         let mut claim = |name: &str| match () {
             _ if is_reserved_name(name) => Err((Cause::ReservedName(name.into()), "name")),
-            _ if !taken.insert(name.into()) => Err((Cause::DuplicateName(name.into()), "name")),
+            _ if taken.key_count() > taken.key(name).index() => {
+                Err((Cause::DuplicateName(name.into()), "name"))
+            }
             _ => Ok(()),
         };
         claim(name)?;
@@ -177,7 +178,7 @@ impl Plan {
             }
             changes.push((at.low, index, on));
         }
-        changes.sort_by_key(|change| change.0);
+        tiny_sort::stable::sort_by_key(&mut changes, |change| change.0);
         for process in 0..self.processes.len() {
             let client = self.processes[process].client;
             let mut settings = scenario.clients[client].lock.over(&scenario.lock);

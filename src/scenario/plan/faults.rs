@@ -1,7 +1,5 @@
 //! Checks each `[[fault]]` against its kind, and resolves its names.
 
-use std::collections::BTreeMap;
-
 use crate::redis::Command;
 use crate::scenario::*;
 
@@ -69,12 +67,13 @@ type Blamed<T> = Result<T, (Cause, &'static str)>;
 impl Plan {
     pub(super) fn add_faults(&mut self, scenario: &Scenario) -> Result<(), Error> {
         Limit::Faults.admit(scenario.faults.len())?;
-        let mut twins = BTreeMap::new();
+        let mut twins = vec![[0; FaultKind::ALL.len()]; self.party_count()];
         for (index, fault) in scenario.faults.iter().enumerate() {
             let mut planned = self
                 .plan_fault(scenario, fault)
                 .map_err(|(cause, key)| cause.at(Section::Fault(index), key))?;
-            let earlier = twins.entry((planned.kind, planned.on.first().copied())).or_insert(0);
+            let earlier =
+                &mut twins[planned.on.first().map_or(0, |party| party.index())][planned.kind as usize];
             planned.twin = std::mem::replace(earlier, *earlier + 1);
             self.faults.push(planned);
         }

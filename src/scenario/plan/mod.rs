@@ -146,13 +146,11 @@ impl Plan {
     }
 
     fn resolve_all(&self, scenario: &Scenario, names: &[String]) -> Result<Vec<Party>, Cause> {
-        let mut parties = Vec::new();
-        for name in std::collections::BTreeSet::from_iter(names) {
-            parties.extend(self.resolve(scenario, name)?);
+        let mut is_named = vec![false; self.party_count()];
+        for name in names {
+            self.resolve(scenario, name)?.iter().for_each(|party| is_named[party.index()] = true);
         }
-        parties.sort_unstable();
-        parties.dedup();
-        Ok(parties)
+        Ok((0..is_named.len() as u16).map(Party).filter(|party| is_named[party.index()]).collect())
     }
 
     /// Where a run with no `duration` stops at the latest: as if every job waited for every other job on

@@ -65,7 +65,11 @@ impl App {
     pub(super) fn plan_risk(&mut self) {
         self.plan_odds();
         let describe = |(place, range): &(Option<Place>, String)| {
-            format!("{:?}{}{range};", place.and_then(|it| it.section.index()), place.map_or("", |it| it.key))
+            format!(
+                "{}{}{range};",
+                place.and_then(|it| it.section.index()).unwrap_or(0),
+                place.map_or("", |it| it.key)
+            )
         };
         let Some(input) = self.due(Job::Map, self.tabs.risk.chosen.iter().map(describe).collect()) else {
             return;
