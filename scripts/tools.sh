@@ -82,6 +82,18 @@ need_wasm_tools() {
   fi
 }
 
+need_rust_source() {
+  if [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]; then
+    return
+  elif conda_program >/dev/null; then
+    install_conda_toolchain
+  else
+    has rustup || install_rustup
+    rustup target add wasm32-unknown-unknown
+    rustup component add rust-src
+  fi
+}
+
 need_node_modules() {
   need_program npm nodejs npm
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund

@@ -80,7 +80,7 @@ impl App {
     }
 
     fn pointer(&self, scene: &Scene, (x, y): (f32, f32), event: &PointerEvent) -> Pointer {
-        let lane = scene.lane_at(x.clamp(0.0, scene.width), y).copied();
+        let lane = scene.lane_at(x.min(scene.width).max(0.0), y).copied();
         Pointer { time: scene.viewport.time(x), lane, snaps: !event.alt_key() }
     }
 
@@ -135,7 +135,7 @@ impl App {
     fn scrub(&mut self, x: f32) {
         let viewport = self.editor.viewport();
         self.playback.stop();
-        self.apply(Action::Seek(viewport.time(x.clamp(viewport.left, viewport.right - 1.0))));
+        self.apply(Action::Seek(viewport.time(x.min(viewport.right - 1.0).max(viewport.left))));
     }
 
     pub fn on_pointer_move(&mut self, event: &PointerEvent) -> bool {

@@ -2,6 +2,10 @@
 
 use std::cell::RefCell;
 
+use gloo_events::EventListener;
+use js_sys::WebAssembly::RuntimeError;
+use wasm_bindgen::JsCast;
+
 use super::browser;
 use crate::scenario::link;
 use crate::text::{Lang, page};
@@ -18,15 +22,21 @@ pub fn remember(text: &str, lang: Lang) {
     });
 }
 
+/// A panic ends in a trap, whether or not the build keeps its message. So does running out of memory.
 pub fn install() {
-    yew::set_custom_panic_hook(Box::new(|panic| {
-        web_sys::console::error_1(&panic.to_string().into());
-        _ = show(&panic.to_string());
-    }));
+    for (name, property) in [("error", "error"), ("unhandledrejection", "reason")] {
+        let on_failure = move |event: &web_sys::Event| {
+            let trap = js_sys::Reflect::get(event, &property.into())
+                .ok()
+                .and_then(|it| it.dyn_into::<RuntimeError>().ok());
+            trap.and_then(|trap| show(&String::from(trap.message())));
+        };
+        EventListener::new(&browser::window(), name, on_failure).forget();
+    }
 }
 
 fn show(details: &str) -> Option<()> {
-    let (document, (text, lang)) = (browser::document(), LATEST.take());
+    let (document, (text, lang)) = (browser::document(), LATEST.with_borrow(Clone::clone));
     let link = link::with_base(&browser::window().location().href().ok()?, &text);
     let page = document.create_element("main").ok()?;
     page.set_class_name("rescue card stack");
