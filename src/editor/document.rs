@@ -42,7 +42,7 @@ impl Document {
             Ok(loaded) => (Ok(loaded), None),
             Err(error) => (scenario::load(presets::BLANK), Some(error)),
         };
-        let (scenario, plan) = loaded.ok().expect("a test loads the blank scenario");
+        let (scenario, plan) = loaded.expect("a test loads the blank scenario");
         let (scenario, run) = (Rc::new(scenario), Rc::new(Run::new(plan)));
         Document {
             text: text.into(),

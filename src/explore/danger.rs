@@ -4,11 +4,22 @@ use tiny_sort::stable;
 
 use super::Pace;
 use super::probe::{at, instants, least, move_fault};
+use crate::analysis::{Measures, Run};
 use crate::scenario::{Micros, Plan};
 
 const SAMPLES: Micros = 100;
 /// Each edge is found to this fraction of the distance between samples.
 const REFINEMENT: Micros = 16;
+
+/// Whether the run's harm, and what gets done, would be any different without the fault.
+pub async fn matters(run: &Run, fault: usize, pace: &Pace) -> bool {
+    let mut plan = run.plan.clone();
+    plan.faults.remove(fault);
+    let outcome =
+        |it: &Measures| [it.double_hold, it.stale, it.orphan, it.bad_writes as i64, it.writes as i64];
+    let (ours, theirs) = (&run.findings.measures, pace.measure(&plan, plan.seed).await);
+    outcome(ours) != outcome(&theirs) || ours.jobs_finished != theirs.jobs_finished
+}
 
 /// Stretches of `from..to`. A double hold that would happen anyway does not count.
 pub async fn danger(

@@ -17,7 +17,7 @@ mod review;
 mod sweep;
 
 pub use blame::{Blame, Harm, blame};
-pub use danger::danger;
+pub use danger::{danger, matters};
 pub use fixes::{Card, Fix, cards, stress};
 pub use fleet::{Outlook, assumptions, outlook, profile};
 pub use hunt::{Found, Goal, Search, hunt};

@@ -55,7 +55,18 @@ impl Axis {
         let mut faults: Vec<_> = plan.faults.iter().enumerate().collect();
         tiny_sort::stable::sort_by_key(&mut faults, |(_, fault)| -fault.lasts.map_or(0, |lasts| lasts.high));
         for (index, fault) in faults.into_iter().take(6) {
-            offer(Section::Fault(index), "at", whole_run);
+            // A fault on a client can only matter while its job would be running.
+            let process =
+                fault.on.first().and_then(|on| on.as_process()).map(|process| &plan.processes[process]);
+            let last = process
+                .and_then(|process| run.findings.history.threads[process.threads.start].stretches.last());
+            let end = last.map(|last| {
+                last.to - fault.lasts.filter(|_| fault.kind == FaultKind::Pause).map_or(0, |lasts| lasts.low)
+            });
+            let during_job = end
+                .filter(|&end| end > SECOND && !matches!(fault.kind, FaultKind::Crash | FaultKind::Interrupt))
+                .map(|end| Span::between(0, (end + end / 6).min(LONGEST) / SECOND * SECOND));
+            offer(Section::Fault(index), "at", during_job.unwrap_or(whole_run));
             match fault.kind {
                 FaultKind::ClockJump => offer(Section::Fault(index), "by", up_to(lease)),
                 kind if fault.lasts.is_some() || kind == FaultKind::Failover => {

@@ -161,6 +161,7 @@ pub fn decimal(amount: Micros, unit: Micros) -> String {
 pub fn spell_duration(length: Micros) -> String {
     match length {
         1..SECOND => format!("{}ms", decimal(length, MS)),
+        _ if length > DAY && length % DAY == 0 => format!("{}d", length / DAY),
         HOUR.. if length % HOUR == 0 => format!("{}h", length / HOUR),
         _ if length > MINUTE && length % MINUTE == 0 => format!("{}m", length / MINUTE),
         _ => format!("{}s", decimal(length, SECOND)),

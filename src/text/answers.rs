@@ -17,9 +17,12 @@ phrases! {
     NO_OVERLAP = "No overlap", "无双持有";
     SAFE_THIS_TIME = "Safe this time", "只是这次没事";
     HOLDS_UP = "No failure found", "未发现失效";
+    DATA_SAFE_THIS_TIME = "Data safe this time", "只是这次数据没事";
+    DATA_HOLDS_UP = "No bad write found", "未发现错误写入";
     NO_HELP = "Does not fix it", "没有解决";
     HOLDS_UP_MEANS = "“No failure found” means with these faults moved and stretched; “safe this time” means that some such case fails.",
         "“未发现失效”指移动、拉长这些故障后仍然有效；“只是这次没事”指其中存在失效的情形。";
+    NO_DIFFERENCE = "It makes no difference here: the outcome is the same without it.", "它在这里没有影响：去掉它，结果也一样。";
     DANGER_MEANS = "Red on its track: starting there gives a double hold.", "轨道上的红色区域：从那里开始就会出现双持有。";
 
     BREAK_IT = "Break it for me", "帮我搞坏它";
@@ -28,6 +31,9 @@ phrases! {
     REPLACED_FAULTS = "It replaces the earlier faults; Undo brings them back.", "它替换了原有的故障，可以撤销。";
 
     CHECKLIST = "Go-live checklist", "上线检查清单";
+    MISSING = "Not met: ", "未满足：";
+    LEASE = "Lease", "租约";
+    IN_BRACKETS = "In brackets: the 95% interval of the sampling alone.", "括号内是 95% 置信区间，只反映抽样误差。";
     SHOW_ME = "Show me", "演示一下";
     NOT_SHOWN = "no harm with these jobs", "对当前任务暂无影响";
     EVERY_RECIPE = "Every recipe, same faults", "各种实现，相同故障";
@@ -366,6 +372,9 @@ impl Lang {
             (false, _) if card.measures.verdict() <= Verdict::BadWrite => self.of(NO_HELP),
             (false, _) => self.brief_verdict(card.measures.verdict()),
             (true, None) => "…",
+            (true, Some(holds_up)) if card.measures.verdict() != Verdict::Safe => {
+                self.of(if holds_up { DATA_HOLDS_UP } else { DATA_SAFE_THIS_TIME })
+            }
             (true, Some(true)) => self.of(HOLDS_UP),
             (true, Some(false)) => self.of(SAFE_THIS_TIME),
         }

@@ -7,6 +7,7 @@ use crate::scenario::{Amount, Condition, Level, Measure, Prediction, Text};
 
 phrases! {
     LESSONS = "Lessons", "课程";
+    COURSE = "Lessons & questions", "课程与面试题";
     QUESTIONS = "Interview questions", "面试题";
     LOADING = "Loading…", "加载中…";
     NOT_LOADED = "This file could not be loaded from where the page is hosted:", "无法从页面所在的位置加载这个文件：";
@@ -20,11 +21,11 @@ phrases! {
     SHOW_HINT = "Hint", "提示";
     SHOW_SOLUTION = "Show a solution", "查看答案";
     GOAL = "Goal", "目标";
-    WHAT_HAPPENS = "What happens?", "会发生什么？";
+    WHAT_HAPPENS = "The worst that happens:", "最坏的结果是：";
     REVEAL = "Reveal", "揭晓";
     RIGHT = "You predicted it.", "你猜对了。";
     QUESTION = "Question", "问题";
-    DEFAULT_PROMPT = "These are the settings, the planned jobs and the faults. What happens, and why?", "以上是配置、计划执行的任务和故障。会发生什么？为什么？";
+    DEFAULT_PROMPT = "These are the settings, the planned jobs and the faults. What happens, and why?", "下面是配置、计划执行的任务和故障。会发生什么？为什么？";
     REASONING = "Your reasoning", "你的理由";
     SEND_ANSWER = "Get a link to my answer", "生成我的答案链接";
     CANDIDATE_SAID = "Predicted:", "预测：";
@@ -107,7 +108,10 @@ impl Lang {
         self.of(match attempt {
             Attempt::Solved => Phrase("Solved.", "完成了。"),
             Attempt::NotYet => Phrase("Not yet.", "还没有达成。"),
-            Attempt::ChangedFaults => Phrase("The faults must stay as they were.", "故障必须保持原样。"),
+            Attempt::ChangedFaults => Phrase(
+                "That changes the faults more than the exercise allows.",
+                "对故障的改动超出了练习允许的范围。",
+            ),
             Attempt::ChangedJobs => Phrase("The jobs must keep their times.", "任务的时间必须保持原样。"),
             Attempt::ChangedSettings => Phrase("The settings must stay as they were.", "配置必须保持原样。"),
         })

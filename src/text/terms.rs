@@ -74,7 +74,7 @@ pub fn guard(guard: Guard) -> Phrase {
 
 pub fn measure(measure: Measure) -> Phrase {
     match measure {
-        Measure::DoubleHold => Phrase("Two or more hold the lock", "双持有时长"),
+        Measure::DoubleHold => Phrase("Double hold", "双持有时长"),
         Measure::BothRunning => Phrase("Two holders both running", "双方同时运行"),
         Measure::Stale => Phrase("Held without backing", "锁已丢失仍在持有"),
         Measure::Orphan => Phrase("Orphaned key blocks others", "锁无人释放"),

@@ -46,8 +46,13 @@ impl Lang {
     pub fn summary(self, run: &Run) -> Summary {
         let measures = &run.findings.measures;
         let verdict = measures.verdict();
-        let first =
-            |kind| windows(run, kind).next().map(|window| self.reason(run.window_reason(window), &run.plan));
+        let first = |kind| {
+            // Of many keys, the page shows the one that suffered longest.
+            let longest = windows(run, kind).min_by_key(|window| (window.from - window.to, window.key))?;
+            windows(run, kind)
+                .find(|window| window.key == longest.key)
+                .map(|window| self.reason(run.window_reason(window), &run.plan))
+        };
         let cause = match verdict {
             Verdict::DoubleHold => first(WindowKind::DoubleHold),
             Verdict::BadWrite => run
@@ -67,7 +72,12 @@ impl Lang {
             Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
         };
         let detail = self.sentences(cause.into_iter().chain(self.caveat(measures)));
-        Summary { verdict, headline: self.headline(run), detail, figures: self.figures(run) }
+        Summary {
+            verdict,
+            headline: self.headline(run).replace("个 ", "个"),
+            detail,
+            figures: self.figures(run),
+        }
     }
 
     fn headline(self, run: &Run) -> String {

@@ -62,6 +62,13 @@ impl App {
         self.editor.apply(action);
     }
 
+    /// Opens text with no history, so that Undo cannot lead out of a question or a lesson's step.
+    pub fn start_afresh(&mut self, text: &str) {
+        let width = std::mem::replace(&mut self.editor, Editor::new(text)).width();
+        self.editor.apply(Action::Resize(width));
+        self.apply(Action::Select(None));
+    }
+
     /// Opens a preset, lesson, file or link, which adds an entry to the browser's history.
     pub fn open(&mut self, text: String) {
         self.flush_address();
@@ -74,9 +81,14 @@ impl App {
         (self.dialog, self.lesson, self.fixes) = (None, None, Fixes::default());
         self.playback.stop();
         self.tabs.forget_axes();
-        self.apply(Action::Cancel);
+        if self.editor.is_dragging() {
+            self.apply(Action::Cancel);
+        }
         if text != self.editor.document().text {
             self.apply(Action::Open(text.clone()));
+            if self.is_concealed() {
+                self.start_afresh(&text);
+            }
         }
         let (lesson, step) = resume.unwrap_or((text.clone(), 0));
         let is_experiment = lesson != text;
@@ -112,6 +124,7 @@ impl Component for App {
         listen(&window, "pointercancel", |app, event| app.on_pointer_cancel(event.unchecked_ref()));
         listen(&window, "keydown", |app, event| app.on_key(event.unchecked_ref()));
         listen(&window, "hashchange", |app, _| app.follow_address());
+        super::gestures::keep_touches_from_scrolling();
         if embed.is_some() {
             listen(&window, "message", |app, event| app.on_host_message(event.unchecked_ref()));
         } else {
@@ -162,6 +175,9 @@ impl Component for App {
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
         self.watch_size();
+        if self.is_presenting && !self.editor.is_dragging() {
+            dom::post(Box::new(App::measure_frame));
+        }
         if !self.editor.is_dragging() {
             rescue::remember(&self.editor.document().text, self.lang());
             self.update_address();

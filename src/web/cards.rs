@@ -9,7 +9,7 @@ use super::work::Job;
 use crate::analysis::{Run, Verdict};
 use crate::draw::{self, Item, Options};
 use crate::editor::Action;
-use crate::explore::{Card, cards, danger, stress};
+use crate::explore::{Card, cards, danger, matters, stress};
 use crate::scenario::{Micros, Scenario};
 use crate::text::{answers, page};
 
@@ -23,6 +23,8 @@ pub struct Fixes {
     before: Option<(Rc<Scenario>, Rc<Run>, String)>,
     /// The fault that the strip is for, and its dangerous starts.
     danger: (usize, Vec<(Micros, Micros)>),
+    /// A fault that the outcome would be the same without.
+    pub bystander: Option<Item>,
 }
 
 impl App {
@@ -74,7 +76,9 @@ impl App {
             Job::Danger,
             Box::pin(async move {
                 let strip = danger(input.run.plan.clone(), fault, (view.from, view.to), &input.pace).await;
-                send(move |app| app.fixes.danger = (fault, strip));
+                let bystander =
+                    (!matters(&input.run, fault, &input.pace).await).then_some(Item::Fault(fault));
+                send(move |app| (app.fixes.danger, app.fixes.bystander) = ((fault, strip), bystander));
             }),
         );
     }

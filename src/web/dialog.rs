@@ -27,7 +27,7 @@ impl App {
         let (title, spec, content) = match &self.dialog {
             None => return El::default(),
             Some(Dialog::Picker(shelf)) => (page::SCENARIOS, "dialog wide", self.picker(shelf)),
-            Some(Dialog::Course(shelf)) => (teaching::LESSONS, "dialog wide", self.course(shelf)),
+            Some(Dialog::Course(shelf)) => (teaching::COURSE, "dialog wide", self.course(shelf)),
             Some(Dialog::Share(sharing)) => (page::SHARE, "dialog", self.share(sharing)),
             Some(Dialog::Import(import)) => (answers::IMPORT_LOG, "dialog", self.import(import)),
             Some(Dialog::Export) => (teaching::EXPORT, "dialog", self.exports()),

@@ -1,5 +1,6 @@
 //! Turns pointer events into drags, scrubs, pans and pinches.
 
+use gloo_events::{EventListener, EventListenerOptions};
 use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent, WheelEvent};
 use yew::{NodeRef, TargetCast};
 
@@ -59,6 +60,18 @@ pub struct Gestures {
     pub carried: Option<Chip>,
     chip: Option<Chip>,
     pub ghost: NodeRef,
+}
+
+/// A finger on a fault may drag it up or down to another lane. Browsers ignore `touch-action` inside an SVG.
+pub fn keep_touches_from_scrolling() {
+    let on_touch = |event: &web_sys::Event| {
+        let grips = "[data-handle^=fault], [data-handle^=change], .edge";
+        if event.target_dyn_into::<Element>().is_some_and(|target| target.matches(grips).unwrap_or(false)) {
+            event.prevent_default();
+        }
+    };
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&super::browser::window(), "touchstart", options, on_touch).forget();
 }
 
 impl App {

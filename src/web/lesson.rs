@@ -71,8 +71,7 @@ impl App {
         (lesson.step, lesson.prediction, lesson.shows_hint) = (step, None, false);
         lesson.model = lesson.current().goal.as_ref().and_then(|_| lesson::solved(&lesson.source, step).ok());
         self.playback.stop();
-        self.apply(Action::Open(text.clone()));
-        self.apply(Action::Select(None));
+        self.start_afresh(&text);
         if let Some(playhead) = lesson.current().playhead {
             self.apply(Action::Seek(playhead.span.low));
         }
@@ -158,6 +157,7 @@ impl App {
             _ if self.is_concealed() => el("div bar")
                 .when(true, "role", "group")
                 .attr("aria-label", self.say(WHAT_HAPPENS))
+                .with(self.label("span muted", WHAT_HAPPENS))
                 .all(Prediction::ALL.iter().map(choice)),
             Some(chosen) if lesson::is_right(chosen, self.editor.run().findings.measures.verdict()) => {
                 self.label("p safe", RIGHT)

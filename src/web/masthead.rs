@@ -37,7 +37,11 @@ impl App {
                     .with(picture(icon::DOWN))
                     .click(App::open_picker),
             )
-            .with(self.button(teaching::LESSONS).click(App::open_course))
+            .with(
+                self.button(teaching::LESSONS)
+                    .attr("title", self.say(teaching::COURSE))
+                    .click(App::open_course),
+            )
             .with(
                 self.label("button wide-only", answers::IMPORT_LOG)
                     .click(|app| app.open_import(None))

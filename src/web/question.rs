@@ -97,6 +97,6 @@ impl App {
     pub fn givens(&self) -> El {
         let text_of_it = candidate_text(self.editor.scenario(), false);
         let givens = text_of_it.split("\n[question]").next().unwrap_or_default().trim();
-        el("section below card tab").with(text("pre givens", givens))
+        el("section below card tab givens").all(givens.split("\n\n").map(|table| text("pre", table)))
     }
 }

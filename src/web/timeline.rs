@@ -18,8 +18,10 @@ use crate::text::{answers, page, teaching};
 
 /// The key menu lists this many, worst first.
 const LISTED_KEYS: usize = 30;
-/// A presentation is laid out this wide and then scaled up, so that its text grows with the screen.
-const PRESENTED_WIDTH: f32 = 960.0;
+/// A presentation is laid out at least this wide and then scaled up, so that its text grows with the screen.
+const PRESENTED_WIDTH: f32 = 880.0;
+/// The controls under it, and the margin.
+const BELOW_PRESENTED: f32 = 56.0;
 
 #[derive(Default)]
 pub struct Canvas {
@@ -72,14 +74,28 @@ impl App {
             Some(draw::timeline(self.editor.run(), self.editor.scenario(), &self.drawing_options()));
     }
 
+    /// The narrowest layout that, scaled up to fill the frame, still fits on the screen.
+    fn presented_width(&self, frame_width: f32) -> Option<f32> {
+        let top = self.canvas.element.cast::<Element>()?.get_bounding_client_rect().top();
+        let room = (browser::window().inner_height().ok()?.as_f64()? - top) as f32 - BELOW_PRESENTED;
+        Some(
+            (frame_width * self.canvas.scene.as_ref()?.height / room.max(200.0))
+                .max(PRESENTED_WIDTH.min(frame_width))
+                .round(),
+        )
+    }
+
     /// Returns whether the timeline's width has changed.
     pub fn measure_frame(&mut self) -> bool {
         if self.embed.is_some() {
             embed::report_height();
         }
         let width = self.canvas.frame.cast::<Element>().map_or(0, |frame| frame.client_width()) as f32;
-        let width = if self.is_presenting { width.min(PRESENTED_WIDTH) } else { width };
-        let is_new = width > 0.0 && width != self.editor.width();
+        let presented = self.presented_width(width).filter(|_| self.is_presenting);
+        let width = presented.unwrap_or(width);
+        // A presentation's width and height depend on each other, and must not chase one another.
+        let is_new =
+            width > 0.0 && (width - self.editor.width()).abs() > if presented.is_some() { 24.0 } else { 0.0 };
         if is_new {
             self.apply(Action::Resize(width));
         }
@@ -165,6 +181,9 @@ impl App {
             _ if !self.is_editable() || self.is_presenting => el("p status"),
             _ if document.error.is_some() => self.label("p status note", page::STALE_PICTURE),
             Some(status) => text("p status note", &status),
+            None if self.editor.selected.is_some() && self.fixes.bystander == self.editor.selected => {
+                self.label("p status note", answers::NO_DIFFERENCE)
+            }
             None if is_new => self.label(
                 "p status hint",
                 if document.text == OPENING { page::HINT } else { page::GENERAL_HINT },

@@ -64,7 +64,7 @@ impl App {
         );
     }
 
-    pub(super) fn odds(&self) -> El {
+    fn odds(&self) -> El {
         let (odds, lang) = (&self.tabs.odds.odds, self.lang());
         let shares = Odds::MEASURES
             .into_iter()
@@ -134,21 +134,26 @@ impl App {
             });
             el("div stack")
                 .with(facts(counts.map(|(name, count)| plain_fact(self.say(name), &estimate(count)))))
+                .with(self.label("p small muted", IN_BRACKETS))
                 .with(text("p", &lang.recommendation(outlook)).text(" ").with(adopt.unwrap_or_default()))
         });
-        el("div stack yearly")
-            .with(
-                el("div bar steady")
-                    .with(self.label("h2 caption spacer", PER_YEAR))
-                    .with(self.progress(Job::Outlook)),
-            )
+        let inputs = el("div stack yearly")
             .with(el("div rows").all(["instances", "every", "hold", "rivals"].map(row)))
             .with(el("label row").with(self.label("span", PAUSE_PROFILE)).with(source))
             .with(el("div rows").all(["pauses", "observed"].map(row)))
             .with(self.label(
                 if is_log { "p small muted" } else { "p small warning" },
                 if is_log { FROM_LOG } else { ASSUMED },
-            ))
+            ));
+        let answers = el("div stack")
             .with(self.dimmed_during(Job::Outlook, result.unwrap_or_default()))
+            .with(self.odds());
+        el("div")
+            .with(
+                el("div bar steady")
+                    .with(self.label("h2 caption spacer", PER_YEAR))
+                    .with(self.progress(Job::Outlook)),
+            )
+            .with(el("div columns").with(inputs).with(answers))
     }
 }

@@ -3,9 +3,9 @@
 use crate::analysis::Measures;
 use crate::editor::Action;
 use crate::explore::{Finding, every_recipe, review};
-use crate::scenario::{Recipe, Scenario};
+use crate::scenario::{Recipe, Rules, Scenario, Store};
 use crate::text::answers::*;
-use crate::text::terms;
+use crate::text::{terms, timeline::NO_TTL};
 use crate::web::App;
 use crate::web::dom::{El, el, send, text};
 use crate::web::widgets::{icon, picture};
@@ -44,24 +44,36 @@ impl App {
             text("span", &format!("({})", self.say(NOT_SHOWN)))
         };
         let detail = self.label("p small muted", risk).text(" ").with(proof).only_if(!finding.passes);
+        let title = if finding.passes {
+            self.label("span", title)
+        } else {
+            self.label("strong", MISSING).text(self.say(title))
+        };
         let mark = el(if finding.passes { "span safe" } else { "span warning" })
             .with(picture(if finding.passes { icon::TICK } else { icon::CLOSE }));
-        el("li finding").with(mark).with(
-            el("div").with(self.label(if finding.passes { "span" } else { "strong" }, title)).with(detail),
-        )
+        el("li finding").with(mark).with(el("div").with(title).with(detail))
     }
 
-    fn recipe_row(&self, index: usize, (recipe, _, measures): &(Recipe, Scenario, Measures)) -> El {
+    fn recipe_row(&self, index: usize, (recipe, scenario, measures): &(Recipe, Scenario, Measures)) -> El {
         let lang = self.lang();
         let name = self.label("button link", terms::recipe(*recipe)).enabled(!self.work.is_busy(Job::Review));
         let name = name.click(move |app| app.compare_with(app.tabs.review.recipes[index].1.clone()));
+        let lease = Rules::new(&scenario.clients[0].lock.over(&scenario.lock), false)
+            .ok()
+            .filter(|rules| rules.store != Store::None);
+        let lease = lease
+            .map(|rules| rules.lease.map_or_else(|| self.say(NO_TTL).into(), |lease| lang.setting(lease)))
+            .unwrap_or_default();
+        let does_less =
+            self.tabs.review.recipes.iter().any(|other| other.2.jobs_finished > measures.jobs_finished);
         let cell = |is_harm, content: &str| text(if is_harm { "td harm" } else { "td" }, content);
         el("tr")
             .with(el("th").attr("scope", "row").with(name))
+            .with(cell(false, &lease))
             .with(cell(measures.verdict().is_harm(), lang.brief_verdict(measures.verdict())))
             .with(cell(measures.double_hold > 0, &lang.length(measures.double_hold)))
             .with(cell(measures.bad_writes > 0, &measures.bad_writes.to_string()))
-            .with(cell(false, &measures.jobs_finished.to_string()))
+            .with(text(if does_less { "td warning" } else { "td" }, &measures.jobs_finished.to_string()))
             .with(cell(false, &lang.length(measures.lock_wait_p99)))
             .with(cell(false, &measures.commands.to_string()))
     }
@@ -70,6 +82,7 @@ impl App {
         let State { findings, recipes } = &self.tabs.review;
         let headings = [
             RECIPE,
+            LEASE,
             RESULT,
             OVERLAP,
             terms::measure(crate::scenario::Measure::BadWrites),

@@ -161,6 +161,6 @@ impl App {
             )
             .with(el("div columns axes").with(self.axis_controls(0)).with(self.axis_controls(1)))
             .with(map)
-            .with(el("div columns").with(self.yearly()).with(self.odds()))
+            .with(self.yearly())
     }
 }
