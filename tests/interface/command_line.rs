@@ -10,10 +10,10 @@ use crate::CLIENT;
 
 const PAUSE: &str = "scenarios/gc-pause-42s.toml";
 
-struct Outcome {
-    code: i32,
-    out: String,
-    err: String,
+pub struct Outcome {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
 }
 
 fn in_locale(locale: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
@@ -27,7 +27,7 @@ fn in_locale(locale: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Outco
     Outcome { code: output.status.code().unwrap(), out, err }
 }
 
-fn leaseline(arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
+pub fn leaseline(arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
     in_locale("C", arguments, input)
 }
 

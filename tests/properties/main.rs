@@ -6,6 +6,7 @@ mod findings;
 mod fuzz;
 mod generate;
 mod simulation;
+mod syntax;
 
 use proptest::test_runner::{Config, RngSeed};
 

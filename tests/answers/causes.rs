@@ -1,0 +1,71 @@
+use leaseline::explore::{Blame, Harm, blame, matters};
+use leaseline::scenario::presets::PRESETS;
+use leaseline::text::Lang;
+
+use super::*;
+
+fn blame_for_first(faults: &str) -> Blame {
+    let (_, run) = open(&format!("{RIVALS}fault = [{faults}]"));
+    work(async |pace| blame(&run, &Harm::all(&run, 1)[0], pace).await)
+}
+
+const LONG_PAUSE: &str = "{ kind = 'pause', on = 'A', at = '15s', for = '40s' }";
+
+#[test]
+fn the_fault_that_mattered_is_named_and_the_others_are_passed_over() {
+    let found = blame_for_first(&format!(
+        "{{ kind = 'pause', on = 'A', at = '3s', for = '1s' }}, {LONG_PAUSE}, {{ kind = 'pause', on = 'B', at = '5s', for = '2s' }}"
+    ));
+    assert_eq!(found, Blame { needed: vec![1], alternatives: vec![], bystanders: vec![0, 2] });
+}
+
+#[test]
+fn where_either_of_two_faults_is_enough_both_are_named() {
+    let found = blame_for_first(&format!(
+        "{LONG_PAUSE}, {{ kind = 'stall', on = 'A', at = '16s', for = '40s' }}, {{ kind = 'pause', on = 'B', at = '17s', for = '1s' }}"
+    ));
+    assert_eq!(found, Blame { needed: vec![], alternatives: vec![0, 1], bystanders: vec![2] });
+}
+
+#[test]
+fn two_faults_that_only_work_together_are_both_needed() {
+    let found = blame_for_first(
+        "{ kind = 'pause', on = 'A', at = '15s', for = '15s' }, { kind = 'pause', on = 'A', at = '29s', for = '15s' }",
+    );
+    assert_eq!(found.needed, [0, 1]);
+}
+
+#[test]
+fn a_fault_matters_only_if_the_outcome_differs_without_it() {
+    let (_, run) = open(&format!(
+        "{RIVALS}fault = [{LONG_PAUSE}, {{ kind = 'stall', on = 'A', at = '20s', for = '5s' }}]"
+    ));
+    assert_eq!([0, 1].map(|fault| work(async |pace| matters(&run, fault, pace).await)), [true, false]);
+}
+
+#[test]
+fn the_chain_goes_from_the_last_renewal_to_who_came_in() {
+    let (_, run) = preset("gc-pause-42s");
+    let harm = &Harm::all(&run, 1)[0];
+    let chain = harm.chain(&run, Some(&work(async |pace| blame(&run, harm, pace).await)));
+    let told: Vec<_> =
+        chain.iter().map(|&(at, link)| (at / 100_000, Lang::En.link(link, &run.plan))).collect();
+    let expected = [
+        (100, "A's watchdog renews for the last time. The key now lives until 03:12:09.0."),
+        (130, "A freezes for 42.3 s, with all its timers."),
+        (400, "Redis expires the key. Nobody tells A."),
+        (510, "B is granted the lock."),
+        (553, "A wakes and carries on, still believing that it holds."),
+    ];
+    assert_eq!(told, expected.map(|(at, words)| (at, words.to_string())));
+}
+
+#[test]
+fn every_harm_in_every_bundled_scenario_has_a_chain() {
+    for preset in PRESETS {
+        let (_, run) = open(preset.text);
+        let harms = Harm::all(&run, 3);
+        assert_eq!(harms.is_empty(), run.findings.windows.is_empty() && run.findings.bad_writes.is_empty());
+        assert!(harms.iter().all(|harm| !harm.chain(&run, None).is_empty()), "{}", preset.id);
+    }
+}

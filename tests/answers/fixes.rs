@@ -1,0 +1,88 @@
+use leaseline::analysis::Verdict;
+use leaseline::explore::{Card, Check, Fix, cards, every_recipe, review, stress};
+use leaseline::scenario::{Guard, Plan, Recipe, SECOND};
+
+use super::*;
+
+fn cards_of(id: &str) -> Vec<Card> {
+    let (scenario, run) = preset(id);
+    work(async |pace| cards(&scenario, &run, pace).await)
+}
+
+/// Whether the fix helps this run, and whether it still does under stress.
+fn standing(cards: &[Card], fix: Fix) -> (bool, bool) {
+    let card = cards.iter().find(|card| card.fix == fix).unwrap_or_else(|| panic!("no card for {fix:?}"));
+    (card.helps(&card.measures), work(async |pace| stress(card, pace).await))
+}
+
+#[test]
+fn luck_is_told_apart_from_a_fix_that_holds_up() {
+    let cards = cards_of("gc-pause-42s");
+    assert_eq!(standing(&cards, Fix::Lease(60 * SECOND)), (true, false));
+    assert_eq!(standing(&cards, Fix::Redlock), (false, false));
+    assert_eq!(standing(&cards, Fix::CheckBeforeWrite), (true, false));
+    // The stale holder can write before its successor does.
+    assert_eq!(standing(&cards, Fix::Guard(Guard::Fencing)), (true, false));
+    assert_eq!(standing(&cards, Fix::Guard(Guard::VersionCas)), (true, true));
+}
+
+#[test]
+fn the_first_card_answers_the_cause() {
+    let firsts = [
+        ("setnx-then-crash", Fix::AtomicAcquire),
+        ("get-then-del", Fix::CompareAndDelete),
+        ("one-owner-two-threads", Fix::OwnOwner),
+        ("unlock-before-commit", Fix::WriteInsideLock),
+        ("failover-loses-lock", Fix::Wait),
+        ("lease-too-short", Fix::Watchdog),
+    ];
+    for (id, fix) in firsts {
+        let (first, before) = (&cards_of(id)[0], preset(id).1.findings.measures.verdict());
+        assert_eq!(first.fix, fix, "{id}");
+        assert!(first.measures.verdict() > before, "{id}: {:?}", first.measures.verdict());
+    }
+}
+
+#[test]
+fn a_fix_that_is_in_place_gets_no_card() {
+    let fixes: Vec<Fix> = cards_of("gc-pause-42s").iter().map(|card| card.fix).collect();
+    assert!(![Fix::Watchdog, Fix::CompareAndDelete, Fix::Wait].iter().any(|fix| fixes.contains(fix)));
+}
+
+#[test]
+fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
+    let (scenario, run) = open(
+        "lock = { recipe = 'setnx-expire', lease = '10s', release = 'del' }
+         client = [{ name = 'A', work = '6s' }, { name = 'B', start = '1s', work = '8s' }]",
+    );
+    let findings = work(async |pace| review(&scenario, &run.plan, pace).await);
+    let failed: Vec<Check> =
+        findings.iter().filter(|finding| !finding.passes).map(|finding| finding.check).collect();
+    use Check::*;
+    assert_eq!(
+        failed,
+        [AtomicAcquire, CheckedRelease, LeaseCoversWork, BoundedWait, NoSpinning, GuardedData]
+    );
+    let shown = |check| {
+        let finding = findings.iter().find(|finding| finding.check == check).unwrap();
+        Run::new(Plan::new(finding.demonstration.as_ref().unwrap()).unwrap()).findings.measures
+    };
+    assert!(shown(AtomicAcquire).stuck);
+    assert!(shown(CheckedRelease).double_hold > 0);
+    assert!(shown(LeaseCoversWork).stale > 0);
+    assert!(shown(BoundedWait).lock_wait_p99 > 5 * SECOND);
+    assert!(shown(NoSpinning).commands > 40);
+    assert_eq!(shown(GuardedData).bad_writes, 1);
+}
+
+#[test]
+fn every_recipe_meets_the_same_failover() {
+    let (scenario, run) = preset("failover-loses-lock");
+    let rows = work(async |pace| every_recipe(&scenario, &run.plan, pace).await);
+    let verdict = |recipe| rows.iter().find(|row| row.0 == recipe).unwrap().2.verdict();
+    assert_eq!(rows.len(), Recipe::ALL.len());
+    assert_eq!(
+        [Recipe::SetNx, Recipe::Redlock, Recipe::Etcd].map(verdict),
+        [Verdict::DoubleHold, Verdict::Safe, Verdict::Safe]
+    );
+}

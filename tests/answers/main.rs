@@ -1,0 +1,28 @@
+//! What takes many runs: causes, fixes, hunts, odds and maps. And the exports that carry them.
+
+mod causes;
+mod exports;
+mod fixes;
+mod odds;
+mod searches;
+
+use leaseline::analysis::Run;
+use leaseline::explore::{Pace, finish};
+use leaseline::scenario::Scenario;
+use leaseline::scenario::presets::PRESETS;
+
+/// A long job under Redisson's watchdog, and a rival that waits for it.
+const RIVALS: &str = "client = [{ name = 'A', work = '80s' }, { name = 'B', start = '2s', work = '6s' }]\n";
+
+fn open(text: &str) -> (Scenario, Run) {
+    let (scenario, plan) = leaseline::scenario::load(text).unwrap();
+    (scenario, Run::new(plan))
+}
+
+fn preset(id: &str) -> (Scenario, Run) {
+    open(PRESETS.iter().find(|preset| preset.id == id).expect(id).text)
+}
+
+fn work<T>(search: impl AsyncFnOnce(&Pace) -> T) -> T {
+    finish(search(&Pace::default()), || {})
+}

@@ -1,0 +1,49 @@
+use leaseline::analysis::measure;
+use leaseline::explore::{Odds, Outlook, Proportion, outlook, seed_of};
+use leaseline::scenario::SECOND;
+
+use super::*;
+
+#[test]
+fn the_share_of_double_holds_is_the_share_of_the_period_that_is_too_late() {
+    // A 27 s pause outlasts the lease if it starts more than 3 s into a 10 s period.
+    let (_, run) =
+        open(&format!("{RIVALS}fault = [{{ kind = 'pause', on = 'A', at = '20s..30s', for = '27s' }}]"));
+    let odds = (0..1500)
+        .map(|index| Odds::of(&measure(&run.plan, seed_of(&run.plan, index))))
+        .fold(Odds::default(), Odds::plus);
+    let Proportion { low, high, .. } = odds.proportions()[0];
+    assert!(low < 0.7 && 0.7 < high && high - low < 0.05, "{low}..{high}");
+}
+
+#[test]
+fn no_hits_still_leave_room_for_doubt() {
+    let Proportion { share, low, high } = Proportion::of(0, 100);
+    assert_eq!((share, low, (high * 1000.0).round()), (0.0, 0.0, 37.0));
+}
+
+fn yearly(fleet: &str) -> Outlook {
+    let (scenario, run) =
+        open(&format!("{RIVALS}[fleet]\ninstances = 20\nhold = '60s'\nevery = '10m'\n{fleet}"));
+    work(async |pace| outlook(&scenario, &run.plan, pace).await).unwrap()
+}
+
+#[test]
+fn a_rare_pause_is_weighted_and_not_rounded_to_zero() {
+    // 20 instances that hold a tenth of the time, with one such pause each in 73 days, and half of those too late.
+    let found = yearly("observed = '73d'\npauses = ['100ms x 900000', '25s x 1']");
+    assert!((found.lost_locks.share - 20.0 * 0.1 * 5.0 * 0.5).abs() < 0.1, "{found:?}");
+    assert!(0.0 < found.double_holds.share && found.double_holds.share < found.lost_locks.share);
+    assert!(
+        yearly("observed = '73d'\npauses = ['25s x 1']\nrivals = 30").double_holds.share
+            > 5.0 * found.double_holds.share
+    );
+    assert_eq!(yearly("pauses = ['25s x 1']\nrivals = 0").double_holds.share, 0.0);
+}
+
+#[test]
+fn the_recommended_lease_is_one_and_a_half_times_the_longest_pause() {
+    assert_eq!(yearly("pauses = ['41s x 1']").lease, Some(62 * SECOND));
+    let harmless = yearly("pauses = ['5s x 400']");
+    assert_eq!((harmless.lost_locks.high, harmless.lease), (0.0, Some(8 * SECOND)));
+}

@@ -1,0 +1,112 @@
+use leaseline::analysis::{Verdict, measure};
+use leaseline::explore::{Axis, Found, Goal, Grid, danger, hunt, place_stops};
+use leaseline::gclog::Reader;
+use leaseline::scenario::{FaultKind, MS, PauseSource, Plan, SECOND, Span};
+
+use super::*;
+
+fn hunted(text: &str, kind: Option<FaultKind>, goal: Goal) -> Found {
+    let (scenario, run) = open(text);
+    work(async |pace| hunt(&scenario, &run.plan, kind, goal, pace).await)
+}
+
+fn double_hold(scenario: &Scenario) -> i64 {
+    measure(&Plan::new(scenario).unwrap(), 1).double_hold
+}
+
+#[test]
+fn the_smallest_pause_is_two_thirds_of_the_lease_and_starts_at_a_renewal() {
+    let Found::Fault(mut broken) = hunted(&format!("lock.lease = '45s'\n{RIVALS}"), None, Goal::DoubleHold)
+    else {
+        panic!()
+    };
+    let (at, lasts) = (broken.faults[0].at.unwrap().span.low, broken.faults[0].lasts.unwrap().low);
+    assert!((lasts - 30 * SECOND).abs() <= 20 * MS && at % (15 * SECOND) < 50 * MS, "{lasts} at {at}");
+    assert!(double_hold(&broken) > 0);
+    broken.faults[0].lasts = Some(Span::exactly(lasts - 10 * MS));
+    assert_eq!(double_hold(&broken), 0);
+}
+
+#[test]
+fn a_hunt_lengthens_the_run_to_fit_its_fault() {
+    let Found::Fault(broken) = hunted(&format!("duration = '90s'\n{RIVALS}"), None, Goal::BadWrite) else {
+        panic!()
+    };
+    let measures = measure(&Plan::new(&broken).unwrap(), 1);
+    assert_eq!((measures.bad_writes, measures.unfinished), (1, 0));
+}
+
+#[test]
+fn a_hunt_that_finds_nothing_says_what_it_searched() {
+    let Found::Nothing(search) =
+        hunted(&format!("resource.guard = 'version-cas'\n{RIVALS}"), None, Goal::BadWrite)
+    else {
+        panic!()
+    };
+    assert!(search.kinds.contains(&FaultKind::Pause) && !search.kinds.contains(&FaultKind::Failover));
+    assert!(search.starts > 20 && search.runs >= search.starts && search.longest > 80 * SECOND);
+    assert_eq!(
+        hunted(&format!("lock.watchdog = false\n{RIVALS}"), None, Goal::DoubleHold),
+        Found::AlreadyBroken
+    );
+}
+
+#[test]
+fn a_25_second_pause_is_dangerous_in_the_second_half_of_each_period() {
+    let (_, run) = open(&format!("{RIVALS}fault = [{{ kind = 'pause', on = 'A', at = '1s', for = '25s' }}]"));
+    let strip = work(async |pace| danger(run.plan.clone(), 0, (0, 32 * SECOND), pace).await);
+    let tenths: Vec<_> = strip
+        .iter()
+        .map(|&(from, to)| ((from + 50 * MS) / (100 * MS), (to + 50 * MS) / (100 * MS)))
+        .collect();
+    assert_eq!(tenths, [(50, 100), (150, 200), (250, 300)]);
+}
+
+#[test]
+fn each_cell_of_a_map_is_the_run_of_its_own_scenario() {
+    let (scenario, _) = preset("gc-pause-42s");
+    for (x, y) in [
+        (("fault.1.at", "0s..30s"), ("fault.1.for", "10s..60s")),
+        (("lock.lease", "10s..70s"), ("client.B.start", "30s..60s")),
+    ] {
+        let [x, y] = [x, y]
+            .map(|(path, range)| Axis::new(&scenario, scenario.place_at(path).unwrap(), range, 5).unwrap());
+        let (mut grid, mut verdicts) = (Grid::new(&scenario, x, Some(y)).unwrap(), Vec::new());
+        for (column, row) in (0..25).map(|index| (index % 5, index / 5)) {
+            let cell = work(async |pace| grid.measure(column, row, pace).await).unwrap();
+            assert_eq!(cell, measure(&Plan::new(&grid.clone().case(column, row).unwrap()).unwrap(), 1));
+            verdicts.push(cell.verdict());
+        }
+        assert!(verdicts.contains(&Verdict::Safe) && verdicts.contains(&Verdict::DoubleHold));
+    }
+}
+
+#[test]
+fn a_log_s_stops_keep_their_times_of_day_across_midnight() {
+    let mut reader = Reader::default();
+    reader
+        .feed(b"[2026-03-01T23:59:52.250+0800][info][gc] GC(1) Pause Young (Normal) 2G->1G(4G) 2000.000ms\n");
+    reader.feed(b"[2026-03-02T00:00:36.500+0800][info][gc] GC(2) Pause Full (Allocation Failure) 4G->3G(4G) 41000.000ms\n");
+    let log = reader.finish().unwrap();
+    let (mut scenario, run) = preset("gc-pause-42s");
+    place_stops(&mut scenario, &run.plan, 0, &log, &log.worst_stretch(30 * SECOND), log.clock);
+    let spelled: Vec<_> = scenario
+        .faults
+        .iter()
+        .map(|fault| (fault.at.unwrap().spell(scenario.zero_clock()), fault.lasts.unwrap().low / MS))
+        .collect();
+    assert_eq!(spelled, [("23:59:50.25".to_string(), 2000), ("23:59:55.5".to_string(), 41000)]);
+    assert_eq!(
+        (scenario.fleet.source, scenario.fleet.pauses.as_ref().unwrap().len()),
+        (Some(PauseSource::Log), 2)
+    );
+    assert!(double_hold(&scenario) > 0);
+}
+
+#[test]
+fn one_long_run_yields_many_times() {
+    let (_, run) = preset("contended");
+    let (pace, mut slices) = (Pace::default(), 0);
+    assert_eq!(finish(pace.measure(&run.plan, run.plan.seed), || slices += 1), run.findings.measures);
+    assert!(slices > 10, "{slices}");
+}
