@@ -1,0 +1,98 @@
+import { expect, test } from "./fixtures.js";
+import { bundled, HEALTHY, OPENING } from "./scenarios.js";
+
+test("typed values rerun the scenario, and a bad one stays in its box with the cause", async ({ app }) => {
+  await app.open();
+  await app.type("for", "12");
+  await expect(app.problem).toContainText("needs a unit");
+  await expect(app.field("for")).toHaveValue("12");
+  await expect(app.field("for")).toHaveAttribute("aria-invalid", "true");
+  await app.type("for", "12s");
+  await app.expectVerdict("safe");
+  await expect(app.problem).toHaveCount(0);
+  await expect(app.status).toContainText("still left on the lease");
+});
+
+test("shortcuts are off while typing", async ({ app }) => {
+  await app.open();
+  await app.field("for").click();
+  for (const key of ["End", "Backspace", "ArrowLeft", "?", "Delete"]) await app.field("for").press(key);
+  await expect(app.field("for")).toHaveValue("42.?");
+  await expect(app.dialog).toHaveCount(0);
+  await expect(app.button("Undo")).toBeDisabled();
+});
+
+test("what is typed is kept when the next thing done is a click on the timeline", async ({ app }) => {
+  await app.open();
+  await app.field("for").fill("10s");
+  await app.handle("client-1-body").click();
+  await app.linked.toBe(OPENING.replace("42.3s", "10s"));
+  await expect(app.field("name")).toHaveValue("B");
+});
+
+test("clients are added, renamed and removed, and their faults follow", async ({ app }) => {
+  await app.open();
+  await app.button("+ Client").click();
+  await expect(app.field("name")).toHaveValue("C");
+  await app.handle("client-0-header").click();
+  await app.type("name", "订单服务");
+  await app.linked.toContain('on = "订单服务"');
+  await expect(app.headline).toContainText("订单服务");
+  await app.type("name", "B");
+  await expect(app.problem).toContainText("B");
+  await app.panel("selection").getByRole("button", { name: "Remove" }).first().click();
+  await app.linked.not.toMatch(/订单服务|\[\[fault/);
+  await expect(app.handle("client-2-header")).toHaveCount(0);
+});
+
+test("a job's steps are added, reordered, timed and removed", async ({ app }) => {
+  await app.open();
+  await app.handle("client-0-header").click();
+  const editor = app.panel("selection").locator('[data-key="steps"]');
+  const step = (index) => editor.getByRole("listitem").nth(index);
+  await editor.getByLabel("Add a step").selectOption("check");
+  await app.linked.toContain('steps = ["lock", "read", "work", "check", "write", "unlock"]');
+  await expect(editor.getByLabel("Add a step")).toHaveValue("");
+  await expect(app.verdict).not.toContainText(/1\s*bad write|bad write\s*1/);
+  await step(3).getByLabel("Move up").click();
+  await step(3).getByLabel("Length").fill("20s");
+  await step(3).getByLabel("Length").press("Enter");
+  await step(1).getByLabel("Remove").click();
+  await app.linked.toContain('steps = ["lock", "check", "work 20s", "write", "unlock"]');
+});
+
+test("a guard stops the bad write and leaves the overlap", async ({ app }) => {
+  await app.open();
+  await expect(app.label("overwrites B")).toBeVisible();
+  await app.field("guard", "lock").selectOption("fencing");
+  await expect(app.label("write refused")).toBeVisible();
+  await app.expectVerdict("double-hold");
+});
+
+test("a quorum lock says that it has no sound token, and offers a sequencer", async ({ app }) => {
+  await app.open();
+  await app.field("recipe", "lock").selectOption("redlock");
+  await app.field("guard", "lock").selectOption("fencing");
+  await expect(app.panel("lock")).toContainText("no sound token");
+  await app.field("token", "lock").selectOption("sequencer");
+  await expect(app.panel("lock")).not.toContainText("no sound token");
+});
+
+test("an impossible setting names its cause and offers the change that allows it", async ({ app }) => {
+  await app.open(bundled("failover-loses-lock"));
+  await app.field("topology", "lock").selectOption("single");
+  await expect(app.problem).toContainText("a failover needs a replica");
+  await app.problem.getByRole("button", { name: "Remove the faults that no longer fit" }).click();
+  await app.expectVerdict("safe");
+
+  await app.field("topology", "lock").selectOption("independent");
+  await app.problem.getByRole("button", { name: "Close" }).click();
+  await expect(app.field("topology", "lock")).toHaveValue("single");
+});
+
+test("a typed failover on a single node offers Sentinel", async ({ app }) => {
+  await app.open(`${HEALTHY}\n[[fault]]\nkind = "failover"\nat = "5s"\n`);
+  await app.problem.getByRole("button", { name: "Switch to Sentinel" }).click();
+  await expect(app.label("Failover")).toBeVisible();
+  await expect(app.source).toHaveValue(/topology = "sentinel"/);
+});
