@@ -111,6 +111,6 @@ test("2,000 random edits neither panic nor leak, and undo leads back", async ({ 
     return page.evaluate(() => window.wasmMemory.buffer.byteLength);
   };
   const sizes = [await round(), await round(), await round(), await round()];
-  console.log(sizes);
-  expect(sizes[3]).toBe(sizes[1]);
+  // Two pages of slack for fragmentation: a leak of 200 bytes an edit would exceed it.
+  expect(sizes[3] - sizes[1]).toBeLessThanOrEqual(2 * 65_536);
 });
