@@ -105,7 +105,8 @@ pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, can
         );
     }
     if tenures.len() <= MOST_LABELLED {
-        for (index, tenure) in tenures.iter().enumerate() {
+        // Backwards, because a label goes to the right of its mark, where it could take the next one's place.
+        for (index, tenure) in tenures.iter().enumerate().rev() {
             let is_followed = tenures
                 .get(index + 1)
                 .is_some_and(|next| next.changes[0].at - tenure.to < viewport.span_of(70.0));
@@ -116,8 +117,10 @@ pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, can
             };
             if serves(subject, tenure, node) {
                 draw_ending(subject, tenure, gauge.floor, sides, canvas);
-                draw_lease_grip(subject, tenure, &gauge, canvas);
             }
+        }
+        for tenure in tenures.iter().filter(|tenure| serves(subject, tenure, node)) {
+            draw_lease_grip(subject, tenure, &gauge, canvas);
         }
         draw_orphans(subject, node, gauge.floor, canvas);
         tenures.iter().enumerate().for_each(|(index, tenure)| {
@@ -207,22 +210,24 @@ fn draw_lease_grip(subject: &Subject, tenure: &Tenure, gauge: &Gauge, canvas: &m
         Some((thread, history.threads[thread].latest_stretch(tenure.changes[0].at)?.call?))
     });
     let Some(((thread, call), expires)) = call.zip(last.lock.and_then(|lock| lock.expires)) else { return };
-    if !subject.options.editable || !viewport.view.contains(expires) {
+    // A healthy lock's TTL ends after the picture does, so the first such grip waits at the edge.
+    let shown_at = expires.min(viewport.view.to - viewport.span_of(3.0));
+    let is_lease = |target: &Target| matches!(target.handle, Handle::Drag { item: Item::Lease { .. }, .. });
+    let is_spare = shown_at < expires && canvas.targets.iter().any(is_lease);
+    if !subject.options.editable || is_spare || shown_at < viewport.view.from.max(last.at) {
         return;
     }
-    let (item, end) = (
-        Item::Lease { process: plan.threads[thread].process, called_at: call.at },
-        (viewport.x(expires), gauge.floor),
-    );
-    if expires > tenure.to {
+    let item = Item::Lease { process: plan.threads[thread].process, called_at: call.at };
+    let end = (viewport.x(shown_at), gauge.y(last.lock, shown_at));
+    if shown_at > tenure.to {
         let from = tenure.to.max(viewport.view.from);
         canvas.shapes.push(
             Shape::path(Path::line((viewport.x(from), gauge.y(last.lock, from)), end))
                 .stroke(tenure.colour, 0.8)
                 .dashed(),
         );
-        canvas.mark(end, Glyph::Ring, tenure.colour);
     }
+    canvas.mark(end, Glyph::Ring, tenure.colour);
     let handle = Handle::Drag { item, grip: Grip::End, from: last.at, to: expires };
     canvas.target(Rect::around(end.0, end.1, 10.0), handle, Some(lang.lease_of(&plan.thread_name(thread))));
 }

@@ -238,7 +238,15 @@ fn draw_block(subject: &Subject, block: &Block, bar: Rect, colour: Colour, canva
         if block.happened { outline } else { outline.dashed() },
     ]);
     match block.outside_label_x(bar, viewport) {
-        Some(x) => canvas.label(x, bar.middle(), &block.label, Font::BAR, colour),
+        Some(x) => {
+            canvas.label(x, bar.middle(), &block.label, Font::BAR, colour)
+                || canvas.label_inside(
+                    bar,
+                    &[&Font::BAR.fit(&block.label, bar.width - 2.0 * GRIP)],
+                    colour,
+                    true,
+                )
+        }
         None => canvas.label_inside(bar, &[&block.label], colour, true),
     };
     let handle = |grip| Handle::Drag { item: block.item, grip, from: block.from, to: block.to };

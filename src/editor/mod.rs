@@ -141,6 +141,7 @@ impl Editor {
     pub fn apply(&mut self, action: Action) {
         let is_part_of_drag = matches!(action, Action::Move(_) | Action::Release | Action::Cancel);
         let only_looks = matches!(action, Action::Resize(_) | Action::Seek(_) | Action::Step(_));
+        let is_undo = matches!(action, Action::Undo);
         // The scale and the document hold still under a drag.
         if self.drag.is_some() && !is_part_of_drag && !only_looks {
             return;
@@ -185,6 +186,10 @@ impl Editor {
         }
         if self.drag.is_none() && !Rc::ptr_eq(&self.run, &self.document.run) {
             self.show_document();
+            // An edit that stretched the view gives the room back when it is undone.
+            if is_undo && self.is_fitted {
+                self.view = View::fit(&self.run);
+            }
         }
     }
 

@@ -83,6 +83,13 @@ fn the_end_of_the_ttl_sets_the_lease_and_keeps_the_watchdog() {
 }
 
 #[test]
+fn a_lease_can_be_dragged_even_if_no_ttl_ends_in_the_picture() {
+    let mut editor = Editor::new("client = [{ name = 'A', work = '5s' }]");
+    editor.pull(Item::Lease { process: 0, called_at: 0 }, Grip::End, -4 * SECOND);
+    assert_eq!(editor.run().plan.rules[0].lease, Some(26 * SECOND));
+}
+
+#[test]
 fn cancelling_restores_the_picture() {
     let mut editor = Editor::new(OPENING);
     editor.apply(Action::Select(Some(Item::Client(1))));
@@ -105,6 +112,8 @@ fn the_scale_and_the_text_hold_still_under_a_drag() {
     assert_eq!((editor.view, editor.text()), (view, OPENING));
     editor.apply(Action::Release);
     assert!(editor.view.contains(255 * SECOND));
+    editor.apply(Action::Undo);
+    assert_eq!(editor.view, view);
 }
 
 #[test]
