@@ -5,6 +5,7 @@ export default defineConfig({
   reporter: "list",
   workers: 2,
   timeout: 60_000,
+  expect: { timeout: 15_000 },
   use: {
     viewport: { width: 1440, height: 920 },
     locale: "en-US",

@@ -31,7 +31,7 @@ export class App {
   laidOut() {
     return this.page.waitForFunction(() => {
       const canvas = document.querySelector("svg.canvas");
-      return canvas && Number(canvas.getAttribute("width")) === canvas.closest(".timeline").clientWidth;
+      return canvas && canvas.viewBox.baseVal.width === canvas.closest(".timeline").clientWidth;
     });
   }
 

@@ -47,6 +47,7 @@ test("invalid text keeps the picture, names its line, and survives a reload", as
 
 test("edits replace the address, and only opening something adds to the history", async ({ app, page }) => {
   await app.open();
+  await app.handle("fault-0-body").click();
   const before = await entries(page);
   await app.type("for", "50s");
   await app.type("for", "10s");

@@ -3,6 +3,7 @@ import { bundled, HEALTHY, OPENING } from "./scenarios.js";
 
 test("typed values rerun the scenario, and a bad one stays in its box with the cause", async ({ app }) => {
   await app.open();
+  await app.handle("fault-0-body").click();
   await app.type("for", "12");
   await expect(app.problem).toContainText("needs a unit");
   await expect(app.field("for")).toHaveValue("12");
@@ -15,6 +16,7 @@ test("typed values rerun the scenario, and a bad one stays in its box with the c
 
 test("shortcuts are off while typing", async ({ app }) => {
   await app.open();
+  await app.handle("fault-0-body").click();
   await app.field("for").click();
   for (const key of ["End", "Backspace", "ArrowLeft", "?", "Delete"]) await app.field("for").press(key);
   await expect(app.field("for")).toHaveValue("42.?");
@@ -24,6 +26,7 @@ test("shortcuts are off while typing", async ({ app }) => {
 
 test("what is typed is kept when the next thing done is a click on the timeline", async ({ app }) => {
   await app.open();
+  await app.handle("fault-0-body").click();
   await app.field("for").fill("10s");
   await app.handle("client-1-body").click();
   await app.linked.toBe(OPENING.replace("42.3s", "10s"));
