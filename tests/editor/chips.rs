@@ -87,6 +87,7 @@ fn a_pause_dropped_at_the_end_of_a_job_lands_between_get_and_del() {
     editor.apply(Action::Release);
     let fault = &editor.scenario().faults[0];
     assert_eq!((fault.after, fault.at), (Some(Anchor::Command(Sent::Get)), None));
+    assert!(editor.labels().contains(&"deleted by A".into()));
 }
 
 #[test]
