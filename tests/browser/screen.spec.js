@@ -69,14 +69,14 @@ test("? lists the keys", async ({ app, page }) => {
 });
 
 test("markup in names stays text everywhere", async ({ app, page }) => {
-  const markup = "<img src=x><b>&amp;";
+  const markup = "<img src=x><ruby>&amp;";
   const text = OPENING.replaceAll('"A"', `"${markup}"`).replaceAll("order:sync:42", markup);
   await app.open(text.replace("The 42-second pause", markup));
   await expect(app.headline).toContainText(markup);
-  await expect(page).toHaveTitle(/^<img src=x><b>&amp;/);
+  await expect(page).toHaveTitle(/^<img src=x><ruby>&amp;/);
   for (const tab of await page.locator("[data-tab]").all()) {
     await tab.click();
-    await expect(page.locator('img[src="x"], b')).toHaveCount(0);
+    await expect(page.locator('img[src="x"], ruby')).toHaveCount(0);
   }
 });
 

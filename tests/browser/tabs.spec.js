@@ -6,7 +6,7 @@ test("Commands is filtered, and linked to the playhead both ways", async ({ app 
   const tab = await app.tab("commands");
   await expect(tab.locator("[aria-current]")).toContainText(/03:12:24.*renew.*\(integer\) 0/);
   await tab.getByRole("textbox").fill("B acquire");
-  await tab.getByRole("listitem").getByRole("button").click();
+  await tab.getByRole("button", { name: "<acquire>" }).click();
   await expect(app.instant.locator("h2")).toContainText("03:12:20");
   await tab.getByRole("textbox").fill("FLUSHALL");
   await expect(tab).toContainText("No command matches");
