@@ -38,7 +38,9 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
     test("a chip is carried onto a lane", async ({ app, page }) => {
       await app.open();
       const [x, pointer] = [await app.scale("client-0-body", 0, 66), await pointerOf(page)];
-      await carry(app, pointer, app.chip("crash"), { x: x(57), y: await app.lane("client-1") });
+      await carry(app, pointer, app.chip("crash"), { x: x(55), y: await app.lane("client-1") });
+      // The lanes that it crossed made room for it, so the aim is corrected.
+      await pointer.move({ x: x(57), y: await app.lane("client-1") });
       await expect(app.headline).not.toContainText("13.0 s");
       await pointer.release();
       await app.linked.toContain('kind = "crash"\non = "B"');
