@@ -96,7 +96,11 @@ test("2,000 random edits neither panic nor leak, and undo leads back", async ({ 
   await app.tab("scenario");
   /** Edits, undoes it all, and returns how many steps that took and the size of the wasm memory. */
   const round = async () => {
-    await page.evaluate(editAtRandom, { seed: 42, count: 500 });
+    // Each round starts alike and makes the same edits, so only a leak can make it need more memory.
+    await app.button("Fit").click();
+    await app.handle("ruler").click();
+    await page.keyboard.press("Escape");
+    await page.evaluate(editAtRandom, { seed: 42, count: 250 });
     const steps = await app.button("Undo").evaluate(async (undo) => {
       let steps = 0;
       for (; !undo.disabled; steps++) {
@@ -106,11 +110,11 @@ test("2,000 random edits neither panic nor leak, and undo leads back", async ({ 
       return steps;
     });
     await expect(app.source).toHaveValue(OPENING);
-    await app.button("Fit").click();
-    expect(steps).toBeGreaterThan(100);
+    expect(steps).toBeGreaterThan(50);
     return page.evaluate(() => window.wasmMemory.buffer.byteLength);
   };
-  const sizes = [await round(), await round(), await round(), await round()];
+  const sizes = [];
+  while (sizes.length < 8) sizes.push(await round());
   // Two pages of slack for fragmentation: a leak of 200 bytes an edit would exceed it.
-  expect(sizes[3] - sizes[1]).toBeLessThanOrEqual(2 * 65_536);
+  expect(sizes[7] - sizes[3], sizes.join()).toBeLessThanOrEqual(2 * 65_536);
 });
