@@ -145,5 +145,5 @@ fn print_link(file: &str, base: &str, reveal: Option<bool>, lang: Lang) -> Outco
     let source = Source::read(file, lang)?;
     let (scenario, _) = source.load(lang)?;
     let text = reveal.map_or(source.text, |reveal| crate::lesson::candidate_text(&scenario, reveal));
-    print(link::with_base(base, &text))
+    print(link::join(base, &link::encode(&text)))
 }

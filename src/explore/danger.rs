@@ -15,8 +15,16 @@ const REFINEMENT: Micros = 16;
 pub async fn matters(run: &Run, fault: usize, pace: &Pace) -> bool {
     let mut plan = run.plan.clone();
     plan.faults.remove(fault);
-    let outcome =
-        |it: &Measures| [it.double_hold, it.stale, it.orphan, it.bad_writes as i64, it.writes as i64];
+    let outcome = |it: &Measures| {
+        [
+            it.double_hold,
+            it.stale,
+            it.orphan,
+            it.bad_writes as i64,
+            it.writes as i64,
+            it.unlock_failures as i64,
+        ]
+    };
     let (ours, theirs) = (&run.findings.measures, pace.measure(&plan, plan.seed).await);
     outcome(ours) != outcome(&theirs) || ours.jobs_finished != theirs.jobs_finished
 }

@@ -3,13 +3,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use super::{Cause, FORMAT_VERSION, Limit};
 
-/// The fragment for a scenario's text, valid or not.
-pub fn encode(text: &str) -> String {
-    let packed = miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 9);
+pub fn fragment(packed: &[u8]) -> String {
     format!("#v{FORMAT_VERSION}.{}", URL_SAFE_NO_PAD.encode(packed))
 }
 
@@ -23,8 +20,8 @@ pub fn is_link(text: &str) -> bool {
     split(text).is_some()
 }
 
-/// The scenario's text, from a whole link or its fragment.
-pub fn decode(link: &str) -> Result<String, Cause> {
+/// The compressed text, from a whole link or its fragment.
+pub fn payload(link: &str) -> Result<Vec<u8>, Cause> {
     let (version, payload) = split(link).ok_or(Cause::NotALink)?;
     if version != FORMAT_VERSION as i64 {
         return Err(Cause::NewerVersion(version));
@@ -35,15 +32,32 @@ pub fn decode(link: &str) -> Result<String, Cause> {
     let unwrapped = payload.chars().filter(|char| !char.is_whitespace());
     let payload: String =
         unwrapped.take_while(|char| char.is_ascii_alphanumeric() || "-_".contains(*char)).collect();
-    let packed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| Cause::LinkCutShort)?;
-    match decompress_to_vec_zlib_with_limit(&packed, Limit::Bytes.most() as usize) {
-        Ok(bytes) => String::from_utf8(bytes).map_err(|_| Cause::NotALink),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(Cause::Limit(Limit::Bytes)),
-        Err(_) => Err(Cause::LinkCutShort),
-    }
+    URL_SAFE_NO_PAD.decode(payload).map_err(|_| Cause::LinkCutShort)
+}
+
+/// The text, from what inflating gave. That may stop just past the limit, and is `None` if it failed.
+pub fn inflated(bytes: Option<Vec<u8>>) -> Result<String, Cause> {
+    let bytes = bytes.ok_or(Cause::LinkCutShort)?;
+    Limit::Bytes.admit(bytes.len())?;
+    String::from_utf8(bytes).map_err(|_| Cause::NotALink)
 }
 
 /// A whole link. Any fragment that the base already has is replaced.
-pub fn with_base(base: &str, text: &str) -> String {
-    format!("{}{}", base.split('#').next().unwrap_or_default().trim(), encode(text))
+pub fn join(base: &str, fragment: &str) -> String {
+    format!("{}{fragment}", base.split('#').next().unwrap_or_default().trim())
+}
+
+/// The fragment for a scenario's text, valid or not. The page uses the browser's zlib.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn encode(text: &str) -> String {
+    fragment(&miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 9))
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+pub fn decode(link: &str) -> Result<String, Cause> {
+    use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+    inflated(match decompress_to_vec_zlib_with_limit(&payload(link)?, Limit::Bytes.most() as usize + 1) {
+        Ok(bytes) => Some(bytes),
+        Err(error) => (error.status == TINFLStatus::HasMoreOutput).then_some(error.output),
+    })
 }

@@ -71,55 +71,55 @@ phrases! {
 pub fn check(check: Check) -> [Phrase; 2] {
     let (title, risk) = match check {
         Check::AtomicAcquire => (
-            Phrase("Acquire is atomic", "加锁是原子操作"),
-            Phrase(
+            phrase!("Acquire is atomic", "加锁是原子操作"),
+            phrase!(
                 "A crash between SETNX and EXPIRE leaves a key that never expires.",
                 "在 SETNX 和 EXPIRE 之间崩溃，会留下永不过期的锁。",
             ),
         ),
         Check::UniqueOwner => (
-            Phrase("Each holder has its own id", "持有者标识唯一"),
-            Phrase("Threads that share an id pass for one another.", "共用标识的线程会被当成同一个持有者。"),
+            phrase!("Each holder has its own id", "持有者标识唯一"),
+            phrase!("Threads that share an id pass for one another.", "共用标识的线程会被当成同一个持有者。"),
         ),
         Check::CheckedRelease => (
-            Phrase("Release checks the owner", "解锁时校验持有者"),
-            Phrase("A late holder deletes its successor's lock.", "迟到的持有者会删掉后来者的锁。"),
+            phrase!("Release checks the owner", "解锁时校验持有者"),
+            phrase!("A late holder deletes its successor's lock.", "迟到的持有者会删掉后来者的锁。"),
         ),
         Check::ReleaseOnEveryPath => (
-            Phrase("Every path releases", "每条路径都会解锁"),
-            Phrase(
+            phrase!("Every path releases", "每条路径都会解锁"),
+            phrase!(
                 "A job that ends without unlocking blocks the others.",
                 "不解锁就结束的任务会挡住其他任务。",
             ),
         ),
         Check::KeyPerItem => (
-            Phrase("One key per item", "每个业务对象一把锁"),
-            Phrase(
+            phrase!("One key per item", "每个业务对象一把锁"),
+            phrase!(
                 "Threads share one key, so one bad job holds them all up.",
                 "多个线程共用一把锁，一个任务出问题就会拖住全部。",
             ),
         ),
         Check::LeaseCoversWork => (
-            Phrase("A watchdog, or a lease of three times the work", "有看门狗，或租约不少于执行时长的三倍"),
-            Phrase(
+            phrase!("A watchdog, or a lease of three times the work", "有看门狗，或租约不少于执行时长的三倍"),
+            phrase!(
                 "A slow job outlives its lease, and with no TTL a crash blocks for ever.",
                 "任务一慢就会超过租约；没有过期时间则崩溃后永久阻塞。",
             ),
         ),
         Check::BoundedWait => (
-            Phrase("The wait is bounded", "等待有上限"),
-            Phrase("Waiters hang for as long as the key is stuck.", "锁不释放，等待者就一直挂着。"),
+            phrase!("The wait is bounded", "等待有上限"),
+            phrase!("Waiters hang for as long as the key is stuck.", "锁不释放，等待者就一直挂着。"),
         ),
         Check::NoSpinning => (
-            Phrase("Waiters do not spin", "等待时不空转"),
-            Phrase(
+            phrase!("Waiters do not spin", "等待时不空转"),
+            phrase!(
                 "Each waiter polls Redis several times a second.",
                 "每个等待者每秒都要轮询 Redis 好几次。",
             ),
         ),
         Check::GuardedData => (
-            Phrase("The data has its own guard", "数据自身有防护"),
-            Phrase(
+            phrase!("The data has its own guard", "数据自身有防护"),
+            phrase!(
                 "No lease survives every pause, so a stale holder can still write.",
                 "再长的租约也扛不住所有停顿，过期的持有者仍能写入。",
             ),
@@ -129,16 +129,15 @@ pub fn check(check: Check) -> [Phrase; 2] {
 }
 
 pub fn pause_source(source: PauseSource) -> Phrase {
-    let same = |name| Phrase(name, name);
     match source {
-        PauseSource::Log => Phrase("your GC log", "你的 GC 日志"),
-        PauseSource::Zgc => same("ZGC"),
-        PauseSource::Shenandoah => same("Shenandoah"),
-        PauseSource::G1 => same("G1"),
-        PauseSource::Cms => same("CMS"),
-        PauseSource::Parallel => same("Parallel"),
-        PauseSource::Throttling => Phrase("CPU throttling", "CPU 限流"),
-        PauseSource::Migration => Phrase("VM migration", "虚拟机迁移"),
+        PauseSource::Log => phrase!("your GC log", "你的 GC 日志"),
+        PauseSource::Zgc => Phrase("ZGC"),
+        PauseSource::Shenandoah => Phrase("Shenandoah"),
+        PauseSource::G1 => Phrase("G1"),
+        PauseSource::Cms => Phrase("CMS"),
+        PauseSource::Parallel => Phrase("Parallel"),
+        PauseSource::Throttling => phrase!("CPU throttling", "CPU 限流"),
+        PauseSource::Migration => phrase!("VM migration", "虚拟机迁移"),
     }
 }
 
@@ -255,7 +254,7 @@ impl Lang {
                     "{who} 基于过时的读取写入，叠在了 {over} 的写入之上。"
                 )
             }
-            Link::Cleared => self.of(Phrase("The key is gone at last.", "锁终于消失了。")).into(),
+            Link::Cleared => self.of(phrase!("The key is gone at last.", "锁终于消失了。")).into(),
         }
     }
 
@@ -279,8 +278,9 @@ impl Lang {
         let either = names(&blame.alternatives).map(|names| {
             say!(self, "Any one of these is enough: {names}.", "以下任意一个故障都足以造成：{names}。")
         });
-        let none = (needed.is_none() && either.is_none())
-            .then(|| self.of(Phrase("No single fault is needed for this.", "这不依赖任何单个故障。")).into());
+        let none = (needed.is_none() && either.is_none()).then(|| {
+            self.of(phrase!("No single fault is needed for this.", "这不依赖任何单个故障。")).into()
+        });
         let idle = names(&blame.bystanders)
             .map(|names| say!(self, "Made no difference: {names}.", "与此无关：{names}。"));
         self.sentences([needed, either, none, idle].into_iter().flatten())
@@ -300,55 +300,57 @@ impl Lang {
                 let most = self.setting(most);
                 return (
                     say!(self, "Collector with {most} pauses", "换用 {most}停顿的 GC"),
-                    self.of(Phrase("VM and CPU stalls remain", "虚拟机、CPU 停顿仍在")).into(),
+                    self.of(phrase!("VM and CPU stalls remain", "虚拟机、CPU 停顿仍在")).into(),
                 );
             }
             Fix::HalfTheWork => (
-                Phrase("Half the work inside", "临界区减半"),
-                Phrase("The job must be split", "需要拆分任务"),
+                phrase!("Half the work inside", "临界区减半"),
+                phrase!("The job must be split", "需要拆分任务"),
             ),
             Fix::Watchdog => {
-                (Phrase("Watchdog", "看门狗"), Phrase("A hung job renews for ever", "卡死的任务会一直续期"))
+                (phrase!("Watchdog", "看门狗"), phrase!("A hung job renews for ever", "卡死的任务会一直续期"))
             }
-            Fix::AtomicAcquire => {
-                (Phrase("SET NX PX", "SET NX PX"), Phrase("None: one command less", "没有代价，还少一条命令"))
-            }
-            Fix::OwnOwner => (
-                Phrase("An id for each holder", "持有者标识唯一"),
-                Phrase("Unlock on the same thread", "须在同一线程解锁"),
+            Fix::AtomicAcquire => (
+                phrase!("SET NX PX", "SET NX PX"),
+                phrase!("None: one command less", "没有代价，还少一条命令"),
             ),
-            Fix::CompareAndDelete => {
-                (Phrase("Compare and delete", "校验后再删除"), Phrase("Needs a Lua script", "需要 Lua 脚本"))
-            }
+            Fix::OwnOwner => (
+                phrase!("An id for each holder", "持有者标识唯一"),
+                phrase!("Unlock on the same thread", "须在同一线程解锁"),
+            ),
+            Fix::CompareAndDelete => (
+                phrase!("Compare and delete", "校验后再删除"),
+                phrase!("Needs a Lua script", "需要 Lua 脚本"),
+            ),
             Fix::WriteInsideLock => (
-                Phrase("Write before unlock", "先写入再解锁"),
-                Phrase("The lock is held longer", "持锁时间变长"),
+                phrase!("Write before unlock", "先写入再解锁"),
+                phrase!("The lock is held longer", "持锁时间变长"),
             ),
             Fix::Wait => (
-                Phrase("WAIT for replicas", "WAIT 等待从节点"),
-                Phrase("Each lock waits for the lag", "每次加锁都要等复制"),
+                phrase!("WAIT for replicas", "WAIT 等待从节点"),
+                phrase!("Each lock waits for the lag", "每次加锁都要等复制"),
             ),
             Fix::Redlock => (
-                Phrase("Redlock, 5 nodes", "Redlock，5 个节点"),
-                Phrase("Five servers to run", "要维护五台服务器"),
+                phrase!("Redlock, 5 nodes", "Redlock，5 个节点"),
+                phrase!("Five servers to run", "要维护五台服务器"),
             ),
             Fix::CheckBeforeWrite => (
-                Phrase("Check before write", "写入前检查"),
-                Phrase("A pause can follow the check", "检查之后仍可能停顿"),
+                phrase!("Check before write", "写入前检查"),
+                phrase!("A pause can follow the check", "检查之后仍可能停顿"),
             ),
             Fix::Guard(Guard::FencingReads) => (
-                Phrase("Fencing on reads too", "读也校验令牌"),
-                Phrase("Every read becomes a write", "每次读都要写库"),
+                phrase!("Fencing on reads too", "读也校验令牌"),
+                phrase!("Every read becomes a write", "每次读都要写库"),
             ),
             Fix::Guard(Guard::VersionCas) => {
-                (Phrase("Version CAS", "版本号 CAS"), Phrase("The loser must retry", "失败方需要重试"))
+                (phrase!("Version CAS", "版本号 CAS"), phrase!("The loser must retry", "失败方需要重试"))
             }
             Fix::Guard(Guard::UniqueKey) => {
-                (Phrase("Unique key", "唯一键"), Phrase("The work may run twice", "任务仍可能执行两次"))
+                (phrase!("Unique key", "唯一键"), phrase!("The work may run twice", "任务仍可能执行两次"))
             }
             Fix::Guard(_) => (
-                Phrase("Fencing token", "Fencing 令牌"),
-                Phrase("The database must check it", "数据库必须校验令牌"),
+                phrase!("Fencing token", "Fencing 令牌"),
+                phrase!("The database must check it", "数据库必须校验令牌"),
             ),
         };
         (self.of(name).into(), self.of(cost).into())
@@ -382,14 +384,14 @@ impl Lang {
 
     pub fn brief_verdict(self, verdict: Verdict) -> &'static str {
         self.of(match verdict {
-            Verdict::DoubleHold => Phrase("Double hold", "双持有"),
-            Verdict::BadWrite => Phrase("Bad write", "错误写入"),
-            Verdict::Stuck => Phrase("Stuck", "永久死锁"),
-            Verdict::LockLost => Phrase("Lock lost, not taken", "丢锁但无人拿到"),
-            Verdict::CutShort => Phrase("Cut short", "运行被截断"),
-            Verdict::NobodyGotIn => Phrase("Nobody gets in", "没人拿到锁"),
-            Verdict::Unfinished => Phrase("Jobs unfinished", "任务未完成"),
-            Verdict::Safe => Phrase("Safe", "安全"),
+            Verdict::DoubleHold => phrase!("Double hold", "双持有"),
+            Verdict::BadWrite => phrase!("Bad write", "错误写入"),
+            Verdict::Stuck => phrase!("Stuck", "永久死锁"),
+            Verdict::LockLost => phrase!("Lock lost, not taken", "丢锁但无人拿到"),
+            Verdict::CutShort => phrase!("Cut short", "运行被截断"),
+            Verdict::NobodyGotIn => phrase!("Nobody gets in", "没人拿到锁"),
+            Verdict::Unfinished => phrase!("Jobs unfinished", "任务未完成"),
+            Verdict::Safe => phrase!("Safe", "安全"),
         })
     }
 
@@ -406,15 +408,15 @@ impl Lang {
     pub fn hunt_failed(self, search: &Search, goal: Goal) -> String {
         let kinds: Vec<&str> = search.kinds.iter().map(|&kind| self.of(terms::fault(kind))).collect();
         let goal = self.of(if goal == Goal::DoubleHold {
-            Phrase("a double hold", "双持有")
+            phrase!("a double hold", "双持有")
         } else {
-            Phrase("a bad write", "错误写入")
+            phrase!("a bad write", "错误写入")
         });
         let (kinds, longest, Search { starts, runs, .. }) =
-            (kinds.join(self.of(Phrase(", ", "、"))), self.length(search.longest), search);
+            (kinds.join(self.of(phrase!(", ", "、"))), self.length(search.longest), search);
         match runs {
             0 => self
-                .of(Phrase(
+                .of(phrase!(
                     "That kind of fault cannot happen in this scenario.",
                     "这个场景中不可能发生这种故障。",
                 ))

@@ -1,6 +1,6 @@
 //! What is wrong with a scenario, where, and what to do about it.
 
-use super::{Lang, Phrase, terms};
+use super::{Lang, terms};
 use crate::scenario::{Cause, Error, FORMAT_VERSION, Limit, Section, Shape};
 
 /// Quotes what someone typed, cut to a length that fits a message.
@@ -17,12 +17,12 @@ impl Lang {
         let key =
             error.place.map(|place| format!("{} {}", place.section.header(), place.key).trim().to_string());
         let place: Vec<String> = line.into_iter().chain(key.filter(|key| !key.is_empty())).collect();
-        let (place, cause) = (place.join(self.of(Phrase(", ", "，"))), self.cause(&error.cause));
+        let (place, cause) = (place.join(self.of(phrase!(", ", "，"))), self.cause(&error.cause));
         if place.is_empty() { cause } else { say!(self, "{place}: {cause}", "{place}：{cause}") }
     }
 
     pub fn cause(self, cause: &Cause) -> String {
-        let fixed = |en, zh| self.of(Phrase(en, zh)).to_string();
+        let fixed = |phrase| self.of(phrase).to_string();
         match cause {
             Cause::Syntax(message) => {
                 say!(self, "this is not valid TOML: {message}", "不是合法的 TOML：{message}")
@@ -35,7 +35,9 @@ impl Lang {
                     "这里要用半角符号，不能用“{char}”（U+{code:04X}）"
                 )
             }
-            Cause::Fence => fixed("remove this Markdown code fence", "请删掉这一行 Markdown 代码块标记"),
+            Cause::Fence => {
+                fixed(phrase!("remove this Markdown code fence", "请删掉这一行 Markdown 代码块标记"))
+            }
             Cause::NewerVersion(version) => say!(
                 self,
                 "this is format {version}, and this Leaseline reads format {FORMAT_VERSION}",
@@ -94,26 +96,28 @@ impl Lang {
                     "{text} 不是有效的时刻，例如 \"03:11:42.5\""
                 )
             }
-            Cause::NeedsClock => fixed(
+            Cause::NeedsClock => fixed(phrase!(
                 "a time of day needs `clock`, the time of day at which the run begins",
                 "使用时刻之前，请先用 `clock` 设定起始时刻",
-            ),
-            Cause::BeforeClock => fixed(
+            )),
+            Cause::BeforeClock => fixed(phrase!(
                 "this time is before `clock`, when the run begins",
                 "这个时刻早于 `clock` 设定的起始时刻",
-            ),
-            Cause::ReversedRange => {
-                fixed("the range is reversed: put the smaller end first", "范围写反了：较小的值应在前")
-            }
+            )),
+            Cause::ReversedRange => fixed(phrase!(
+                "the range is reversed: put the smaller end first",
+                "范围写反了：较小的值应在前"
+            )),
             Cause::RangeNotAllowed => {
-                fixed("this takes one value, not a range", "这里只能是单个值，不能是范围")
+                fixed(phrase!("this takes one value, not a range", "这里只能是单个值，不能是范围"))
             }
-            Cause::MustBePositive => fixed("this must be more than zero", "必须大于零"),
-            Cause::Missing => fixed("this key is required", "缺少这个必填项"),
+            Cause::MustBePositive => fixed(phrase!("this must be more than zero", "必须大于零")),
+            Cause::Missing => fixed(phrase!("this key is required", "缺少这个必填项")),
             Cause::Limit(limit) => self.limit(*limit),
-            Cause::NoClients => {
-                fixed("there is no [[client]], so there is nothing to run", "没有任何 [[client]]，无法运行")
-            }
+            Cause::NoClients => fixed(phrase!(
+                "there is no [[client]], so there is nothing to run",
+                "没有任何 [[client]]，无法运行"
+            )),
             Cause::ReservedName(name) => say!(
                 self,
                 "\"{name}\" is a server's name; call the client something else",
@@ -132,10 +136,10 @@ impl Lang {
                     "找不到 {name}，可用的名字有：{known}"
                 )
             }
-            Cause::NeedsAtOrAfter => fixed(
+            Cause::NeedsAtOrAfter => fixed(phrase!(
                 "a fault takes either `at` or `after`, and `of` only with `after`",
                 "`at` 和 `after` 必须二选一，`of` 只能与 `after` 连用",
-            ),
+            )),
             Cause::KeyNotForFault(kind) => {
                 let kind = kind.word();
                 say!(self, "the fault \"{kind}\" does not take this key", "\"{kind}\" 故障不接受这个键")
@@ -150,7 +154,7 @@ impl Lang {
             Cause::BadCommand(message) => {
                 say!(self, "Redis would answer: {message}", "Redis 会返回：{message}")
             }
-            Cause::LeaseTooShort => fixed("a lease must be at least 3 ms", "租约不能短于 3 毫秒"),
+            Cause::LeaseTooShort => fixed(phrase!("a lease must be at least 3 ms", "租约不能短于 3 毫秒")),
             Cause::NeedsLease(recipe) => {
                 let recipe = self.of(terms::recipe(*recipe));
                 say!(
@@ -159,14 +163,14 @@ impl Lang {
                     "{recipe} 总会设置过期时间，必须指定租约"
                 )
             }
-            Cause::NeedsReplicas => fixed(
+            Cause::NeedsReplicas => fixed(phrase!(
                 "a failover needs a replica to promote: set [redis] topology = \"sentinel\"",
                 "主从切换需要有从节点：请设置 [redis] topology = \"sentinel\"",
-            ),
-            Cause::NeedsCluster => fixed(
+            )),
+            Cause::NeedsCluster => fixed(phrase!(
                 "only a cluster has slots to migrate: set [redis] topology = \"cluster\"",
                 "只有集群才有槽迁移：请设置 [redis] topology = \"cluster\"",
-            ),
+            )),
             Cause::NeedsQuorumRecipe(recipe) => {
                 let recipe = self.of(terms::recipe(*recipe));
                 say!(
@@ -191,11 +195,11 @@ impl Lang {
                     "{path} 没有对应的设置；路径的写法如 lock.lease、client.A.work、fault.1.for"
                 )
             }
-            Cause::NotALink => fixed("this is not a Leaseline link", "这不是 Leaseline 的链接"),
-            Cause::LinkCutShort => fixed(
+            Cause::NotALink => fixed(phrase!("this is not a Leaseline link", "这不是 Leaseline 的链接")),
+            Cause::LinkCutShort => fixed(phrase!(
                 "the link is cut short or altered, as chat apps do to long ones; ask for it again, or for the file",
                 "链接不完整或被改动过（聊天软件常会截断长链接），请重新获取链接或改用文件",
-            ),
+            )),
         }
     }
 
@@ -216,28 +220,28 @@ impl Lang {
                     "应为列表，例如 [\"{example}\"]"
                 );
             }
-            Shape::Flag => Phrase("true or false, without quotes", " true 或 false（不带引号）"),
-            Shape::Count => Phrase("a whole number, zero or more, without quotes", "非负整数（不带引号）"),
-            Shape::Share => Phrase(
+            Shape::Flag => phrase!("true or false, without quotes", " true 或 false（不带引号）"),
+            Shape::Count => phrase!("a whole number, zero or more, without quotes", "非负整数（不带引号）"),
+            Shape::Share => phrase!(
                 "a share above 0 and at most 1, such as 0.1 or \"10%\"",
                 "大于 0 且不超过 1 的比例，例如 0.1 或 \"10%\"",
             ),
-            Shape::Word => Phrase("text in quotes", "带引号的文本"),
-            Shape::Text => Phrase(
+            Shape::Word => phrase!("text in quotes", "带引号的文本"),
+            Shape::Text => phrase!(
                 "text in quotes, or { en = \"…\", zh = \"…\" }",
                 "带引号的文本，或 { en = \"…\", zh = \"…\" }",
             ),
-            Shape::Names => Phrase("a name or a list of names, in quotes", "名字或名字列表（带引号）"),
-            Shape::Steps => Phrase(
+            Shape::Names => phrase!("a name or a list of names, in quotes", "名字或名字列表（带引号）"),
+            Shape::Steps => phrase!(
                 "a list of steps such as [\"lock\", \"work 5s\", \"unlock\"]",
                 "步骤列表，例如 [\"lock\", \"work 5s\", \"unlock\"]",
             ),
             Shape::Duration | Shape::DurationOr(_) | Shape::Offset | Shape::Span | Shape::Moment => {
-                Phrase("a duration in quotes, such as \"30s\"", "带引号的时长，例如 \"30s\"")
+                phrase!("a duration in quotes, such as \"30s\"", "带引号的时长，例如 \"30s\"")
             }
-            Shape::Clock => Phrase("a time of day such as \"03:11:29\"", "时刻，例如 \"03:11:29\""),
+            Shape::Clock => phrase!("a time of day such as \"03:11:29\"", "时刻，例如 \"03:11:29\""),
             Shape::Version => {
-                Phrase("a version in quotes, such as \"3.27.2\"", "带引号的版本号，例如 \"3.27.2\"")
+                phrase!("a version in quotes, such as \"3.27.2\"", "带引号的版本号，例如 \"3.27.2\"")
             }
         };
         let wanted = self.of(wanted);
@@ -246,19 +250,19 @@ impl Lang {
 
     pub fn limit(self, limit: Limit) -> String {
         let unit = match limit {
-            Limit::Bytes => Phrase("bytes in a scenario", "字节（场景大小）"),
-            Limit::Processes => Phrase("client processes", "个客户端进程"),
-            Limit::Threads => Phrase("threads", "个线程"),
-            Limit::Faults => Phrase("faults", "个故障"),
-            Limit::Changes => Phrase("changes", "次配置变更"),
-            Limit::Steps => Phrase("steps", "个步骤"),
-            Limit::Nodes => Phrase("Redis nodes", "个 Redis 节点"),
-            Limit::Resends => Phrase("resends", "次重发"),
-            Limit::NameLength => Phrase("characters in a name or key", "个字符（名字或键）"),
-            Limit::CommandLength => Phrase("characters in a command", "个字符（命令）"),
-            Limit::Days => Phrase("days", "天"),
-            Limit::Events => Phrase("events in a run", "个事件（单次运行）"),
-            Limit::Records => Phrase("trace entries in a run", "条轨迹记录（单次运行）"),
+            Limit::Bytes => phrase!("bytes in a scenario", "字节（场景大小）"),
+            Limit::Processes => phrase!("client processes", "个客户端进程"),
+            Limit::Threads => phrase!("threads", "个线程"),
+            Limit::Faults => phrase!("faults", "个故障"),
+            Limit::Changes => phrase!("changes", "次配置变更"),
+            Limit::Steps => phrase!("steps", "个步骤"),
+            Limit::Nodes => phrase!("Redis nodes", "个 Redis 节点"),
+            Limit::Resends => phrase!("resends", "次重发"),
+            Limit::NameLength => phrase!("characters in a name or key", "个字符（名字或键）"),
+            Limit::CommandLength => phrase!("characters in a command", "个字符（命令）"),
+            Limit::Days => phrase!("days", "天"),
+            Limit::Events => phrase!("events in a run", "个事件（单次运行）"),
+            Limit::Records => phrase!("trace entries in a run", "条轨迹记录（单次运行）"),
         };
         let (most, unit) = (limit.most(), self.of(unit));
         say!(self, "past the limit of {most} {unit}", "超过上限：{most} {unit}")

@@ -1,6 +1,6 @@
 //! What is said about a GC log.
 
-use super::{Lang, Phrase, plural};
+use super::{Lang, plural};
 use crate::gclog::{Dialect, Log, Problem, Stop};
 use crate::scenario::MS;
 
@@ -15,10 +15,10 @@ phrases! {
 impl Lang {
     pub fn dialect(self, dialect: Dialect) -> &'static str {
         self.of(match dialect {
-            Dialect::JdkLegacy => Phrase("JVM log (JDK 8 or older)", "JVM 日志（JDK 8 及更早）"),
-            Dialect::JdkUnified => Phrase("JVM log (JDK 9 or newer)", "JVM 日志（JDK 9 及以上）"),
-            Dialect::Go => Phrase("Go gctrace log", "Go gctrace 日志"),
-            Dialect::Node => Phrase("Node --trace-gc log", "Node --trace-gc 日志"),
+            Dialect::JdkLegacy => phrase!("JVM log (JDK 8 or older)", "JVM 日志（JDK 8 及更早）"),
+            Dialect::JdkUnified => phrase!("JVM log (JDK 9 or newer)", "JVM 日志（JDK 9 及以上）"),
+            Dialect::Go => phrase!("Go gctrace log", "Go gctrace 日志"),
+            Dialect::Node => phrase!("Node --trace-gc log", "Node --trace-gc 日志"),
         })
     }
 

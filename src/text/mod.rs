@@ -11,10 +11,16 @@ macro_rules! say {
     };
 }
 
+macro_rules! phrase {
+    ($en:literal, $zh:literal $(,)?) => {
+        $crate::text::Phrase(concat!($en, "\0", $zh))
+    };
+}
+
 /// Declares fixed phrases as constants.
 macro_rules! phrases {
     ($($name:ident = $en:literal, $zh:literal;)*) => {
-        $(pub const $name: $crate::text::Phrase = $crate::text::Phrase($en, $zh);)*
+        $(pub const $name: $crate::text::Phrase = phrase!($en, $zh);)*
     };
 }
 
@@ -43,9 +49,9 @@ pub enum Lang {
     Zh,
 }
 
-/// English, then Chinese.
+/// English, a NUL, and Chinese; or a name that is the same in both. One string takes half the room of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Phrase(pub &'static str, pub &'static str);
+pub struct Phrase(&'static str);
 
 impl Lang {
     /// From a tag such as `zh-CN` or `zh_CN.UTF-8`. Anything but Chinese is English.
@@ -54,11 +60,12 @@ impl Lang {
     }
 
     pub fn tag(self) -> &'static str {
-        self.of(Phrase("en", "zh-CN"))
+        self.of(phrase!("en", "zh-CN"))
     }
 
     pub fn of(self, phrase: Phrase) -> &'static str {
-        if self == Lang::En { phrase.0 } else { phrase.1 }
+        let (en, zh) = phrase.0.split_once('\0').unwrap_or((phrase.0, phrase.0));
+        if self == Lang::En { en } else { zh }
     }
 
     pub fn text(self, text: &Text) -> &str {
@@ -67,7 +74,7 @@ impl Lang {
 
     /// "A, B and C". A long list ends with a count.
     pub fn list(self, items: &[String]) -> String {
-        let comma = self.of(Phrase(", ", "、"));
+        let comma = self.of(phrase!(", ", "、"));
         match items {
             [] => String::new(),
             [only] => only.clone(),
@@ -85,7 +92,7 @@ impl Lang {
 
     /// Puts sentences one after another.
     pub fn sentences(self, sentences: impl IntoIterator<Item = String>) -> String {
-        sentences.into_iter().collect::<Vec<_>>().join(self.of(Phrase(" ", "")))
+        sentences.into_iter().collect::<Vec<_>>().join(self.of(phrase!(" ", "")))
     }
 }
 

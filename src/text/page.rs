@@ -91,46 +91,46 @@ phrases! {
 }
 
 pub const SHORTCUTS: &[(&str, Phrase)] = &[
-    ("Space", Phrase("Play or pause", "播放或暂停")),
-    (",  .", Phrase("Previous or next event", "上一个或下一个事件")),
-    ("F", Phrase("Fit the whole run", "显示全部")),
+    ("Space", phrase!("Play or pause", "播放或暂停")),
+    (",  .", phrase!("Previous or next event", "上一个或下一个事件")),
+    ("F", phrase!("Fit the whole run", "显示全部")),
     (
         "+  −",
-        Phrase("Zoom; also Ctrl or ⌘ with the wheel, or pinch", "缩放；也可用 Ctrl 或 ⌘ 加滚轮，或双指捏合"),
+        phrase!("Zoom; also Ctrl or ⌘ with the wheel, or pinch", "缩放；也可用 Ctrl 或 ⌘ 加滚轮，或双指捏合"),
     ),
     (
         "A  D",
-        Phrase(
+        phrase!(
             "Pan; also Shift with the wheel, or drag empty space",
             "平移；也可用 Shift 加滚轮，或拖动空白处",
         ),
     ),
-    ("Enter", Phrase("Add the focused chip at the playhead", "在播放头处添加当前故障")),
-    ("Tab", Phrase("Select the next fault, job or lease", "选中下一个故障、任务或租约")),
-    ("← →", Phrase("Move the selection, or else the playhead", "移动选中项；未选中时移动播放头")),
-    ("Shift ← →", Phrase("Resize the selection", "调整选中项的长度")),
-    ("↑ ↓", Phrase("Move the selected fault to another lane", "把选中的故障移到其他泳道")),
-    ("Delete", Phrase("Remove the selection", "删除选中项")),
-    ("Alt", Phrase("Drag without snapping", "拖动时不吸附")),
-    ("Esc", Phrase("Cancel a drag, or clear the selection", "取消拖动或取消选中")),
-    ("Ctrl/⌘ Z", Phrase("Undo; with Shift, redo", "撤销；加 Shift 为重做")),
-    ("P", Phrase("Present, or stop presenting", "进入或退出演示")),
+    ("Enter", phrase!("Add the focused chip at the playhead", "在播放头处添加当前故障")),
+    ("Tab", phrase!("Select the next fault, job or lease", "选中下一个故障、任务或租约")),
+    ("← →", phrase!("Move the selection, or else the playhead", "移动选中项；未选中时移动播放头")),
+    ("Shift ← →", phrase!("Resize the selection", "调整选中项的长度")),
+    ("↑ ↓", phrase!("Move the selected fault to another lane", "把选中的故障移到其他泳道")),
+    ("Delete", phrase!("Remove the selection", "删除选中项")),
+    ("Alt", phrase!("Drag without snapping", "拖动时不吸附")),
+    ("Esc", phrase!("Cancel a drag, or clear the selection", "取消拖动或取消选中")),
+    ("Ctrl/⌘ Z", phrase!("Undo; with Shift, redo", "撤销；加 Shift 为重做")),
+    ("P", phrase!("Present, or stop presenting", "进入或退出演示")),
     (
         "PageDown  PageUp",
-        Phrase("Next or previous step of a lesson or presentation", "课程或演示的下一步、上一步"),
+        phrase!("Next or previous step of a lesson or presentation", "课程或演示的下一步、上一步"),
     ),
-    ("?", Phrase("This list", "显示本列表")),
+    ("?", phrase!("This list", "显示本列表")),
 ];
 
 pub fn alert(alert: Alert) -> Phrase {
     match alert {
-        Alert::LockLost => Phrase("Lock lost", "锁丢失"),
-        Alert::LongPause => Phrase("Pause over 10 s", "停顿超过 10 秒"),
-        Alert::KeyExpired => Phrase("Lock key expired", "锁过期"),
-        Alert::KeyEvicted => Phrase("Lock key evicted", "锁被淘汰"),
-        Alert::RenewalFailed => Phrase("Renewal failed", "续期失败"),
-        Alert::AcquireFailed => Phrase("Lock call failed", "加锁失败"),
-        Alert::Failover => Phrase("Failover", "主从切换"),
+        Alert::LockLost => phrase!("Lock lost", "锁丢失"),
+        Alert::LongPause => phrase!("Pause over 10 s", "停顿超过 10 秒"),
+        Alert::KeyExpired => phrase!("Lock key expired", "锁过期"),
+        Alert::KeyEvicted => phrase!("Lock key evicted", "锁被淘汰"),
+        Alert::RenewalFailed => phrase!("Renewal failed", "续期失败"),
+        Alert::AcquireFailed => phrase!("Lock call failed", "加锁失败"),
+        Alert::Failover => phrase!("Failover", "主从切换"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Why something went wrong, or why nothing did, in one sentence.
 
-use super::{Lang, Phrase};
+use super::Lang;
 use crate::analysis::{NoEffect, Reason, Why};
 use crate::scenario::{FaultKind, Party, Plan};
 
@@ -81,9 +81,9 @@ impl Lang {
             Why::Evicted => {
                 say!(self, "Redis evicted {who}'s key to free memory.", "Redis 为释放内存淘汰了 {who} 的锁。")
             }
-            Why::Operator => {
-                self.of(Phrase("An operator's command changed the key.", "一条运维命令改动了这把锁。")).into()
-            }
+            Why::Operator => self
+                .of(phrase!("An operator's command changed the key.", "一条运维命令改动了这把锁。"))
+                .into(),
             Why::Restarted { node } => {
                 let node = name(node);
                 say!(self, "{node} restarted without {who}'s key.", "{node} 重启后丢失了 {who} 的锁。")
@@ -115,7 +115,7 @@ impl Lang {
                 "{who} 传入的租约为 0，这个版本会因此直接删掉锁。"
             ),
             Why::SharedOwner => self
-                .of(Phrase(
+                .of(phrase!(
                     "The jobs share one owner id, so re-entry let them all in.",
                     "这些任务共用同一个持有者标识，可重入机制让它们都进来了。",
                 ))
@@ -166,7 +166,7 @@ impl Lang {
     }
 
     pub fn no_effect(self, why: NoEffect) -> String {
-        let fixed = |en, zh| self.of(Phrase(en, zh)).to_string();
+        let fixed = |phrase| self.of(phrase).to_string();
         match why {
             NoEffect::NeverReached(anchor) => {
                 let anchor = anchor.word();
@@ -176,16 +176,18 @@ impl Lang {
                     "没有发生：客户端从未完成 \"{anchor}\"。"
                 )
             }
-            NoEffect::AfterTheEnd => {
-                fixed("It never began: the run ends before then.", "没有发生：运行在此之前已经结束。")
-            }
-            NoEffect::AlreadyFailingOver => {
-                fixed("It never began: another failover was under way.", "没有发生：另一次主从切换尚未完成。")
-            }
-            NoEffect::NobodyHeld => fixed(
+            NoEffect::AfterTheEnd => fixed(phrase!(
+                "It never began: the run ends before then.",
+                "没有发生：运行在此之前已经结束。"
+            )),
+            NoEffect::AlreadyFailingOver => fixed(phrase!(
+                "It never began: another failover was under way.",
+                "没有发生：另一次主从切换尚未完成。"
+            )),
+            NoEffect::NobodyHeld => fixed(phrase!(
                 "No effect: no lock was held or wanted there at that time.",
                 "没有影响：当时那里没有人持有或等待锁。",
-            ),
+            )),
             NoEffect::LeaseOutlasted { spare } => {
                 let spare = self.length(spare);
                 say!(
@@ -194,26 +196,29 @@ impl Lang {
                     "锁没有丢：结束时租约还剩 {spare}。"
                 )
             }
-            NoEffect::NoTtl => fixed("The lock survived: its key has no TTL.", "锁没有丢：它没有过期时间。"),
-            NoEffect::Replicated => fixed(
+            NoEffect::NoTtl => {
+                fixed(phrase!("The lock survived: its key has no TTL.", "锁没有丢：它没有过期时间。"))
+            }
+            NoEffect::Replicated => fixed(phrase!(
                 "The lock survived: the new primary had the key, and the lease outlasted the outage.",
                 "锁没有丢：新主节点上已有这把锁，租约也撑过了切换。",
-            ),
-            NoEffect::NeverGranted => fixed(
+            )),
+            NoEffect::NeverGranted => fixed(phrase!(
                 "No harm: the primary died before it confirmed the lock, so nobody believed they held it.",
                 "没有危害：主节点在确认加锁之前就宕机了，没有人误以为自己持有锁。",
-            ),
-            NoEffect::LockSurvived => fixed(
+            )),
+            NoEffect::LockSurvived => fixed(phrase!(
                 "The lock survived: the key stayed with its holder throughout.",
                 "锁没有丢：它始终属于原持有者。",
-            ),
-            NoEffect::NoLaterLockCall => fixed(
+            )),
+            NoEffect::NoLaterLockCall => fixed(phrase!(
                 "No effect: no lock call starts at or after this time.",
                 "没有影响：此后没有新的加锁调用。",
-            ),
-            NoEffect::SameSettings => {
-                fixed("No effect: these settings are already in force.", "没有影响：这些设置本来就已生效。")
-            }
+            )),
+            NoEffect::SameSettings => fixed(phrase!(
+                "No effect: these settings are already in force.",
+                "没有影响：这些设置本来就已生效。"
+            )),
         }
     }
 }

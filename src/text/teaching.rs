@@ -65,10 +65,10 @@ phrases! {
 
 pub fn level(level: Level) -> Phrase {
     match level {
-        Level::Junior => Phrase("Junior", "初级"),
-        Level::Mid => Phrase("Mid-level", "中级"),
-        Level::Senior => Phrase("Senior", "高级"),
-        Level::Staff => Phrase("Staff", "专家"),
+        Level::Junior => phrase!("Junior", "初级"),
+        Level::Mid => phrase!("Mid-level", "中级"),
+        Level::Senior => phrase!("Senior", "高级"),
+        Level::Staff => phrase!("Staff", "专家"),
     }
 }
 
@@ -106,14 +106,14 @@ impl Lang {
 
     pub fn attempt(self, attempt: Attempt) -> &'static str {
         self.of(match attempt {
-            Attempt::Solved => Phrase("Solved.", "完成了。"),
-            Attempt::NotYet => Phrase("Not yet.", "还没有达成。"),
-            Attempt::ChangedFaults => Phrase(
+            Attempt::Solved => phrase!("Solved.", "完成了。"),
+            Attempt::NotYet => phrase!("Not yet.", "还没有达成。"),
+            Attempt::ChangedFaults => phrase!(
                 "That changes the faults more than the exercise allows.",
                 "对故障的改动超出了练习允许的范围。",
             ),
-            Attempt::ChangedJobs => Phrase("The jobs must keep their times.", "任务的时间必须保持原样。"),
-            Attempt::ChangedSettings => Phrase("The settings must stay as they were.", "配置必须保持原样。"),
+            Attempt::ChangedJobs => phrase!("The jobs must keep their times.", "任务的时间必须保持原样。"),
+            Attempt::ChangedSettings => phrase!("The settings must stay as they were.", "配置必须保持原样。"),
         })
     }
 
@@ -136,7 +136,7 @@ impl Lang {
                 )
             }
             Flaw::AlreadySolved => self
-                .of(Phrase(
+                .of(phrase!(
                     "the goal is met before the learner does anything",
                     "学员还没动手，目标就已经达成了",
                 ))

@@ -5,92 +5,91 @@ use crate::analysis::WindowKind;
 use crate::scenario::*;
 
 pub fn recipe(recipe: Recipe) -> Phrase {
-    let same = |name| Phrase(name, name);
     match recipe {
-        Recipe::Redisson => same("Redisson"),
-        Recipe::SetNx => same("SET NX PX"),
-        Recipe::SetnxExpire => same("SETNX + EXPIRE"),
-        Recipe::Redlock => same("Redlock"),
-        Recipe::RedissonMulti => same("Redisson MultiLock"),
-        Recipe::RedissonRedlock => same("Redisson RedLock"),
-        Recipe::Redsync => same("redsync"),
-        Recipe::RedisPy => same("redis-py"),
-        Recipe::NodeRedlock => same("node-redlock"),
-        Recipe::Spring => same("Spring Integration"),
-        Recipe::ShedLock => same("ShedLock"),
-        Recipe::Etcd => same("etcd"),
-        Recipe::ZooKeeper => same("ZooKeeper"),
-        Recipe::None => Phrase("No lock", "不加锁"),
+        Recipe::Redisson => Phrase("Redisson"),
+        Recipe::SetNx => Phrase("SET NX PX"),
+        Recipe::SetnxExpire => Phrase("SETNX + EXPIRE"),
+        Recipe::Redlock => Phrase("Redlock"),
+        Recipe::RedissonMulti => Phrase("Redisson MultiLock"),
+        Recipe::RedissonRedlock => Phrase("Redisson RedLock"),
+        Recipe::Redsync => Phrase("redsync"),
+        Recipe::RedisPy => Phrase("redis-py"),
+        Recipe::NodeRedlock => Phrase("node-redlock"),
+        Recipe::Spring => Phrase("Spring Integration"),
+        Recipe::ShedLock => Phrase("ShedLock"),
+        Recipe::Etcd => Phrase("etcd"),
+        Recipe::ZooKeeper => Phrase("ZooKeeper"),
+        Recipe::None => phrase!("No lock", "不加锁"),
     }
 }
 
 pub fn fault(kind: FaultKind) -> Phrase {
     match kind {
-        FaultKind::Pause => Phrase("GC pause", "GC 停顿"),
-        FaultKind::Stall => Phrase("Watchdog stall", "看门狗阻塞"),
-        FaultKind::Throttle => Phrase("CPU throttle", "CPU 限流"),
-        FaultKind::Crash => Phrase("Crash", "崩溃"),
-        FaultKind::Interrupt => Phrase("Interrupt", "任务中断"),
-        FaultKind::Failover => Phrase("Failover", "主从切换"),
-        FaultKind::Partition => Phrase("Partition", "网络分区"),
-        FaultKind::Delay => Phrase("Delay", "网络延迟"),
-        FaultKind::ClockJump => Phrase("Clock jump", "时钟跳变"),
-        FaultKind::Evict => Phrase("Eviction", "内存淘汰"),
-        FaultKind::Command => Phrase("Command", "运维命令"),
-        FaultKind::MigrateSlot => Phrase("Slot migration", "槽迁移"),
+        FaultKind::Pause => phrase!("GC pause", "GC 停顿"),
+        FaultKind::Stall => phrase!("Watchdog stall", "看门狗阻塞"),
+        FaultKind::Throttle => phrase!("CPU throttle", "CPU 限流"),
+        FaultKind::Crash => phrase!("Crash", "崩溃"),
+        FaultKind::Interrupt => phrase!("Interrupt", "任务中断"),
+        FaultKind::Failover => phrase!("Failover", "主从切换"),
+        FaultKind::Partition => phrase!("Partition", "网络分区"),
+        FaultKind::Delay => phrase!("Delay", "网络延迟"),
+        FaultKind::ClockJump => phrase!("Clock jump", "时钟跳变"),
+        FaultKind::Evict => phrase!("Eviction", "内存淘汰"),
+        FaultKind::Command => phrase!("Command", "运维命令"),
+        FaultKind::MigrateSlot => phrase!("Slot migration", "槽迁移"),
     }
 }
 
 pub fn window(kind: WindowKind) -> Phrase {
     match kind {
-        WindowKind::DoubleHold => Phrase("Double hold", "双持有"),
-        WindowKind::Stale => Phrase("Lock already gone", "锁已丢失"),
-        WindowKind::Orphan => Phrase("Orphaned key", "锁无人释放"),
+        WindowKind::DoubleHold => phrase!("Double hold", "双持有"),
+        WindowKind::Stale => phrase!("Lock already gone", "锁已丢失"),
+        WindowKind::Orphan => phrase!("Orphaned key", "锁无人释放"),
     }
 }
 
 pub fn topic(topic: Topic) -> Phrase {
     match topic {
-        Topic::Pauses => Phrase("Pauses and stalls", "停顿与阻塞"),
-        Topic::Leases => Phrase("Leases and watchdogs", "租约与看门狗"),
-        Topic::Release => Phrase("Acquire and release", "加锁与解锁"),
-        Topic::Failover => Phrase("Failover", "主从切换"),
-        Topic::Quorum => Phrase("Quorum locks", "多数派锁"),
-        Topic::Servers => Phrase("Clocks, eviction and operators", "时钟、淘汰与运维"),
-        Topic::Data => Phrase("Guarding the data", "保护数据"),
-        Topic::Fleets => Phrase("Fleets", "大规模实例"),
+        Topic::Pauses => phrase!("Pauses and stalls", "停顿与阻塞"),
+        Topic::Leases => phrase!("Leases and watchdogs", "租约与看门狗"),
+        Topic::Release => phrase!("Acquire and release", "加锁与解锁"),
+        Topic::Failover => phrase!("Failover", "主从切换"),
+        Topic::Quorum => phrase!("Quorum locks", "多数派锁"),
+        Topic::Servers => phrase!("Clocks, eviction and operators", "时钟、淘汰与运维"),
+        Topic::Data => phrase!("Guarding the data", "保护数据"),
+        Topic::Fleets => phrase!("Fleets", "大规模实例"),
     }
 }
 
 pub fn guard(guard: Guard) -> Phrase {
     match guard {
-        Guard::None => Phrase("no guard", "无防护"),
-        Guard::Fencing => Phrase("fencing token", "fencing 令牌"),
-        Guard::FencingReads => Phrase("fencing, reads too", "fencing（含读）"),
-        Guard::VersionCas => Phrase("version CAS", "版本号 CAS"),
-        Guard::UniqueKey => Phrase("unique key", "唯一键"),
+        Guard::None => phrase!("no guard", "无防护"),
+        Guard::Fencing => phrase!("fencing token", "fencing 令牌"),
+        Guard::FencingReads => phrase!("fencing, reads too", "fencing（含读）"),
+        Guard::VersionCas => phrase!("version CAS", "版本号 CAS"),
+        Guard::UniqueKey => phrase!("unique key", "唯一键"),
     }
 }
 
 pub fn measure(measure: Measure) -> Phrase {
     match measure {
-        Measure::DoubleHold => Phrase("Double hold", "双持有时长"),
-        Measure::BothRunning => Phrase("Two holders both running", "双方同时运行"),
-        Measure::Stale => Phrase("Held without backing", "锁已丢失仍在持有"),
-        Measure::Orphan => Phrase("Orphaned key blocks others", "锁无人释放"),
-        Measure::LockWaitP99 => Phrase("Lock wait, p99", "加锁等待 p99"),
-        Measure::Stuck => Phrase("Stuck for ever", "永久死锁"),
-        Measure::MaxHolders => Phrase("Most holders at once", "最多同时持有者"),
-        Measure::Writes => Phrase("Writes accepted", "写入成功"),
-        Measure::RejectedWrites => Phrase("Writes refused", "写入被拒"),
-        Measure::BadWrites => Phrase("Bad writes", "错误写入"),
-        Measure::Commands => Phrase("Redis commands", "Redis 命令数"),
-        Measure::AcquireFailures => Phrase("Lock calls that failed", "加锁失败"),
-        Measure::Renewals => Phrase("Renewals", "续期成功"),
-        Measure::UnlockFailures => Phrase("Unlocks that failed", "解锁失败"),
-        Measure::LocksLost => Phrase("Checks that found it lost", "检查发现丢锁"),
-        Measure::ExpiredKeys => Phrase("Keys expired", "过期的键"),
-        Measure::EvictedKeys => Phrase("Keys evicted", "被淘汰的键"),
+        Measure::DoubleHold => phrase!("Double hold", "双持有时长"),
+        Measure::BothRunning => phrase!("Two holders both running", "双方同时运行"),
+        Measure::Stale => phrase!("Held without backing", "锁已丢失仍在持有"),
+        Measure::Orphan => phrase!("Orphaned key blocks others", "锁无人释放"),
+        Measure::LockWaitP99 => phrase!("Lock wait, p99", "加锁等待 p99"),
+        Measure::Stuck => phrase!("Stuck for ever", "永久死锁"),
+        Measure::MaxHolders => phrase!("Most holders at once", "最多同时持有者"),
+        Measure::Writes => phrase!("Writes accepted", "写入成功"),
+        Measure::RejectedWrites => phrase!("Writes refused", "写入被拒"),
+        Measure::BadWrites => phrase!("Bad writes", "错误写入"),
+        Measure::Commands => phrase!("Redis commands", "Redis 命令数"),
+        Measure::AcquireFailures => phrase!("Lock calls that failed", "加锁失败"),
+        Measure::Renewals => phrase!("Renewals", "续期成功"),
+        Measure::UnlockFailures => phrase!("Unlocks that failed", "解锁失败"),
+        Measure::LocksLost => phrase!("Checks that found it lost", "检查发现丢锁"),
+        Measure::ExpiredKeys => phrase!("Keys expired", "过期的键"),
+        Measure::EvictedKeys => phrase!("Keys evicted", "被淘汰的键"),
     }
 }
 
@@ -109,6 +108,6 @@ impl Lang {
     /// Only a client's pause is a GC pause.
     pub fn fault_name(self, kind: FaultKind, on: Option<Party>) -> &'static str {
         let is_server = on.is_some_and(|party| party.as_process().is_none());
-        self.of(if kind == FaultKind::Pause && is_server { Phrase("Pause", "停顿") } else { fault(kind) })
+        self.of(if kind == FaultKind::Pause && is_server { phrase!("Pause", "停顿") } else { fault(kind) })
     }
 }

@@ -17,7 +17,7 @@ impl Lang {
             ..10_000 => self.setting(length),
             10_000..999_500 => self.setting(rounded(length, MS)),
             _ if length < 10 * MINUTE => {
-                format!("{}.{} {}", tenths / 10, tenths % 10, self.of(Phrase("s", "秒")))
+                format!("{}.{} {}", tenths / 10, tenths % 10, self.of(phrase!("s", "秒")))
             }
             _ => self.setting(rounded(length, if length < HOUR { SECOND } else { MINUTE })),
         }
@@ -32,12 +32,12 @@ impl Lang {
         };
         match length {
             _ if length < 0 => format!("−{}", self.setting(-length)),
-            1..SECOND => format!("{} {}", decimal(length, MS), self.of(Phrase("ms", "毫秒"))),
-            HOUR.. => with_rest(HOUR, Phrase("h", "小时")),
+            1..SECOND => format!("{} {}", decimal(length, MS), self.of(phrase!("ms", "毫秒"))),
+            HOUR.. => with_rest(HOUR, phrase!("h", "小时")),
             _ if length >= 10 * MINUTE || (length > MINUTE && length % MINUTE == 0) => {
-                with_rest(MINUTE, Phrase("min", "分钟"))
+                with_rest(MINUTE, phrase!("min", "分钟"))
             }
-            _ => format!("{} {}", decimal(length, SECOND), self.of(Phrase("s", "秒"))),
+            _ => format!("{} {}", decimal(length, SECOND), self.of(phrase!("s", "秒"))),
         }
     }
 
@@ -52,7 +52,7 @@ impl Lang {
         match clock {
             Some(_) => format!("{}{fraction}", spell_clock(whole * SECOND)),
             None if precision >= MINUTE => self.setting(time),
-            None => format!("{whole}{fraction} {}", self.of(Phrase("s", "秒"))),
+            None => format!("{whole}{fraction} {}", self.of(phrase!("s", "秒"))),
         }
     }
 

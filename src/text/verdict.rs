@@ -2,7 +2,7 @@
 
 use tiny_sort::stable;
 
-use super::{Lang, Phrase, plural};
+use super::{Lang, plural};
 use crate::analysis::{Measures, Run, Verdict, Window, WindowKind};
 use crate::sim::Ending;
 
@@ -66,7 +66,7 @@ impl Lang {
                 .map(|window| self.reason(run.window_reason(window), &run.plan)),
             Verdict::LockLost => first(WindowKind::Stale),
             Verdict::NobodyGotIn => {
-                Some(self.of(Phrase("No lock call succeeded.", "没有一次加锁成功。")).into())
+                Some(self.of(phrase!("No lock call succeeded.", "没有一次加锁成功。")).into())
             }
             Verdict::CutShort | Verdict::Unfinished => None,
             Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
@@ -135,16 +135,16 @@ impl Lang {
     /// The verdict with no figures.
     pub fn verdict(self, verdict: Verdict) -> &'static str {
         self.of(match verdict {
-            Verdict::DoubleHold => Phrase("Two jobs hold the lock at once", "出现双持有"),
-            Verdict::BadWrite => Phrase("No overlap, but a bad write", "没有双持有，但有错误写入"),
-            Verdict::Stuck => Phrase("The lock is stuck for ever", "锁永远不会释放"),
-            Verdict::LockLost => Phrase("The lock is lost, but nobody takes it", "锁丢了，但没有人拿到"),
+            Verdict::DoubleHold => phrase!("Two jobs hold the lock at once", "出现双持有"),
+            Verdict::BadWrite => phrase!("No overlap, but a bad write", "没有双持有，但有错误写入"),
+            Verdict::Stuck => phrase!("The lock is stuck for ever", "锁永远不会释放"),
+            Verdict::LockLost => phrase!("The lock is lost, but nobody takes it", "锁丢了，但没有人拿到"),
             Verdict::CutShort => {
-                Phrase("The run was cut short, so there is no verdict", "运行被提前截断，无法下结论")
+                phrase!("The run was cut short, so there is no verdict", "运行被提前截断，无法下结论")
             }
-            Verdict::NobodyGotIn => Phrase("Nobody got the lock", "没有人拿到锁"),
-            Verdict::Unfinished => Phrase("The run ended before its jobs did", "运行结束时仍有任务未完成"),
-            Verdict::Safe => Phrase("Safe: no overlap and no bad write", "安全：没有双持有，也没有错误写入"),
+            Verdict::NobodyGotIn => phrase!("Nobody got the lock", "没有人拿到锁"),
+            Verdict::Unfinished => phrase!("The run ended before its jobs did", "运行结束时仍有任务未完成"),
+            Verdict::Safe => phrase!("Safe: no overlap and no bad write", "安全：没有双持有，也没有错误写入"),
         })
     }
 
@@ -183,18 +183,18 @@ impl Lang {
         let time =
             |length, label: &str| Figure { value: self.length(length), label: label.into(), is_harm: false };
         let mut figures = vec![match measures.double_hold {
-            0 => time(0, self.of(Phrase("overlap", "双持有"))),
-            _ => time(measures.both_running, self.of(Phrase("both running", "同时运行"))),
+            0 => time(0, self.of(phrase!("overlap", "双持有"))),
+            _ => time(measures.both_running, self.of(phrase!("both running", "同时运行"))),
         }];
         match names(run, WindowKind::Stale).as_slice() {
             [] if measures.orphan > 0 => {
-                figures.push(time(measures.orphan, self.of(Phrase("orphaned key", "锁无人释放"))))
+                figures.push(time(measures.orphan, self.of(phrase!("orphaned key", "锁无人释放"))))
             }
             [] => {}
             [who] if who.chars().count() <= 12 => {
                 figures.push(time(measures.stale, &say!(self, "{who} without its lock", "{who} 无锁执行")))
             }
-            _ => figures.push(time(measures.stale, self.of(Phrase("held without a lock", "无锁执行")))),
+            _ => figures.push(time(measures.stale, self.of(phrase!("held without a lock", "无锁执行")))),
         }
         let s = plural(measures.bad_writes);
         let label = say!(self, "bad write{s}", "错误写入");

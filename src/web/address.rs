@@ -4,13 +4,19 @@
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsValue;
 
-use super::dom::send;
-use super::{App, browser};
+use super::dom::{post, send};
+use super::{App, browser, links};
 use crate::scenario::presets::OPENING;
 use crate::scenario::{Cause, link};
 
 /// Browsers drop history updates that come faster than this.
 const LEAST_GAP_MS: f64 = 320.0;
+
+struct Write {
+    text: String,
+    state: JsValue,
+    is_new_entry: bool,
+}
 
 #[derive(Default)]
 pub struct Address {
@@ -18,21 +24,42 @@ pub struct Address {
     written: (String, Option<usize>),
     free_at: f64,
     pending: Option<Timeout>,
+    /// Making a link takes a moment, and they must reach the history in order. The first is under way.
+    writes: Vec<Write>,
+}
+
+/// Calls back with the text that the address stands for. An exported page carries the one that it opens on.
+pub fn read(then: Box<dyn FnOnce(Result<String, Cause>)>) {
+    let carried = || browser::find("meta[name=leaseline-scenario]")?.get_attribute("content");
+    let fragment = browser::window().location().hash().ok().filter(|fragment| !fragment.is_empty());
+    match fragment.or_else(carried).filter(|fragment| !fragment.is_empty()) {
+        Some(fragment) => links::decode(&fragment, then),
+        None => then(Ok(OPENING.into())),
+    }
 }
 
 impl Address {
-    /// An exported page carries the scenario that it opens on.
-    pub fn opening_text() -> String {
-        let carried =
-            browser::find("meta[name=leaseline-scenario]").and_then(|meta| meta.get_attribute("content"));
-        carried.and_then(|fragment| link::decode(&fragment).ok()).unwrap_or_else(|| OPENING.into())
+    fn begin_write(&mut self) {
+        let Some(write) = self.writes.first() else { return };
+        links::encode(
+            write.text.clone(),
+            Box::new(|fragment| {
+                post(Box::new(move |app| {
+                    app.address.finish_write(&fragment);
+                    false
+                }));
+            }),
+        );
     }
 
-    pub fn linked_text() -> Result<String, Cause> {
-        match browser::window().location().hash().unwrap_or_default().as_str() {
-            "" => Ok(Self::opening_text()),
-            fragment => link::decode(fragment),
-        }
+    fn finish_write(&mut self, fragment: &str) {
+        let (Write { state, is_new_entry, .. }, window) = (self.writes.remove(0), browser::window());
+        let url = link::join(&window.location().href().unwrap_or_default(), fragment);
+        _ = window.history().and_then(|history| match is_new_entry {
+            true => history.push_state_with_url(&state, "", Some(&url)),
+            false => history.replace_state_with_url(&state, "", Some(&url)),
+        });
+        self.begin_write();
     }
 }
 
@@ -52,19 +79,17 @@ impl App {
     }
 
     fn write_address(&mut self, is_new_entry: bool) {
-        let (Some(written), Ok(history)) = (self.wanted_address(), browser::window().history()) else {
-            return;
-        };
-        let url = link::with_base(&browser::window().location().href().unwrap_or_default(), &written.0);
+        let Some(written) = self.wanted_address() else { return };
         let state = self
             .lesson
             .as_ref()
             .map_or(JsValue::NULL, |lesson| format!("{}\n{}", lesson.step, lesson.text).into());
-        _ = match is_new_entry {
-            true => history.push_state_with_url(&state, "", Some(&url)),
-            false => history.replace_state_with_url(&state, "", Some(&url)),
-        };
-        self.address = Address { written, free_at: browser::now() + LEAST_GAP_MS, pending: None };
+        let address = &mut self.address;
+        address.writes.push(Write { text: written.0.clone(), state, is_new_entry });
+        (address.written, address.free_at, address.pending) = (written, browser::now() + LEAST_GAP_MS, None);
+        if address.writes.len() == 1 {
+            address.begin_write();
+        }
     }
 
     pub fn flush_address(&mut self) {
@@ -86,7 +111,7 @@ impl App {
     }
 
     /// On loading, on Back and Forward, and for a link pasted into this tab. A bad link stays in the address.
-    pub fn follow_address(&mut self) -> bool {
+    pub fn follow_address(&mut self, linked: Result<String, Cause>) {
         let state = browser::window()
             .history()
             .and_then(|history| history.state())
@@ -95,11 +120,10 @@ impl App {
         let resume = state.and_then(|state| {
             state.split_once('\n').and_then(|(step, lesson)| Some((lesson.into(), step.parse().ok()?)))
         });
-        match Address::linked_text() {
+        match linked {
             Ok(text) => self.show(text, resume),
             Err(cause) => self.complaint = Some(self.lang().cause(&cause)),
         }
         self.address.written = (self.shared_text().into(), self.lesson.as_ref().map(|lesson| lesson.step));
-        true
     }
 }

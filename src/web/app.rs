@@ -3,15 +3,16 @@
 use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::Event;
-use yew::{Component, Context, Html, NodeRef};
+use yew::{Component, Context, Html, NodeRef, Properties};
 
-use super::address::Address;
+use super::address::{self, Address};
 use super::cards::Fixes;
 use super::dialog::Dialog;
 use super::dom::{self, Message};
 use super::embed::Embed;
 use super::gestures::Gestures;
 use super::lesson::Lesson;
+use super::links::Offered;
 use super::playback::Playback;
 use super::preferences::Preferences;
 use super::tabs::Tabs;
@@ -19,12 +20,15 @@ use super::timeline::Canvas;
 use super::work::Work;
 use super::{browser, inspector, rescue};
 use crate::editor::{Action, Editor};
+use crate::scenario::Cause;
+use crate::scenario::presets::OPENING;
 use crate::text::{Lang, Phrase};
 
 pub struct App {
     pub editor: Editor,
     pub preferences: Preferences,
     pub address: Address,
+    pub offered: Offered,
     pub embed: Option<Embed>,
     pub lesson: Option<Lesson>,
     pub canvas: Canvas,
@@ -112,9 +116,14 @@ pub fn listen(target: &web_sys::EventTarget, name: &'static str, handle: fn(&mut
         .forget();
 }
 
+#[derive(PartialEq, Properties)]
+pub struct Opening {
+    pub linked: Result<String, Cause>,
+}
+
 impl Component for App {
     type Message = Message;
-    type Properties = ();
+    type Properties = Opening;
 
     fn create(context: &Context<Self>) -> Self {
         dom::connect(context.link());
@@ -123,7 +132,10 @@ impl Component for App {
         listen(&window, "pointerup", |app, event| app.on_pointer_up(event.unchecked_ref()));
         listen(&window, "pointercancel", |app, event| app.on_pointer_cancel(event.unchecked_ref()));
         listen(&window, "keydown", |app, event| app.on_key(event.unchecked_ref()));
-        listen(&window, "hashchange", |app, _| app.follow_address());
+        listen(&window, "hashchange", |_, _| {
+            address::read(Box::new(|linked| dom::send(|app| app.follow_address(linked))));
+            false
+        });
         super::gestures::keep_touches_from_scrolling();
         if embed.is_some() {
             listen(&window, "message", |app, event| app.on_host_message(event.unchecked_ref()));
@@ -136,9 +148,10 @@ impl Component for App {
             listen(&query, "change", |_, _| true);
         }
         let mut app = App {
-            editor: Editor::new(&Address::linked_text().unwrap_or_else(|_| Address::opening_text())),
+            editor: Editor::new(context.props().linked.as_deref().unwrap_or(OPENING)),
             preferences: Preferences::load(embed.is_none()),
             address: Address::default(),
+            offered: Offered::default(),
             embed,
             lesson: None,
             canvas: Canvas::default(),
@@ -156,7 +169,7 @@ impl Component for App {
             news: None,
             copied: String::new(),
         };
-        app.follow_address();
+        app.follow_address(context.props().linked.clone());
         app.prepare();
         app
     }
@@ -190,6 +203,7 @@ impl Component for App {
 impl App {
     /// Brings whatever is derived from the editor up to date.
     fn prepare(&mut self) {
+        self.offer_link();
         self.plan_work();
         self.lay_out();
     }

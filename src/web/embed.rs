@@ -5,7 +5,7 @@ use web_sys::MessageEvent;
 
 use super::dom::El;
 use super::{App, browser};
-use crate::scenario::link;
+
 use crate::text::teaching;
 
 pub struct Embed {
@@ -52,7 +52,7 @@ impl App {
         if self.embed.is_none() {
             return El::default();
         }
-        let href = link::with_base(&browser::own_base(), self.shared_text());
+        let href = browser::own_base() + self.offered.fragment.as_deref().unwrap_or_default();
         self.label("a small", teaching::OPEN_EDITOR)
             .attr("href", &href)
             .attr("target", "_blank")

@@ -8,10 +8,10 @@ use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlImageElement, Url
 
 use super::dom::{El, el, send};
 use super::work::Job;
-use super::{App, browser};
+use super::{App, browser, links};
 use crate::draw::Options;
 use crate::export::{mermaid, report, svg, trace};
-use crate::scenario::link;
+
 use crate::text::teaching::*;
 
 /// The build puts this in the single file, where it is the slot for a scenario.
@@ -90,7 +90,11 @@ impl App {
     }
 
     fn export_page(&mut self) {
-        let (name, fragment) = (self.file_name("html"), link::encode(self.shared_text()));
+        let name = self.file_name("html");
+        links::encode(self.shared_text().into(), Box::new(|fragment| Self::download_page(name, fragment)));
+    }
+
+    fn download_page(name: String, fragment: String) {
         spawn_local(async move {
             let page = match OWN_PAGE.with(|page| page.get().cloned()) {
                 Some(page) => Some(page),

@@ -7,7 +7,7 @@ use yew::virtual_dom::ListenerKind;
 
 use super::dialog::Dialog;
 use super::dom::{El, el, send};
-use super::{App, browser};
+use super::{App, browser, links};
 use crate::scenario::{Limit, link};
 use crate::text::{Phrase, cli::NOT_UTF8, page};
 
@@ -109,10 +109,15 @@ impl App {
             return false;
         }
         if link::is_link(&pasted) {
-            match link::decode(&pasted) {
-                Ok(text) => self.open(text),
-                Err(cause) => self.complain(self.lang().cause(&cause)),
-            }
+            links::decode(
+                &pasted,
+                Box::new(|linked| {
+                    send(|app| match linked {
+                        Ok(text) => app.open(text),
+                        Err(cause) => app.complain(app.lang().cause(&cause)),
+                    });
+                }),
+            );
         } else if !self.is_concealed() {
             self.open_import(None);
             self.on_log_pasted(event);

@@ -17,6 +17,7 @@ mod inspector;
 mod instant;
 mod keys;
 mod lesson;
+mod links;
 mod masthead;
 mod palette;
 mod picker;
@@ -37,7 +38,9 @@ use app::App;
 pub fn start() {
     rescue::install();
     export::remember_page();
-    if let Some(root) = browser::document().get_element_by_id("app") {
-        yew::Renderer::<App>::with_root(root).render();
-    }
+    address::read(Box::new(|linked| {
+        if let Some(root) = browser::find("#app") {
+            yew::Renderer::<App>::with_root_and_props(root, app::Opening { linked }).render();
+        }
+    }));
 }

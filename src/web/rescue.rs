@@ -7,7 +7,7 @@ use js_sys::WebAssembly::RuntimeError;
 use wasm_bindgen::JsCast;
 
 use super::browser;
-use crate::scenario::link;
+
 use crate::text::{Lang, page};
 
 thread_local! {
@@ -37,7 +37,7 @@ pub fn install() {
 
 fn show(details: &str) -> Option<()> {
     let (document, (text, lang)) = (browser::document(), LATEST.with_borrow(Clone::clone));
-    let link = link::with_base(&browser::window().location().href().ok()?, &text);
+    let link = browser::window().location().href().ok()?;
     let page = document.create_element("main").ok()?;
     page.set_class_name("rescue card stack");
     for (tag, content) in

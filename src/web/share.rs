@@ -6,7 +6,7 @@ use super::widgets::prompt;
 use super::{App, browser};
 use crate::export::svg::escape;
 use crate::lesson::{candidate_text, is_concealed};
-use crate::scenario::link;
+
 use crate::text::{page, teaching};
 
 pub struct Sharing {
@@ -54,17 +54,21 @@ impl App {
         }
     }
 
-    fn text_to_share(&self) -> String {
+    /// `None` while nothing on screen offers a link.
+    pub fn text_to_share(&self) -> Option<String> {
         match &self.dialog {
             Some(Dialog::Share(sharing)) if sharing.as_question => {
-                candidate_text(self.editor.scenario(), sharing.may_reveal)
+                Some(candidate_text(self.editor.scenario(), sharing.may_reveal))
             }
-            _ => self.shared_text().into(),
+            Some(Dialog::Share(_)) => Some(self.shared_text().into()),
+            _ => self.embed.as_ref().map(|_| self.shared_text().into()),
         }
     }
 
     fn links(&self, sharing: &Sharing, base: &str) -> El {
-        let fragment = link::encode(&self.text_to_share());
+        // Until the link for this text is made, the boxes stay empty and never show an earlier one.
+        let (base, fragment) =
+            self.offered.fragment.as_deref().map(|fragment| (base, fragment)).unwrap_or_default();
         let source =
             escape(&format!("{base}?embed={}{fragment}", if sharing.is_editable { "edit" } else { "view" }));
         let height = self.canvas.scene.as_ref().map_or(400.0, |scene| scene.height) as u32 + 230;
@@ -105,7 +109,7 @@ impl App {
             let is_question = matches!(&app.dialog, Some(Dialog::Share(sharing)) if sharing.as_question);
             browser::download(
                 &if is_question { "question.toml".into() } else { app.file_name("toml") },
-                &app.text_to_share(),
+                &app.text_to_share().unwrap_or_default(),
                 "application/toml",
             );
         });

@@ -116,7 +116,7 @@ fn a_link_cut_anywhere_says_so() {
 
 #[test]
 fn a_link_survives_mail_and_punctuation() {
-    let whole = link::with_base("https://example.org/locks/", PRESETS[0].text);
+    let whole = link::join("https://example.org/locks/", &link::encode(PRESETS[0].text));
     let (head, tail) = whole.split_at(72);
     for pasted in
         [format!("{head}\r\n{tail}"), format!("<{whole}>"), format!("({whole})."), format!("{whole}。")]

@@ -86,7 +86,7 @@ proptest! {
 
     #[test]
     fn links_round_trip(text in any::<String>(), base in "(https://example\\.org/[a-z/]{0,9}(#old)?)?") {
-        prop_assert_eq!(link::decode(&link::with_base(&base, &text)), Ok(text));
+        prop_assert_eq!(link::decode(&link::join(&base, &link::encode(&text))), Ok(text));
     }
 
     #[test]
