@@ -16,9 +16,13 @@ impl Locker {
     /// The sleep between tries is over.
     #[inline]
     pub fn on_alarm(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
-        if self.state == State::Resting {
-            self.release(cx);
-            return None;
+        match self.state {
+            State::Resting => {
+                self.release(cx);
+                return None;
+            }
+            State::BackingOff => return self.try_once(cx),
+            _ => {}
         }
         if self.listening || cx.rules.local_lock {
             cx.room.stop_sleeping(cx.thread);
@@ -161,7 +165,7 @@ impl Locker {
         if self.call.unsynced && rules.sync_retries && !is_fenced {
             self.sync_retries += 1;
             let again = self.sync_retries <= rules.resends;
-            return self.undo(if again { AfterUndo::TryAtOnce } else { AfterUndo::Return(Done::Failed) }, cx);
+            return self.undo(if again { AfterUndo::BackOff } else { AfterUndo::Return(Done::Failed) }, cx);
         }
         if rules.on_acquire_error == OnError::Stop && self.call.no == 0 && self.call.failed() != 0 {
             return self.give_up(Done::Failed, cx);
@@ -180,7 +184,12 @@ impl Locker {
     pub(super) fn after_undo(&mut self, next: AfterUndo, cx: &mut Context<impl Io>) -> Option<Done> {
         match next {
             AfterUndo::Wait => self.wait(cx),
-            AfterUndo::TryAtOnce => self.try_once(cx),
+            AfterUndo::BackOff => {
+                self.state = State::BackingOff;
+                let due = cx.io.now() + resend_gap(self.sync_retries, cx.rules, &mut cx.io);
+                cx.io.set_alarm(Some(due));
+                None
+            }
             AfterUndo::AskTheRest => {
                 // Whatever the unlock found, the node counts as one that did not answer.
                 (self.call.yes, self.call.no, self.call.unsynced) = (0, 0, false);

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::redis::{Error, Op};
-use crate::scenario::{Backoff, FanOut};
+use crate::scenario::FanOut;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Call {
@@ -21,6 +21,8 @@ pub(super) struct Call {
     pub no: Voters,
     /// Whether a write ran and too few replicas acknowledged it.
     pub unsynced: bool,
+    /// Whether such a write is sent again.
+    pub resends_unsynced: bool,
     /// The highest fencing token among the grants.
     pub token: i64,
     /// The shortest PTTL among the refusals that gave one.
@@ -81,6 +83,7 @@ impl Call {
         let too_few = response.acks == Acks::None || (response.acks == Acks::Some && rules.sync_needs_all);
         if too_few && rules.sync_is_checked {
             self.unsynced = true;
+            self.again |= if self.resends_unsynced { voter } else { 0 };
         } else {
             self.tally(voter, response.reply);
         }
@@ -141,8 +144,8 @@ impl Call {
             io.set_timeout(None);
             return true;
         }
-        let Backoff { first, doublings, longest } = rules.resend_gap;
-        let gap = (io.draw(first) << self.resent.min(doublings)).min(longest);
+        // The gaps after an unacknowledged write begin one doubling further on.
+        let gap = resend_gap(self.resent + u8::from(self.unsynced), rules, io);
         (self.resent, self.resting) = (self.resent + 1, true);
         io.set_timeout(Some(io.now() + gap));
         false

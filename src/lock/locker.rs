@@ -48,6 +48,8 @@ pub(super) enum State {
     Undoing(AfterUndo),
     Subscribing,
     Sleeping,
+    /// Between an acquire that no replica acknowledged and the next, however little of the wait is left.
+    BackingOff,
     Checking,
     /// The `GET` of a release that is not atomic.
     Comparing,
@@ -59,7 +61,7 @@ pub(super) enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum AfterUndo {
     Wait,
-    TryAtOnce,
+    BackOff,
     AskTheRest,
     Return(Done),
 }
@@ -143,7 +145,7 @@ impl Locker {
                 None
             }
             State::Comparing | State::Releasing => self.on_released(cx),
-            State::Idle | State::Sleeping | State::Resting => None,
+            State::Idle | State::Sleeping | State::BackingOff | State::Resting => None,
         }
     }
 
@@ -217,6 +219,7 @@ impl Locker {
         let is_holder = matches!(state, State::Checking | State::Comparing | State::Releasing);
         let timeout = if is_holder { cx.rules.holder_timeout } else { cx.rules.timeout };
         self.call.start(request, to, false, timeout, cx.rules, &mut cx.io);
+        self.call.resends_unsynced = state == State::Releasing && cx.rules.sync_retries;
     }
 
     pub(super) fn finish(&mut self, done: Done, cx: &mut Context<impl Io>) -> Option<Done> {

@@ -14,7 +14,7 @@ pub use waitroom::Waitroom;
 pub use watchdog::{Holder, Renewal, Watchdog};
 
 use crate::redis::{Reply, Request};
-use crate::scenario::{MS, Micros, Rules, SECOND, Span};
+use crate::scenario::{Backoff, MS, Micros, Rules, SECOND, Span};
 
 /// A set of the servers that a client deals with, one bit each. A primary and its replicas are one.
 pub type Voters = u16;
@@ -83,6 +83,11 @@ pub struct Response {
 
 fn clock(rules: &Rules, io: &impl Io) -> Micros {
     if rules.monotonic_clock { io.now() } else { io.wall_clock() }
+}
+
+fn resend_gap(earlier_gaps: u8, rules: &Rules, io: &mut impl Io) -> Micros {
+    let Backoff { first, doublings, longest } = rules.resend_gap;
+    (io.draw(first) << earlier_gaps.min(doublings)).min(longest)
 }
 
 fn ttl_ms(lease: Option<Micros>) -> i64 {

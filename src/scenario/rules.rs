@@ -60,7 +60,7 @@ pub struct Rules {
     pub sync_needs_all: bool,
     /// Whether too few acknowledgements make the call fail.
     pub sync_is_checked: bool,
-    /// Whether a failed `WAIT` unlocks and tries again, within `resends`.
+    /// Whether a failed `WAIT` is tried again, within `resends`. An acquire unlocks first.
     pub sync_retries: bool,
 
     pub timeout: Option<Micros>,

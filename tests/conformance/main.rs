@@ -40,7 +40,7 @@ struct Arguments {
     #[arg(long)]
     generated: bool,
     /// How many scenarios run at once
-    #[arg(long, default_value_t = 6)]
+    #[arg(long, default_value_t = 8)]
     jobs: usize,
 }
 
@@ -135,7 +135,8 @@ fn compare_scenarios(cases: &[Case], jobs: usize) -> bool {
 fn compare(case: &Case) -> Result<(bool, String)> {
     let (scenario, mut plan) = scenario::load(&case.text).map_err(|error| format!("{error:?}"))?;
     if plan.duration.is_none() {
-        plan.duration = simulations(&plan).map(|run| run.findings.measures.end + SECOND).max();
+        // A real run that takes longer must be seen to end.
+        plan.duration = simulations(&plan).map(|run| run.findings.measures.end + 4 * SECOND).max();
     }
     let predicted: Vec<_> = simulations(&plan).map(|run| Outcome::of(&run)).collect();
     // The name picks the Redis, so that both get their share and a scenario always has the same.

@@ -36,6 +36,14 @@ cases! {
         fault = [{ kind = 'crash', on = 'r1', at = '7s', for = '5.5s' }]
         expect = { lock_wait_p99 = '0s', writes = 1 }",
 
+    // The unlock at 1 is sent again at 3.5, and its latch answers for it.
+    unlock_with_no_ack_is_sent_again: "
+        redis = { topology = 'sentinel' }
+        lock = { version = '3.47.0' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'partition', on = 'r1', from = ['r2', 'r3'], at = '500ms', for = '2.5s' }]
+        expect = { commands = 6, lock_unlock_fail_total = 0 }",
+
     multi_lock_unlock_stops_at_the_first_failure: "
         duration = '19s'
         redis = { topology = 'independent' }

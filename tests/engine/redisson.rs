@@ -126,12 +126,12 @@ cases! {
         fault = [{ kind = 'partition', on = 'r3', at = '0s' }]
         expect = { lock_wait_p99 = '1s', writes = 1 }",
 
-    // Each of the four tries waits 1 s, and so does its unlock.
+    // Each of the four tries waits 1 s, and so does its unlock. They are 1.5 s apart.
     no_ack_unlocks_and_tries_again_until_3_24: "
         redis = { topology = 'sentinel', replication_lag = '20s' }
         lock = { version = '3.24.3' }
         client = [{ name = 'A' }]
-        expect = { lock_acquire_fail_total = 1, lock_wait_p99 = '8s', orphan = '0s' }",
+        expect = { lock_acquire_fail_total = 1, lock_wait_p99 = '12.5s', orphan = '0s' }",
 
     no_ack_leaves_the_key_until_3_46: "
         redis = { topology = 'sentinel', replication_lag = '20s' }
@@ -142,7 +142,7 @@ cases! {
     no_ack_is_tried_five_times_from_3_48: "
         redis = { topology = 'sentinel', replication_lag = '20s' }
         client = [{ name = 'A' }]
-        expect = { lock_acquire_fail_total = 1, lock_wait_p99 = '10s', orphan = '0s' }",
+        expect = { lock_acquire_fail_total = 1, commands = 20, orphan = '0s' }",
 
     fenced_acquire_never_undoes_itself: "
         redis = { topology = 'sentinel', replication_lag = '20s' }

@@ -182,7 +182,8 @@ fn node_settings(plan: &Plan, index: usize, front: u16) -> String {
     }
     if plan.servers.topology == Topology::Cluster {
         settings += &format!(
-            "cluster-enabled yes\ncluster-node-timeout {}\ncluster-announce-ip 127.0.0.1\n\
+            "cluster-enabled yes\ncluster-allow-replica-migration no\n\
+             cluster-node-timeout {}\ncluster-announce-ip 127.0.0.1\n\
              cluster-announce-port {front}\ncluster-port {bus}\ncluster-announce-bus-port {bus}\n",
             down_after / MS,
             bus = free_port()
