@@ -128,6 +128,13 @@ cases! {
         fault = [{ kind = 'partition', on = 'r1', from = ['r2', 'r3'], at = '0s', for = '15s' }]
         expect = { writes = 2, lock_acquire_fail_total = 1 }",
 
+        min_replicas_counts_replicas_that_left_unheard: "
+        redis = { topology = 'sentinel', down_after = '2s', min_replicas = 1 }
+        lock = { recipe = 'set-nx', wait = '0s', lease = '1s' }
+        client = [{ name = 'A', start = '8s', work = '500ms' }, { name = 'B', start = '12s' }]
+        fault = [{ kind = 'partition', on = ['r1', 'A', 'B'], from = ['r2', 'r3', 'sentinel'], at = '0s' }]
+        expect = { writes = 1, lock_acquire_fail_total = 1 }",
+
     min_replicas_refuses_renewals_too: "
         redis = { topology = 'sentinel', min_replicas = 2 }
         fault = [{ kind = 'crash', on = 'r3', at = '2s' }]

@@ -121,7 +121,8 @@ impl Store<'_> {
         };
         let old = std::mem::replace(&mut self.primary, new);
         (self.detector.phase, self.detector.promoted_at) = (Phase::Watching, wire.now);
-        (self.nodes[new].link, self.nodes[new].keyspace.refuses_writes) = (None, None);
+        self.leave_primary(new);
+        self.nodes[new].keyspace.refuses_writes = None;
         if self.plan.servers.consensus {
             self.nodes[new].keyspace = std::mem::take(&mut self.nodes[old].keyspace);
             self.restart_sessions(wire);

@@ -40,6 +40,8 @@ struct Node {
     latches: Vec<Option<(CallId, Reply)>>,
     /// `None` for a primary.
     link: Option<Link>,
+    /// For each replica that left without this node knowing, when it was last heard.
+    departed: Vec<Micros>,
     /// How many writes this node has made or copied.
     offset: u64,
     waiting: VecDeque<Waiting>,

@@ -63,8 +63,16 @@ impl Store<'_> {
 
     /// How many replicas the node has heard from within this time.
     pub(super) fn replicas_heard(&self, node: usize, within: Micros, now: Micros) -> u8 {
-        self.links_of(node).filter(|link| link.silent_since.is_none_or(|since| now - since <= within)).count()
-            as u8
+        let departed = self.nodes[node].departed.iter().copied().map(Some);
+        let silences = self.links_of(node).map(|link| link.silent_since).chain(departed);
+        silences.filter(|since| since.is_none_or(|since| now - since <= within)).count() as u8
+    }
+
+    /// Ends a replica's connection. A primary that is cut off does not hear it close.
+    pub(super) fn leave_primary(&mut self, replica: usize) {
+        if let Some(link) = self.nodes[replica].link.take().filter(|link| !link.is_broken) {
+            self.nodes[link.source].departed.extend(link.silent_since);
+        }
     }
 
     pub(super) fn replicate(&mut self, source: usize, key: Key, wire: &mut Wire<impl Sink>) {
@@ -143,10 +151,12 @@ impl Store<'_> {
     /// Makes the node a replica of `source`. It copies everything as soon as the two can talk.
     pub(super) fn follow(&mut self, replica: usize, source: usize) {
         self.detector.epochs += 1;
+        self.leave_primary(replica);
         let node = &mut self.nodes[replica];
         node.link = Some(Link { is_broken: true, ..Link::new(source, self.detector.epochs) });
         node.keyspace.refuses_writes = Some(Error::ReadOnly);
         node.waiting.clear();
+        node.departed.clear();
     }
 
     /// Breaks every connection to and from a node, with whatever was in flight.
@@ -158,6 +168,7 @@ impl Store<'_> {
                 self.follow(replica, source);
             }
         }
+        self.nodes[node].departed.clear();
     }
 
     /// Lets a replica catch up, as far as the network and its primary allow now.
