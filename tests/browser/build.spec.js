@@ -88,7 +88,7 @@ test("2,000 random edits neither panic nor leak, and undo leads back", async ({ 
     const instantiate = WebAssembly.instantiateStreaming;
     WebAssembly.instantiateStreaming = async (...source) => {
       const result = await instantiate(...source);
-      window.wasmMemory = result.instance.exports.memory;
+      window.wasmMemory = Object.values(result.instance.exports).find((it) => it instanceof WebAssembly.Memory);
       return result;
     };
   });
