@@ -114,13 +114,7 @@ fn was_replicated(run: &Run, key: Key, incident: &Incident) -> bool {
 pub fn change_effect(run: &Run, scenario: &Scenario, change: usize) -> Option<NoEffect> {
     let (plan, change) = (&run.plan, scenario.changes.get(change)?);
     let at = change.at?.span.low;
-    let is_named = |process: &crate::scenario::Process, name: &String| {
-        *name == process.name || scenario.clients[process.client].name.as_ref() == Some(name)
-    };
-    let named = plan
-        .processes
-        .iter()
-        .filter(|process| change.on.as_ref().is_none_or(|on| on.iter().any(|name| is_named(process, name))));
+    let named = plan.processes.iter().filter(|process| change.reaches(process, scenario));
     let calls_later = |thread: usize| {
         run.findings.history.threads[thread]
             .stretches

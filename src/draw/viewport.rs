@@ -2,7 +2,7 @@
 
 use tiny_sort::stable;
 
-use crate::analysis::Run;
+use crate::analysis::{Run, busy_until};
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{MS, Micros, Party, SECOND};
 use crate::sim::Event;
@@ -22,11 +22,9 @@ impl View {
         let history = &run.findings.history;
         let mut end = history.end;
         if run.plan.duration.is_none() && end == run.plan.horizon() {
-            let jobs = history.threads.iter().filter_map(|thread| thread.stretches.last());
-            let jobs = jobs.map(|last| if last.ending.is_some() { last.to } else { last.from });
             let faults = history.incidents.iter().map(|it| if it.to < end { it.to } else { it.from });
             let lease = run.plan.rules.iter().filter_map(|rules| rules.lease).max().unwrap_or(30 * SECOND);
-            end = end.min(jobs.chain(faults).max().unwrap_or(0) + 2 * lease);
+            end = end.min(faults.fold(busy_until(run), Micros::max) + 2 * lease);
         } else if run.plan.duration.is_none() {
             // A key on a dead node keeps the run going until it expires, with nothing to see.
             let is_seen = |&&(at, event): &&(Micros, Event)| match event {

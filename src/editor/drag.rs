@@ -47,7 +47,7 @@ impl Editor {
     pub(super) fn grab(&mut self, handle: Handle, grabbed: Pointer) {
         let Handle::Drag { item, grip, from, to } = handle else { return };
         self.selected = Some(item);
-        if self.document.error.is_some() {
+        if self.document.error.is_some() || !self.exists(item) {
             return;
         }
         // Where a fault begins, the run is still what it would be without the fault.

@@ -208,6 +208,9 @@ impl Editor {
     /// Sets one value, and whatever must go with it.
     pub(super) fn set(&mut self, place: Place, text: &str) {
         let mut scenario = self.draft();
+        if matches!(place.key, "at" | "start") {
+            reach_back_to(text, &mut scenario);
+        }
         let typed = match (place.section, place.key) {
             (Section::Client(index), "name") if !text.trim().is_empty() => {
                 scenario.rename_client(index, text.trim());
@@ -249,6 +252,15 @@ impl Editor {
             }
             _ => {}
         }
+    }
+}
+
+/// A time of day shortly before `clock` moves time zero back to it.
+fn reach_back_to(typed: &str, scenario: &mut Scenario) {
+    let first = typed.split("..").next().and_then(|first| time::parse_clock(first.trim()).ok());
+    let early = scenario.zero_clock().zip(first).map(|(clock, first)| (clock - first).rem_euclid(time::DAY));
+    if let Some(early) = early.filter(|early| (1..=60 * time::MINUTE).contains(early)) {
+        scenario.begin_earlier(early + (-early).rem_euclid(SECOND));
     }
 }
 

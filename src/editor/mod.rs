@@ -191,17 +191,22 @@ impl Editor {
                 self.view = View::fit(&self.run);
             }
         }
+        self.selected = self.selected.filter(|&item| self.exists(item));
     }
 
-    fn show_document(&mut self) {
-        (self.scenario, self.run) = (self.document.scenario.clone(), self.document.run.clone());
-        self.selected = self.selected.filter(|item| match *item {
+    /// An event can name an item from the frame before, which an edit has since removed.
+    fn exists(&self, item: Item) -> bool {
+        match item {
             Item::Fault(index) => index < self.scenario.faults.len(),
             Item::Change(index) => index < self.scenario.changes.len(),
             Item::Client(index) => index < self.scenario.clients.len(),
             Item::Lease { process, .. } => process < self.run.plan.processes.len(),
             Item::Store | Item::Database => true,
-        });
+        }
+    }
+
+    fn show_document(&mut self) {
+        (self.scenario, self.run) = (self.document.scenario.clone(), self.document.run.clone());
         self.follow_run();
     }
 

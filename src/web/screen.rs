@@ -17,6 +17,10 @@ impl App {
     pub fn screen(&self) -> El {
         let (is_full, is_concealed) = (self.is_full(), self.is_concealed());
         let part = |is_shown: bool, view: fn(&App) -> El| if is_shown { view(self) } else { El::default() };
+        // In someone else's page, a stand-in picture would be read as the author's result.
+        if self.embed.is_some() && (self.complaint.is_some() || self.editor.document().error.is_some()) {
+            return el("div").with(el("main stack").with(self.problem()).with(self.editor_link()));
+        }
         let stage = el("div stage stack")
             .with(self.lesson_card())
             .with(self.question_card())

@@ -34,6 +34,9 @@ impl App {
         let close = || self.icon_button(icon::CLOSE, page::CLOSE).act(Action::Select(self.editor.selected));
         let toast = |spec| el(spec).when(true, "role", "alert");
         match (&self.complaint, &self.news) {
+            (Some(complaint), _) if self.embed.is_some() => {
+                toast("div problem card bar").with(text("p", complaint))
+            }
             (Some(complaint), _) => {
                 toast("div problem floating card bar").with(text("p", complaint)).with(close())
             }

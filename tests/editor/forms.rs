@@ -103,3 +103,21 @@ fn every_recipe_can_be_chosen_and_has_a_filled_in_sample() {
         assert!(*recipe == Recipe::None || code.contains("order:sync:42"), "{recipe:?}:\n{code}");
     }
 }
+
+#[test]
+fn a_time_before_the_clock_moves_time_zero_back() {
+    let mut editor = Editor::new(OPENING);
+    editor.type_in(Section::Client(0), "start", "03:11:20.5");
+    assert_eq!(editor.problem().map(|refusal| refusal.error), None);
+    for line in ["clock = \"03:11:20\"", "start = \"03:11:20.5\"", "start = \"03:12:20\""] {
+        assert!(editor.text().contains(line), "{line} is not in\n{}", editor.text());
+    }
+}
+
+#[test]
+fn an_item_that_is_gone_cannot_be_selected() {
+    let mut editor = Editor::new(OPENING);
+    editor.apply(Action::Delete);
+    editor.apply(Action::Select(Some(Item::Fault(0))));
+    assert_eq!(editor.selection_panel(Lang::En), None);
+}
