@@ -205,18 +205,18 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     for (block, row) in lane.blocks.iter().filter_map(|block| Some((block, block.row?))) {
         let (bar, colour) =
             (block.bar(viewport, lane.track_y + row as f32 * ROW), palette.family(block.family()));
-        if subject.options.selected == Some(block.item) {
-            let strip =
-                bars_at(&viewport.runs(subject.options.danger.iter().copied()), bar.y - 3.0, BLOCK + 6.0);
-            canvas.bars(&strip, 2.0, |shape| shape.tint(palette.harm, 0.16));
-            canvas.bars(
-                &strip.iter().map(|&bar| Rect { height: 2.0, ..bar }).collect::<Vec<_>>(),
-                0.0,
-                |shape| shape.fill(palette.harm),
-            );
-        }
+        let danger = if subject.options.selected == Some(block.item) { subject.options.danger } else { &[] };
+        let strip = bars_at(&viewport.runs(danger.iter().copied()), bar.y - 3.0, BLOCK + 6.0);
+        let rims: Vec<Rect> = strip.iter().map(|&bar| Rect { height: 2.0, ..bar }).collect();
+        canvas.bars(&strip, 2.0, |shape| shape.tint(palette.harm, 0.16));
+        canvas.bars(&rims, 0.0, |shape| shape.fill(palette.harm));
         draw_block(subject, block, bar, colour, canvas);
         canvas.reserve(bar);
+        let caption = subject.lang.of(crate::text::timeline::DANGEROUS_STARTS);
+        _ = strip.iter().any(|part| {
+            part.width > Font::SMALL.width(caption) + 12.0
+                && canvas.label(part.x + 6.0, bar.middle(), caption, Font::SMALL, palette.harm)
+        });
         if !block.lasts() {
             let foot = match (&lane.content, block.party.as_node()) {
                 (Content::Nodes, Some(node)) => lane.row_y(node) + NODE_ROW / 2.0,

@@ -2,6 +2,7 @@
 
 use super::Pace;
 use crate::analysis::{BadWrite, Link, Run, Window};
+use crate::redis::Key;
 use crate::scenario::Micros;
 
 /// Faults further back than this many are left in place and not examined.
@@ -15,14 +16,19 @@ pub enum Harm {
 }
 
 impl Harm {
-    /// The first few, worst kind first. A window that a worse one overlaps is part of that one's story.
-    pub fn all(run: &Run, most: usize) -> Vec<Harm> {
+    /// The first few, worst kind first, and then those on the key that is drawn. A window that a worse one
+    /// overlaps is part of that one's story.
+    pub fn all(run: &Run, shown: Key, most: usize) -> Vec<Harm> {
         let mut windows: Vec<&Window> = Vec::new();
         for kind in crate::analysis::WindowKind::ALL {
-            for window in run.findings.windows.iter().filter(|window| window.kind == kind).take(50 * most) {
+            let of_kind = || run.findings.windows.iter().filter(move |window| window.kind == kind);
+            let on_shown_key = of_kind().filter(|window| window.key == shown);
+            for window in on_shown_key.take(50 * most).chain(of_kind().take(50 * most)) {
                 // In a fleet, every key tells the same story.
                 if windows.len() < most
-                    && !windows.iter().any(|told| told.from < window.to && window.from < told.to)
+                    && !windows
+                        .iter()
+                        .any(|&told| told == window || (told.from < window.to && window.from < told.to))
                 {
                     windows.push(window);
                 }

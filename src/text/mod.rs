@@ -25,9 +25,11 @@ macro_rules! phrases {
 }
 
 pub mod answers;
+mod causes;
 pub mod cli;
 pub mod editing;
 mod errors;
+mod fixes;
 pub mod gclog;
 pub mod page;
 mod reasons;

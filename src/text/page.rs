@@ -24,7 +24,6 @@ phrases! {
     MORE = "More…", "更多…";
     FEWER = "Fewer", "收起";
     MORE_SETTINGS = "More settings", "更多设置";
-    DEFAULT = "default", "默认";
 
     PALETTE = "Faults and settings to add", "可添加的故障与设置";
     ONTO_CLIENT = "Drag onto a client", "拖到客户端上";

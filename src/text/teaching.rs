@@ -20,7 +20,6 @@ phrases! {
     START_OVER = "Start over", "重来";
     SHOW_HINT = "Hint", "提示";
     SHOW_SOLUTION = "Show a solution", "查看答案";
-    GOAL = "Goal", "目标";
     WHAT_HAPPENS = "The worst that happens:", "最坏的结果是：";
     REVEAL = "Reveal", "揭晓";
     RIGHT = "You predicted it.", "你猜对了。";

@@ -38,6 +38,7 @@ phrases! {
     PROMOTED = "promoted", "升为主节点";
     DEMOTED = "demoted", "降为从节点";
     WRITES = "writes", "写入";
+    DANGEROUS_STARTS = "dangerous starts", "从这里开始就危险";
     WRITE_REFUSED = "write refused", "写入被拒";
     LEASE_SETTING = "Lease setting", "租约设置";
     READ = "read", "读取";

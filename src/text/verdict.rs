@@ -97,6 +97,11 @@ impl Lang {
                     (_, 1) => {
                         say!(self, "{who} overlapped in the lock for {length}", "{who} 重叠持有锁共 {length}")
                     }
+                    (count @ 5.., keys) => say!(
+                        self,
+                        "{count} clients double-held {keys} keys, for {length} in all",
+                        "{count} 个客户端在 {keys} 个键上双持有，累计 {length}"
+                    ),
                     (_, keys) => say!(
                         self,
                         "{who} double-held {keys} keys, for {length} in all",

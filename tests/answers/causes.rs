@@ -1,4 +1,5 @@
 use leaseline::explore::{Blame, Harm, blame, matters};
+use leaseline::redis::Key;
 use leaseline::scenario::presets::PRESETS;
 use leaseline::text::Lang;
 
@@ -6,7 +7,7 @@ use super::*;
 
 fn blame_for_first(faults: &str) -> Blame {
     let (_, run) = open(&format!("{RIVALS}fault = [{faults}]"));
-    work(async |pace| blame(&run, &Harm::all(&run, 1)[0], pace).await)
+    work(async |pace| blame(&run, &Harm::all(&run, Key(0), 1)[0], pace).await)
 }
 
 const LONG_PAUSE: &str = "{ kind = 'pause', on = 'A', at = '15s', for = '40s' }";
@@ -46,7 +47,7 @@ fn a_fault_matters_only_if_the_outcome_differs_without_it() {
 #[test]
 fn the_chain_goes_from_the_last_renewal_to_who_came_in() {
     let (_, run) = preset("gc-pause-42s");
-    let harm = &Harm::all(&run, 1)[0];
+    let harm = &Harm::all(&run, Key(0), 1)[0];
     let chain = harm.chain(&run, Some(&work(async |pace| blame(&run, harm, pace).await)));
     let told: Vec<_> =
         chain.iter().map(|&(at, link)| (at / 100_000, Lang::En.link(link, &run.plan))).collect();
@@ -64,7 +65,7 @@ fn the_chain_goes_from_the_last_renewal_to_who_came_in() {
 fn every_harm_in_every_bundled_scenario_has_a_chain() {
     for preset in PRESETS {
         let (_, run) = open(preset.text);
-        let harms = Harm::all(&run, 3);
+        let harms = Harm::all(&run, Key(0), 3);
         assert_eq!(harms.is_empty(), run.findings.windows.is_empty() && run.findings.bad_writes.is_empty());
         assert!(harms.iter().all(|harm| !harm.chain(&run, None).is_empty()), "{}", preset.id);
     }

@@ -18,8 +18,10 @@ pub struct State {
 
 impl App {
     pub(super) fn plan_why(&mut self) {
-        let Some(input) = self.due(Job::Why, String::new()) else { return };
-        let harms = Harm::all(&input.run, MOST_OF_A_KIND);
+        let Some(input) = self.due(Job::Why, self.editor.key.map_or(0, |key| key.0 + 1).to_string()) else {
+            return;
+        };
+        let harms = Harm::all(&input.run, self.shown_key(), MOST_OF_A_KIND);
         // The faults at fault rarely change within a drag, and the lines should not jump.
         let keeps_blames = self.editor.is_dragging() && harms.len() == self.tabs.why.harms.len();
         self.tabs.why.blames.retain(|_| keeps_blames);
