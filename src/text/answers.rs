@@ -224,7 +224,7 @@ impl Lang {
 
     pub fn recommendation(self, outlook: &Outlook) -> String {
         let pause = self.length(outlook.longest_pause);
-        match outlook.lease.map(|lease| self.setting(lease)) {
+        match outlook.lease.map(|lease| self.setting(lease).replace(' ', "\u{a0}")) {
             Some(lease) => say!(
                 self,
                 "The shortest lease that survives the longest pause, {pause}, is {lease}. A crashed holder then blocks the others for up to {lease}.",

@@ -154,7 +154,7 @@ impl Lang {
 
     pub fn peak_rate(self, per_second: f64) -> String {
         let rate = crate::scenario::time::decimal((per_second * 10.0).round() as i64, 10);
-        say!(self, "peak {rate} commands/s", "峰值 {rate} 条/秒")
+        say!(self, "commands a second, peak {rate}", "峰值 {rate} 条/秒")
     }
 
     pub fn log_extent(self, shown: usize, matching: usize, is_truncated: bool) -> String {

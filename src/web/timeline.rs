@@ -21,7 +21,7 @@ const LISTED_KEYS: usize = 30;
 /// A presentation is laid out at least this wide and then scaled up, so that its text grows with the screen.
 const PRESENTED_WIDTH: f32 = 880.0;
 /// The controls under it, and the margin.
-const BELOW_PRESENTED: f32 = 56.0;
+const BELOW_PRESENTED: f32 = 46.0;
 
 #[derive(Default)]
 pub struct Canvas {
