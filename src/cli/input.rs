@@ -45,6 +45,12 @@ impl Source {
                 Err(Failure::BadInput(format!("{file}: {}", lang.of(NOT_UTF8))))
             }
             Err(error) => Err(Failure::BadInput(format!("{file}: {error}"))),
+            // A link is one word; a scenario that mentions one in a comment is not.
+            Ok(_) if link::is_link(&source.text) && !source.text.trim().contains(char::is_whitespace) => {
+                source.text =
+                    link::decode(&source.text).map_err(|cause| source.refuse(&cause.into(), lang))?;
+                Ok(source)
+            }
             Ok(_) => Ok(source),
         }
     }

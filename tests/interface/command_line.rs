@@ -66,6 +66,7 @@ fn a_file_its_text_and_its_link_run_alike() {
     assert_eq!(link, format!("https://example.org/locks/{fragment}"));
     for link in [fragment, link] {
         assert_eq!(leaseline(&["run", link.trim()], "").out, expected);
+        assert_eq!(leaseline(&["run", "-"], link).out, expected);
     }
 }
 
