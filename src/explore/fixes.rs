@@ -9,6 +9,10 @@ use crate::scenario::*;
 
 /// About what a concurrent collector's worst pause is.
 const SHORT_PAUSE: Micros = 200 * MS;
+/// Replicas report once a second, so a lower `max_lag` would refuse writes on a healthy primary.
+const SHORT_LAG: Micros = 2 * SECOND;
+/// Fixes that fail are instructive, but no more than this many come before those that work.
+const EARLY_FAILURES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fix {
@@ -21,6 +25,8 @@ pub enum Fix {
     CompareAndDelete,
     WriteInsideLock,
     Wait,
+    MinReplicas,
+    SyncedDisk,
     Redlock,
     CheckBeforeWrite,
     Guard(Guard),
@@ -113,6 +119,10 @@ impl Fix {
             Fix::Wait if plan.servers.has_replicas() && any(|rules| !rules.sync) => {
                 scenario.set_everywhere(|settings| &mut settings.sync, Some(true))
             }
+            Fix::MinReplicas if plan.servers.min_replicas == 0 && any(|_| true) => {
+                (scenario.redis.min_replicas, scenario.redis.max_lag) = (Some(1), Some(Duration(SHORT_LAG)))
+            }
+            Fix::SyncedDisk => scenario.redis.persistence = Some(Persistence::Always),
             Fix::Redlock if plan.servers.voters() == 1 && any(|_| true) => {
                 *scenario = with_recipe(scenario, Recipe::Redlock, plan);
                 scenario.lock.watchdog = plan.rules[0].watchdog.then_some(true);
@@ -168,7 +178,12 @@ pub async fn cards(scenario: &Scenario, run: &Run, pace: &Pace) -> Vec<Card> {
     let fencing = if plan.guard == Guard::Fencing { Guard::FencingReads } else { Guard::Fencing };
     let mut fixes =
         vec![Fix::AtomicAcquire, Fix::OwnOwner, Fix::CompareAndDelete, Fix::WriteInsideLock, Fix::Wait];
-    fixes.extend(matches!(cause, Some(Why::NotRenewed { .. })).then_some(Fix::Watchdog));
+    fixes.extend(match cause {
+        Some(Why::NotRenewed { .. }) => Some(Fix::Watchdog),
+        Some(Why::SplitBrain { .. }) => Some(Fix::MinReplicas),
+        Some(Why::Restarted { .. }) => Some(Fix::SyncedDisk),
+        _ => None,
+    });
     fixes.extend([
         first,
         Fix::Guard(Guard::UniqueKey),
@@ -194,6 +209,12 @@ pub async fn cards(scenario: &Scenario, run: &Run, pace: &Pace) -> Vec<Card> {
             cards.push(Card { fix, scenario: fixed, measures, holds_up: None });
         }
     }
+    let failures: Vec<Card> = {
+        let mut count = 0..;
+        let is_late = |card: &mut Card| !card.helps(&card.measures) && count.next() >= Some(EARLY_FAILURES);
+        cards.extract_if(.., is_late).collect()
+    };
+    cards.extend(failures);
     cards
 }
 

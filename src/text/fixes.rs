@@ -51,6 +51,14 @@ impl Lang {
                 phrase!("WAIT for replicas", "WAIT 等待从节点"),
                 phrase!("Each lock waits for the lag", "每次加锁都要等复制"),
             ),
+            Fix::MinReplicas => (
+                phrase!("Require a replica", "至少一个从节点在线"),
+                phrase!("A lone primary refuses locks", "主节点落单就拒绝加锁"),
+            ),
+            Fix::SyncedDisk => (
+                phrase!("fsync every write", "每次写入都落盘"),
+                phrase!("Each lock waits for the disk", "每次加锁都要等磁盘"),
+            ),
             Fix::Redlock => (
                 phrase!("Redlock, 5 nodes", "Redlock，5 个节点"),
                 phrase!("Five servers to run", "要维护五台服务器"),

@@ -144,7 +144,7 @@ impl Lang {
     }
 
     pub fn on_nodes(self, owner: &str, count: usize, all: usize) -> String {
-        say!(self, "{owner} on {count} of {all}", "{owner}（{count}/{all} 个节点）")
+        say!(self, "{owner} on {count}/{all}", "{owner}（{count}/{all} 个节点）")
     }
 
     pub fn traffic(self, commands: u64, wait_p99: Micros) -> String {

@@ -97,7 +97,7 @@ impl Lang {
             (_, "single") => Some(phrase!("single node", "单节点")),
             ("topology", "sentinel") => Some(phrase!("Sentinel", "哨兵")),
             (_, "cluster") => Some(phrase!("Cluster", "集群")),
-            (_, "independent") => Some(phrase!("independent nodes", "独立多节点")),
+            (_, "independent") => Some(phrase!("independent", "独立多节点")),
             (_, "none") => Some(phrase!("none", "无")),
             (_, "compare") => Some(phrase!("owner-checked", "校验持有者")),
             (_, "get-del") => Some(phrase!("GET, then DEL", "先 GET 再 DEL")),

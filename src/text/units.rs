@@ -26,14 +26,17 @@ impl Lang {
     /// A configured length, exactly: `30 s`, `42.3 s`.
     pub fn setting(self, length: Micros) -> String {
         let with_rest = |unit: Micros, name: Phrase| {
-            let rest =
-                if length % unit == 0 { String::new() } else { format!(" {}", self.setting(length % unit)) };
+            let rest = match length % unit {
+                0 => String::new(),
+                rest @ ..MINUTE => format!(" {} {}", decimal(rest, SECOND), self.of(phrase!("s", "秒"))),
+                rest => format!(" {}", self.setting(rest)),
+            };
             format!("{} {}{rest}", length / unit, self.of(name))
         };
         match length {
             _ if length < 0 => format!("−{}", self.setting(-length)),
             1..SECOND => format!("{} {}", decimal(length, MS), self.of(phrase!("ms", "毫秒"))),
-            HOUR.. => with_rest(HOUR, phrase!("h", "小时")),
+            HOUR.. if length % MINUTE == 0 => with_rest(HOUR, phrase!("h", "小时")),
             _ if length >= 10 * MINUTE || (length > MINUTE && length % MINUTE == 0) => {
                 with_rest(MINUTE, phrase!("min", "分钟"))
             }

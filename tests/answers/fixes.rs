@@ -44,6 +44,19 @@ fn the_first_card_answers_the_cause() {
 }
 
 #[test]
+fn server_settings_are_offered_for_the_failures_that_they_answer() {
+    assert!(standing(&cards_of("split-brain"), Fix::MinReplicas).0);
+    assert!(standing(&cards_of("redlock-restart"), Fix::SyncedDisk).0);
+}
+
+#[test]
+fn fixes_that_fail_do_not_crowd_out_those_that_work() {
+    let helps: Vec<bool> = cards_of("split-brain").iter().map(|card| card.helps(&card.measures)).collect();
+    let last_that_works = helps.iter().rposition(|&helps| helps).unwrap();
+    assert_eq!(helps[..last_that_works].iter().filter(|&&helps| !helps).count(), 2);
+}
+
+#[test]
 fn a_fix_that_is_in_place_gets_no_card() {
     let fixes: Vec<Fix> = cards_of("gc-pause-42s").iter().map(|card| card.fix).collect();
     assert!(![Fix::Watchdog, Fix::CompareAndDelete, Fix::Wait].iter().any(|fix| fixes.contains(fix)));
