@@ -105,3 +105,15 @@ need_chromium() {
   CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome || true)}
   export CHROMIUM
 }
+
+# Sets FIREFOX.
+need_firefox() {
+  export PATH="$PATH:/Applications/Firefox.app/Contents/MacOS"
+  has firefox-esr || has firefox || apt_install firefox-esr || need_program firefox firefox firefox
+  export FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox)}
+}
+
+need_site_generators() {
+  need_program mkdocs mkdocs-material=9.7 mkdocs-material
+  need_program mdbook mdbook=0.5 mdbook
+}
