@@ -4,9 +4,9 @@
   const TAG = "leaseline-timeline";
   if (customElements.get(TAG)) return;
 
-  const home = /** @type {HTMLScriptElement} */ (document.currentScript).src;
+  const { src: home, dataset } = /** @type {HTMLScriptElement} */ (document.currentScript);
   // From a disk, a browser runs only the single file.
-  const APP = new URL(home.startsWith("file:") ? "leaseline.html" : "index.html", home).href;
+  const APP = new URL(dataset.app ?? (home.startsWith("file:") ? "leaseline.html" : "index.html"), home).href;
   const FENCES = "div.language-leaseline, pre.leaseline, pre:has(> code.language-leaseline)";
   const DARK = "[data-theme=dark], [data-bs-theme=dark], [data-md-color-scheme=slate], html:is(.dark, .coal, .navy, .ayu)";
   const LIGHT = "[data-theme=light], [data-bs-theme=light], [data-md-color-scheme], html:is(.light, .rust)";

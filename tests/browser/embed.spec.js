@@ -116,6 +116,14 @@ test("it follows the host's theme and language, unless it has its own", async ({
   await expect(verdict(page, 1)).toContainText("13.0 s");
 });
 
+test("data-app says where the app is", async ({ host, page }) => {
+  const script = '<script src="leaseline/embed.js" data-app="./"></script>';
+  const { url } = await host.serve({ "index.html": `<link rel="icon" href="data:,">${script}${timeline(HEALTHY)}` }, { headers: {} });
+  await page.goto(url);
+  await expect(verdict(page)).toHaveAttribute("data-verdict", "safe");
+  expect(page.frames()[1].url()).toContain(`${url}leaseline/?embed=view`);
+});
+
 test("each side hears only the other", async ({ host, page }) => {
   await visit(host, page, timeline(OPENING));
   const app = await appIn(page);
