@@ -122,3 +122,16 @@ test("on localhost, Share asks for a public address or offers the file", async (
   await page.keyboard.press("Escape");
   await expect(app.button("Share")).toBeFocused();
 });
+
+test("a trap in the wasm leaves the text and the link on screen", async ({ page, site }) => {
+  await page.goto(site + fragmentOf(OPENING));
+  await expect(page.locator("svg.canvas")).toBeVisible();
+  await page.evaluate(() => {
+    Element.prototype.getBoundingClientRect = () => {
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+  });
+  await page.mouse.click(700, 300);
+  await expect(page.locator(".rescue textarea")).toHaveValue(OPENING);
+  await expect(page.locator(".rescue code")).toContainText("#v1.");
+});
