@@ -61,6 +61,7 @@ pub struct Work {
     is_awake: bool,
     resting: Option<Timeout>,
     drawn_at: f64,
+    slices: u64,
 }
 
 impl Work {
@@ -106,11 +107,15 @@ impl Work {
     fn slice(&mut self) -> bool {
         let began = browser::now();
         self.is_awake = false;
-        let Some(slot) =
-            self.slots.iter_mut().find(|slot| slot.task.is_some()).filter(|_| self.resting.is_none())
-        else {
+        self.slices += 1;
+        // A large map takes minutes, so the jobs after it get one slice in four.
+        let yields = self.slices.is_multiple_of(4) && (self.is_busy(Job::Outlook) || self.is_busy(Job::Odds));
+        let is_next =
+            |index: &usize| self.slots[*index].task.is_some() && !(yields && *index == Job::Map as usize);
+        let Some(next) = (0..self.slots.len()).find(is_next).filter(|_| self.resting.is_none()) else {
             return false;
         };
+        let slot = &mut self.slots[next];
         while browser::now() - began < SLICE_MS && slot.task.is_some() {
             slot.task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready());
         }
