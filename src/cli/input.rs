@@ -3,9 +3,10 @@
 use std::io::{ErrorKind, Read};
 
 use super::Failure;
-use crate::analysis::Run;
+use crate::analysis::{Run, traced};
 use crate::export::fences::{Fence, fences};
 use crate::scenario::{self, Cause, Error, Limit, Plan, Scenario, link};
+use crate::sim::Event;
 use crate::text::{Lang, cli::NOT_UTF8};
 
 pub(super) struct Source {
@@ -90,9 +91,11 @@ impl Source {
     /// A run that passes a limit is refused, because its figures would be wrong.
     pub fn run(&self, lang: Lang) -> Result<(Scenario, Run), Failure> {
         let (scenario, plan) = self.load(lang)?;
-        let run = Run::new(plan);
-        self.admit(run.findings.measures.cut_short, lang)?;
-        Ok((scenario, run))
+        let trace = traced(&plan).run().into_trace();
+        if let Some(&(_, Event::RunEnded { cut_short, .. })) = trace.events.last() {
+            self.admit(cut_short, lang)?;
+        }
+        Ok((scenario, Run::of(plan, trace)))
     }
 
     pub fn admit(&self, cut_short: Option<Limit>, lang: Lang) -> Result<(), Failure> {
