@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::monitor::Line;
 use crate::analysis::{Run, WindowKind};
 use crate::draw::ranked_keys;
+use crate::lock::Done;
 use crate::scenario::{MS, Micros, Party};
 use crate::sim::{Asked, Changer, Event, ThreadEvent};
 use crate::text::{Lang, timeline as words};
@@ -75,6 +76,10 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
                     .into(),
                 )
             }
+            // Redisson's reply for success is (nil), which reads as a failure.
+            Event::Thread(thread, ThreadEvent::Returned(Done::Acquired { .. })) => {
+                (client(thread), None, lang.of(words::HOLDS).into())
+            }
             Event::Key { node, key: changed, by: Changer::Expiry, .. } if changed == key => {
                 (Some(Party::node(node.into())), None, lang.of(words::EXPIRES).into())
             }
@@ -115,12 +120,12 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
     for party in
         plan.parties().filter(|&party| lines.iter().any(|line| line.1 == party || line.2 == Some(party)))
     {
-        _ = writeln!(
-            out,
-            "    participant p{} as {}",
-            party.0,
-            escape(&plan.party_name(party)).replace(':', "#58;")
-        );
+        let name = match plan.party_name(party) {
+            name if party.as_node().is_some() => format!("{} {name}", lang.store(plan)),
+            _ if party == Party::DB => lang.of(words::DATABASE).into(),
+            name => name,
+        };
+        _ = writeln!(out, "    participant p{} as {}", party.0, escape(&name).replace(':', "#58;"));
     }
     let last = lines.last().map(|line| (line.0, line.1, None, "…".into())).filter(|_| is_cut);
     for (at, from, to, text) in lines.into_iter().chain(last) {

@@ -58,6 +58,7 @@ phrases! {
     ASSUMED = "These pauses are an assumption, not a measurement. Edit them, or import your own GC log.", "这些停顿数据只是假设，并非实测。请修改它们，或导入你自己的 GC 日志。";
     FROM_LOG = "These pauses come from your GC log. A longer one than it shows may yet come.", "这些停顿来自你的 GC 日志，今后仍可能出现更长的停顿。";
 
+        FROM_A_LOG = "Pauses from a GC log", "来自 GC 日志的停顿";
     IMPORT_LOG = "Import gc.log", "导入 gc.log";
     LOG_HELP = "Choose, drop or paste a GC log of a JVM, Go or Node. It is read here and never leaves your browser.", "选择、拖入或粘贴 JVM、Go 或 Node 的 GC 日志。日志只在本地读取，不会离开浏览器。";
     UNREADABLE = "The browser could not read the file.", "浏览器无法读取这个文件。";
@@ -245,7 +246,7 @@ impl Lang {
 
     pub fn place_stops(self, count: usize) -> String {
         let s = plural(count as u64);
-        say!(self, "Place {count} stop{s} as pauses", "把 {count} 次停顿放到时间线上")
+        say!(self, "Place {count} stop{s} on the timeline", "把 {count} 次停顿放到时间线上")
     }
 
     /// Names a setting on an axis: `GC pause 1 · Lasts`.

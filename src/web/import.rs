@@ -16,9 +16,9 @@ use crate::editor::Action;
 use crate::explore::place_stops;
 use crate::gclog::{Log, Problem, Reader, Stop};
 use crate::scenario::time::parse_clock;
-use crate::scenario::{Cause, Micros, SECOND, Scenario};
+use crate::scenario::{Cause, Expect, Micros, SECOND, Scenario, Text};
 use crate::text::answers::*;
-use crate::text::{gclog as words, page};
+use crate::text::{Lang, gclog as words, page};
 
 /// Read in a few milliseconds, so that the page stays alive between chunks.
 const CHUNK_BYTES: f64 = 512.0 * 1024.0;
@@ -157,6 +157,12 @@ impl App {
             &import.stretch,
             import.clock(log).unwrap_or_default(),
         );
+        // A bundled scenario's title and expectations are about the pause that has just been replaced.
+        if scenario.topic.take().is_some() {
+            let [en, zh] = [Lang::En, Lang::Zh].map(|lang| lang.of(FROM_A_LOG).into());
+            (scenario.title, scenario.about, scenario.expect) =
+                (Some(Text { en, zh }), None, Expect::default());
+        }
         let longest = (0..scenario.faults.len())
             .rev()
             .take(import.stretch.len())
