@@ -38,12 +38,13 @@ impl Client {
     }
 
     /// Hands each line to its thread, until the process ends.
-    pub fn listen(&self, replies: Replies) {
+    pub fn listen(&self, replies: Replies) -> crate::Result<()> {
         for line in replies.map_while(Result::ok) {
             let (thread, reply) = line.split_once(' ').expect("a line begins with its thread");
             let thread: usize = thread.parse().expect("a thread is a number");
             self.change(|state| state.replies[thread].push_back(reply.into()));
         }
+        self.change(|state| state.stopped.map(drop).ok_or("a driver ended by itself".into()))
     }
 
     /// Looks whenever the process runs. The look gives a result, or how long to wait at most.

@@ -110,7 +110,7 @@ impl Stage {
         let (log, end) = (self.log(), self.plan().duration.expect("a real run has a duration"));
         std::thread::scope(|scope| {
             for (client, replies) in self.clients.iter().zip(replies) {
-                scope.spawn(|| client.listen(replies));
+                scope.spawn(|| self.attempt(client.listen(replies)));
             }
             log.start();
             self.attempt(self.inject_due_faults());
