@@ -78,7 +78,7 @@ impl Locker {
         let (op, counter) = match rules.acquire {
             Acquire::SetnxThenExpire => (Op::SetnxBare, None),
             // A token or a PTTL can only come from a script.
-            Acquire::SetNx if counter.is_some() || rules.retry == Retry::Notify => {
+            Acquire::SetNx if counter.is_some() || matches!(rules.retry, Retry::Notify) => {
                 (Op::Acquire(Layout::String), counter)
             }
             Acquire::SetNx => (Op::SetNx, None),
@@ -88,7 +88,7 @@ impl Locker {
         self.send(State::Trying, Request { counter, ttl_ms, ..self.request(op, cx) }, to, cx);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_answered(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         self.granted |= self.call.yes;
         self.token = self.token.max(self.call.token);
@@ -206,6 +206,7 @@ impl Locker {
         }
     }
 
+    #[inline]
     fn is_out_of_time(&self, cx: &Context<impl Io>) -> bool {
         self.gives_up_at.is_some_and(|deadline| cx.io.now() >= deadline)
     }
@@ -265,6 +266,6 @@ fn provisional_lease(cx: &Context<impl Io>) -> Option<Micros> {
     if cx.rules.fan_out != FanOut::Sequence || cx.rules.watchdog {
         return None;
     }
-    let round = cx.rules.wait.unwrap_or(1500 * MS * Micros::from(cx.io.voters().count_ones()));
+    let round = cx.rules.wait.unwrap_or(1500 * MS * Micros::from(cx.io.voter_count()));
     (round > 0).then_some(2 * round)
 }

@@ -40,7 +40,7 @@ impl Call {
         rules: &Rules,
         io: &mut impl Io,
     ) {
-        let sync = rules.sync && request.may_write() && request.op != Op::Incr;
+        let sync = rules.sync && request.may_write() && !matches!(request.op, Op::Incr);
         let message = Message { call: self.message.call.next_call(), request, sync, batched };
         *self = Call { message, asked: to, timeout, ..Call::default() };
         self.send(to, io);
@@ -97,7 +97,7 @@ impl Call {
         self.waiting == 0 && self.end_round(rules, io)
     }
 
-    #[inline]
+    #[inline(always)]
     fn tally(&mut self, voter: Voters, reply: Reply) {
         let request = &self.message.request;
         let agreed = match (request.op, reply) {
@@ -116,7 +116,7 @@ impl Call {
             }
             (Op::Acquire(_), _) => true,
             (Op::Get, _) => reply == Reply::Bulk(crate::redis::Atom::Word(request.owner)),
-            (Op::Release(_), _) => reply != Reply::Nil,
+            (Op::Release(_), _) => !matches!(reply, Reply::Nil),
             _ => !matches!(reply, Reply::Nil | Reply::Int(0)),
         };
         *(if agreed { &mut self.yes } else { &mut self.no }) |= voter;

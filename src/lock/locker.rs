@@ -122,7 +122,7 @@ impl Locker {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn on_response(&mut self, response: &Response, cx: &mut Context<impl Io>) -> Option<Done> {
         if self.call.on_response(response, cx.rules, &mut cx.io) { self.on_call_over(cx) } else { None }
     }
@@ -183,7 +183,7 @@ impl Locker {
     fn verdict(&self, cx: &Context<impl Io>) -> Option<bool> {
         // A lock taken node by node reports itself held only if every node says so.
         let needed = match self.state {
-            State::Checking if cx.rules.fan_out == FanOut::Sequence => cx.io.voters().count_ones(),
+            State::Checking if cx.rules.fan_out == FanOut::Sequence => cx.io.voter_count(),
             State::Releasing if cx.rules.releases_in_turn => 1,
             _ => cx.needed(),
         };
@@ -198,7 +198,7 @@ impl Locker {
     #[inline]
     pub(super) fn request(&self, op: Op, cx: &Context<impl Io>) -> Request {
         let announce = cx.rules.store == Store::Redis
-            && (cx.rules.retry == Retry::Notify || cx.rules.layout() == Layout::Hash);
+            && (matches!(cx.rules.retry, Retry::Notify) || cx.rules.layout() == Layout::Hash);
         Request {
             op,
             key: cx.key,
@@ -249,7 +249,7 @@ impl Locker {
 impl<I: Io> Context<'_, I> {
     #[inline]
     pub(super) fn needed(&self) -> u32 {
-        self.rules.needed(self.io.voters().count_ones())
+        self.rules.needed(self.io.voter_count())
     }
 }
 

@@ -30,7 +30,11 @@ pub trait Io {
     fn now(&self) -> Micros;
     /// The process's wall clock, which can jump.
     fn wall_clock(&self) -> Micros;
-    fn voters(&self) -> Voters;
+    fn voter_count(&self) -> u32;
+    #[inline(always)]
+    fn voters(&self) -> Voters {
+        (1 << self.voter_count()) - 1
+    }
     fn send(&mut self, voter: u8, message: Message);
     fn set_timeout(&mut self, due: Option<Micros>);
     fn set_alarm(&mut self, due: Option<Micros>);
@@ -81,6 +85,7 @@ pub struct Response {
     pub acks: Acks,
 }
 
+#[inline]
 fn clock(rules: &Rules, io: &impl Io) -> Micros {
     if rules.monotonic_clock { io.now() } else { io.wall_clock() }
 }
@@ -94,6 +99,7 @@ fn ttl_ms(lease: Option<Micros>) -> i64 {
     lease.map_or(Request::NO_TTL, |lease| (lease + MS - 1) / MS)
 }
 
+#[inline]
 fn members(voters: Voters) -> impl Iterator<Item = u8> {
     let mut rest = voters;
     std::iter::from_fn(move || {

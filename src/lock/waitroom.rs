@@ -30,7 +30,7 @@ impl Waitroom {
     /// Passes a free local lock to the thread that has waited longest, which must then be woken.
     #[inline]
     pub fn hand_over(&mut self) -> Option<u32> {
-        if self.local_holder.is_some() {
+        if self.local_queue.is_empty() || self.local_holder.is_some() {
             return None;
         }
         self.local_holder = self.local_queue.pop_front();

@@ -11,6 +11,8 @@ pub enum Limit {
     Threads,
     Faults,
     Changes,
+    /// Different combinations of lock settings, over all clients and changes.
+    Settings,
     Steps,
     Nodes,
     Resends,
@@ -32,6 +34,7 @@ impl Limit {
             Limit::Threads => 50_000,
             Limit::Faults => 10_000,
             Limit::Changes => 200,
+            Limit::Settings => 1_000,
             Limit::Steps => 100,
             Limit::Nodes => 9,
             Limit::Resends => 100,

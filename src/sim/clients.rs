@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::due::{ClientDue, Timer, TimerKind};
+use super::due::{Caller, ClientDue, Timer, TimerKind};
 use super::{Ending, Event, Sim, Sink};
-use crate::lock::Waitroom;
-use crate::redis::Request;
+use crate::lock::{Response, Waitroom};
 
 /// Faults can overlap, so each state counts the faults that cause it.
 #[derive(Clone, Default)]
@@ -19,7 +18,7 @@ pub(super) struct ProcessState {
 }
 
 impl ProcessState {
-    #[inline]
+    #[inline(always)]
     fn blocks(&self, due: &ClientDue) -> bool {
         let is_own_work = || {
             matches!(
@@ -34,32 +33,36 @@ impl ProcessState {
 }
 
 impl<S: Sink> Sim<'_, S> {
-    #[inline]
-    pub(super) fn deliver(&mut self, process: usize, due: ClientDue) {
-        if self.processes[process].blocks(&due) {
-            return self.hold_back(process, due);
+    #[inline(always)]
+    pub(super) fn ring(&mut self, timer: Timer) {
+        let process = self.plan.threads[timer.thread as usize].process;
+        self.deliver(process, &ClientDue::Timer { timer, due: self.wire.now });
+    }
+
+    /// Inlined, it shrinks to one arm wherever the caller knows what is due.
+    #[inline(always)]
+    pub(super) fn deliver(&mut self, process: usize, due: &ClientDue) {
+        if self.processes[process].blocks(due) {
+            return self.hold_back(process, *due);
         }
-        match due {
-            ClientDue::Reply { caller, response, op, script, waited } => {
-                let request = Request { op, ..Request::default() };
-                if self.triggers.any() && self.after_command(process, request.main_command(), script, waited)
+        match *due {
+            ClientDue::Reply { caller, ref response, op, script, waited } => {
+                if self.triggers.any()
+                    && self.after_command(process, op, script, waited)
+                    && self.processes[process].blocks(due)
                 {
-                    return self.deliver(process, due);
+                    return self.hold_back(process, *due);
                 }
-                match caller.watchdog {
-                    None => self
-                        .with_locker(caller.thread as usize, |locker, cx| locker.on_response(&response, cx)),
-                    Some(lane) => self.on_renewal_reply(caller.thread as usize, lane, &response),
-                }
+                self.on_reply(caller, response)
             }
             ClientDue::Timer { timer, due } if self.wire.queue.take_timer(timer, due) => self.on_timer(timer),
             ClientDue::Timer { .. } => {}
             ClientDue::Unlocked { sibling } => {
                 if let Some(thread) = self.rooms[sibling as usize].on_message() {
-                    self.with_locker(thread as usize, |locker, cx| locker.wake(cx));
+                    self.wake(thread);
                 }
             }
-            ClientDue::Granted { thread } => self.with_locker(thread as usize, |locker, cx| locker.wake(cx)),
+            ClientDue::Granted { thread } => self.wake(thread),
             ClientDue::DatabaseReply { thread, call, version } => {
                 self.on_database_reply(thread as usize, call, version)
             }
@@ -71,6 +74,19 @@ impl<S: Sink> Sim<'_, S> {
             }
             ClientDue::Proceed { .. } | ClientDue::CallRedis { .. } => {}
         }
+    }
+
+    #[inline]
+    fn on_reply(&mut self, caller: Caller, response: &Response) {
+        let thread = caller.thread as usize;
+        match caller.watchdog {
+            None => self.with_locker(thread, |locker, cx| locker.on_response(response, cx)),
+            Some(lane) => self.on_renewal_reply(thread, lane, response),
+        }
+    }
+
+    fn wake(&mut self, thread: u32) {
+        self.with_locker(thread as usize, |locker, cx| locker.wake(cx));
     }
 
     #[cold]
@@ -105,7 +121,7 @@ impl<S: Sink> Sim<'_, S> {
     fn drain_inbox(&mut self, process: usize) {
         self.wire.charge(self.processes[process].inbox.len());
         for due in std::mem::take(&mut self.processes[process].inbox) {
-            self.deliver(process, due);
+            self.deliver(process, &due);
         }
     }
 

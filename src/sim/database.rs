@@ -24,8 +24,8 @@ impl Database {
         Database { records: vec![Record::default(); plan.lock_keys], sequencer: Keyspace::default() }
     }
 
-    pub fn handle(&mut self, due: DatabaseDue, wire: &mut Wire<impl Sink>) {
-        match due {
+    pub fn handle(&mut self, due: &DatabaseDue, wire: &mut Wire<impl Sink>) {
+        match *due {
             DatabaseDue::Read(access) => {
                 let record = self.record(access, wire.plan);
                 if wire.plan.guard == Guard::FencingReads {

@@ -4,7 +4,9 @@ use crate::lock::{Message, Response};
 use crate::redis::{Key, Op};
 use crate::scenario::{Micros, Party};
 
+// Plain tags are quicker to match than ones packed into the fields' spare values.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(super) enum Due {
     Server(u8, ServerDue),
     Client(u16, ClientDue),
@@ -30,6 +32,7 @@ pub(super) struct Envelope {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(super) enum ServerDue {
     Request(Envelope),
     /// A request that an `ASK` redirect has already cost a round trip.
@@ -50,13 +53,14 @@ pub(super) enum ServerDue {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(super) enum ClientDue {
     Reply {
-        caller: Caller,
-        response: Response,
         op: Op,
         script: bool,
         waited: bool,
+        caller: Caller,
+        response: Response,
     },
     Timer {
         timer: Timer,
@@ -87,14 +91,14 @@ pub(super) enum ClientDue {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Timer {
     pub thread: u32,
     pub lane: u8,
     pub kind: TimerKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TimerKind {
     /// The start of a job, the end of its work, or the database's timeout.
     Job,

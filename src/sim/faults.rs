@@ -1,8 +1,9 @@
 //! When each fault begins and ends, and whom it hits.
 
 use super::due::{Due, FaultDue, TopologyDue};
-use super::queue::Rank;
+use super::turns::Rank;
 use super::{Ending, Event, Sim, Sink};
+use crate::redis::{Op, Request};
 use crate::scenario::{Anchor, FaultKind, Micros, Onset, Party, PlannedFault, Sent, Share, Span};
 
 /// The faults that wait for a step or a command, each with the one target it will hit, if it has its own.
@@ -70,13 +71,8 @@ impl<'p, S: Sink> Sim<'p, S> {
         !due.is_empty()
     }
 
-    pub(super) fn after_command(
-        &mut self,
-        process: usize,
-        command: &str,
-        script: bool,
-        waited: bool,
-    ) -> bool {
+    pub(super) fn after_command(&mut self, process: usize, op: Op, script: bool, waited: bool) -> bool {
+        let command = Request { op, ..Request::default() }.main_command();
         let completed = |sent: &&Sent| {
             sent.word() == command || (script && **sent == Sent::Eval) || (waited && **sent == Sent::Wait)
         };
@@ -180,7 +176,7 @@ impl<'p, S: Sink> Sim<'p, S> {
             (FaultKind::ClockJump, _, Some(node)) => self.store.jump_clock(node, by, wire),
             (FaultKind::Evict, _, Some(node)) => self.store.evict(node, wire),
             (FaultKind::Command, _, Some(node)) => {
-                self.store.deliver(node, super::due::ServerDue::Operator(index), wire)
+                self.store.deliver(node, &super::due::ServerDue::Operator(index), wire)
             }
             _ => self.store.set_detector_out(true, wire),
         }

@@ -132,7 +132,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         if self.triggers.any() {
             self.after(process, Anchor::Step(action));
         }
-        self.deliver(process, proceed);
+        self.deliver(process, &proceed);
     }
 
     fn begin_lock_step(&mut self, thread: usize, action: Action) {
@@ -171,7 +171,7 @@ impl<'p, S: Sink> Sim<'p, S> {
             }
             _ => {}
         }
-        self.deliver(planned.process, call);
+        self.deliver(planned.process, &call);
     }
 
     pub(super) fn call_redis(&mut self, thread: usize) {
@@ -209,12 +209,16 @@ impl<'p, S: Sink> Sim<'p, S> {
         };
         let done = input(&mut self.lockers[thread], &mut context);
         if let Some(next) = context.room.hand_over() {
-            let wake = Due::Client(caller.process, ClientDue::Granted { thread: next });
-            self.wire.queue.schedule_message(self.wire.now, wake);
+            self.pass_local_lock(caller.process, next);
         }
         if let Some(done) = done {
             self.on_returned(thread, done);
         }
+    }
+
+    #[cold]
+    fn pass_local_lock(&mut self, process: u16, thread: u32) {
+        self.wire.queue.schedule_message(self.wire.now, Due::Client(process, ClientDue::Granted { thread }));
     }
 
     fn on_returned(&mut self, thread: usize, done: Done) {

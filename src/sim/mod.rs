@@ -11,6 +11,7 @@ mod random;
 mod renewals;
 mod store;
 mod trace;
+mod turns;
 mod wire;
 
 pub use random::Stream;
@@ -21,6 +22,7 @@ use database::Database;
 use due::Due;
 use faults::Triggers;
 use jobs::JobState;
+use queue::Next;
 use renewals::Watchdogs;
 use store::Store;
 use wire::Wire;
@@ -91,6 +93,8 @@ impl<'p, S: Sink> Sim<'p, S> {
 
     /// Handles up to `budget` events. Returns whether the run is over.
     pub fn advance(&mut self, budget: u64) -> bool {
+        // With thousands of threads, each event waits for memory, so it counts as up to five.
+        let weight = u64::from(1 + (1 + self.plan.threads.len() / 2_000).ilog2());
         let pause_at = self.wire.events.saturating_add(budget).min(Limit::Events.most());
         while self.wire.events < pause_at {
             if self.wire.records > Limit::Records.most() {
@@ -98,11 +102,15 @@ impl<'p, S: Sink> Sim<'p, S> {
                 return true;
             }
             match self.wire.next(self.stops_at) {
-                Some(due) => self.dispatch(due),
-                None if self.stretch() => {}
-                None => return true,
+                Some(Next::Due(&due)) => self.dispatch(&due),
+                Some(Next::Timer(timer)) => self.ring(timer),
+                None => {
+                    if !self.stretch() {
+                        return true;
+                    }
+                }
             }
-            self.wire.events += 1;
+            self.wire.events += weight;
         }
         self.cut_short = (self.wire.events >= Limit::Events.most()).then_some(Limit::Events);
         self.cut_short.is_some()
@@ -142,11 +150,11 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     #[inline]
-    fn dispatch(&mut self, due: Due) {
-        match due {
-            Due::Server(node, due) => self.store.deliver(node.into(), due, &mut self.wire),
-            Due::Client(process, due) => self.deliver(process.into(), due),
-            Due::Database(due) => self.database.handle(due, &mut self.wire),
+    fn dispatch(&mut self, due: &Due) {
+        match *due {
+            Due::Server(node, ref due) => self.store.deliver(node.into(), due, &mut self.wire),
+            Due::Client(process, ref due) => self.deliver(process.into(), due),
+            Due::Database(ref due) => self.database.handle(due, &mut self.wire),
             Due::Topology(due) => self.store.on_topology(due, &mut self.wire),
             Due::Fault(due) => self.on_fault(due),
         }

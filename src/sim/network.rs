@@ -62,7 +62,7 @@ impl<'p> Network<'p> {
     }
 
     /// The time that a message sent now takes. `None` if it is lost.
-    #[inline]
+    #[inline(always)]
     pub fn transit(&mut self, from: Party, to: Party, latency: Span) -> Option<Micros> {
         if self.disruptions.is_empty() && !latency.is_range() {
             Some(latency.low)
@@ -82,6 +82,7 @@ impl<'p> Network<'p> {
         self.streams[higher][lower][direction].insert(stream)
     }
 
+    #[inline(never)]
     fn irregular_transit(&mut self, from: Party, to: Party, latency: Span) -> Option<Micros> {
         let drawn = if latency.is_range() { self.stream(from, to).draw(latency) } else { latency.low };
         self.between(from, to).try_fold(drawn, |total, disruption| Some(total + disruption.delay?))

@@ -1,53 +1,10 @@
 //! The event queue, and the timers that live in it.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::binary_heap::PeekMut;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
-use super::due::{Due, Timer, TimerKind};
+use super::due::{Due, Timer, TimerKind, TopologyDue};
+use super::turns::{Heap, Rank, Turn};
 use crate::scenario::Micros;
-
-/// At one instant, faults come first, then expiries, then the rest in the order they were queued.
-#[derive(Clone, Copy)]
-pub(super) enum Rank {
-    Fault,
-    Expiry,
-    Ordinary,
-}
-
-/// Time, then rank, then the order of queueing, as one number that compares without branching.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Turn(u128);
-
-impl Turn {
-    const NEVER: Turn = Turn(u128::MAX);
-
-    fn time(self) -> Micros {
-        (self.0 >> 64) as Micros
-    }
-}
-
-struct Entry(Turn, Due);
-
-impl PartialEq for Entry {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl Eq for Entry {}
-
-impl PartialOrd for Entry {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Entry {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.0.cmp(&self.0)
-    }
-}
 
 const UNSET: Micros = Micros::MAX;
 
@@ -57,61 +14,83 @@ const UNSET: Micros = Micros::MAX;
 struct Slot {
     due: Micros,
     wakes_at: Micros,
+    timer: Timer,
 }
 
-pub(super) enum Next {
-    Due(Due),
+pub(super) enum Next<'q> {
+    Due(&'q Due),
     Timer(Timer),
 }
 
+/// A turn's ticket is an index into `slots`, or goes on past their end into `parked`.
 pub(super) struct Queue {
     /// Messages with a fixed latency arrive in the order they were sent, and need no heap.
-    in_order: VecDeque<Entry>,
-    others: BinaryHeap<Entry>,
-    wake_ups: BinaryHeap<Reverse<(Turn, Timer)>>,
+    in_order: VecDeque<Turn>,
+    /// When the last of those arrives.
+    in_order_until: Micros,
+    others: Heap,
     slots: Vec<Slot>,
+    parked: Vec<Due>,
+    /// The places in `parked` that can be used again.
+    vacant: Vec<usize>,
     lanes: usize,
     queued: u64,
 }
 
 impl Queue {
     pub fn new(threads: usize, lanes: usize) -> Self {
-        let slots = vec![Slot { due: UNSET, wakes_at: UNSET }; threads * lanes * TimerKind::COUNT];
+        let timer = Timer { thread: 0, lane: 0, kind: TimerKind::Job };
         Queue {
             in_order: VecDeque::new(),
-            others: BinaryHeap::new(),
-            wake_ups: BinaryHeap::new(),
-            slots,
+            in_order_until: 0,
+            others: Heap::default(),
+            slots: vec![Slot { due: UNSET, wakes_at: UNSET, timer }; threads * lanes * TimerKind::COUNT],
+            parked: Vec::new(),
+            vacant: Vec::new(),
             lanes,
             queued: 0,
         }
     }
 
-    #[inline]
-    fn turn(&mut self, time: Micros, rank: Rank) -> Turn {
+    #[inline(always)]
+    fn turn(&mut self, time: Micros, rank: Rank, ticket: usize) -> Turn {
         self.queued += 1;
-        Turn((time as u128) << 64 | u128::from((rank as u64) << 62 | self.queued))
+        Turn::new(time, rank, self.queued, ticket)
+    }
+
+    /// Returns a vacant place. The caller fills it, which spares a copy of what goes there.
+    #[inline]
+    fn reserve(&mut self, time: Micros, rank: Rank, is_message: bool) -> &mut Due {
+        let place = self.vacant.pop().unwrap_or_else(|| self.grow());
+        let turn = self.turn(time, rank, self.slots.len() + place);
+        if is_message && (time >= self.in_order_until || self.in_order.is_empty()) {
+            self.in_order_until = time;
+            self.in_order.push_back(turn);
+        } else {
+            self.others.push(turn);
+        }
+        &mut self.parked[place]
+    }
+
+    /// What the new place holds is never read.
+    #[cold]
+    fn grow(&mut self) -> usize {
+        self.parked.push(Due::Topology(TopologyDue::Review));
+        self.parked.len() - 1
     }
 
     pub fn schedule(&mut self, time: Micros, rank: Rank, due: Due) {
-        let turn = self.turn(time, rank);
-        self.others.push(Entry(turn, due));
+        *self.reserve(time, rank, false) = due;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_message(&mut self, time: Micros, due: Due) {
-        let entry = Entry(self.turn(time, Rank::Ordinary), due);
-        if self.in_order.back().is_none_or(|last| last.0 < entry.0) {
-            self.in_order.push_back(entry);
-        } else {
-            self.others.push(entry);
-        }
+        *self.reserve(time, Rank::Ordinary, true) = due;
     }
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, timer: Timer) -> usize {
-        (timer.thread as usize * self.lanes + usize::from(timer.lane)) * TimerKind::COUNT
-            + timer.kind as usize
+        (timer.thread as usize * self.lanes + timer.lane as usize) * TimerKind::COUNT + timer.kind as usize
     }
 
     #[inline]
@@ -120,10 +99,17 @@ impl Queue {
         let slot = &mut self.slots[index];
         slot.due = due;
         if due < slot.wakes_at {
-            slot.wakes_at = due;
-            let turn = self.turn(due, Rank::Ordinary);
-            self.wake_ups.push(Reverse((turn, timer)));
+            slot.timer = timer;
+            self.wake_when_due(index);
         }
+    }
+
+    fn wake_when_due(&mut self, index: usize) {
+        let slot = &mut self.slots[index];
+        slot.wakes_at = slot.due;
+        let due = slot.due;
+        let turn = self.turn(due, Rank::Ordinary, index);
+        self.others.push(turn);
     }
 
     pub fn timer(&self, timer: Timer) -> Option<Micros> {
@@ -131,50 +117,54 @@ impl Queue {
     }
 
     /// Unsets a timer that has rung. False if it was cancelled or moved while it waited in an inbox.
-    #[inline]
+    #[inline(always)]
     pub fn take_timer(&mut self, timer: Timer, due: Micros) -> bool {
         let index = self.index(timer);
-        let is_current = self.slots[index].due == due;
+        let slot = &mut self.slots[index];
+        let is_current = slot.due == due;
         if is_current {
-            self.slots[index].due = UNSET;
+            slot.due = UNSET;
         }
         is_current
     }
 
     /// Whether nothing is left but wake-ups of cancelled timers.
     pub fn is_idle(&self) -> bool {
-        self.in_order.is_empty()
-            && self.others.is_empty()
-            && self.wake_ups.iter().all(|wake_up| self.timer(wake_up.0.1).is_none())
+        let is_cancelled = |turn: &Turn| self.slots.get(turn.ticket()).is_some_and(|slot| slot.due == UNSET);
+        self.in_order.is_empty() && self.others.turns().iter().all(is_cancelled)
     }
 
     /// The next thing due, unless that is after `until`.
-    #[inline]
-    pub fn pop(&mut self, until: Micros) -> Option<(Micros, Next)> {
+    #[inline(always)]
+    pub fn pop(&mut self, until: Micros) -> Option<(Micros, Next<'_>)> {
         loop {
-            let in_order = self.in_order.front().map_or(Turn::NEVER, |entry| entry.0);
-            let other = self.others.peek().map_or(Turn::NEVER, |entry| entry.0);
-            let wake_up = self.wake_ups.peek().map_or(Turn::NEVER, |entry| entry.0.0);
-            let first = in_order.min(other).min(wake_up);
-            let time = first.time();
-            if first == Turn::NEVER || time > until {
+            let other = self.others.first();
+            let (turn, is_in_order) = match self.in_order.front() {
+                Some(&message) if message.is_before(other) => (message, true),
+                _ => (other, false),
+            };
+            let (time, ticket) = (turn.time(), turn.ticket());
+            if time > until || time == Turn::NEVER.time() {
                 return None;
             }
-            if first == in_order {
-                return Some((time, Next::Due(self.in_order.pop_front()?.1)));
+            if is_in_order {
+                _ = self.in_order.pop_front()
+            } else {
+                self.others.remove_first()
             }
-            if first == other {
-                return Some((time, Next::Due(self.others.pop()?.1)));
+            if ticket >= self.slots.len() {
+                let place = ticket - self.slots.len();
+                self.vacant.push(place);
+                return Some((time, Next::Due(&self.parked[place])));
             }
-            let Reverse((_, timer)) = PeekMut::pop(self.wake_ups.peek_mut()?);
-            let index = self.index(timer);
-            let Slot { due, wakes_at } = self.slots[index];
-            if wakes_at == time {
-                self.slots[index].wakes_at = UNSET;
-                if due == time {
-                    return Some((time, Next::Timer(timer)));
+            let slot = &mut self.slots[ticket];
+            if slot.wakes_at == time {
+                slot.wakes_at = UNSET;
+                match slot.due {
+                    due if due == time => return Some((time, Next::Timer(slot.timer))),
+                    UNSET => {}
+                    _ => self.wake_when_due(ticket),
                 }
-                self.set_timer(timer, Some(due));
             }
         }
     }

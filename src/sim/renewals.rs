@@ -123,11 +123,17 @@ impl<'p, S: Sink> Sim<'p, S> {
         self.on_renewal(home, lane, outcome);
     }
 
+    /// One thread for each key of this thread's process. Its threads share one key or have one each.
+    fn siblings(&self, thread: usize) -> Range<usize> {
+        let threads = &self.plan.processes[self.plan.threads[thread].process].threads;
+        threads.start..self.plan.threads[threads.end - 1].sibling + 1
+    }
+
     /// The watchdogs that a timer drives, and that have something to renew.
     fn driven_by(&self, timer: Timer) -> impl Iterator<Item = (usize, &Watchdog, &'p Rules)> {
         let (thread, is_beat) = (timer.thread as usize, timer.kind == TimerKind::Beat);
         let homes = match timer.kind {
-            TimerKind::Beat => self.plan.processes[self.plan.threads[thread].process].threads.clone(),
+            TimerKind::Beat => self.siblings(thread),
             TimerKind::RenewAlarm => thread..thread + 1,
             _ => 0..0,
         };
@@ -143,7 +149,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         let timer = Timer { thread: thread as u32, lane, kind: TimerKind::Beat };
         let due: smallvec::SmallVec<[_; 4]> =
             self.driven_by(timer).map(|(home, _, rules)| (home, rules.renew_every)).collect();
-        self.wire.charge(self.plan.processes[self.plan.threads[thread].process].threads.len());
+        self.wire.charge(self.siblings(thread).len());
         let period = due.iter().map(|&(_, period)| period).min();
         self.with_beat(thread, lane, |beat, _| beat.fired(due.len() as u32, period));
         for (&(home, _), sent) in due.iter().zip(0..) {

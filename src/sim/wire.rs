@@ -5,7 +5,7 @@ use super::network::Network;
 use super::queue::{Next, Queue};
 use super::random::Stream;
 use super::{Asked, Event, Exchange, Sink, ThreadEvent};
-use crate::lock::{Io, Message, SEQUENCER, Voters};
+use crate::lock::{Io, Message, SEQUENCER};
 use crate::scenario::{FanOut, Micros, Party, Plan, Span};
 
 /// What a process believes about the world outside it.
@@ -28,7 +28,7 @@ pub(super) struct Wire<'p, S> {
     pub events: u64,
     pub records: u64,
     pub last_record_at: Micros,
-    voters: Voters,
+    voter_count: u32,
 }
 
 /// How many watchdogs one hold can have: one for each node if the lock is taken node by node.
@@ -49,22 +49,16 @@ impl<'p, S: Sink> Wire<'p, S> {
             events: 0,
             records: 0,
             last_record_at: 0,
-            voters: (1 << plan.servers.voters()) - 1,
+            voter_count: plan.servers.voters() as u32,
         }
     }
 
     /// Moves the time to the next thing due, and returns it.
-    #[inline]
-    pub fn next(&mut self, until: Micros) -> Option<Due> {
+    #[inline(always)]
+    pub fn next(&mut self, until: Micros) -> Option<Next<'_>> {
         let (time, next) = self.queue.pop(until)?;
         self.now = time;
-        Some(match next {
-            Next::Due(due) => due,
-            Next::Timer(timer) => {
-                let process = self.plan.threads[timer.thread as usize].process as u16;
-                Due::Client(process, ClientDue::Timer { timer, due: time })
-            }
-        })
+        Some(next)
     }
 
     /// Counts a pass over many threads, keys or faults as events, so that their limit bounds a run's time.
@@ -94,10 +88,15 @@ impl<'p, S: Sink> Wire<'p, S> {
     /// Sends a message over the network. Returns when it will arrive, unless it is lost.
     #[inline]
     pub fn post(&mut self, from: Party, to: Party, due: Due) -> Option<Micros> {
-        self.charge(4 * self.network.disruptions());
-        let arrives_at = self.now + self.network.transit(from, to, self.plan.latency)?;
+        let arrives_at = self.arrival(from, to)?;
         self.queue.schedule_message(arrives_at, due);
         Some(arrives_at)
+    }
+
+    #[inline]
+    fn arrival(&mut self, from: Party, to: Party) -> Option<Micros> {
+        self.charge(4 * self.network.disruptions());
+        Some(self.now + self.network.transit(from, to, self.plan.latency)?)
     }
 
     #[inline]
@@ -106,7 +105,7 @@ impl<'p, S: Sink> Wire<'p, S> {
     }
 
     /// The effects of one machine. `alarm` says which machine of the caller it is.
-    #[inline]
+    #[inline(always)]
     pub fn port(&mut self, caller: Caller, alarm: TimerKind) -> Port<'_, 'p, S> {
         Port { wire: self, caller, alarm }
     }
@@ -135,8 +134,8 @@ impl<S: Sink> Io for Port<'_, '_, S> {
         self.wire.now + self.wire.outlooks[usize::from(self.caller.process)].clock_offset
     }
 
-    fn voters(&self) -> Voters {
-        self.wire.voters
+    fn voter_count(&self) -> u32 {
+        self.wire.voter_count
     }
 
     #[inline]

@@ -255,6 +255,7 @@ impl Lang {
             Limit::Threads => phrase!("threads", "个线程"),
             Limit::Faults => phrase!("faults", "个故障"),
             Limit::Changes => phrase!("changes", "次配置变更"),
+            Limit::Settings => phrase!("different combinations of lock settings", "种不同的锁配置组合"),
             Limit::Steps => phrase!("steps", "个步骤"),
             Limit::Nodes => phrase!("Redis nodes", "个 Redis 节点"),
             Limit::Resends => phrase!("resends", "次重发"),

@@ -2,6 +2,7 @@
 
 use leaseline::analysis::{Verdict, measure};
 use leaseline::scenario::{Cause, Limit, link};
+use leaseline::sim::Sim;
 use leaseline::text::Lang;
 
 use crate::support::load;
@@ -35,10 +36,43 @@ fn each_limit_admits_its_most_and_refuses_one_more() {
 }
 
 #[test]
+fn too_many_combinations_of_settings_are_refused_as_that() {
+    let file = |last_change: &str| {
+        let clients = (1..=500).map(|tries| format!("[[client]]\nname = 'c{tries}'\nlock.tries = {tries}\n"));
+        clients.collect::<String>() + "[[change]]\nat = '1s'\nlease = '9s'\n" + last_change
+    };
+    assert_eq!(load(&file("")).1.rules.len() as u64, Limit::Settings.most());
+    let refused = refusal(&file("[[change]]\nat = '2s'\non = 'c1'\nlease = '8s'"));
+    assert!(refused.ends_with(&Lang::En.limit(Limit::Settings)), "{refused}");
+}
+
+#[test]
 fn a_small_link_cannot_inflate_past_the_limit() {
     let link = link::encode(&" ".repeat(Limit::Bytes.most() as usize + 1));
     assert!(link.len() < 5000);
     assert_eq!(link::decode(&link), Err(Cause::Limit(Limit::Bytes)));
+}
+
+#[test]
+fn ten_thousand_threads_can_take_turns_on_one_key() {
+    let measures = measure(&load("client = [{ name = 'A', threads = 10000, work = '10ms' }]").1, 1);
+    assert_eq!((measures.cut_short, measures.jobs_finished), (None, 10_000));
+}
+
+#[test]
+fn events_grow_in_step_with_node_crashes() {
+    let [few, many] = [100, 1000].map(|crashes| {
+        let crash = |index| {
+            let (node, at) = (1 + index % 3, 5 * index);
+            format!("[[fault]]\nkind = 'crash'\non = 'r{node}'\nat = '{at}s'\nfor = '1s'\n")
+        };
+        let faults: String = (0..crashes).map(crash).collect();
+        let plan = load(&format!("redis.topology = 'sentinel'\n{CLIENT}{faults}")).1;
+        let mut sim = Sim::new(&plan, 1, ());
+        sim.advance(u64::MAX);
+        sim.events()
+    });
+    assert!(many <= 12 * few, "{few} events became {many}");
 }
 
 fn assert_cut_short(text: &str, limit: Limit) {

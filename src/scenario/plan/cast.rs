@@ -51,6 +51,11 @@ impl Plan {
         }
     }
 
+    /// The threads that may write this owner, to any key.
+    pub fn threads_using(&self, owner: Word) -> Range<usize> {
+        self.stems.get(owner.stem as usize).map_or(0..0, Range::clone)
+    }
+
     /// The thread that writes this owner to this key. An operator's value has none.
     pub fn thread_of(&self, owner: Word, key: Key) -> Option<usize> {
         let threads = self.stems.get(owner.stem as usize)?.clone();
@@ -222,7 +227,7 @@ impl Plan {
             self.rules.push(rules);
             self.rules.len() - 1
         });
-        Limit::Processes.admit(known).map_err(|_| Cause::Limit(Limit::Changes))?;
+        Limit::Settings.admit(self.rules.len())?;
         Ok(known as u16)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Reached, Store};
 use crate::scenario::{Micros, Party, Servers};
 use crate::sim::due::{Due, TopologyDue};
-use crate::sim::queue::Rank;
+use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
 use crate::sim::{Changer, Event, Sink};
 
@@ -70,9 +70,9 @@ impl Store<'_> {
         }
     }
 
-    /// Whether the deadline has come. If not, the next review is at the deadline.
-    fn has_come(&self, deadline: Micros, wire: &mut Wire<impl Sink>) -> bool {
-        if deadline > wire.now {
+    /// Whether the node's deadline has come. If not, there is one review at the deadline, however often this asks.
+    fn has_come(&mut self, node: usize, deadline: Micros, wire: &mut Wire<impl Sink>) -> bool {
+        if deadline > wire.now && std::mem::replace(&mut self.nodes[node].reviewed_at, deadline) != deadline {
             wire.queue.schedule(deadline, Rank::Fault, Due::Topology(TopologyDue::Review));
         }
         deadline <= wire.now
@@ -81,8 +81,9 @@ impl Store<'_> {
     fn watch_primary(&mut self, wire: &mut Wire<impl Sink>) {
         let Reached { lost, since } = self.nodes[self.primary].reached;
         let since = since.max(self.detector.running_since).max(self.detector.promoted_at);
-        match self.detector.phase {
-            Phase::Watching if lost && self.has_come(since + self.plan.servers.down_after, wire) => {
+        let (phase, deadline) = (self.detector.phase, since + self.plan.servers.down_after);
+        match phase {
+            Phase::Watching if lost && self.has_come(self.primary, deadline, wire) => {
                 self.detector.phase = Phase::Electing;
                 let promote = TopologyDue::Promote { to: None, fault: None };
                 wire.queue.schedule(wire.now + Servers::ELECTION, Rank::Fault, Due::Topology(promote));
@@ -147,10 +148,14 @@ impl Store<'_> {
             Some(_) => self.follow(index, self.primary),
             None => {
                 let seen_since = node.reached.since.max(self.detector.promoted_at);
-                if self.has_come(seen_since + self.plan.servers.demotion_time(), wire) {
+                if self.has_come(index, seen_since + self.plan.servers.demotion_time(), wire) {
                     self.break_links(index);
                     self.follow(index, self.primary);
                     wire.record(Event::Demoted { node: index as u8 });
+                    // It may be the replica that an election is waiting for.
+                    if matches!(self.detector.phase, Phase::Stranded { .. }) {
+                        wire.queue.schedule(wire.now, Rank::Fault, Due::Topology(TopologyDue::Review));
+                    }
                 }
             }
         }

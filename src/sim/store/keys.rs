@@ -5,7 +5,7 @@ use crate::redis::{Change, Key};
 use crate::scenario::time::LONGEST;
 use crate::scenario::{MS, Micros, Party};
 use crate::sim::due::{ClientDue, Due, TopologyDue};
-use crate::sim::queue::Rank;
+use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
 use crate::sim::{Changer, Event, Sink, Stored};
 

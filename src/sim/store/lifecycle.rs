@@ -57,7 +57,7 @@ impl Store<'_> {
         self.nodes[node].paused -= 1;
         self.review(wire);
         for due in std::mem::take(&mut self.nodes[node].inbox) {
-            self.deliver(node, due, wire);
+            self.deliver(node, &due, wire);
         }
     }
 

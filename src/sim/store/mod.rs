@@ -49,6 +49,8 @@ struct Node {
     fewest_awaited: u8,
     /// Since when the detector has, or has not, been able to reach this node.
     reached: Reached,
+    /// When the detector is next due to look at this node.
+    reviewed_at: Micros,
     disk: Option<Disk>,
 }
 
@@ -117,16 +119,16 @@ impl<'p> Store<'p> {
     }
 
     #[inline]
-    pub fn deliver(&mut self, node: usize, due: ServerDue, wire: &mut Wire<impl Sink>) {
+    pub fn deliver(&mut self, node: usize, due: &ServerDue, wire: &mut Wire<impl Sink>) {
         if self.nodes[node].paused > 0 && self.nodes[node].down == 0 {
-            return self.nodes[node].inbox.push(due);
+            return self.nodes[node].inbox.push(*due);
         }
-        match due {
-            ServerDue::Request(envelope) if wire.now < self.migration.1 => {
-                self.serve_migrating(node, &envelope, wire)
+        match *due {
+            ServerDue::Request(ref envelope) if wire.now < self.migration.1 => {
+                self.serve_migrating(node, envelope, wire)
             }
-            ServerDue::Request(envelope) | ServerDue::Redirected(envelope) => {
-                self.serve(node, &envelope, wire)
+            ServerDue::Request(ref envelope) | ServerDue::Redirected(ref envelope) => {
+                self.serve(node, envelope, wire)
             }
             _ if self.nodes[node].down > 0 => {}
             ServerDue::Replicate { offset, epoch } => self.on_replicate(node, offset, epoch, wire),

@@ -7,7 +7,7 @@ use crate::lock::{Acks, SYNC_TIMEOUT};
 use crate::redis::{Entry, Error, Key, Reply};
 use crate::scenario::{Micros, Party, SECOND};
 use crate::sim::due::{Due, Envelope, ServerDue};
-use crate::sim::queue::Rank;
+use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
 use crate::sim::{Asked, Changer, Exchange, Sink};
 

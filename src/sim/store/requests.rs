@@ -5,7 +5,7 @@ use crate::lock::{Acks, Response};
 use crate::redis::{Error, Layout, Op, Reply};
 use crate::scenario::{Micros, Party, Topology};
 use crate::sim::due::{ClientDue, Due, Envelope, ServerDue};
-use crate::sim::queue::Rank;
+use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
 use crate::sim::{Asked, Changer, Exchange, Sink};
 

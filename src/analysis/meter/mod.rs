@@ -1,5 +1,7 @@
 //! Measures a run as its events come. The timeline, odds, sweeps and real-system tests all use this.
 
+mod detail;
+
 use smallvec::SmallVec;
 
 use super::Measures;
@@ -145,7 +147,8 @@ impl<'p> Meter<'p> {
         }
     }
 
-    fn review(&mut self, key: Key, now: Micros, event: Event) {
+    /// `displaced` is the owner that the event took the key from.
+    fn review(&mut self, key: Key, now: Micros, event: &Event, displaced: Option<Atom>) {
         self.accrue(key, now);
         let state = &self.keys[key.index()];
         let spokesmen = if state.owners_differ { state.holders.len() } else { 1 };
@@ -159,35 +162,8 @@ impl<'p> Meter<'p> {
         let before = std::mem::replace(&mut self.keys[key.index()].flags, flags);
         if let Some(mut detail) = self.detail.take_if(|_| before != [false; 4] || flags != [false; 4]) {
             self.review_windows(&mut detail, key, before, now, event);
+            self.review_lapses(&mut detail, key, now, event, displaced);
             self.detail = Some(detail);
-        }
-    }
-
-    fn review_windows(&self, detail: &mut Detail, key: Key, before: [bool; 4], now: Micros, event: Event) {
-        let KeyState { holders, flags, .. } = &self.keys[key.index()];
-        for (kind, &is_on) in WindowKind::ALL.into_iter().zip(flags) {
-            if is_on { _ = detail.open(kind, key, now) } else { detail.close(kind, key, now) }
-        }
-        // A thread's own event can change nobody else's backing.
-        let concerned = match event {
-            Event::Thread(ref thread, _) => std::slice::from_ref(thread),
-            _ => holders,
-        };
-        let is_holding = |thread: &&u32| self.threads[**thread as usize].hold.is_some();
-        if flags[0] {
-            let joining = if before[0] { concerned } else { holders };
-            if !before[0] || matches!(event, Event::Thread(_, ThreadEvent::Returned(_))) {
-                detail.open(WindowKind::DoubleHold, key, now).extend(joining.iter().filter(is_holding));
-            }
-        }
-        for thread in concerned {
-            if detail.set_lapsed(*thread, is_holding(&thread) && !self.is_backed(*thread, key), now, event) {
-                detail.open(WindowKind::Stale, key, now).push(*thread);
-            }
-        }
-        if flags[2] && (!before[2] || matches!(event, Event::Key { .. })) {
-            let owners = self.abandoned(key).filter_map(|(_, thread)| Some(thread? as u32));
-            detail.open(WindowKind::Orphan, key, now).extend(owners);
         }
     }
 
@@ -352,14 +328,15 @@ impl Sink for Meter<'_> {
         match event {
             Event::Thread(thread, happened) => {
                 if self.on_thread(thread as usize, now, happened) {
-                    self.review(self.plan.threads[thread as usize].key, now, event);
+                    self.review(self.plan.threads[thread as usize].key, now, &event, None);
                 }
             }
             Event::Frozen { process, frozen } => self.on_frozen(process.into(), frozen, now),
             Event::Key { node, key, lock, by } => {
                 let stored = &mut self.stored[key.index() * self.plan.servers.nodes + usize::from(node)];
+                let displaced = std::mem::replace(stored, lock).map(|old| old.owner);
                 // A renewal changes nothing that is measured.
-                if std::mem::replace(stored, lock).map(|old| old.owner) == lock.map(|new| new.owner) {
+                if displaced == lock.map(|new| new.owner) {
                     return;
                 }
                 if lock.is_none()
@@ -368,11 +345,11 @@ impl Sink for Meter<'_> {
                     self.measures.expired_keys += u64::from(by == Changer::Expiry);
                     self.measures.evicted_keys += u64::from(by == Changer::Eviction);
                 }
-                self.review(key, now, event);
+                self.review(key, now, &event, displaced);
             }
             Event::Promoted { node } => {
                 self.primary = node.into();
-                self.all_keys().for_each(|key| self.review(key, now, event));
+                self.all_keys().for_each(|key| self.review(key, now, &event, None));
             }
             Event::RunEnded { unfinished, cut_short } => {
                 (self.measures.unfinished, self.measures.cut_short) = (unfinished, cut_short);
