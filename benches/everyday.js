@@ -1,5 +1,4 @@
 // Everyday operations in both interfaces, on scenarios drawn from the seed.
-import { fragmentOf } from "../tests/browser/scenarios.js";
 import { median, ms } from "./figures.js";
 import { randomScenarios } from "./inputs.js";
 
@@ -9,14 +8,6 @@ const SCENARIOS = 3;
 const press = (page, label) =>
   page.evaluate((label) => window.bench.timeOf(() => window.bench.withText("button", label).click()), label);
 
-/** A link opened in a page that is already running: it is decoded, simulated and drawn. */
-const follow = (page, text) =>
-  page.evaluate((fragment) => {
-    const picture = () => document.querySelector("svg.canvas").innerHTML;
-    const before = picture();
-    return window.bench.timeOf(() => (location.hash = fragment), () => picture() !== before);
-  }, fragmentOf(text));
-
 const exporting = (label) => async (page) => {
   await press(page, "Export");
   return press(page, label);
@@ -24,7 +15,7 @@ const exporting = (label) => async (page) => {
 
 /** For each, the command's arguments before the file, and the same in the page. */
 const OPERATIONS = {
-  Render: { command: ["render"], inPage: follow, opensItself: true },
+  Render: { command: ["render"], inPage: (page, text) => page.follow(text), opensItself: true },
   Link: { command: ["link"], inPage: (page) => press(page, "Share") },
   "Export the report": { command: ["export", "report"], inPage: exporting("Incident report") },
   "Export the trace": { command: ["export", "trace"], inPage: exporting("Trace") },

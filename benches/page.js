@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import config from "../playwright.config.js";
 import { App } from "../tests/browser/app.js";
 import { SITE } from "../tests/browser/fixtures.js";
-import { BUNDLED, bundled } from "../tests/browser/scenarios.js";
+import { BUNDLED, bundled, fragmentOf } from "../tests/browser/scenarios.js";
 import { serve } from "../tests/browser/server.js";
 import { median, ms, percentile, whole, within, worst } from "./figures.js";
 
@@ -33,6 +33,14 @@ export class Page {
     await this.app.open(text);
   }
 
+  /** Opens a link with another title in the running page, and returns the time to decode, simulate and draw it. */
+  follow = (text) =>
+    this.evaluate((fragment) => {
+      const title = () => document.querySelector(".masthead .title").textContent;
+      const before = title();
+      return window.bench.timeOf(() => (location.hash = fragment), () => title() !== before);
+    }, fragmentOf(text));
+
   /** The 95th percentile of a drag's moves. */
   dragTime = async () => percentile(await this.evaluate((moves) => window.bench.drag(moves), MOVES), 95);
 
@@ -51,15 +59,16 @@ export class Page {
 
 export async function* dragging({ page }) {
   const small = [];
+  await page.open();
   for (const id of BUNDLED.filter((id) => !(id in FLEETS))) {
-    await page.app.open(bundled(id));
+    await page.follow(bundled(id));
     small.push([id, await page.dragTime()]);
   }
   const [id, time] = worst(small);
   const note = `\`${id}\`; the median scenario ${ms(median(small.map(([, time]) => time)))}`;
   yield within(8, `Pointer move to updated DOM, 95th percentile, slowest of ${small.length} bundled scenarios`, time, note);
   for (const [id, name] of Object.entries(FLEETS)) {
-    await page.app.open(bundled(id));
+    await page.follow(bundled(id));
     yield within(33, `The same for ${name}`, await page.dragTime());
   }
   await page.open();

@@ -30,18 +30,23 @@ function grab() {
   const fault = document.querySelector('[data-handle^="fault"][data-handle$="body"]');
   const target = fault ?? document.querySelector('[data-chip="pause"]');
   const from = target.getBoundingClientRect();
-  const [x, y] = [from.x + from.width / 2, from.y + from.height / 2];
+  // Held near its start, a long fault can go all the way.
+  const [x, y] = [from.x + Math.min(from.width / 2, 16), from.y + from.height / 2];
+  const depth = y - document.querySelector("svg.canvas").getBoundingClientRect().y;
   point(target, "pointerdown", x, y);
   return (share, snaps) => {
     // The picture moves when the verdict above it grows.
     const canvas = document.querySelector("svg.canvas").getBoundingClientRect();
     const lane = document.querySelector('[data-handle="client-0-header"]').getBoundingClientRect();
-    const height = fault ? y : lane.y + lane.height / 2;
+    const height = fault ? canvas.y + depth : lane.y + lane.height / 2;
     return () => point(window, "pointermove", canvas.x + canvas.width * (0.2 + 0.6 * share), height, !snaps);
   };
 }
 
-const letGo = () => point(window, "pointercancel", 0, 0);
+function letGo() {
+  point(window, "pointercancel", 0, 0);
+  return frame();
+}
 
 /** For each move that changed the timeline, the time from the event until it had. One move a frame. */
 async function drag(moves) {
@@ -59,8 +64,8 @@ async function drag(moves) {
     if (changedAt) samples.push(changedAt - began);
   }
   observer.disconnect();
-  letGo();
-  if (samples.length < moves / 4) throw new Error(`only ${samples.length} of ${moves} moves changed the picture`);
+  await letGo();
+  if (samples.length < moves / 4) throw new Error(`${document.title}: only ${samples.length} of ${moves} moves changed the picture`);
   return samples;
 }
 
@@ -70,7 +75,7 @@ async function rests(stops) {
   for (let step = 0; step < stops; step++) {
     samples.push(await timeOf(moveTo(step / stops / 2, false), () => document.querySelector(".fixes:not([aria-busy])")));
   }
-  letGo();
+  await letGo();
   return samples;
 }
 
