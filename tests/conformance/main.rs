@@ -153,7 +153,7 @@ fn compare(case: &Case) -> Result<(bool, String)> {
     // One run of a failover cannot be judged alone, and a gap is not expected to agree.
     let is_off = |run: &Outcome| runs == 1 && !case.is_gap() && !judge(vec![run.clone()]).agrees();
     let played = (1..=runs).map(|run| {
-        play_on_time(case, &scenario, &plan, series, &folder.path().join(run.to_string()), is_off)
+        play_on_time(case, &scenario, &plan, series, &folder.path().join(run.to_string()), is_off, runs > 1)
     });
     let comparison = played.collect::<Result<_>>().map(judge);
     if !comparison.as_ref().is_ok_and(Comparison::agrees) {
@@ -182,6 +182,7 @@ fn play_on_time(
     series: &str,
     folder: &Path,
     is_off: impl Fn(&Outcome) -> bool,
+    elects: bool,
 ) -> Result<Outcome> {
     let mut attempts = Vec::new();
     for attempt in 1..=ATTEMPTS {
@@ -190,6 +191,11 @@ fn play_on_time(
         let events: Vec<_> = played.run.trace.events.iter().map(|event| format!("{event:?}\n")).collect();
         std::fs::write(folder.join("trace"), events.concat())?;
         let outcome = Outcome::of(&played.run);
+        // Sentinels sometimes split their vote, and then wait minutes. That is another scenario.
+        if elects && outcome.promotions.is_empty() && attempt < ATTEMPTS {
+            eprintln!("{}: nobody was elected in attempt {attempt}", case.name);
+            continue;
+        }
         let (share, note) = if is_off(&outcome) { (20, ", which disagreed") } else { (3, "") };
         if played.lateness <= outcome::tolerance(plan) / share {
             return Ok(outcome);
