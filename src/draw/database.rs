@@ -9,13 +9,28 @@ use crate::scenario::ResourceKind;
 use crate::sim::ThreadEvent;
 use crate::text::timeline as words;
 
-/// In the order in which they get room.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Access {
-    BadWrite { over: u32 },
-    Refused,
-    Write,
+    BadWrite { over: u32, token: u32 },
+    Refused { token: u32 },
+    Write { token: u32 },
     Read { version: u32 },
+}
+
+impl Access {
+    /// The order in which they get room.
+    fn rank(self) -> u8 {
+        match self {
+            Access::BadWrite { .. } => 0,
+            Access::Refused { .. } => 1,
+            Access::Write { .. } => 2,
+            Access::Read { .. } => 3,
+        }
+    }
+
+    fn is_notable(self) -> bool {
+        self.rank() < 2
+    }
 }
 
 const MOST_LABELLED: usize = 16;
@@ -30,35 +45,28 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         {
             let access = match event {
                 ThreadEvent::Read { version, .. } => Access::Read { version },
-                ThreadEvent::Write { accepted: false, .. } => Access::Refused,
-                ThreadEvent::Write { .. } => {
+                ThreadEvent::Write { accepted: false, token, .. } => Access::Refused { token },
+                ThreadEvent::Write { token, .. } => {
                     let then = findings.bad_writes
                         [findings.bad_writes.partition_point(|write| write.at < at)..]
                         .iter();
                     let bad =
                         then.take_while(|write| write.at == at).find(|write| write.thread as usize == thread);
-                    bad.map_or(Access::Write, |write| Access::BadWrite { over: write.over })
+                    bad.map_or(Access::Write { token }, |write| Access::BadWrite { over: write.over, token })
                 }
                 _ => continue,
             };
             accesses.push((access, (viewport.x(at), lane.y + 16.0), thread));
         }
     }
-    let rank = |access| std::mem::discriminant::<Access>(&access);
-    stable::sort_by_key(&mut accesses, |&(access, (x, _), _)| {
-        (
-            !matches!(access, Access::BadWrite { .. }),
-            access != Access::Refused,
-            access != Access::Write,
-            x as i32,
-        )
-    });
-    accesses.dedup_by_key(|&mut (access, (x, _), _)| (rank(access), x as i32 / 4));
+    let place = |&(access, (x, _), _): &(Access, (f32, f32), usize)| (access.rank(), x as i32 / 4);
+    stable::sort_by_key(&mut accesses, place);
+    accesses.dedup_by_key(|access| place(access));
     let is_sparse = accesses.len() <= MOST_LABELLED;
     accesses.retain_mut(|(access, point, thread)| {
         let glyph = match access {
             Access::Read { .. } => Glyph::Ring,
-            Access::Refused => Glyph::Cross,
+            Access::Refused { .. } => Glyph::Cross,
             _ => Glyph::Square,
         };
         // A read often comes right after a write, and would hide behind it.
@@ -75,26 +83,27 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         is_placed
     });
     for (access, point, _) in
-        accesses.into_iter().filter(|(access, ..)| is_sparse || *access < Access::Write).take(MOST_LABELLED)
+        accesses.into_iter().filter(|(access, ..)| is_sparse || access.is_notable()).take(MOST_LABELLED)
     {
         let (text, font, colour) = match access {
-            Access::BadWrite { over } => {
+            Access::BadWrite { over, token } => {
                 let name = subject.name(over as usize);
-                (
-                    if plan.resource == ResourceKind::Once {
-                        lang.repeats(&name)
-                    } else {
-                        lang.overwrites(&name)
-                    },
-                    Font::SMALL_BOLD,
-                    palette.harm,
-                )
+                let harm = if plan.resource == ResourceKind::Once {
+                    lang.repeats(&name)
+                } else {
+                    lang.overwrites(&name)
+                };
+                (lang.with_token(&harm, token), Font::SMALL_BOLD, palette.harm)
             }
-            Access::Refused => (lang.of(words::WRITE_REFUSED).into(), Font::SMALL_BOLD, palette.ink),
-            Access::Write => (lang.of(words::WRITES).into(), Font::SMALL, palette.muted),
+            Access::Refused { token } => {
+                (lang.with_token(lang.of(words::WRITE_REFUSED), token), Font::SMALL_BOLD, palette.ink)
+            }
+            Access::Write { token } => {
+                (lang.with_token(lang.of(words::WRITES), token), Font::SMALL, palette.muted)
+            }
             Access::Read { version } => (lang.reads(version), Font::SMALL, palette.muted),
         };
-        let sides: &[Side] = if access < Access::Write {
+        let sides: &[Side] = if access.is_notable() {
             &[Side::Below, Side::Above]
         } else {
             &[Side::Right, Side::Left, Side::Above]

@@ -51,7 +51,12 @@ impl Database {
                 }
                 reply(
                     access,
-                    ThreadEvent::Write { job: access.job, read, accepted },
+                    ThreadEvent::Write {
+                        job: access.job,
+                        read,
+                        token: access.token.try_into().unwrap_or(0),
+                        accepted,
+                    },
                     accepted.then_some(record.version),
                     wire,
                 );

@@ -82,6 +82,8 @@ pub enum ThreadEvent {
     Write {
         job: u32,
         read: Option<u32>,
+        /// 0 if the lock gave none.
+        token: u32,
         accepted: bool,
     },
 }

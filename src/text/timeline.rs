@@ -82,6 +82,15 @@ impl Lang {
         say!(self, "reads v{version}", "读到 v{version}")
     }
 
+    /// Adds the fencing token, if there is one.
+    pub fn with_token(self, access: &str, token: u32) -> String {
+        if token == 0 {
+            access.into()
+        } else {
+            say!(self, "{access}, token {token}", "{access}，令牌 {token}")
+        }
+    }
+
     pub fn overwrites(self, name: &str) -> String {
         say!(self, "overwrites {name}", "覆盖了 {name}")
     }

@@ -68,7 +68,7 @@ test("a guard stops the bad write and leaves the overlap", async ({ app }) => {
   await app.open();
   await expect(app.label("overwrites B")).toBeVisible();
   await app.field("guard", "lock").selectOption("fencing");
-  await expect(app.label("write refused")).toBeVisible();
+  await expect(app.label("write refused, token 1")).toBeVisible();
   await app.expectVerdict("double-hold");
 });
 

@@ -106,7 +106,12 @@ impl<'s> Worker<'s> {
             *record = Record { version: record.version + 1, highest_token: self.token };
             self.known = Some(record.version);
         }
-        self.note(ThreadEvent::Write { job: self.job, read: self.read, accepted: !is_refused });
+        self.note(ThreadEvent::Write {
+            job: self.job,
+            read: self.read,
+            token: self.token as u32,
+            accepted: !is_refused,
+        });
     }
 
     fn use_lock(&mut self, action: Action) -> Result<(), Ending> {
