@@ -16,7 +16,8 @@ pub(super) struct Options {
 const LISTED_WINDOWS: usize = 12;
 
 pub(super) fn run(options: &Options, lang: Lang) -> Outcome {
-    let (_, run) = Source::read(&options.file, lang)?.run(lang)?;
+    // The process is about to end, and freeing a fleet's run piece by piece is slow.
+    let run = std::mem::ManuallyDrop::new(Source::read(&options.file, lang)?.run(lang)?.1);
     if options.json {
         return print(format_args!("{:#}", json::findings(&run, lang)));
     }
