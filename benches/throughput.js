@@ -3,7 +3,7 @@ import { bundled } from "../tests/browser/scenarios.js";
 import { timed } from "./command-line.js";
 import { bestOf, ms, times, whole } from "./figures.js";
 
-const PEER = "target/madsim/release/madsim-peer";
+const PEER = "target/madsim/release/examples/madsim-peer";
 const [PEER_RUNS, RUNS] = [8, 200];
 
 /** The Risk tab runs 2,000 seeds once its other work is out of the way. Its bar counts in percent. */

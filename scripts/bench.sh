@@ -8,7 +8,7 @@ peer_cargo() {
 
 lint_peer() {
   peer_cargo fmt --check
-  peer_cargo clippy --locked -- --deny warnings
+  peer_cargo clippy --locked --examples -- --deny warnings
 }
 
 # Only the table goes to standard output.
@@ -19,7 +19,7 @@ bench() {
     need_chromium
     [ -x /usr/bin/time ] || apt_install time || fail "please install GNU time as /usr/bin/time"
     cargo build --locked --release
-    peer_cargo build --locked --release
+    peer_cargo build --locked --release --examples
   } >&2
   node benches/main.js "$@"
 }
