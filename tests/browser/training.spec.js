@@ -44,7 +44,8 @@ test("a trainer teaches from the offline file in Chinese, takes a what-if and re
 
   await page.keyboard.press("Escape");
   await app.handle("fault-0-body").click();
-  await app.type("for", "25s");
+  // Not the exercise's 25 s: the address trails an edit, and this one must not pass for the solution below.
+  await app.type("for", "26s");
   await app.expectVerdict("double-hold");
   await expect(page.locator(".words")).not.toHaveText(captions[1]);
   await app.button("回到课程").click();
