@@ -24,6 +24,7 @@ pub use recorder::{Recorder, metered, traced};
 pub use verdict::Verdict;
 pub use windows::{BadWrite, Lapse, Window, WindowKind};
 
+use crate::redis::Key;
 use crate::scenario::Plan;
 use crate::sim::{Sink, Trace};
 
@@ -37,6 +38,25 @@ pub struct Findings {
     pub lapses: Vec<Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
     pub history: History,
+    /// Every lock key, worst first: by double hold, then by holds without backing, then by orphans.
+    pub keys: Vec<Key>,
+}
+
+impl Findings {
+    /// The chosen key if this run has it, and else the worst.
+    pub fn key_to_show(&self, chosen: Option<Key>) -> Key {
+        chosen.filter(|key| key.index() < self.keys.len()).unwrap_or(self.keys[0])
+    }
+}
+
+fn ranked_keys(plan: &Plan, windows: &[Window]) -> Vec<Key> {
+    let mut harm = vec![[0; WindowKind::ALL.len()]; plan.lock_keys];
+    for window in windows {
+        harm[window.key.index()][window.kind as usize] += window.to - window.from;
+    }
+    let mut keys: Vec<Key> = (0..harm.len() as u32).map(Key).collect();
+    tiny_sort::stable::sort_by_key(&mut keys, |key| std::cmp::Reverse(harm[key.index()]));
+    keys
 }
 
 pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
@@ -52,7 +72,14 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
         window.threads.dedup();
     }
     let measures = Measures { commands: trace.commands, ..measures };
-    Findings { measures, windows, lapses, bad_writes, history: History::new(plan, trace) }
+    Findings {
+        keys: ranked_keys(plan, &windows),
+        measures,
+        windows,
+        lapses,
+        bad_writes,
+        history: History::new(plan, trace),
+    }
 }
 
 /// One run's measures, keeping no trace.

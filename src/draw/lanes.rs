@@ -9,6 +9,13 @@ use super::*;
 use crate::scenario::{Party, Topology};
 use crate::text::{terms, timeline as words};
 
+/// A group of lanes that can be unfolded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Client(usize),
+    Nodes,
+}
+
 /// A client with more threads than this, or a store with more nodes, starts folded.
 const MOST_UNFOLDED: usize = 3;
 /// How many lanes an opened group shows, and how many clients get a lane of their own.
@@ -129,8 +136,8 @@ impl Lane {
 }
 
 /// The first client goes above the store and the rest below it, so that two rivals face each other across it.
-pub(super) fn lay_out(subject: &Subject, ranking: &[Key]) -> Vec<Lane> {
-    let mut groups = client_groups(subject, ranking).into_iter();
+pub(super) fn lay_out(subject: &Subject) -> Vec<Lane> {
+    let mut groups = client_groups(subject).into_iter();
     let mut lanes = groups.next().unwrap_or_default();
     lanes.extend(store_lanes(subject));
     lanes.extend(groups.flatten());
@@ -162,7 +169,8 @@ pub(super) fn lay_out(subject: &Subject, ranking: &[Key]) -> Vec<Lane> {
     lanes
 }
 
-fn client_groups(subject: &Subject, ranking: &[Key]) -> Vec<Vec<Lane>> {
+fn client_groups(subject: &Subject) -> Vec<Vec<Lane>> {
+    let ranking = &subject.run.findings.keys;
     let (plan, lang) = (&subject.run.plan, subject.lang);
     let mut rank = vec![0; ranking.len()];
     ranking

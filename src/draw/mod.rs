@@ -5,7 +5,7 @@ mod canvas;
 mod clients;
 mod database;
 mod figure;
-mod focus;
+
 mod heatmap;
 mod lanes;
 mod palette;
@@ -17,8 +17,8 @@ mod track;
 mod viewport;
 
 pub use figure::figure;
-pub use focus::{Fold, ranked_keys};
 pub use heatmap::Heatmap;
+pub use lanes::Fold;
 pub use palette::{Colour, Family, Palette, Theme};
 pub use scene::{Grip, Handle, Item, LaneArea, Scene, Target};
 pub use shape::{Font, Rect, Shape, number};
@@ -90,7 +90,6 @@ impl Subject<'_> {
 }
 
 pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
-    let ranking = ranked_keys(run);
     let subject = Subject {
         run,
         scenario,
@@ -98,9 +97,9 @@ pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
         lang: options.lang,
         palette: options.theme.palette(),
         viewport: Viewport::new(options.view, options.width),
-        key: options.key.filter(|key| key.index() < run.plan.lock_keys).unwrap_or(ranking[0]),
+        key: run.findings.key_to_show(options.key),
     };
-    let lanes = lanes::lay_out(&subject, &ranking);
+    let lanes = lanes::lay_out(&subject);
     let height = lanes.last().map_or(0.0, |lane| lane.area.bottom());
     let mut canvas = Canvas::new(subject.viewport, subject.palette);
     ruler::draw(&subject, height, &mut canvas);

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::analysis::{Run, traced};
 use crate::scenario::{self, Error, Limit, Plan, Scenario, presets};
+use crate::sim::Event;
 
 /// The history forgets its oldest steps past this many bytes of text.
 const HISTORY_BYTES: usize = 32_000_000;
@@ -23,16 +24,14 @@ pub struct Document {
 pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
     let mut plan = Plan::new(scenario)?;
     let trace = traced(&plan).stretching().run().into_trace();
-    let end = trace.events.last().map_or(0, |event| event.0);
-    let Some(duration) = scenario.duration.as_mut().filter(|duration| end > duration.0) else {
-        return Ok(Run::of(plan, trace));
-    };
-    // A job that waits for ever is no reason for a longer run.
-    if end < plan.horizon() {
-        (duration.0, plan.duration) = (end, Some(end));
-        return Ok(Run::of(plan, trace));
+    if let Some(&(end, Event::RunEnded { unfinished, .. })) = trace.events.last() {
+        scenario.fit_duration(end, unfinished);
+        plan.duration = scenario.duration.map(|duration| duration.0);
+        if plan.duration.is_some_and(|duration| duration < end) {
+            return Ok(Run::new(plan));
+        }
     }
-    Ok(Run::new(plan))
+    Ok(Run::of(plan, trace))
 }
 
 impl Document {

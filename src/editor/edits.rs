@@ -241,7 +241,7 @@ impl Editor {
                 }
             }
             (Section::Lock, "recipe") => {
-                let rules = Rules::new(&scenario.lock, false).ok();
+                let rules = Rules::new(&scenario.lock).ok();
                 scenario.lock.version.take_if(|_| rules.is_some_and(|rules| rules.version.is_none()));
                 // Whoever picks a quorum lock means several nodes.
                 if rules.is_some_and(|rules| rules.quorum.is_some())

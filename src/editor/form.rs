@@ -46,7 +46,8 @@ impl Form<'_> {
     fn defaults(&self, section: Section) -> Box<dyn Table> {
         let (scenario, plan) = (self.scenario, self.plan);
         let spelled_out = |settings: &LockSettings| {
-            Rules::new(settings, plan.servers.has_replicas())
+            Rules::new(settings)
+                .map(|rules| rules.on(&plan.servers))
                 .map(|rules| rules.as_settings())
                 .unwrap_or_default()
         };

@@ -1,7 +1,7 @@
 //! Finds the smallest added fault that breaks a scenario.
 
 use super::Pace;
-use super::probe::{at, fit_duration, instants, lease_of, least, move_fault};
+use super::probe::{at, instants, lease_of, least, move_fault};
 use crate::analysis::{Measures, Run};
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
@@ -68,7 +68,7 @@ pub async fn hunt(
     for &kind in if kind.is_some() { kind.as_slice() } else { &KINDS } {
         if let Some(mut broken) = hunter.smallest(scenario, kind).await {
             if let Some(measures) = pace.try_out(&broken).await {
-                fit_duration(&mut broken, &measures);
+                broken.fit_duration(measures.end, measures.unfinished);
             }
             broken.expect = Expect::default();
             return Found::Fault(Box::new(broken));

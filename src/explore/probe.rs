@@ -2,9 +2,9 @@
 
 use tiny_sort::stable;
 
-use crate::analysis::{Measures, Run};
+use crate::analysis::Run;
 use crate::scenario::time::LONGEST;
-use crate::scenario::{Duration, Micros, Onset, Party, Plan, SECOND, Scenario, Span};
+use crate::scenario::{Micros, Onset, Party, Plan, SECOND, Span};
 use crate::sim::{Changer, Event, ThreadEvent};
 
 /// Times from a run's own trace, for a fault on this party: just before each request leaves, just after
@@ -46,13 +46,6 @@ pub(super) fn at(time: Micros) -> Onset {
 /// The longest lease in use, or a usual one if there is none.
 pub(super) fn lease_of(plan: &Plan) -> Micros {
     plan.rules.iter().filter_map(|rules| rules.lease).max().filter(|&lease| lease > 0).unwrap_or(30 * SECOND)
-}
-
-/// Lengthens `duration` to what a run needed. A job that waits for ever is no reason to.
-pub(super) fn fit_duration(scenario: &mut Scenario, measures: &Measures) {
-    if scenario.duration.is_some() && measures.unfinished == 0 {
-        scenario.duration = Some(Duration(measures.end));
-    }
 }
 
 /// The least `value` in `low + 1..=high` for which the test passes, given that it passes at `high`.

@@ -1,7 +1,6 @@
 //! The same jobs and faults under another library.
 
 use super::Pace;
-use super::probe::fit_duration;
 use crate::analysis::Measures;
 use crate::scenario::*;
 
@@ -16,7 +15,7 @@ pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> S
     };
     other.all_lock_settings().for_each(|settings| *settings = kept(settings));
     other.set_everywhere(|settings| &mut settings.recipe, Some(recipe));
-    let wants_nodes = Rules::new(&other.lock, false).is_ok_and(|rules| rules.quorum.is_some());
+    let wants_nodes = Rules::new(&other.lock).is_ok_and(|rules| rules.quorum.is_some());
     if wants_nodes != (plan.servers.topology == Topology::Independent) {
         other.redis.topology = wants_nodes.then_some(Topology::Independent);
         let nodes = if wants_nodes { other.redis.nodes.unwrap_or(5) } else { 1 };
@@ -50,7 +49,7 @@ pub async fn every_recipe(
             with_recipe(scenario, recipe, plan)
         };
         if let Some(measures) = pace.try_out(&other).await {
-            fit_duration(&mut other, &measures);
+            other.fit_duration(measures.end, measures.unfinished);
             rows.push((recipe, other, measures));
         }
     }

@@ -1,7 +1,7 @@
 //! The settings against a go-live checklist. Each finding comes with a fault that shows it, found by running.
 
 use super::Pace;
-use super::probe::{fit_duration, lease_of};
+use super::probe::lease_of;
 use crate::analysis::{Run, Why};
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
@@ -140,7 +140,7 @@ impl Check {
             shown.faults = (quarters > 0).then_some(fault).into_iter().collect();
             let run = pace.run(Plan::new(&shown).ok()?).await;
             if self.is_shown_by(&run) {
-                fit_duration(&mut shown, &run.findings.measures);
+                shown.fit_duration(run.findings.measures.end, run.findings.measures.unfinished);
                 return Some(shown);
             }
         }

@@ -1,7 +1,7 @@
 //! A grid of runs over one or two settings.
 
 use super::Pace;
-use super::probe::{at, fit_duration, lease_of, move_fault};
+use super::probe::{at, lease_of, move_fault};
 use crate::analysis::{Measures, Run, Verdict, busy_until};
 use crate::scenario::time::{LONGEST, spell_duration};
 use crate::scenario::*;
@@ -204,7 +204,7 @@ impl Grid {
     pub fn case(mut self, column: usize, row: usize) -> Option<Scenario> {
         self.set(column, row).ok()?;
         let measures = super::finish(Pace::default().try_out(&self.scenario), || {})?;
-        fit_duration(&mut self.scenario, &measures);
+        self.scenario.fit_duration(measures.end, measures.unfinished);
         Some(self.scenario)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::monitor::Line;
 use crate::analysis::{Run, WindowKind};
-use crate::draw::ranked_keys;
+
 use crate::lock::Done;
 use crate::scenario::{MS, Micros, Party};
 use crate::sim::{Asked, Changer, Event, ThreadEvent};
@@ -26,7 +26,7 @@ fn escape(text: &str) -> String {
 }
 
 pub fn diagram(run: &Run, lang: Lang) -> String {
-    let (plan, key) = (&run.plan, ranked_keys(run)[0]);
+    let (plan, key) = (&run.plan, run.findings.keys[0]);
     let client = |thread: u32| {
         Some(&plan.threads[thread as usize])
             .filter(|thread| thread.key == key)

@@ -44,7 +44,7 @@ pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, pa
         format!("# {}\n\n**{}**\n\n{}\n", escape(title), escape(&summary.headline), escape(&summary.detail));
     out += &(section(REPORT_TIMELINE) + &fenced("mermaid", &super::mermaid::diagram(run, lang)));
 
-    for (index, harm) in Harm::all(run, crate::draw::ranked_keys(run)[0], 3).iter().enumerate() {
+    for (index, harm) in Harm::all(run, run.findings.keys[0], 3).iter().enumerate() {
         out += &if index == 0 { section(REPORT_CAUSES) } else { "\n".into() };
         let blame = blame(run, harm, pace).await;
         _ = writeln!(out, "### {}\n", escape(&lang.harm(harm, run)));

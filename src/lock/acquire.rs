@@ -186,8 +186,8 @@ impl Locker {
             AfterUndo::Wait => self.wait(cx),
             AfterUndo::BackOff => {
                 self.state = State::BackingOff;
-                let due = cx.io.now() + resend_gap(self.sync_retries, cx.rules, &mut cx.io);
-                cx.io.set_alarm(Some(due));
+                let gap = resend_gap(self.sync_retries, cx.rules, &mut cx.io);
+                cx.io.set_alarm(Some(cx.io.after(gap, cx.rules.tick)));
                 None
             }
             AfterUndo::AskTheRest => {

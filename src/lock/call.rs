@@ -41,16 +41,17 @@ impl Call {
         io: &mut impl Io,
     ) {
         let sync = rules.sync && request.may_write() && !matches!(request.op, Op::Incr);
-        let message = Message { call: self.message.call.next_call(), request, sync, batched };
+        let pinned = (rules.pins_resends && request.may_write()).then(|| io.primary());
+        let message = Message { call: self.message.call.next_call(), request, sync, batched, pinned };
         *self = Call { message, asked: to, timeout, ..Call::default() };
-        self.send(to, io);
+        self.send(to, rules, io);
     }
 
     #[inline]
-    fn send(&mut self, to: Voters, io: &mut impl Io) {
+    fn send(&mut self, to: Voters, rules: &Rules, io: &mut impl Io) {
         (self.waiting, self.timed_out) = (to, false);
         let allowance = if self.message.sync { SYNC_TIMEOUT } else { 0 };
-        io.set_timeout(self.timeout.map(|timeout| io.now() + timeout + allowance));
+        io.set_timeout(self.timeout.map(|timeout| io.after(timeout + allowance, rules.tick)));
         for voter in members(to) {
             io.send(voter, self.message);
         }
@@ -127,7 +128,7 @@ impl Call {
         if std::mem::take(&mut self.resting) {
             self.message.call = self.message.call.next_round();
             let to = std::mem::take(&mut self.again);
-            self.send(to, io);
+            self.send(to, rules, io);
             return false;
         }
         let changes_count = matches!(self.message.request.op, Op::Acquire(_) | Op::Release(_));
@@ -147,7 +148,7 @@ impl Call {
         // The gaps after an unacknowledged write begin one doubling further on.
         let gap = resend_gap(self.resent + u8::from(self.unsynced), rules, io);
         (self.resent, self.resting) = (self.resent + 1, true);
-        io.set_timeout(Some(io.now() + gap));
+        io.set_timeout(Some(io.after(gap, rules.tick)));
         false
     }
 }

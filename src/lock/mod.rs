@@ -30,6 +30,10 @@ pub trait Io {
     fn now(&self) -> Micros;
     /// The process's wall clock, which can jump.
     fn wall_clock(&self) -> Micros;
+    /// When a timer of this length rings, on a wheel with this tick.
+    fn after(&self, gap: Micros, tick: Span) -> Micros;
+    /// The node that the process takes for the primary.
+    fn primary(&self) -> u8;
     fn voter_count(&self) -> u32;
     #[inline(always)]
     fn voters(&self) -> Voters {
@@ -67,6 +71,8 @@ pub struct Message {
     pub sync: bool,
     /// Whether it shares a script with the message before it.
     pub batched: bool,
+    /// The primary that it goes to, whatever the process has learnt since.
+    pub pinned: Option<u8>,
 }
 
 /// How many replicas acknowledged a write. With no `WAIT`, it counts as all.

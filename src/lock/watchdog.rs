@@ -76,8 +76,10 @@ impl Watchdog {
 
     fn arm(&mut self, gap: Micros, rules: &Rules, io: &mut impl Io) {
         if rules.timer != RenewTimer::Shared && !self.holders.is_empty() {
-            let from = if rules.timer == RenewTimer::FixedRate { self.due } else { io.now() };
-            self.due = (from + gap).max(io.now());
+            self.due = match rules.timer {
+                RenewTimer::FixedRate => (self.due + gap).max(io.now()),
+                _ => io.after(gap, rules.tick),
+            };
             io.set_alarm(Some(self.local_expiry(rules, io).map_or(self.due, |expiry| expiry.min(self.due))));
         }
     }

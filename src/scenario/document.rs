@@ -262,6 +262,13 @@ macro_rules! section_of {
 }
 
 impl Scenario {
+    /// Lengthens any `duration` to where a stretched run ended. A job that waits for ever is no reason to.
+    pub fn fit_duration(&mut self, end: Micros, unfinished: u32) {
+        if let Some(duration) = self.duration.as_mut().filter(|_| unfinished == 0) {
+            duration.0 = duration.0.max(end);
+        }
+    }
+
     pub fn table(&self, section: Section) -> Option<&dyn Table> {
         section_of!(self, section, get)
     }

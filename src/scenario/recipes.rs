@@ -28,7 +28,8 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
     let lease = settings.lease.map_or(default_lease, |lease| lease.0).map(|lease| (lease + MS - 1) / MS * MS);
     let length = lease.unwrap_or(DEFAULT_LEASE);
     let plain = plain(recipe, lease);
-    let redisson = || redisson(plain, settings.version.unwrap_or(DEFAULT_REDISSON));
+    let timeout = settings.timeout.map_or(plain.timeout, |timeout| timeout.0);
+    let redisson = || redisson(plain, settings.version.unwrap_or(DEFAULT_REDISSON), timeout);
     let redisson_over = |quorum| Rules {
         quorum: Some(quorum),
         fan_out: FanOut::Sequence,
@@ -84,6 +85,14 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             tries: Some(11),
             renew_every: (length - length / 100 - 502 * MS).max(length / 3),
             renew_retry: Some(200 * MS),
+            // The defaults of ioredis 6, the client under it.
+            reconnect: Some(Reconnect {
+                first: 50 * MS,
+                longest: 5 * SECOND,
+                jitter: Span::between(0, 199 * MS),
+                tick: 0,
+                queues_for: 21,
+            }),
             ..redlock
         },
         Recipe::RedisPy => Rules {
@@ -174,11 +183,25 @@ fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
         resends: 0,
         resend_gap: fixed_gap(0),
         resends_unsynced_writes: true,
-        reconnects_slowly: false,
+        pins_resends: false,
+        reconnect: None,
+        tick: Span::exactly(0),
     }
 }
 
-fn redisson(plain: Rules, version: Version) -> Rules {
+/// Redisson takes its tick from the last two digits of the reply timeout or a resend's gap, whichever is less.
+fn redisson_tick(version: Version, timeout: Option<Micros>) -> Span {
+    let shortest_ms = timeout.unwrap_or(Micros::MAX).min(1500 * MS) / MS;
+    match (version >= Version(3, 48, 0), version >= Version(3, 49, 0), shortest_ms) {
+        (_, true, 500..) => Span::between(10 * MS, 49 * MS),
+        (true, false, _) => Span::exactly(100 * MS),
+        (.., 100) => Span::exactly(50 * MS),
+        (.., ms) if ms % 100 == 0 => Span::exactly(100 * MS),
+        (_, is_floored, ms) => Span::exactly((ms % 100 / 2).max(if is_floored { 10 } else { 1 }) * MS),
+    }
+}
+
+fn redisson(plain: Rules, version: Version, timeout: Option<Micros>) -> Rules {
     let since = |major, minor, patch| version >= Version(major, minor, patch);
     // A lease of 0 came to mean "use the watchdog". Before that it was PEXPIRE 0, which deletes the key.
     let lease = if plain.lease == Some(0) && since(3, 17, 1) { Some(DEFAULT_LEASE) } else { plain.lease };
@@ -202,7 +225,15 @@ fn redisson(plain: Rules, version: Version) -> Rules {
         resends: if since(3, 48, 0) { 4 } else { 3 },
         resend_gap: if since(3, 48, 0) { jittered } else { fixed_gap(1500 * MS) },
         resends_unsynced_writes: !since(3, 37, 0),
-        reconnects_slowly: !since(3, 48, 0),
+        pins_resends: !since(3, 52, 0),
+        reconnect: (!since(3, 48, 0)).then_some(Reconnect {
+            first: 4 * MS,
+            longest: 8192 * MS,
+            jitter: Span::exactly(0),
+            tick: 100 * MS,
+            queues_for: 0,
+        }),
+        tick: redisson_tick(version, timeout),
         ..plain
     }
 }

@@ -70,8 +70,24 @@ pub struct Rules {
     pub resend_gap: Backoff,
     /// Whether acquire and unlock are sent again after a timeout even without `WAIT`.
     pub resends_unsynced_writes: bool,
-    /// Whether broken connections come back only at doubling intervals, and not when they are needed.
-    pub reconnects_slowly: bool,
+    /// Whether a write's resends stay with the node that it first went to, even after a failover.
+    pub pins_resends: bool,
+    /// `None` if a broken connection comes back when it is needed.
+    pub reconnect: Option<Reconnect>,
+    /// The step of the wheel that renewals, timeouts and resends wait on, or zero. A range is drawn at start-up.
+    pub tick: Span,
+}
+
+/// Attempts to reach a crashed node, with gaps that double.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reconnect {
+    pub first: Micros,
+    pub longest: Micros,
+    pub jitter: Span,
+    /// Each gap is rounded up to this, unless it is zero.
+    pub tick: Micros,
+    /// Requests wait in the client, and fail at each multiple of this many attempts. With zero they fail at once.
+    pub queues_for: u32,
 }
 
 /// A gap that is drawn afresh for each resend, and doubles from one to the next.
@@ -132,7 +148,6 @@ pub enum RenewTimer {
 impl Rules {
     /// Under this, a third of the lease is less than Redis's millisecond.
     pub const SHORTEST_LEASE: Micros = 3 * MS;
-    const LONGEST_RECONNECT_GAP: Micros = 8192 * MS;
 
     pub fn layout(&self) -> Layout {
         match self.acquire {
@@ -152,16 +167,6 @@ impl Rules {
     /// The part of the lease that a client relies on, allowing 1% and 2 ms for clock drift.
     pub fn validity(&self) -> Option<Micros> {
         self.lease.map(|lease| lease - lease / 100 - 2 * MS)
-    }
-
-    /// How long after a server went down the client is connected again, if the server was down so long.
-    pub fn reconnected_after(&self, outage: Micros) -> Micros {
-        const TICK: Micros = 100 * MS;
-        let (mut elapsed, mut gap) = (0, 4 * MS);
-        while self.reconnects_slowly && elapsed < outage {
-            (elapsed, gap) = (elapsed + (gap / TICK + 1) * TICK, (2 * gap).min(Self::LONGEST_RECONNECT_GAP));
-        }
-        elapsed.max(outage)
     }
 
     /// Every setting spelled out, to show what a key that is left out means.
@@ -188,8 +193,17 @@ impl Rules {
         }
     }
 
+    /// Without what has no effect on these servers.
+    pub fn on(self, servers: &Servers) -> Rules {
+        Rules {
+            sync: self.sync && servers.has_replicas(),
+            pins_resends: self.pins_resends && servers.topology == Topology::Cluster,
+            ..self
+        }
+    }
+
     /// The error names the key at fault.
-    pub fn new(settings: &LockSettings, has_replicas: bool) -> Result<Rules, (Cause, &'static str)> {
+    pub fn new(settings: &LockSettings) -> Result<Rules, (Cause, &'static str)> {
         let row = super::recipes::row(settings);
         // The row replaces a lease of 0 if the library takes that to mean "use the watchdog".
         let zero_means_watchdog = settings.lease == Some(Lease(Some(0))) && row.lease != Some(0);
@@ -212,12 +226,13 @@ impl Rules {
             on_renew_error: settings.on_renew_error.unwrap_or(row.on_renew_error),
             on_loss: settings.on_loss.unwrap_or(row.on_loss),
             release: settings.release.unwrap_or(row.release),
-            sync: settings.sync.unwrap_or(row.sync) && has_replicas && row.store == Store::Redis,
+            sync: settings.sync.unwrap_or(row.sync) && row.store == Store::Redis,
             timeout: settings.timeout.map_or(row.timeout, |timeout| timeout.0),
             holder_timeout: settings.timeout.map_or(row.holder_timeout, |timeout| timeout.0),
             releases_in_turn: row.releases_in_turn
                 && settings.release.is_none_or(|it| it == row.release)
                 && settings.quorum.is_none_or(|it| it == Quorum::All),
+
             resends: settings.resends.map_or(row.resends, |resends| resends.min(u8::MAX.into()) as u8),
             ..row
         };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::due::{Caller, ClientDue, Timer, TimerKind};
 use super::{Ending, Event, Sim, Sink};
 use crate::lock::{Response, Waitroom};
+use crate::scenario::Party;
 
 /// Faults can overlap, so each state counts the faults that cause it.
 #[derive(Clone, Default)]
@@ -36,6 +37,9 @@ impl<S: Sink> Sim<'_, S> {
     #[inline(always)]
     pub(super) fn ring(&mut self, timer: Timer) {
         let process = self.plan.threads[timer.thread as usize].process;
+        if !matches!(timer.kind, TimerKind::Job | TimerKind::LockAlarm) {
+            self.wire.outlooks[process].wheel.rang(self.wire.now);
+        }
         self.deliver(process, &ClientDue::Timer { timer, due: self.wire.now });
     }
 
@@ -63,6 +67,7 @@ impl<S: Sink> Sim<'_, S> {
                 }
             }
             ClientDue::Granted { thread } => self.wake(thread),
+            ClientDue::Redial { node } => self.store.redial(node.into(), process, &mut self.wire),
             ClientDue::DatabaseReply { thread, call, version } => {
                 self.on_database_reply(thread as usize, call, version)
             }
@@ -125,6 +130,23 @@ impl<S: Sink> Sim<'_, S> {
         }
     }
 
+    /// Where timers have a thread of their own, a timeout can beat a reply that came before it.
+    fn race_timeouts(&mut self, process: usize) {
+        let rules = self.plan.rules_of(process, self.wire.now);
+        if rules.tick.high == 0 || !self.wire.outlooks[process].wheel.wakes_first() {
+            return;
+        }
+        for index in 0..self.processes[process].inbox.len() {
+            let due = self.processes[process].inbox[index];
+            if let ClientDue::Timer { timer, .. } = due
+                && matches!(timer.kind, TimerKind::LockTimeout | TimerKind::RenewTimeout)
+                && !self.processes[process].blocks(&due)
+            {
+                self.deliver(process, &due);
+            }
+        }
+    }
+
     pub(super) fn freeze(&mut self, process: usize) {
         self.processes[process].frozen += 1;
         if self.processes[process].frozen == 1 {
@@ -138,6 +160,7 @@ impl<S: Sink> Sim<'_, S> {
         if self.processes[process].frozen == 0 {
             self.wire.record(Event::Frozen { process: process as u16, frozen: false });
             self.threads_of(process).for_each(|thread| self.resume_work(thread));
+            self.race_timeouts(process);
             self.drain_inbox(process);
         }
     }
@@ -160,6 +183,7 @@ impl<S: Sink> Sim<'_, S> {
         self.processes[process].restarts += 1;
         // Closing the sockets ends the subscriptions, and the dead process sends nothing.
         self.store.disconnect(process);
+        self.wire.forget(Party::process(process));
         self.wire.charge(8 * self.plan.processes[process].threads.len() * self.plan.servers.nodes);
         for thread in self.threads_of(process) {
             self.lockers[thread].forget_subscription();

@@ -74,6 +74,10 @@ pub(super) enum ClientDue {
     Granted {
         thread: u32,
     },
+    /// The process tries to connect to this node again.
+    Redial {
+        node: u8,
+    },
     DatabaseReply {
         thread: u32,
         call: u32,

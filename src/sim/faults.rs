@@ -123,7 +123,9 @@ impl<'p, S: Sink> Sim<'p, S> {
                     self.store.crash(self.store.primary, false, &mut self.wire);
                     let promote =
                         TopologyDue::Promote { to: fault.to.map(|to| to as u8), fault: Some(index) };
-                    let at = self.wire.now + lasts.unwrap_or(self.plan.servers.failover_time());
+                    let servers = &self.plan.servers;
+                    let by_itself = servers.down_after + self.wire.elections.pick(servers.election(true));
+                    let at = self.wire.now + lasts.unwrap_or(by_itself);
                     self.wire.queue.schedule(at, Rank::Fault, Due::Topology(promote));
                 }
             }
@@ -187,7 +189,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         let (kind, wire) = (self.fault(index).kind, &mut self.wire);
         match (kind, on.and_then(Party::as_process), on.and_then(Party::as_node)) {
             (FaultKind::Partition | FaultKind::Delay, ..) => {
-                wire.network.heal(index);
+                wire.heal(index);
                 self.store.review(wire);
             }
             (FaultKind::Pause, Some(process), _) => self.thaw(process),

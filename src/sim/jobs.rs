@@ -1,7 +1,9 @@
 //! Each thread walks its job's steps.
 
 use super::due::*;
+
 use super::random::Stream;
+
 use super::wire::Port;
 use super::{Ending, Sim, Sink, ThreadEvent};
 use crate::lock::{Context, Done, Locker, Voters};
@@ -57,6 +59,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         for (index, process) in self.plan.processes.iter().enumerate() {
             let job = &self.plan.jobs[process.client];
             let process_name = self.wire.network.stream_name(Party::process(index));
+
             for (number, thread) in process.threads.clone().enumerate() {
                 let [mut start, work, repeat, retry, resend] =
                     [0, 1, 2, 3, 4].map(|use_| process_name.and(number as u64).and(use_).stream());

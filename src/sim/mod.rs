@@ -12,6 +12,7 @@ mod renewals;
 mod store;
 mod trace;
 mod turns;
+mod wheel;
 mod wire;
 
 pub use random::Stream;
@@ -31,11 +32,6 @@ use crate::lock::{Locker, Waitroom};
 use crate::redis::Keyspace;
 use crate::scenario::time::SECOND;
 use crate::scenario::{Limit, Micros, Plan};
-
-/// Plays a plan to its end and keeps the whole trace.
-pub fn simulate(plan: &Plan) -> Trace {
-    Sim::new(plan, plan.seed, Trace::default()).run()
-}
 
 /// One run. It can stop after a number of events or at a time, and go on later.
 pub struct Sim<'p, S> {

@@ -4,7 +4,7 @@
 use rand_core::Rng;
 use rand_pcg::Pcg32;
 
-use crate::scenario::{Micros, Span};
+use crate::scenario::{Micros, Plan, Span, Varying};
 
 /// The name of a stream, built up from the seed.
 #[derive(Clone, Copy, Debug)]
@@ -56,5 +56,23 @@ impl Stream {
             _ => ((u128::from(self.0.next_u64()) * u128::from(choices)) >> 64) as u64,
         };
         span.low + offset as Micros
+    }
+}
+
+/// What real systems leave to chance and no file sets, such as where a timer wheel stands. The default seed
+/// draws nothing and gets the usual case, so that a story with no ranges keeps its round times.
+pub(super) struct Chance(Option<Stream>);
+
+impl Chance {
+    pub fn new(seed: u64, name: StreamName) -> Self {
+        Chance((seed != Plan::DEFAULT_SEED).then(|| name.and_text("chance").stream()))
+    }
+
+    pub fn draw(&mut self, span: Span) -> Option<Micros> {
+        self.0.as_mut().map(|stream| stream.draw(span))
+    }
+
+    pub fn pick(&mut self, time: Varying) -> Micros {
+        self.draw(time.range).unwrap_or(time.usual)
     }
 }

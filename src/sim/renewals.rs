@@ -61,9 +61,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         let (rules, was_idle) = (&self.plan.rules[usize::from(*rules)], dog.holders().is_empty());
         let result = input(dog, rules, &mut port(&mut self.wire, home, lane, TimerKind::RenewAlarm));
         if rules.timer == RenewTimer::Shared && was_idle != dog.holders().is_empty() {
-            self.with_beat(home, lane, |beat, io| {
-                if was_idle { beat.join(rules.renew_every, io) } else { beat.leave() }
-            });
+            self.with_beat(home, lane, |beat, io| if was_idle { beat.join(rules, io) } else { beat.leave() });
         }
         result
     }
@@ -171,8 +169,9 @@ impl<'p, S: Sink> Sim<'p, S> {
         let Some((holder, renewal)) = outcome else { return };
         let thread = holder.thread as usize;
         self.wire.note(thread, ThreadEvent::Renewal(renewal));
-        if self.with_dog(home, lane, |_, rules, _| rules.timer == RenewTimer::Shared) {
-            self.with_beat(home, lane, |beat, io| beat.on_renewal_over(io));
+        let dog_rules = &self.plan.rules[usize::from(self.watchdogs.dog(home, lane).1)];
+        if dog_rules.timer == RenewTimer::Shared {
+            self.with_beat(home, lane, |beat, io| beat.on_renewal_over(dog_rules, io));
         }
         let (rules, current, _) = self.hold(thread);
         if renewal == Renewal::Refused

@@ -10,12 +10,6 @@ pub trait Sink {
     fn exchange(&mut self, exchange: Exchange);
 }
 
-/// For runs whose only result is their state.
-impl Sink for () {
-    fn event(&mut self, _: Micros, _: Event) {}
-    fn exchange(&mut self, _: Exchange) {}
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Thread(u32, ThreadEvent),

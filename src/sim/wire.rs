@@ -3,16 +3,19 @@
 use super::due::*;
 use super::network::Network;
 use super::queue::{Next, Queue};
-use super::random::Stream;
+use super::random::{Chance, Stream};
+use super::wheel::Wheel;
 use super::{Asked, Event, Exchange, Sink, ThreadEvent};
 use crate::lock::{Io, Message, SEQUENCER};
 use crate::scenario::{FanOut, Micros, Party, Plan, Span};
 
 /// What a process believes about the world outside it.
-#[derive(Clone, Default)]
 pub(super) struct Outlook {
     pub primary: u8,
     pub clock_offset: Micros,
+    pub wheel: Wheel,
+    /// How long it takes to learn of a promotion.
+    pub discovery: Micros,
 }
 
 pub(super) struct Wire<'p, S> {
@@ -23,12 +26,16 @@ pub(super) struct Wire<'p, S> {
     pub outlooks: Vec<Outlook>,
     /// For each thread, the streams of its retries and of its watchdog's resends.
     pub streams: Vec<[Stream; 2]>,
+    /// How long each election takes.
+    pub elections: Chance,
     pub sink: S,
     /// Messages and timers handled, and what [`Wire::charge`] has added.
     pub events: u64,
     pub records: u64,
     pub last_record_at: Micros,
     voter_count: u32,
+    /// What a partition cut off, on connections that nobody gives up on.
+    stranded: Vec<(Party, Party, Due)>,
 }
 
 /// How many watchdogs one hold can have: one for each node if the lock is taken node by node.
@@ -38,18 +45,27 @@ pub(super) fn lanes(plan: &Plan) -> usize {
 
 impl<'p, S: Sink> Wire<'p, S> {
     pub fn new(plan: &'p Plan, seed: u64, sink: S) -> Self {
+        let network = Network::new(plan, seed);
+        let chance = |party| Chance::new(seed, network.stream_name(party));
+        let outlook = |process| {
+            let mut chance = chance(Party::process(process));
+            let discovery = chance.pick(plan.servers.discovery());
+            Outlook { primary: 0, clock_offset: 0, wheel: Wheel::new(chance), discovery }
+        };
         Wire {
             plan,
             now: 0,
             queue: Queue::new(plan.threads.len(), lanes(plan)),
-            network: Network::new(plan, seed),
-            outlooks: vec![Outlook::default(); plan.processes.len()],
+            outlooks: (0..plan.processes.len()).map(outlook).collect(),
+            elections: chance(Party::SENTINEL),
+            network,
             streams: Vec::with_capacity(plan.threads.len()),
             sink,
             events: 0,
             records: 0,
             last_record_at: 0,
             voter_count: plan.servers.voters() as u32,
+            stranded: Vec::new(),
         }
     }
 
@@ -88,9 +104,34 @@ impl<'p, S: Sink> Wire<'p, S> {
     /// Sends a message over the network. Returns when it will arrive, unless it is lost.
     #[inline]
     pub fn post(&mut self, from: Party, to: Party, due: Due) -> Option<Micros> {
-        let arrives_at = self.arrival(from, to)?;
+        let Some(arrives_at) = self.arrival(from, to) else {
+            self.strand(from, to, due);
+            return None;
+        };
         self.queue.schedule_message(arrives_at, due);
         Some(arrives_at)
+    }
+
+    #[cold]
+    fn strand(&mut self, from: Party, to: Party, due: Due) {
+        if self.plan.outlasts_partitions(from, to, self.now) {
+            self.stranded.push((from, to, due));
+        }
+    }
+
+    /// Ends a partition or delay.
+    pub fn heal(&mut self, fault: u16) {
+        self.network.heal(fault);
+        self.charge(8 * self.stranded.len());
+        for (from, to, due) in std::mem::take(&mut self.stranded) {
+            self.post(from, to, due);
+        }
+    }
+
+    /// What a dead party's connections had not delivered is gone.
+    pub fn forget(&mut self, party: Party) {
+        self.charge(self.stranded.len());
+        self.stranded.retain(|&(from, ..)| from != party);
     }
 
     #[inline]
@@ -134,12 +175,29 @@ impl<S: Sink> Io for Port<'_, '_, S> {
         self.wire.now + self.wire.outlooks[usize::from(self.caller.process)].clock_offset
     }
 
+    #[inline]
+    fn after(&self, gap: Micros, tick: Span) -> Micros {
+        let due = self.wire.now + gap;
+        if tick.high == 0 {
+            due
+        } else {
+            self.wire.outlooks[usize::from(self.caller.process)].wheel.rings_at(due, tick)
+        }
+    }
+
+    #[inline]
+    fn primary(&self) -> u8 {
+        self.wire.outlooks[usize::from(self.caller.process)].primary
+    }
+
     fn voter_count(&self) -> u32 {
         self.wire.voter_count
     }
 
     #[inline]
     fn send(&mut self, voter: u8, message: Message) {
+        // Only one of the two is ever above zero: independent nodes have no failover.
+        let node = voter + message.pinned.unwrap_or(self.primary());
         let (wire, caller) = (&mut *self.wire, self.caller);
         let (from, sent_at) = (Party::process(caller.process.into()), wire.now);
         let envelope = Envelope { message, sent_at, caller };
@@ -147,8 +205,7 @@ impl<S: Sink> Io for Port<'_, '_, S> {
             wire.post(from, Party::DB, Due::Database(DatabaseDue::Token(envelope)));
             return;
         }
-        // Only one of the two is ever above zero: independent nodes have no failover.
-        let node = voter + wire.outlooks[usize::from(caller.process)].primary;
+
         if wire
             .post(from, Party::node(node.into()), Due::Server(node, ServerDue::Request(envelope)))
             .is_none()

@@ -50,7 +50,7 @@ phrases! {
     RANGE = "Range", "范围";
     CLICK_A_CELL = "Click anywhere on the map to load that case.", "点击图上任意位置即可载入对应的情形。";
     ODDS = "Odds over seeds", "不同随机种子下的概率";
-    NOTHING_RANDOM = "Nothing here is random. Type a range, such as 10s..20s, as a start or a length to get odds.", "这个场景没有随机因素。把开始时间或时长写成范围（如 10s..20s）即可计算概率。";
+    NO_RANGES = "Only the timing of libraries and elections varies here. Type a range, such as 10s..20s, as a start or a length to vary that too.", "这个场景里只有库的定时和选举耗时是随机的。把开始时间或时长写成范围（如 10s..20s），它们也会随机变化。";
     PAUSE_PROFILE = "Pause profile", "停顿模型";
     PER_YEAR = "Per year, in a fleet", "整个集群每年的期望";
     DOUBLE_HOLDS_A_YEAR = "Double holds a year", "每年双持有次数";

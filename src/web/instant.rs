@@ -5,7 +5,7 @@ use tiny_sort::stable;
 use super::App;
 use super::dom::{El, el, text};
 use crate::analysis::{Belief, Run, belief_at};
-use crate::draw::{Palette, ranked_keys};
+use crate::draw::Palette;
 use crate::redis::{Answer, Atom, Key};
 use crate::scenario::{MS, Micros, Party};
 use crate::text::{Lang, page, timeline};
@@ -43,8 +43,7 @@ fn store_says(run: &Run, key: Key, time: Micros, lang: Lang) -> String {
 
 impl App {
     pub fn shown_key(&self) -> Key {
-        let run = self.editor.run();
-        self.editor.key.filter(|key| key.index() < run.plan.lock_keys).unwrap_or_else(|| ranked_keys(run)[0])
+        self.editor.run().findings.key_to_show(self.editor.key)
     }
 
     pub fn instant(&self) -> El {

@@ -198,7 +198,7 @@ impl App {
         if run.plan.lock_keys == 1 || self.is_concealed() {
             return El::default();
         }
-        let keys = draw::ranked_keys(run).into_iter().take(LISTED_KEYS);
+        let keys = run.findings.keys.iter().copied().take(LISTED_KEYS);
         let options: Vec<_> =
             keys.map(|key| (key.0.to_string(), run.plan.names.key_text(key).into())).collect();
         select(self.say(page::KEY_SHOWN), &options, &self.shown_key().0.to_string())

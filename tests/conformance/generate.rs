@@ -1,29 +1,52 @@
-//! Pause scenarios that nobody chose.
+//! Scenarios that nobody chose. In each, a fault meets a holder's work, and a rival comes at some time.
 
 use crate::dice::Dice;
 
-pub const COUNT: u64 = 20;
+const LIBRARIES: [(&str, &str); 5] = [
+    ("single", "recipe = 'redisson', version = '3.27.2'"),
+    ("single", "recipe = 'redisson', version = '4.8.0'"),
+    ("single", "recipe = 'redis-py'"),
+    ("independent", "recipe = 'redsync'"),
+    ("independent", "recipe = 'node-redlock'"),
+];
 
-/// The scenario of this seed: a holder is paused somewhere in its work, and a rival comes at some time.
-pub fn pause_scenario(seed: u64) -> String {
+/// The holder is paused.
+pub fn pause(seed: u64) -> String {
+    scenario(seed, |_, _| "kind = 'pause', on = 'A'".into())
+}
+
+/// The network or some nodes fail for a while.
+pub fn other_fault(seed: u64) -> String {
+    scenario(seed, |dice, is_single| {
+        let nodes = if is_single { "'r1'" } else { dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]) };
+        let client = dice.pick(&["'A'", "'B'"]);
+        match dice.between(1, 4) {
+            1 => format!("kind = 'crash', on = {nodes}"),
+            2 => format!("kind = 'pause', on = {nodes}"),
+            3 => format!("kind = 'partition', on = {client}, from = {nodes}"),
+            _ => {
+                format!("kind = 'delay', on = {client}, from = {nodes}, by = '{}ms'", dice.between(50, 2500))
+            }
+        }
+    })
+}
+
+fn scenario(seed: u64, fault: impl Fn(&mut Dice, bool) -> String) -> String {
     let mut dice = Dice::new(seed);
-    // Redisson's timers run up to 100 ms late each, which 2% of a much shorter lease would not cover.
-    let lease = dice.between(15_000, 30_000);
-    let (topology, lock) = [
-        ("single", "recipe = 'redisson', version = '3.27.2'"),
-        ("single", "recipe = 'redisson', version = '4.8.0'"),
-        ("single", "recipe = 'redis-py'"),
-        ("independent", "recipe = 'redsync'"),
-        ("independent", "recipe = 'node-redlock'"),
-    ][seed as usize % 5];
-    let work = dice.between(lease / 4, lease * 3 / 4);
+    let (topology, lock) = LIBRARIES[seed as usize % LIBRARIES.len()];
+    let lease = dice.between(2_000, 12_000);
+    // A watchdog gets the time for several renewals.
+    let work = dice.between(lease / 4, if lock.contains("redisson") { lease * 2 } else { lease });
     let (at, lasts) = (dice.between(200, work), dice.between(lease / 4, lease * 3 / 2));
-    let (rival_start, rival_work) = (dice.between(200, lease * 3 / 2), dice.between(500, lease / 2));
+    let (rival_start, rival_work) = (dice.between(200, work + lease), dice.between(500, lease / 2));
+    let (fault, persistence) = (fault(&mut dice, topology == "single"), dice.pick(&["none", "always"]));
     format!(
-        "redis = {{ topology = '{topology}' }}
+        "duration = '{duration}ms'
+         redis = {{ topology = '{topology}', persistence = '{persistence}' }}
          lock = {{ {lock}, lease = '{lease}ms' }}
          client = [{{ name = 'A', work = '{work}ms' }},
                    {{ name = 'B', start = '{rival_start}ms', work = '{rival_work}ms' }}]
-         fault = [{{ kind = 'pause', on = 'A', at = '{at}ms', for = '{lasts}ms' }}]"
+         fault = [{{ {fault}, at = '{at}ms', for = '{lasts}ms' }}]",
+        duration = work + lasts + lease + rival_work + 10_000
     )
 }

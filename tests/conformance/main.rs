@@ -18,12 +18,14 @@ use leaseline::analysis::Run;
 use leaseline::scenario::{self, MS, Plan, SECOND, Scenario};
 
 use outcome::{Comparison, Outcome};
+use report::Row;
 use system::REDIS_SERIES;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const HOME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance");
 const SEEDS: u64 = 500;
+const GENERATED: u64 = 20;
 const RUNS_OF_A_FAILOVER: usize = 3;
 const ATTEMPTS: usize = 5;
 
@@ -36,9 +38,15 @@ struct Arguments {
     /// Compare commands and scripts
     #[arg(long)]
     commands: bool,
-    /// Play the generated pause scenarios
-    #[arg(long)]
-    generated: bool,
+    /// Play so many generated pause scenarios
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
+    pauses: u64,
+    /// Play so many generated scenarios with other faults
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
+    faults: u64,
+    /// The seed of the first generated scenario
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
     /// How many scenarios run at once
     #[arg(long, default_value_t = 8)]
     jobs: usize,
@@ -49,32 +57,22 @@ struct Case {
     text: String,
 }
 
-impl Case {
-    fn is_gap(&self) -> bool {
-        self.name.starts_with("gaps/")
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
-    Agrees,
-    /// It is in `scenarios/gaps`, which measures what the model leaves out.
-    KnownGap,
-    Fails,
-}
-
 fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::parse();
-    if arguments.paths.is_empty() && !arguments.commands && !arguments.generated {
-        (arguments.commands, arguments.generated) = (true, true);
+    if arguments.paths.is_empty() && !arguments.commands && arguments.pauses + arguments.faults == 0 {
+        (arguments.commands, arguments.pauses, arguments.faults) = (true, GENERATED, GENERATED);
         arguments.paths.push(Path::new(HOME).join("scenarios"));
     }
     let mut cases = Vec::new();
     arguments.paths.iter().try_for_each(|path| collect(path, &mut cases))?;
-    let seeds = (1..=generate::COUNT).filter(|_| arguments.generated);
-    cases.extend(
-        seeds.map(|seed| Case { name: format!("generated/{seed}"), text: generate::pause_scenario(seed) }),
-    );
+    let kinds: [(_, _, fn(u64) -> String); 2] =
+        [("pause", arguments.pauses, generate::pause), ("fault", arguments.faults, generate::other_fault)];
+    for (kind, count, generate) in kinds {
+        let seeds = arguments.seed..arguments.seed + count;
+        cases.extend(
+            seeds.map(|seed| Case { name: format!("generated/{kind}-{seed}"), text: generate(seed) }),
+        );
+    }
     let commands_agree = !arguments.commands || compare_commands();
     let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, arguments.jobs);
     Ok(if commands_agree && scenarios_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -116,29 +114,22 @@ fn compare_scenarios(cases: &[Case], jobs: usize) -> bool {
         for _ in 0..jobs.max(1) {
             scope.spawn(|| {
                 while let Some((index, case)) = next() {
-                    let (standing, row) = match compare(case) {
-                        Ok((true, row)) => (Standing::Agrees, row),
-                        Ok((false, row)) if case.is_gap() => (Standing::KnownGap, row),
-                        Ok((false, row)) => (Standing::Fails, row),
-                        Err(error) => (Standing::Fails, format!("| {} | did not run: {error} |", case.name)),
-                    };
-                    eprintln!("{row}");
-                    rows.lock().unwrap().push((standing, index, row));
+                    let row =
+                        compare(case).unwrap_or_else(|error| Row::failure(&case.name, &error.to_string()));
+                    eprintln!("{}", row.text);
+                    rows.lock().unwrap().push((index, row));
                 }
             });
         }
     });
     let mut rows = rows.into_inner().unwrap();
-    rows.sort();
-    println!("\n{}", report::HEADER);
-    rows.iter().for_each(|(_, _, row)| println!("{row}"));
-    let [agree, gaps, fail] = [Standing::Agrees, Standing::KnownGap, Standing::Fails]
-        .map(|standing| rows.iter().filter(|row| row.0 == standing).count());
-    println!("\nScenarios that agree: {agree}. Known gaps that do not: {gaps}. Failures: {fail}.");
-    fail == 0
+    rows.sort_by_key(|(index, row)| (!row.agrees, *index));
+    let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
+    println!("\n{}", report::table(&rows));
+    rows.iter().all(|row| row.agrees)
 }
 
-fn compare(case: &Case) -> Result<(bool, String)> {
+fn compare(case: &Case) -> Result<Row> {
     let (scenario, mut plan) = scenario::load(&case.text).map_err(|error| format!("{error:?}"))?;
     if plan.duration.is_none() {
         // A real run that takes longer must be seen to end.
@@ -148,20 +139,22 @@ fn compare(case: &Case) -> Result<(bool, String)> {
     // The name picks the Redis, so that both get their share and a scenario always has the same.
     let series = REDIS_SERIES[case.name.bytes().map(usize::from).sum::<usize>() % REDIS_SERIES.len()];
     let mut folder = tempfile::Builder::new().prefix("leaseline-").tempdir()?;
-    let runs = if predicted[0].promotions.is_empty() { 1 } else { RUNS_OF_A_FAILOVER };
-    let judge = |measured| Comparison::new(predicted.clone(), measured, outcome::tolerance(&plan));
-    // One run of a failover cannot be judged alone, and a gap is not expected to agree.
-    let is_off = |run: &Outcome| runs == 1 && !case.is_gap() && !judge(vec![run.clone()]).agrees();
+    let elects = predicted[0].shape.spans.iter().any(|name| name == outcome::PROMOTION);
+    let runs = if elects { RUNS_OF_A_FAILOVER } else { 1 };
+    std::fs::write(folder.path().join("scenario.toml"), &case.text)?;
+    let judge =
+        |measured| Comparison { predicted: &predicted, measured, tolerance: outcome::tolerance(&plan) };
+    // One run of a failover cannot be judged alone.
+    let is_off = |run: &Outcome| !elects && !judge(vec![run.clone()]).agrees();
     let played = (1..=runs).map(|run| {
-        play_on_time(case, &scenario, &plan, series, &folder.path().join(run.to_string()), is_off, runs > 1)
+        play_on_time(case, &scenario, &plan, series, &folder.path().join(run.to_string()), is_off, elects)
     });
     let comparison = played.collect::<Result<_>>().map(judge);
     if !comparison.as_ref().is_ok_and(Comparison::agrees) {
         folder.disable_cleanup(true);
         eprintln!("{}: logs are in {}", case.name, folder.path().display());
     }
-    let comparison = comparison?;
-    Ok((comparison.agrees(), report::row(&case.name, &plan, series, &comparison)))
+    Ok(Row::new(&case.name, &plan, series, &comparison?))
 }
 
 fn simulations(plan: &Plan) -> impl Iterator<Item = Run> {
@@ -192,7 +185,7 @@ fn play_on_time(
         std::fs::write(folder.join("trace"), events.concat())?;
         let outcome = Outcome::of(&played.run);
         // Sentinels sometimes split their vote, and then wait minutes. That is another scenario.
-        if elects && outcome.promotions.is_empty() && attempt < ATTEMPTS {
+        if elects && played.run.findings.history.primaries.len() == 1 && attempt < ATTEMPTS {
             eprintln!("{}: nobody was elected in attempt {attempt}", case.name);
             continue;
         }

@@ -4,6 +4,7 @@ use leaseline::analysis::{Activity, Run, Verdict};
 use leaseline::scenario::{Amount, MS, Measure, Micros, Plan, Recipe};
 
 pub const ENDS: &str = "ends";
+pub const PROMOTION: &str = "promotion";
 
 const COUNTS: [Measure; 8] = [
     Measure::Stuck,
@@ -27,7 +28,7 @@ pub fn tolerance(plan: &Plan) -> Micros {
 pub struct Shape {
     pub verdict: Verdict,
     pub counts: Vec<(&'static str, Amount)>,
-    /// The name of each window, then of each hold, then of each job's end.
+    /// The name of each window, then of each promotion, hold and job's end.
     pub spans: Vec<String>,
 }
 
@@ -36,7 +37,6 @@ pub struct Outcome {
     pub shape: Shape,
     /// Where each span begins and ends.
     pub edges: Vec<Micros>,
-    pub promotions: Vec<Micros>,
 }
 
 impl Outcome {
@@ -58,7 +58,9 @@ impl Outcome {
         }
         holds.sort();
         ends.sort();
-        let (spans, edges): (_, Vec<_>) = windows.chain(holds).chain(ends).unzip();
+        let promotions =
+            findings.history.primaries[1..].iter().map(|primary| (PROMOTION.into(), [primary.0; 2]));
+        let (spans, edges): (_, Vec<_>) = windows.chain(promotions).chain(holds).chain(ends).unzip();
         // RedissonRedLock's unlock tells its caller nothing.
         let hides_unlocks = run.plan.rules.iter().any(|rules| rules.recipe == Recipe::RedissonRedlock);
         let counts = COUNTS.iter().filter(|&&count| !(hides_unlocks && count == Measure::UnlockFailures));
@@ -66,7 +68,6 @@ impl Outcome {
         Outcome {
             shape: Shape { verdict: findings.measures.verdict(), counts, spans },
             edges: edges.concat(),
-            promotions: findings.history.primaries[1..].iter().map(|primary| primary.0).collect(),
         }
     }
 }
@@ -76,9 +77,10 @@ impl Outcome {
 pub struct Spread(pub Micros, pub Micros);
 
 impl Spread {
-    /// One for each of the times that the runs have in common.
-    pub fn of<'a>(runs: impl Iterator<Item = &'a Vec<Micros>>) -> Vec<Spread> {
-        let each = runs.map(|times| times.iter().map(|&time| Spread(time, time)).collect::<Vec<_>>());
+    /// One for each edge of the runs that have this shape. Empty if none has.
+    pub fn of(runs: &[Outcome], shape: &Shape) -> Vec<Spread> {
+        let alike = runs.iter().filter(|run| run.shape == *shape);
+        let each = alike.map(|run| run.edges.iter().map(|&time| Spread(time, time)).collect::<Vec<_>>());
         let widen = |a: Vec<Spread>, b| {
             a.into_iter().zip(b).map(|(a, b): (Spread, Spread)| Spread(a.0.min(b.0), a.1.max(b.1))).collect()
         };
@@ -91,30 +93,33 @@ impl Spread {
 }
 
 /// The simulation over many seeds beside the real runs.
-pub struct Comparison {
-    pub predicted: Vec<Outcome>,
+pub struct Comparison<'a> {
+    /// The default seed comes first.
+    pub predicted: &'a [Outcome],
     pub measured: Vec<Outcome>,
     pub tolerance: Micros,
 }
 
-impl Comparison {
-    /// Keeps the seeds that went the way the first real run did, if any did.
-    pub fn new(mut predicted: Vec<Outcome>, measured: Vec<Outcome>, tolerance: Micros) -> Self {
-        let is_like = |shape: &Shape| predicted.iter().any(|outcome| outcome.shape == *shape);
-        let shape = if is_like(&measured[0].shape) { &measured[0] } else { &predicted[0] }.shape.clone();
-        predicted.retain(|outcome| outcome.shape == shape);
-        Comparison { predicted, measured, tolerance }
+impl Comparison<'_> {
+    /// How far apart the worst edge is, among the seeds and real runs that went this way. `None` if no seed did.
+    pub fn error_of(&self, shape: &Shape) -> Option<Micros> {
+        let [predicted, measured] = [self.predicted, &self.measured].map(|runs| Spread::of(runs, shape));
+        let worst = predicted.into_iter().zip(measured).map(|(ours, real)| ours.distance(real)).max();
+        self.predicted.iter().any(|run| run.shape == *shape).then_some(worst.unwrap_or(0))
     }
 
-    /// How far apart the worst edge is. `None` if the runs differ in more than their times.
-    pub fn error(&self) -> Option<Micros> {
-        let [predicted, measured] =
-            [&self.predicted, &self.measured].map(|runs| Spread::of(runs.iter().map(|run| &run.edges)));
-        let worst = predicted.into_iter().zip(measured).map(|(ours, real)| ours.distance(real)).max();
-        self.measured.iter().all(|run| run.shape == self.predicted[0].shape).then_some(worst.unwrap_or(0))
+    /// The way that a real run went which is furthest from the simulation.
+    pub fn worst_shape(&self) -> &Shape {
+        let shapes = self.measured.iter().map(|run| &run.shape);
+        shapes.max_by_key(|shape| self.error_of(shape).unwrap_or(Micros::MAX)).expect("there is a real run")
     }
 
     pub fn agrees(&self) -> bool {
-        self.error().is_some_and(|error| error <= self.tolerance)
+        self.error_of(self.worst_shape()).is_some_and(|error| error <= self.tolerance)
+    }
+
+    /// Whether the one run that the page shows would agree without the other seeds.
+    pub fn default_seed_agrees(&self) -> bool {
+        Comparison { predicted: &self.predicted[..1], measured: self.measured.clone(), ..*self }.agrees()
     }
 }

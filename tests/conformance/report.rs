@@ -1,43 +1,73 @@
-//! Predicted against measured, as rows of a Markdown table.
+//! Predicted against measured, as a Markdown table.
 
 use leaseline::scenario::{Amount, MS, Plan, SECOND};
 
-use crate::outcome::{Comparison, ENDS, Outcome, Spread};
+use crate::outcome::{Comparison, ENDS, Outcome, PROMOTION, Shape, Spread};
 
-pub const HEADER: &str = "\
+const HEADER: &str = "\
 | Scenario | Recipe, Redis | Predicted (s) | Measured (s) | Worst edge / allowed (ms) | Agrees |
 |---|---|---|---|---|---|";
 
-pub fn row(name: &str, plan: &Plan, series: &str, comparison: &Comparison) -> String {
-    let rules = &plan.rules[0];
-    let version = rules.version.map(|version| format!(" {version}")).unwrap_or_default();
-    let setting = format!("{}{version}, {series} {}", rules.recipe.word(), plan.servers.topology.word());
-    let (ours, agrees) = (&comparison.predicted, comparison.agrees());
-    // If the real runs differ, the one to show is one that the simulation did not predict.
-    let odd = comparison.measured.iter().find(|run| run.shape != ours[0].shape);
-    let real = odd.map_or(&comparison.measured[..], std::slice::from_ref);
-    let (predicted, measured) = (cell(ours, &real[0], agrees), cell(real, &ours[0], agrees));
-    let error = comparison.error().map_or("–".into(), |error| (error / MS).to_string());
-    let (allowed, agrees) = (comparison.tolerance / MS, if agrees { "yes" } else { "**no**" });
-    format!("| {name} | {setting} | {predicted} | {measured} | {error} / {allowed} | {agrees} |")
+pub struct Row {
+    pub text: String,
+    pub agrees: bool,
+    needs_other_seeds: bool,
 }
 
-/// The verdict, the spans, any promotion, and the counts that differ from the other side's.
-/// A brief cell has the windows, or else the holds, or else the jobs' ends.
-fn cell(runs: &[Outcome], other: &Outcome, is_brief: bool) -> String {
-    let shape = &runs[0].shape;
+impl Row {
+    pub fn new(name: &str, plan: &Plan, series: &str, comparison: &Comparison) -> Self {
+        let rules = &plan.rules[0];
+        let version = rules.version.map(|version| format!(" {version}")).unwrap_or_default();
+        let setting = format!("{}{version}, {series} {}", rules.recipe.word(), plan.servers.topology.word());
+        let (real, agrees) = (comparison.worst_shape(), comparison.agrees());
+        let error = comparison.error_of(real);
+        let ours = if error.is_some() { real } else { &comparison.predicted[0].shape };
+        let predicted = cell(comparison.predicted, ours, real, agrees);
+        let measured = cell(&comparison.measured, real, ours, agrees);
+        let error = error.map_or("–".into(), |error| (error / MS).to_string());
+        let needs_other_seeds = agrees && !comparison.default_seed_agrees();
+        let word = match (agrees, needs_other_seeds) {
+            (false, _) => "**no**",
+            (_, true) => "over seeds",
+            _ => "yes",
+        };
+        let allowed = comparison.tolerance / MS;
+        let text =
+            format!("| {name} | {setting} | {predicted} | {measured} | {error} / {allowed} | {word} |");
+        Row { text, agrees, needs_other_seeds }
+    }
+
+    pub fn failure(name: &str, error: &str) -> Self {
+        Row { text: format!("| {name} | did not run: {error} |"), agrees: false, needs_other_seeds: false }
+    }
+}
+
+pub fn table(rows: &[Row]) -> String {
+    let lines: Vec<_> = rows.iter().map(|row| row.text.as_str()).collect();
+    let agree = rows.iter().filter(|row| row.agrees).count();
+    let over_seeds = rows.iter().filter(|row| row.needs_other_seeds).count();
+    format!(
+        "{HEADER}\n{}\n\n{agree} of {} scenarios agree, {over_seeds} of them only over seeds.",
+        lines.join("\n"),
+        rows.len()
+    )
+}
+
+/// The verdict, how many runs went this way if not all, the spans, and the counts that differ from the other side's.
+/// A brief cell has any promotion and the windows, or else the holds, or else the jobs' ends.
+fn cell(runs: &[Outcome], shape: &Shape, other: &Shape, is_brief: bool) -> String {
+    let alike = runs.iter().filter(|run| run.shape == *shape).count();
+    let share = if alike < runs.len() { format!(" in {alike} of {}", runs.len()) } else { String::new() };
+    let mut parts = vec![format!("**{}**{share}", shape.verdict.word())];
     let rank = |name: &String| (name.contains(' '), name.ends_with(ENDS));
-    let edges = Spread::of(runs.iter().map(|run| &run.edges));
-    let mut parts = vec![format!("**{}**", shape.verdict.word())];
-    for (name, edges) in shape.spans.iter().zip(edges.chunks(2)) {
-        if !is_brief || rank(name) == rank(&shape.spans[0]) {
-            let shown = if name.ends_with(ENDS) { &edges[1..] } else { edges };
+    let foremost = shape.spans.iter().find(|name| *name != PROMOTION).map(rank);
+    for (name, edges) in shape.spans.iter().zip(Spread::of(runs, shape).chunks(2)) {
+        if !is_brief || name == PROMOTION || Some(rank(name)) == foremost {
+            let shown = if name.ends_with(ENDS) || name == PROMOTION { &edges[1..] } else { edges };
             parts.push(format!("{name} {}", shown.iter().map(seconds).collect::<Vec<_>>().join("–")));
         }
     }
-    let promotions = Spread::of(runs.iter().map(|run| &run.promotions));
-    parts.extend(promotions.iter().map(|at| format!("promotion {}", seconds(at))));
-    for (name, amount) in shape.counts.iter().filter(|count| !other.shape.counts.contains(count)) {
+    for (name, amount) in shape.counts.iter().filter(|count| !other.counts.contains(count)) {
         parts.push(match amount {
             Amount::Count(count) => format!("{name} {count}"),
             _ => format!("{name} {}", *amount == Amount::Flag(true)),

@@ -10,11 +10,12 @@ cases! {
         expect = { stale = '7.7s', double_hold = '5s', lock_wait_p99 = '32.2s', within = '150ms' }"
         => Why::NotReplicated { promoted: 1 },
 
-    cluster_detects_sooner_and_tells_clients_later: "
+    // Down at 2, promoted 15 + 4.6 s later, and known to B 2.5 s after that.
+    cluster_detects_sooner_and_elects_later: "
         redis = { topology = 'cluster', replication_lag = '5s' }
         lock = { recipe = 'set-nx', lease = '1m' }
         fault = [{ kind = 'failover', at = '2s' }]
-        expect = { stale = '22.7s', lock_wait_p99 = '21.3s', within = '150ms' }",
+        expect = { stale = '18.4s', lock_wait_p99 = '23.1s', within = '150ms' }",
 
     failover_right_after_the_grant: "
         redis = { topology = 'sentinel', replication_lag = '5ms' }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use leaseline::analysis::{Measures, measure};
 use leaseline::redis::{Error, Keyspace, Layout, Op, Reply, Request};
-use leaseline::scenario::{Recipe, is_checked_against_real};
+use leaseline::scenario::{MS, Micros, Plan, Recipe, is_checked_against_real};
 
 use crate::support::{entries, load};
 
@@ -94,6 +95,135 @@ cases! {
         lock = { recipe = 'node-redlock', lease = '1s' }
         client = [{ name = 'A', work = '2s' }]
         expect = { commands = 60, lock_unlock_fail_total = 1 }",
+
+    // Renewals come every 1.1 s, so the eighteenth is at 19.7.
+    old_redisson_renews_a_tick_late: "
+        lock = { version = '3.27.2', lease = '3s' }
+        client = [{ name = 'A', work = '30s' }]
+        fault = [{ kind = 'crash', on = 'A', at = '19.95s' }]
+        expect = { orphan = '2.75s', lock_renew_total = 18, within = '10ms' }",
+
+    a_short_timeout_makes_the_tick_short: "
+        lock = { version = '3.27.2', lease = '3s', timeout = '250ms' }
+        client = [{ name = 'A', work = '30s' }]
+        fault = [{ kind = 'crash', on = 'A', at = '19.95s' }]
+        expect = { orphan = '2.5s', lock_renew_total = 19, within = '10ms' }",
+
+    // The renewal of 7 is resent until 19.8, long after the client has found the new primary.
+    old_resends_stay_with_a_dead_cluster_primary: "
+        redis = { topology = 'cluster', down_after = '2s' }
+        lock = { version = '3.27.2', lease = '21s', resends = 8 }
+        client = [{ name = 'A', work = '25s' }]
+        fault = [{ kind = 'failover', at = '6s' }]
+        expect = { stale = '4s', lock_renew_total = 0 }",
+
+    old_resends_follow_a_sentinel_failover: "
+        redis = { topology = 'sentinel', down_after = '2s' }
+        lock = { version = '3.27.2', lease = '21s', resends = 8 }
+        client = [{ name = 'A', work = '25s' }]
+        fault = [{ kind = 'failover', at = '6s' }]
+        expect = { stale = '0s' }",
+
+    new_resends_follow_a_cluster_failover: "
+        redis = { topology = 'cluster', down_after = '2s' }
+        lock = { version = '3.52.0', lease = '21s', resends = 8 }
+        client = [{ name = 'A', work = '25s' }]
+        fault = [{ kind = 'failover', at = '6s' }]
+        expect = { stale = '0s' }",
+
+    // Waiting for two replicas, as before the failover, would take a second.
+    a_cluster_client_counts_replicas_again_after_a_failover: "
+        redis = { topology = 'cluster', down_after = '2s' }
+        client = [{ name = 'A', steps = ['lock', 'unlock', 'work 10s', 'lock', 'unlock'] }]
+        fault = [{ kind = 'failover', at = '1s' }]
+        expect = { lock_wait_p99 = '0s', lock_acquire_fail_total = 0 }",
+
+    // The seventh attempt is the first after the restart: 6.35 s, and up to 0.2 s more for each.
+    ioredis_keeps_requests_until_it_has_reconnected: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'node-redlock' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'crash', on = ['r3', 'r4', 'r5'], at = '0s', for = '5s' }]
+        expect = { lock_wait_p99 = '7.05s', within = '700ms', writes = 1, commands = 10 }",
+
+    // The try fails at the 20th attempt, and the release that follows at the 41st.
+    ioredis_fails_what_it_has_kept_for_twenty_attempts: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'node-redlock', tries = 1 }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'crash', on = ['r3', 'r4', 'r5'], at = '0s' }]
+        expect = { lock_wait_p99 = '180.4s', within = '2s', lock_acquire_fail_total = 1 }",
+
+    what_ioredis_kept_dies_with_its_process: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'node-redlock' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'crash', on = ['r3', 'r4', 'r5'], at = '0s', for = '5s' },
+                 { kind = 'crash', on = 'A', at = '1s', for = '1s' }]
+        expect = { commands = 2, orphan = '0s' }",
+
+    a_client_with_no_timeout_gets_through_after_a_partition: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'node-redlock' }
+        client = [{ name = 'A', start = '1s' }]
+        fault = [{ kind = 'partition', on = 'A', from = ['r3', 'r4', 'r5'], at = '0s', for = '5s' }]
+        expect = { lock_wait_p99 = '4s', writes = 1, orphan = '0s' }",
+}
+
+/// The least and the most of something over 300 seeds.
+fn extremes(text: &str, of: impl Fn(Measures) -> Micros) -> (Micros, Micros) {
+    let plan = load(text).1;
+    let values: BTreeSet<_> = (1..=300).map(|seed| of(measure(&plan, seed))).collect();
+    (*values.first().unwrap(), *values.last().unwrap())
+}
+
+#[test]
+fn other_seeds_move_the_wheel_by_up_to_a_tick() {
+    let after_one_renewal = |version| {
+        let text = format!(
+            "lock = {{ version = '{version}' }}
+             client = [{{ name = 'A', work = '30s' }}]
+             fault = [{{ kind = 'crash', on = 'A', at = '15s' }}]"
+        );
+        let (least, most) = extremes(&text, |measures| measures.orphan);
+        (least / MS, most / (10 * MS))
+    };
+    assert_eq!(after_one_renewal("3.27.2"), (25_004, 2_510));
+    assert_eq!(after_one_renewal("4.7.0"), (25_004, 2_505));
+}
+
+#[test]
+fn only_in_a_jvm_can_a_reply_lose_to_its_timeout_after_a_pause() {
+    let failures = |recipe| {
+        let text = format!(
+            "lock = {{ recipe = '{recipe}', wait = '0s' }}
+             client = [{{ name = 'A' }}]
+             fault = [{{ kind = 'pause', on = 'A', at = '1ms', for = '6s' }}]"
+        );
+        assert_eq!(measure(&load(&text).1, Plan::DEFAULT_SEED).acquire_failures, 0);
+        extremes(&text, |measures| measures.acquire_failures as Micros)
+    };
+    assert_eq!(failures("redisson"), (0, 1));
+    assert_eq!(failures("set-nx"), (0, 0));
+}
+
+#[test]
+fn elections_vary_with_the_seed_unless_the_fault_gives_its_length() {
+    // The replicas never get the key, so the hold is stale from the promotion on.
+    let promotion = |topology, fault| {
+        let text = format!(
+            "redis = {{ topology = '{topology}', down_after = '5s', replication_lag = '1m' }}
+             lock = {{ recipe = 'set-nx' }}
+             client = [{{ name = 'A', steps = ['lock', 'work 20s'] }}]
+             fault = [{{ {fault}, at = '1s' }}]"
+        );
+        let (least, most) = extremes(&text, |measures| 20_002 * MS - measures.stale);
+        [least, most].map(|time| (time + 50 * MS) / (100 * MS))
+    };
+    assert_eq!(promotion("cluster", "kind = 'failover'"), [70, 105]);
+    assert_eq!(promotion("cluster", "kind = 'failover', for = '5s'"), [60, 60]);
+    assert_eq!(promotion("sentinel", "kind = 'crash', on = 'r1'"), [62, 64]);
+    assert_eq!(promotion("sentinel", "kind = 'pause', on = 'r1', for = '1m'"), [62, 74]);
 }
 
 #[test]
@@ -107,8 +237,7 @@ fn a_ttl_of_zero_is_an_error_unless_the_write_is_refused_first() {
 
 #[test]
 fn a_recipe_is_marked_as_checked_if_it_has_a_conformance_scenario() {
-    let folders =
-        entries("tests/conformance/scenarios").into_iter().filter(|folder| !folder.ends_with("gaps"));
+    let folders = entries("tests/conformance/scenarios").into_iter();
     let plans = folders.flat_map(entries).map(|path| load(&std::fs::read_to_string(path).unwrap()).1);
     let played: BTreeSet<_> = plans.flat_map(|plan| plan.rules).map(|rules| rules.recipe).collect();
     let marked = Recipe::ALL.iter().copied().filter(|&recipe| is_checked_against_real(recipe)).collect();

@@ -41,9 +41,10 @@ cases! {
         fault = [{ kind = 'partition', on = 'A', at = '9s', for = '14s' }]
         expect = { stale = '0s' }",
 
+    // Each of six timers waits for a tick, so the last resend leaves at 24.1.
     old_watchdog_stops_after_the_last_resend: "
         lock = { version = '3.43.0' }
-        fault = [{ kind = 'partition', on = 'A', at = '9s', for = '15s' }]
+        fault = [{ kind = 'partition', on = 'A', at = '9s', for = '15.2s' }]
         expect = { stale = '10s' }"
         => Why::WatchdogGaveUp,
 

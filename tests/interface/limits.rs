@@ -1,8 +1,8 @@
 //! Input past a limit is refused by name, and a run that cannot end is cut short.
 
+use leaseline::analysis::metered;
 use leaseline::analysis::{Verdict, measure};
 use leaseline::scenario::{Cause, Limit, link};
-use leaseline::sim::Sim;
 use leaseline::text::Lang;
 
 use crate::support::load;
@@ -68,7 +68,7 @@ fn events_grow_in_step_with_node_crashes() {
         };
         let faults: String = (0..crashes).map(crash).collect();
         let plan = load(&format!("redis.topology = 'sentinel'\n{CLIENT}{faults}")).1;
-        let mut sim = Sim::new(&plan, 1, ());
+        let mut sim = metered(&plan, 1);
         sim.advance(u64::MAX);
         sim.events()
     });

@@ -2,7 +2,7 @@
 
 use leaseline::analysis::{Run, WindowKind, belief_at, change_effect, fault_effect, measure};
 use leaseline::scenario::*;
-use leaseline::sim::{Event, Sim, ThreadEvent, Trace, simulate};
+use leaseline::sim::{Event, Sim, ThreadEvent, Trace};
 use leaseline::text::Lang;
 use proptest::prelude::*;
 
@@ -30,7 +30,7 @@ fn plain(Generated(scenario): Generated) -> Scenario {
 /// How long each thread's `work` steps took, in order.
 fn work_lengths(plan: &Plan) -> Vec<Vec<Micros>> {
     let (mut lengths, mut since) = (vec![Vec::new(); plan.threads.len()], vec![0; plan.threads.len()]);
-    for (at, event) in simulate(plan).events {
+    for (at, event) in Run::new(plan.clone()).trace.events {
         if let Event::Thread(thread, ThreadEvent::StepDone(action)) = event {
             let began = std::mem::replace(&mut since[thread as usize], at);
             lengths[thread as usize].extend((action == Action::Work).then_some(at - began));
@@ -44,7 +44,7 @@ proptest! {
 
     #[test]
     fn a_run_is_the_same_whole_or_in_slices(generated in scenario(), slice in 1..500u64) {
-        let (whole, plan) = (simulate(&generated.plan()), generated.plan());
+        let (whole, plan) = (Run::new(generated.plan()).trace, generated.plan());
         let mut sim = Sim::new(&plan, plan.seed, Trace::default());
         while !sim.advance(slice) {}
         prop_assert!(sim.run() == whole);

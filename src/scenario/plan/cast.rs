@@ -215,7 +215,7 @@ impl Plan {
                 |&section: &Section| scenario.field(Place { section, key }).is_some_and(Field::is_set);
             cause.at(suspects.find(sets_it).unwrap_or(Section::Lock), key)
         };
-        let rules = Rules::new(settings, self.servers.has_replicas()).map_err(blame)?;
+        let rules = Rules::new(settings).map_err(blame)?.on(&self.servers);
         if rules.store != Store::None && (rules.store == Store::Consensus) != self.servers.consensus {
             let other_store = if self.servers.consensus { self.servers.recipe } else { rules.recipe };
             return Err(blame((Cause::NotRedis(other_store), "recipe")));

@@ -6,7 +6,7 @@ mod servers;
 
 pub use cast::{Process, Thread, is_reserved_name};
 pub use faults::{Onset, PlannedFault, can_hit};
-pub use servers::Servers;
+pub use servers::{Servers, Varying};
 
 use super::time::{LONGEST, MINUTE};
 use super::*;
@@ -77,10 +77,11 @@ pub struct Plan {
 impl Plan {
     /// How long a run with no `duration` may go on after everything that the file plans.
     pub const GRACE: Micros = 5 * MINUTE;
+    pub const DEFAULT_SEED: u64 = 1;
 
     pub fn new(scenario: &Scenario) -> Result<Plan, Error> {
         let mut plan = Plan {
-            seed: scenario.seed.unwrap_or(1),
+            seed: scenario.seed.unwrap_or(Self::DEFAULT_SEED),
             clock: scenario.zero_clock(),
             duration: scenario.duration.map(|duration| duration.0),
             latency: scenario.network.latency.unwrap_or(Span::exactly(MS)),
@@ -116,6 +117,17 @@ impl Plan {
         let detector = self.servers.is_replicated().then_some(Party::SENTINEL);
         let nodes = (0..self.servers.nodes).map(Party::node);
         (0..self.processes.len()).map(Party::process).chain(nodes).chain(detector).chain([Party::DB])
+    }
+
+    /// The rules of the lock calls that a process starts then.
+    pub fn rules_of(&self, process: usize, at: Micros) -> &Rules {
+        &self.rules[usize::from(self.processes[process].rules_at(at))]
+    }
+
+    /// Whether these are a node and a client with no reply timeout. TCP delivers what they sent in a partition after it.
+    pub fn outlasts_partitions(&self, a: Party, b: Party, at: Micros) -> bool {
+        let process = a.max(b).as_process().filter(|_| a.min(b).as_node().is_some());
+        process.is_some_and(|process| self.rules_of(process, at).timeout.is_none())
     }
 
     /// The name that a file uses for a party.

@@ -17,6 +17,14 @@ pub struct Servers {
     pub max_lag: Micros,
 }
 
+/// A time that a real system leaves to chance.
+#[derive(Clone, Copy, Debug)]
+pub struct Varying {
+    /// What the default seed gets. The others draw from the range.
+    pub usual: Micros,
+    pub range: Span,
+}
+
 impl Servers {
     pub const ELECTION: Micros = 300 * MS;
 
@@ -80,14 +88,34 @@ impl Servers {
         if self.topology == Topology::Independent { self.nodes } else { 1 }
     }
 
-    /// From a primary's death to the promotion, unless the fault says otherwise.
-    pub fn failover_time(&self) -> Micros {
-        self.down_after + Self::ELECTION
+    /// From the end of `down_after` to the promotion. A primary that went silent takes longer to miss than one
+    /// whose connections broke. `docs/fidelity.md` has the measurements.
+    pub fn election(&self, has_crashed: bool) -> Varying {
+        let (usual, low, high) = match self.topology {
+            _ if self.consensus => (Self::ELECTION, Self::ELECTION, Self::ELECTION),
+            // The news spreads with pings, which are up to half of `down_after` apart.
+            Topology::Cluster => {
+                let tenth = self.down_after.min(12 * SECOND) / 10;
+                (SECOND + 3 * tenth, 500 * MS + tenth, 2 * SECOND + 5 * tenth)
+            }
+            _ => (Self::ELECTION, 200 * MS, if has_crashed { 450 * MS } else { 1400 * MS }),
+        };
+        Varying { usual, range: Span::between(low, high) }
     }
 
-    /// From a promotion until clients use the new primary.
-    pub fn discovery_time(&self) -> Micros {
-        if self.topology == Topology::Cluster { 5 * SECOND } else { 900 * MS }
+    /// From a primary's death to the promotion, usually.
+    pub fn failover_time(&self) -> Micros {
+        self.down_after + self.election(true).usual
+    }
+
+    /// From a promotion until a client uses the new primary. Cluster's clients ask every five seconds.
+    pub fn discovery(&self) -> Varying {
+        match self.topology {
+            Topology::Cluster if !self.consensus => {
+                Varying { usual: 2500 * MS, range: Span::between(0, 5 * SECOND) }
+            }
+            _ => Varying { usual: 900 * MS, range: Span::exactly(900 * MS) },
+        }
     }
 
     /// How long a replaced primary goes on taking writes once it can be reached again.

@@ -1,7 +1,7 @@
 //! The failure detector: it notices a lost primary, promotes a replica, and brings the rest into line.
 
 use super::{Reached, Store};
-use crate::scenario::{Micros, Party, Servers};
+use crate::scenario::{Micros, Party, Topology};
 use crate::sim::due::{Due, TopologyDue};
 use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
@@ -86,7 +86,9 @@ impl Store<'_> {
             Phase::Watching if lost && self.has_come(self.primary, deadline, wire) => {
                 self.detector.phase = Phase::Electing;
                 let promote = TopologyDue::Promote { to: None, fault: None };
-                wire.queue.schedule(wire.now + Servers::ELECTION, Rank::Fault, Due::Topology(promote));
+                let election =
+                    wire.elections.pick(self.plan.servers.election(self.nodes[self.primary].down > 0));
+                wire.queue.schedule(wire.now + election, Rank::Fault, Due::Topology(promote));
             }
             Phase::Stranded { fault } if lost => self.promote(None, fault, wire),
             Phase::Stranded { .. } => self.detector.phase = Phase::Watching,
@@ -166,7 +168,7 @@ impl Store<'_> {
             if usize::from(wire.outlooks[process].primary) != self.primary && self.informs(process, wire) {
                 let discover = TopologyDue::Discover { process: process as u16 };
                 wire.queue.schedule(
-                    wire.now + self.plan.servers.discovery_time(),
+                    wire.now + wire.outlooks[process].discovery,
                     Rank::Expiry,
                     Due::Topology(discover),
                 );
@@ -184,6 +186,10 @@ impl Store<'_> {
             return;
         }
         let old = usize::from(std::mem::replace(&mut wire.outlooks[process].primary, self.primary as u8));
+        // To a Cluster's client, the new primary is a new shard, with replicas yet to be counted.
+        if self.plan.servers.topology == Topology::Cluster {
+            self.known_replicas[process] = None;
+        }
         for sibling in self.plan.processes[process].threads.clone() {
             let key = self.plan.threads[sibling].key;
             if self.nodes[old].channels.unsubscribe(key, sibling as u32) {

@@ -63,10 +63,11 @@ impl Store<'_> {
 
     /// The node keeps its last contents until it restarts.
     pub fn crash(&mut self, index: usize, power_loss: bool, wire: &mut Wire<impl Sink>) {
-        let node = &mut self.nodes[index];
-        if node.down == 0 {
-            node.crashed_at = wire.now;
+        if self.nodes[index].down == 0 {
+            self.nodes[index].crashed_at = wire.now;
+            self.hang_up(index, wire);
         }
+        let node = &mut self.nodes[index];
         node.down += 1;
         node.inbox.clear();
         node.waiting.clear();
@@ -84,8 +85,7 @@ impl Store<'_> {
         if node.down > 0 {
             return;
         }
-        let (since, rules) = (node.crashed_at, self.plan.rules.iter());
-        node.reconnected_at = rules.map(|rules| since + rules.reconnected_after(wire.now - since)).collect();
+        node.restarted_at = wire.now;
         let kept = match &mut node.disk {
             Some(disk) if disk.lost_power => Some(std::mem::take(&mut disk.synced)),
             _ => (self.plan.servers.persistence == Persistence::None).then(Keyspace::default),

@@ -3,6 +3,7 @@
 mod failover;
 mod keys;
 mod lifecycle;
+mod redial;
 mod replication;
 mod requests;
 mod sessions;
@@ -11,6 +12,7 @@ use std::collections::VecDeque;
 
 use failover::Detector;
 use lifecycle::Disk;
+use redial::Redial;
 use replication::{Link, Waiting};
 use sessions::Line;
 
@@ -29,10 +31,11 @@ struct Node {
     /// Faults can overlap, so these count the faults in force.
     down: u32,
     paused: u32,
-    /// When it last went down.
+    /// When it last went down, and came back.
     crashed_at: Micros,
-    /// For each set of rules, when its clients have reconnected. Empty until the node restarts.
-    reconnected_at: Vec<Micros>,
+    restarted_at: Micros,
+    /// By process. Empty until the node crashes.
+    redials: Vec<Option<Redial>>,
     inbox: Vec<ServerDue>,
     /// Each lock key as the trace last showed it, and when its expiry will next be looked at.
     shown: Vec<(Option<Stored>, Micros)>,
@@ -173,6 +176,9 @@ impl<'p> Store<'p> {
 
     pub fn disconnect(&mut self, process: usize) {
         for node in &mut self.nodes {
+            if let Some(Some(redial)) = node.redials.get_mut(process) {
+                redial.waiting.clear();
+            }
             for sibling in self.plan.processes[process].threads.clone() {
                 node.channels.unsubscribe(self.plan.threads[sibling].key, sibling as u32);
             }

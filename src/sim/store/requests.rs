@@ -12,7 +12,10 @@ use crate::sim::{Asked, Changer, Exchange, Sink};
 impl Store<'_> {
     #[inline]
     pub(super) fn serve(&mut self, node: usize, envelope: &Envelope, wire: &mut Wire<impl Sink>) {
-        if let Some(error) = self.outage(node, envelope, wire.now) {
+        if !self.nodes[node].redials.is_empty() && self.intercept(node, envelope, wire) {
+            return;
+        }
+        if let Some(error) = self.outage(node, wire.now) {
             return self.refuse(node, envelope, error, wire);
         }
         if self.plan.servers.is_replicated() {
@@ -57,14 +60,12 @@ impl Store<'_> {
         request.run(node.at(now))
     }
 
-    /// Why the node serves this client no request at all.
+    /// Why the node serves no request at all.
     #[inline]
-    fn outage(&self, node: usize, envelope: &Envelope, now: Micros) -> Option<Error> {
+    fn outage(&self, node: usize, now: Micros) -> Option<Error> {
         let (servers, state) = (&self.plan.servers, &self.nodes[node]);
-        let rules = || usize::from(self.plan.processes[usize::from(envelope.caller.process)].rules_at(now));
-        let is_reconnecting = !state.reconnected_at.is_empty() && now < state.reconnected_at[rules()];
         match servers.topology {
-            _ if state.down > 0 || is_reconnecting => Some(Error::Refused),
+            _ if state.down > 0 => Some(Error::Refused),
             _ if servers.consensus => (self.leaderless || node != self.primary).then_some(Error::NoLeader),
             Topology::Cluster if state.reached.lost && now - state.reached.since >= servers.down_after => {
                 Some(Error::ClusterDown)

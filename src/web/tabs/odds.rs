@@ -19,7 +19,7 @@ pub struct State {
     outlook: Option<Outlook>,
 }
 
-fn is_random(plan: &Plan) -> bool {
+fn has_ranges(plan: &Plan) -> bool {
     let jobs = plan
         .jobs
         .iter()
@@ -52,7 +52,7 @@ impl App {
             Job::Odds,
             Box::pin(async move {
                 let (plan, mut odds) = (&input.run.plan, Odds::default());
-                while is_random(plan) && odds.runs < RUNS {
+                while odds.runs < RUNS {
                     odds = odds
                         .plus(Odds::of(&input.pace.measure_as_written(plan, seed_of(plan, odds.runs)).await));
                     input.pace.progress.set((odds.runs as usize, RUNS as usize));
@@ -71,7 +71,6 @@ impl App {
             .zip(odds.proportions())
             .map(|(measure, share)| plain_fact(self.say(terms::measure(measure)), &percent(share)));
         let result = match odds.cut_short {
-            _ if !is_random(&self.editor.run().plan) => self.label("p muted", NOTHING_RANDOM),
             Some(limit) => text("p harm", &lang.limit(limit)),
             None => el("div stack")
                 .with(facts(shares))
@@ -85,6 +84,7 @@ impl App {
                     .with(self.progress(Job::Odds)),
             )
             .with(result)
+            .with(self.label("p small muted", NO_RANGES).only_if(!has_ranges(&self.editor.run().plan)))
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Scenario)) {

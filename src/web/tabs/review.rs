@@ -58,7 +58,7 @@ impl App {
         let lang = self.lang();
         let name = self.label("button link", terms::recipe(*recipe)).enabled(!self.work.is_busy(Job::Review));
         let name = name.click(move |app| app.compare_with(app.tabs.review.recipes[index].1.clone()));
-        let lease = Rules::new(&scenario.clients[0].lock.over(&scenario.lock), false)
+        let lease = Rules::new(&scenario.clients[0].lock.over(&scenario.lock))
             .ok()
             .filter(|rules| rules.store != Store::None);
         let lease = lease

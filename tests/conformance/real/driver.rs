@@ -24,7 +24,7 @@ pub type Replies = Lines<BufReader<ChildStdout>>;
 
 /// The driver for a recipe, and the lock settings that it can pass on to its library.
 fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
-    let rules = &plan.rules[usize::from(plan.processes[process].rules_at(0))];
+    let rules = plan.rules_of(process, 0);
     let python = |script: &str| -> Result<Command> {
         let mut command = Command::new(tool("python/bin/python")?);
         command.arg("-B").arg(format!("{}/drivers/python/{script}", crate::HOME));

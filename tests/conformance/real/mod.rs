@@ -143,8 +143,7 @@ impl Stage {
     }
 
     fn rules(&self, thread: usize) -> &Rules {
-        let plan = self.plan();
-        &plan.rules[usize::from(plan.processes[plan.threads[thread].process].rules_at(0))]
+        self.plan().rules_of(self.plan().threads[thread].process, 0)
     }
 
     fn count_finished(&self) {

@@ -63,7 +63,15 @@ impl Link {
         caller.map_or(Some(0), |&caller| self.network.transit(caller, self.server))
     }
 
-    /// A partition loses bytes. Replication is held back instead, and catches up.
+    /// Replication catches up after a partition, and so does a client that never times out.
+    fn catches_up(&self) -> bool {
+        let plan = &self.network.plan;
+        self.caller
+            .get()
+            .is_some_and(|&it| it.as_node().is_some() || plan.outlasts_partitions(it, self.server, 0))
+    }
+
+    /// A partition loses bytes, or holds them back on a link that catches up.
     fn read_from(self: &Arc<Self>, side: usize, queue: mpsc::Sender<(Micros, Vec<u8>)>) {
         let mut buffer = [0; 16 * 1024];
         while let Ok(length @ 1..) = (&self.ends[side]).read(&mut buffer) {
@@ -72,7 +80,7 @@ impl Link {
             {
                 _ = self.caller.set(caller);
             }
-            while self.transit().is_none() && self.caller.get().is_some_and(|it| it.as_node().is_some()) {
+            while self.transit().is_none() && self.catches_up() {
                 sleep(duration(5 * MS));
             }
             let now = self.network.log.now();

@@ -1,0 +1,40 @@
+//! A process's timer wheel, which rings timers only at its ticks.
+
+use super::random::Chance;
+use crate::scenario::{MS, Micros, SECOND, Span};
+
+pub(super) struct Wheel {
+    /// The time of some tick. Under the default seed, it is that of the first timer to ring.
+    origin: Option<Micros>,
+    /// Picks the tick's length, where the library draws one. Under the default seed, such a wheel is on time.
+    lot: Option<Micros>,
+    chance: Chance,
+}
+
+impl Wheel {
+    pub fn new(mut chance: Chance) -> Self {
+        let [origin, lot] = [(); 2].map(|()| chance.draw(Span::between(0, 10 * SECOND)));
+        Wheel { origin, lot, chance }
+    }
+
+    /// When a timer that is due then rings: at the first tick after that.
+    #[inline]
+    pub fn rings_at(&self, due: Micros, tick: Span) -> Micros {
+        let Some(origin) = self.origin else { return due };
+        let tick = match self.lot {
+            Some(lot) => tick.low + lot % ((tick.high - tick.low) / MS + 1) * MS,
+            None if tick.is_range() => return due,
+            None => tick.low,
+        };
+        due + tick - (due - origin).rem_euclid(tick)
+    }
+
+    pub fn rang(&mut self, now: Micros) {
+        self.origin.get_or_insert(now);
+    }
+
+    /// After a pause, the wheel's thread races the one that reads the sockets.
+    pub fn wakes_first(&mut self) -> bool {
+        self.chance.draw(Span::between(0, 1)) == Some(1)
+    }
+}
