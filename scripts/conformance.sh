@@ -5,6 +5,8 @@ DRIVERS=$PWD/tests/conformance/drivers
 export CONFORMANCE_TOOLS=$TOOLS/conformance
 # The first is the one that the quick check needs.
 REDISSONS=(3.27.2 4.7.0 4.8.0)
+SPRING=7.1.2
+JAVAC_LINT=(--release 17 "-Xlint:all,-path,-classfile" -Werror -proc:none)
 
 is_redis() { [[ $("$1" --version 2>/dev/null) == *" v=$2."* ]]; }
 
@@ -29,19 +31,19 @@ need_redis_servers() {
   need_redis 8 8.8.0
 }
 
-need_redisson() {
-  local home=$CONFORMANCE_TOOLS/redisson-$1
+# need_java_driver LIBRARY VERSION
+need_java_driver() {
+  local home=$CONFORMANCE_TOOLS/$1-$2 sources=("$DRIVERS/java/Protocol.java" "$DRIVERS/java/$1/Driver.java")
   need_program javac openjdk=17 default-jdk-headless
   if [ ! -f "$home/fetched" ]; then
     need_program mvn maven maven
-    mvn --quiet --batch-mode --file "$DRIVERS/java/pom.xml" -Dredisson="$1" -DoutputDirectory="$home" \
+    mvn --quiet --batch-mode --file "$DRIVERS/java/$1/pom.xml" -Dlibrary="$2" -DoutputDirectory="$home" \
       -Dmdep.markersDirectory="$home" dependency:copy-dependencies
     touch "$home/fetched"
   fi
-  if ! cmp -s "$DRIVERS/java/Driver.java" "$home/Driver.java"; then
-    javac --release 17 -Xlint:all,-path,-classfile -Werror -proc:none -XDstringConcat=inline \
-      -cp "$home/*" -d "$home" "$DRIVERS/java/Driver.java"
-    cp "$DRIVERS/java/Driver.java" "$home"
+  if ! cat "${sources[@]}" | cmp -s - "$home/compiled"; then
+    javac "${JAVAC_LINT[@]}" -XDstringConcat=inline -cp "$home/*" -d "$home" "${sources[@]}"
+    cat "${sources[@]}" >"$home/compiled"
   fi
 }
 
@@ -69,9 +71,11 @@ need_node_driver() {
   cp "$home/package-lock.json" "$home/installed.json"
 }
 
-# The root's ESLint covers the Node driver.
+# javac, with every warning an error, lints the Java. The root's ESLint covers the Node driver.
 lint_drivers() {
-  need_redisson "${REDISSONS[0]}"
+  need_java_driver redisson "${REDISSONS[0]}"
+  need_java_driver spring "$SPRING"
+  javac "${JAVAC_LINT[@]}" -d "$CONFORMANCE_TOOLS/workload" tests/gclog/workload/Churn.java
   need_python_driver
   "$CONFORMANCE_TOOLS/python/bin/ruff" check --quiet --no-cache "$DRIVERS/python"
   "$CONFORMANCE_TOOLS/python/bin/ruff" format --quiet --no-cache --diff "$DRIVERS/python"
@@ -87,15 +91,16 @@ run_conformance() {
 }
 
 quick_conformance() {
-  need_redisson "${REDISSONS[0]}"
+  need_java_driver redisson "${REDISSONS[0]}"
   run_conformance --commands tests/conformance/scenarios/redisson/short-pause.toml
 }
 
 conformance() {
   local version
   for version in "${REDISSONS[@]}"; do
-    need_redisson "$version"
+    need_java_driver redisson "$version"
   done
+  need_java_driver spring "$SPRING"
   need_python_driver
   need_go_driver
   need_node_driver

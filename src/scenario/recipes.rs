@@ -10,7 +10,7 @@ const DEFAULT_LEASE: Micros = 30 * SECOND;
 /// Whether `./dev conformance` plays this recipe on real Redis, with the real library if it has one.
 /// The others are modelled from their source.
 pub fn is_checked_against_real(recipe: Recipe) -> bool {
-    !matches!(recipe, Recipe::Spring | Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
+    !matches!(recipe, Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
 }
 
 /// The library's row, for the lease and version that the settings ask for.

@@ -2,23 +2,32 @@
 
 use crate::dice::Dice;
 
-const LIBRARIES: [(&str, &str); 5] = [
+/// Pauses use the first five.
+const LIBRARIES: [(&str, &str); 13] = [
     ("single", "recipe = 'redisson', version = '3.27.2'"),
     ("single", "recipe = 'redisson', version = '4.8.0'"),
     ("single", "recipe = 'redis-py'"),
     ("independent", "recipe = 'redsync'"),
     ("independent", "recipe = 'node-redlock'"),
+    ("sentinel", "recipe = 'redisson', version = '3.27.2'"),
+    ("sentinel", "recipe = 'redisson', version = '4.8.0'"),
+    ("single", "recipe = 'redisson', version = '4.7.0', wait = '3s'"),
+    ("single", "recipe = 'set-nx'"),
+    ("independent", "recipe = 'redlock'"),
+    ("independent", "recipe = 'node-redlock', watchdog = true"),
+    ("independent", "recipe = 'redisson-multi', version = '4.8.0', wait = '0s'"),
+    ("independent", "recipe = 'redisson-redlock', version = '4.8.0', wait = '0s'"),
 ];
 
 /// The holder is paused.
 pub fn pause(seed: u64) -> String {
-    scenario(seed, |_, _| "kind = 'pause', on = 'A'".into())
+    scenario(seed, &LIBRARIES[..5], |_, _| "kind = 'pause', on = 'A'".into())
 }
 
 /// The network or some nodes fail for a while.
 pub fn other_fault(seed: u64) -> String {
-    scenario(seed, |dice, is_single| {
-        let nodes = if is_single { "'r1'" } else { dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]) };
+    scenario(seed, &LIBRARIES, |dice, is_one| {
+        let nodes = if is_one { "'r1'" } else { dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]) };
         let client = dice.pick(&["'A'", "'B'"]);
         match dice.between(1, 4) {
             1 => format!("kind = 'crash', on = {nodes}"),
@@ -31,15 +40,18 @@ pub fn other_fault(seed: u64) -> String {
     })
 }
 
-fn scenario(seed: u64, fault: impl Fn(&mut Dice, bool) -> String) -> String {
+fn scenario(seed: u64, libraries: &[(&str, &str)], fault: impl Fn(&mut Dice, bool) -> String) -> String {
     let mut dice = Dice::new(seed);
-    let (topology, lock) = LIBRARIES[seed as usize % LIBRARIES.len()];
+    let (topology, lock) = libraries[seed as usize % libraries.len()];
     let lease = dice.between(2_000, 12_000);
     // A watchdog gets the time for several renewals.
-    let work = dice.between(lease / 4, if lock.contains("redisson") { lease * 2 } else { lease });
+    let work = dice.between(
+        lease / 4,
+        if lock.contains("redisson") || lock.contains("watchdog") { lease * 2 } else { lease },
+    );
     let (at, lasts) = (dice.between(200, work), dice.between(lease / 4, lease * 3 / 2));
     let (rival_start, rival_work) = (dice.between(200, work + lease), dice.between(500, lease / 2));
-    let (fault, persistence) = (fault(&mut dice, topology == "single"), dice.pick(&["none", "always"]));
+    let (fault, persistence) = (fault(&mut dice, topology != "independent"), dice.pick(&["none", "always"]));
     format!(
         "duration = '{duration}ms'
          redis = {{ topology = '{topology}', persistence = '{persistence}' }}

@@ -30,23 +30,26 @@ fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
         command.arg("-B").arg(format!("{}/drivers/python/{script}", crate::HOME));
         Ok(command)
     };
+    let java = |library: &str| -> Result<Command> {
+        let mut command = Command::new("java");
+        command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx256m", "-cp"]);
+        command.arg(format!("{0}:{0}/*", tool(library)?.display())).arg("Driver");
+        Ok(command)
+    };
     let (topology, is_fenced) = (plan.servers.topology, plan.guard.needs_token());
     let is_plain = !plan.servers.is_replicated() && !is_fenced;
     Ok(match (rules.recipe, rules.version) {
         (recipe, Some(version)) if recipe == Recipe::Redisson || is_plain => {
-            let home = tool(&format!("redisson-{version}"))?;
-            let mut command = Command::new("java");
-            command.args([
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "-Xmx256m",
-                "-cp",
-            ]);
-            command.arg(format!("{0}:{0}/*", home.display())).arg("Driver");
-            (command, "version lease watchdog wait sync timeout resends")
+            (java(&format!("redisson-{version}"))?, "version lease watchdog wait sync timeout resends")
         }
-        _ if plan.processes[process].threads.len() > 1 => return Err("only Redisson runs threads".into()),
+        (Recipe::Spring, _) if is_plain => {
+            let mut keys = plan.processes[process].threads.clone().map(|thread| plan.threads[thread].key);
+            if !keys.all(|key| plan.names.key_text(key).starts_with("spring:")) {
+                return Err("the Spring driver needs keys that begin with `spring:`".into());
+            }
+            (java("spring-7.1.2")?, "lease watchdog wait retry timeout")
+        }
+        _ if plan.processes[process].threads.len() > 1 => return Err("only Java runs threads".into()),
         (Recipe::SetNx, _) if topology != Topology::Cluster => {
             (python("by_hand.py")?, "lease wait retry release timeout")
         }

@@ -117,9 +117,12 @@ impl<'s> Worker<'s> {
     fn use_lock(&mut self, action: Action) -> Result<(), Ending> {
         let plan = self.stage.plan();
         self.lock_calls += u32::from(action == Action::Lock);
-        let serial =
-            if self.stage.rules(self.thread).owner == Owner::Acquisition { self.lock_calls } else { 0 };
-        let owner = Word { stem: plan.threads[self.thread].stem, serial };
+        let stem = plan.threads[self.thread].stem;
+        let owner = match self.stage.rules(self.thread).owner {
+            Owner::Process => Word { stem: plan.processes[self.process].stem, serial: 0 },
+            Owner::Thread => Word { stem, serial: 0 },
+            Owner::Acquisition => Word { stem, serial: self.lock_calls },
+        };
         if action == Action::Lock {
             self.note(ThreadEvent::LockCalled { owner, rules: plan.processes[self.process].rules_at(0) });
         } else if action == Action::Unlock {

@@ -9,7 +9,7 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
-      <version>${redisson}</version>
+      <version>${library}</version>
     </dependency>
   </dependencies>
 </project>

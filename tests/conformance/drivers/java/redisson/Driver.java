@@ -1,14 +1,9 @@
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.redisson.Redisson;
 import org.redisson.RedissonMultiLock;
 import org.redisson.api.RFencedLock;
@@ -17,7 +12,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 
-/** Makes Redisson's lock calls. The protocol is described in real/driver.rs. */
+/** Makes Redisson's lock calls. */
 public final class Driver {
     /** Fewer than the default, because the proxy has threads for each. */
     private static final int IDLE_CONNECTIONS = 8;
@@ -28,10 +23,6 @@ public final class Driver {
 
     private Driver(List<RedissonClient> clients) {
         this.clients = clients;
-    }
-
-    private static Optional<Integer> setting(String name) {
-        return Optional.ofNullable(System.getenv("LOCK_" + name)).map(Integer::valueOf);
     }
 
     private static RedissonClient connect(Optional<Integer> lease, String... addresses) {
@@ -50,8 +41,8 @@ public final class Driver {
             default -> config.useSingleServer().setAddress(addresses[0]).setConnectionMinimumIdleSize(IDLE_CONNECTIONS);
         };
         servers.setClientName(System.getenv("LOCK_CLIENT"));
-        setting("TIMEOUT").ifPresent(servers::setTimeout);
-        setting("RESENDS").ifPresent(servers::setRetryAttempts);
+        Protocol.setting("TIMEOUT").ifPresent(servers::setTimeout);
+        Protocol.setting("RESENDS").ifPresent(servers::setRetryAttempts);
         return Redisson.create(config);
     }
 
@@ -84,21 +75,17 @@ public final class Driver {
         return "yes";
     }
 
-    private String call(String verb, String key) {
-        try {
-            RLock lock = open(key);
-            switch (verb) {
-                case "lock":
-                    return acquire(lock, setting("WAIT"), WATCHDOG ? -1 : setting("LEASE").orElse(30_000));
-                case "check":
-                    return lock.isHeldByCurrentThread() ? "yes" : "no";
-                default:
-                    lock.unlock();
-                    return "yes";
-            }
-        } catch (InterruptedException | RuntimeException error) {
-            error.printStackTrace();
-            return "error";
+    private String call(String verb, String key) throws InterruptedException {
+        RLock lock = open(key);
+        switch (verb) {
+            case "lock":
+                long lease = WATCHDOG ? -1 : Protocol.setting("LEASE").orElse(30_000);
+                return acquire(lock, Protocol.setting("WAIT"), lease);
+            case "check":
+                return lock.isHeldByCurrentThread() ? "yes" : "no";
+            default:
+                lock.unlock();
+                return "yes";
         }
     }
 
@@ -107,7 +94,14 @@ public final class Driver {
         Driver rehearsal = new Driver(connectAll(Optional.of(600)));
         String key = "warm-up:" + System.getenv("LOCK_CLIENT");
         for (int round = 0; round < 20; round++) {
-            List.of("lock", "check", "unlock").forEach(verb -> rehearsal.call(verb, key));
+            for (String verb : List.of("lock", "check", "unlock")) {
+                try {
+                    rehearsal.call(verb, key);
+                } catch (RuntimeException error) {
+                    // A scenario's settings may make these calls fail, which loads classes all the same.
+                    error.printStackTrace();
+                }
+            }
         }
         // Another thread holds the lock, so that this one waits and sees a renewal.
         CompletableFuture.runAsync(() -> rehearsal.open(key).tryLock()).join();
@@ -116,30 +110,16 @@ public final class Driver {
     }
 
     public static void main(String[] arguments) throws Exception {
-        // Threads that Redisson started would keep a failed JVM alive.
-        Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {
-            error.printStackTrace();
-            System.exit(1);
-        });
+        Protocol protocol = new Protocol();
         warmUp();
-        List<RedissonClient> clients = connectAll(setting("LEASE").filter(lease -> lease > 0));
-        List<ExecutorService> threads = new ArrayList<>();
-        for (int number = 0; number < setting("THREADS").orElseThrow(); number++) {
-            threads.add(Executors.newSingleThreadExecutor());
-            long id = threads.get(number).submit(() -> Thread.currentThread().getId()).get();
+        List<RedissonClient> clients = connectAll(Protocol.setting("LEASE").filter(lease -> lease > 0));
+        for (int number = 0; number < protocol.threads.size(); number++) {
+            long id = protocol.threads.get(number).submit(() -> Thread.currentThread().getId()).get();
             for (RedissonClient client : clients) {
                 System.out.println(number + " owner " + client.getId() + ":" + id);
             }
         }
         Driver driver = new Driver(clients);
-        System.gc();
-        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
-        System.out.println("0 ready");
-        for (String line; (line = input.readLine()) != null; ) {
-            String[] words = line.split(" ");
-            threads.get(Integer.parseInt(words[0]))
-                    .execute(() -> System.out.println(words[0] + " " + driver.call(words[1], words[2])));
-        }
-        System.exit(0);
+        protocol.serve((verb, key, owner) -> driver.call(verb, key));
     }
 }
