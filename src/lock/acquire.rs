@@ -13,7 +13,7 @@ impl Locker {
         self.try_once(cx)
     }
 
-    /// The sleep between tries is over.
+    /// The sleep between tries is over, or the wait has run out.
     #[inline]
     pub fn on_alarm(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         match self.state {
@@ -22,6 +22,10 @@ impl Locker {
                 return None;
             }
             State::BackingOff => return self.try_once(cx),
+            State::Subscribing => {
+                self.call.cancel(&mut cx.io);
+                return self.give_up(Done::GaveUp, cx);
+            }
             _ => {}
         }
         if self.listening || cx.rules.local_lock {
@@ -254,6 +258,7 @@ impl Locker {
         // On a server that it could take, the thread would only hear its own undoing.
         let blocking = cx.io.voters() & !self.granted;
         self.ask(State::Subscribing, Op::Subscribe, if blocking == 0 { self.granted } else { blocking }, cx);
+        cx.io.set_alarm(self.gives_up_at);
         None
     }
 }

@@ -7,7 +7,7 @@ use crate::scenario::FanOut;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Call {
     message: Message,
-    asked: Voters,
+    pub asked: Voters,
     waiting: Voters,
     /// Those who get the request again in the next round.
     again: Voters,

@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::*;
 use crate::redis::{Key, Layout, Op, Word};
-use crate::scenario::{FanOut, Release, Retry, Store};
+use crate::scenario::{FanOut, Release, ReleaseOrder, Retry, Store};
 
 /// What a [`Locker`] works with during one reply or timer.
 pub struct Context<'a, I> {
@@ -78,6 +78,8 @@ pub struct Locker {
     pub tried_at: Micros,
     /// The servers that the latest try, or an unlock that goes in turn, has reached.
     pub asked: Voters,
+    /// Those of them that such an unlock freed, and those that refused.
+    released: (Voters, Voters),
     pub(super) gives_up_at: Option<Micros>,
     pub(super) tries: u64,
     pub(super) sync_retries: u8,
@@ -94,12 +96,12 @@ impl Locker {
     }
 
     pub fn unlock(&mut self, cx: &mut Context<impl Io>) {
-        (self.asked, self.tries) = (0, 0);
+        (self.asked, self.released, self.tries) = (0, (0, 0), 0);
         self.release(cx);
     }
 
     pub(super) fn release(&mut self, cx: &mut Context<impl Io>) {
-        let to = self.next_to_ask(cx.rules.releases_in_turn, cx);
+        let to = self.next_to_ask(cx.rules.release_order != ReleaseOrder::Together, cx);
         match cx.rules.release {
             Release::Compare => self.ask(State::Releasing, Op::Release(cx.rules.layout()), to, cx),
             Release::GetDel => self.ask(State::Comparing, ownership_query(cx.rules), to, cx),
@@ -138,7 +140,10 @@ impl Locker {
             State::Expiring => self.on_expiry_set(cx),
             State::Sequencing => self.on_token(cx),
             State::Undoing(next) => self.after_undo(next, cx),
-            State::Subscribing => self.try_once(cx),
+            State::Subscribing => {
+                cx.io.set_alarm(None);
+                self.try_once(cx)
+            }
             State::Checking => self.finish(Done::Checked { held: self.verdict(cx) }, cx),
             State::Comparing if self.call.yes != 0 => {
                 self.ask(State::Releasing, Op::Del, self.call.yes, cx);
@@ -151,11 +156,16 @@ impl Locker {
 
     fn on_released(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
         let rules = cx.rules;
-        let was_ours = self.verdict(cx);
-        if was_ours == Some(true) && self.asked != cx.io.voters() {
-            self.release(cx);
-            return None;
+        if rules.release_order != ReleaseOrder::Together {
+            let stops = rules.release_order == ReleaseOrder::UntilFailure && self.call.yes == 0;
+            self.released = (self.released.0 | self.call.yes, self.released.1 | self.call.no);
+            if self.asked != cx.io.voters() && !stops {
+                self.release(cx);
+                return None;
+            }
+            (self.call.asked, (self.call.yes, self.call.no)) = (cx.io.voters(), self.released);
         }
+        let was_ours = self.verdict(cx);
         self.tries += 1;
         let may_retry = rules.retries_release && rules.tries.is_some_and(|most| self.tries < most);
         if let Retry::Every(gap) = rules.retry
@@ -182,11 +192,8 @@ impl Locker {
     /// Whether enough servers agreed, too many refused, or neither.
     fn verdict(&self, cx: &Context<impl Io>) -> Option<bool> {
         // A lock taken node by node reports itself held only if every node says so.
-        let needed = match self.state {
-            State::Checking if cx.rules.fan_out == FanOut::Sequence => cx.io.voter_count(),
-            State::Releasing if cx.rules.releases_in_turn => 1,
-            _ => cx.needed(),
-        };
+        let needs_all = self.state == State::Checking && cx.rules.fan_out == FanOut::Sequence;
+        let needed = if needs_all { cx.io.voter_count() } else { cx.needed() };
         let agreed = self.call.yes.count_ones() >= needed;
         (agreed || self.call.is_refused(needed)).then_some(agreed)
     }

@@ -29,7 +29,8 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
     let length = lease.unwrap_or(DEFAULT_LEASE);
     let plain = plain(recipe, lease);
     let timeout = settings.timeout.map_or(plain.timeout, |timeout| timeout.0);
-    let redisson = || redisson(plain, settings.version.unwrap_or(DEFAULT_REDISSON), timeout);
+    let version = settings.version.unwrap_or(DEFAULT_REDISSON);
+    let redisson = || redisson(plain, version, timeout);
     let redisson_over = |quorum| Rules {
         quorum: Some(quorum),
         fan_out: FanOut::Sequence,
@@ -61,8 +62,17 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
         Recipe::SetNx => plain,
         Recipe::SetnxExpire => Rules { acquire: Acquire::SetnxThenExpire, lease_optional: false, ..plain },
         Recipe::Redisson => redisson(),
-        Recipe::RedissonMulti => Rules { releases_in_turn: true, ..redisson_over(Quorum::All) },
-        Recipe::RedissonRedlock => redisson_over(Quorum::Majority),
+        Recipe::RedissonMulti => {
+            Rules { release_order: ReleaseOrder::UntilFailure, ..redisson_over(Quorum::All) }
+        }
+        Recipe::RedissonRedlock => Rules {
+            release_order: if version >= Version(3, 15, 1) {
+                ReleaseOrder::InTurn
+            } else {
+                ReleaseOrder::Together
+            },
+            ..redisson_over(Quorum::Majority)
+        },
         Recipe::Redlock => {
             Rules { timeout: Some(50 * MS), holder_timeout: Some(50 * MS), retry: every(50, 150), ..redlock }
         }
@@ -172,7 +182,8 @@ fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
         on_loss: OnLoss::Continue,
         stops_at_local_expiry: false,
         release: Release::Compare,
-        releases_in_turn: false,
+        release_order: ReleaseOrder::Together,
+        renews_while_unlocking: false,
         retries_release: false,
         sync: false,
         sync_needs_all: false,
@@ -218,6 +229,7 @@ fn redisson(plain: Rules, version: Version, timeout: Option<Micros>) -> Rules {
         renew_every: lease.unwrap_or(DEFAULT_LEASE) / 3,
         timer: if since(3, 44, 0) { RenewTimer::Shared } else { RenewTimer::PerKey },
         on_renew_error: if since(3, 44, 0) { OnError::Retry } else { OnError::Stop },
+        renews_while_unlocking: true,
         sync: since(3, 12, 5),
         sync_needs_all: since(3, 16, 7) && !since(3, 17, 5),
         sync_is_checked: since(3, 16, 7),

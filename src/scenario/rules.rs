@@ -15,7 +15,8 @@ pub struct Rules {
     pub owner: Owner,
     /// Threads of one process queue on a local lock before any of them asks Redis.
     pub local_lock: bool,
-    /// The client counts re-entries itself, so only the outer lock and unlock reach the store.
+    /// The client counts re-entries itself, so an inner unlock does not reach the store.
+    /// Nor does an inner lock, unless there is a `local_lock`.
     pub reenters_locally: bool,
     pub lease: Option<Micros>,
     /// Whether the library accepts a key with no TTL.
@@ -49,8 +50,9 @@ pub struct Rules {
     pub stops_at_local_expiry: bool,
 
     pub release: Release,
-    /// Whether unlock goes node by node, and stops at the first that fails.
-    pub releases_in_turn: bool,
+    pub release_order: ReleaseOrder,
+    /// Whether the watchdog runs until unlock returns, and not only until it is called.
+    pub renews_while_unlocking: bool,
     /// Whether an unlock without a quorum is tried again, as often as an acquire is.
     pub retries_release: bool,
 
@@ -123,6 +125,15 @@ pub enum FanOut {
     Race,
     /// One after another, each with its own watchdog.
     Sequence,
+}
+
+/// How an unlock reaches its nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReleaseOrder {
+    Together,
+    InTurn,
+    /// In turn, stopping at the first that fails.
+    UntilFailure,
 }
 
 /// When a failed acquire releases what it may have taken.
@@ -208,6 +219,8 @@ impl Rules {
         // The row replaces a lease of 0 if the library takes that to mean "use the watchdog".
         let zero_means_watchdog = settings.lease == Some(Lease(Some(0))) && row.lease != Some(0);
         let watchdog = zero_means_watchdog || settings.watchdog.unwrap_or(row.watchdog);
+        let is_own_release = settings.release.is_none_or(|it| it == row.release)
+            && settings.quorum.is_none_or(|it| Some(it) == row.quorum);
         let rules = Rules {
             owner: settings.owner.unwrap_or(row.owner),
             token: settings.token.unwrap_or(row.token),
@@ -229,10 +242,7 @@ impl Rules {
             sync: settings.sync.unwrap_or(row.sync) && row.store == Store::Redis,
             timeout: settings.timeout.map_or(row.timeout, |timeout| timeout.0),
             holder_timeout: settings.timeout.map_or(row.holder_timeout, |timeout| timeout.0),
-            releases_in_turn: row.releases_in_turn
-                && settings.release.is_none_or(|it| it == row.release)
-                && settings.quorum.is_none_or(|it| it == Quorum::All),
-
+            release_order: if is_own_release { row.release_order } else { ReleaseOrder::Together },
             resends: settings.resends.map_or(row.resends, |resends| resends.min(u8::MAX.into()) as u8),
             ..row
         };

@@ -33,6 +33,8 @@ pub(super) struct JobState {
     pub rules: u16,
     /// How many locks the job has taken and not yet unlocked.
     pub depth: u32,
+    /// An unlock is under way that stops the watchdogs when it is over.
+    owes_watchdogs: bool,
     lock_calls: u32,
     token: i64,
     /// The version that the job read, and the one that it believes is current.
@@ -72,6 +74,7 @@ impl<'p, S: Sink> Sim<'p, S> {
                     step: 0,
                     rules: process.rules_at(0),
                     depth: 0,
+                    owes_watchdogs: false,
                     lock_calls: 0,
                     token: 0,
                     read: None,
@@ -166,9 +169,9 @@ impl<'p, S: Sink> Sim<'p, S> {
                 ThreadEvent::LockCalled { owner: self.lockers[thread].owner, rules: job.rules },
             ),
             Action::Unlock => {
-                job.depth = job.depth.saturating_sub(1);
+                (job.depth, job.owes_watchdogs) = (job.depth.saturating_sub(1), rules.renews_while_unlocking);
                 self.wire.note(thread, ThreadEvent::UnlockCalled { ends_hold: job.depth == 0 });
-                if !rules.releases_in_turn {
+                if !rules.renews_while_unlocking {
                     self.release_watchdogs(thread, Voters::MAX);
                 }
             }
@@ -183,7 +186,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         self.with_locker(thread, |locker, cx| {
             let is_local = is_inner && cx.rules.reenters_locally;
             match action {
-                Action::Lock if is_local => return Some(Done::Acquired { token }),
+                Action::Lock if is_local && !cx.rules.local_lock => return Some(Done::Acquired { token }),
                 Action::Unlock if is_local => return Some(Done::Unlocked { was_ours: Some(true) }),
                 Action::Lock => return locker.lock(cx),
                 Action::Check => locker.check(cx),
@@ -234,15 +237,19 @@ impl<'p, S: Sink> Sim<'p, S> {
                 self.finish_step(thread);
             }
             Done::GaveUp | Done::Failed => self.end_job(thread, Ending::LockFailed),
-            Done::Unlocked { .. }
-                if self.plan.rules[usize::from(self.jobs[thread].rules)].releases_in_turn =>
-            {
+            Done::Unlocked { .. } => {
                 // The nodes that the unlock did not reach keep their watchdogs.
-                self.release_watchdogs(thread, self.lockers[thread].asked);
+                self.settle_watchdogs(thread, self.lockers[thread].asked);
                 self.finish_step(thread)
             }
-            Done::Checked { held: Some(true) } | Done::Unlocked { .. } => self.finish_step(thread),
+            Done::Checked { held: Some(true) } => self.finish_step(thread),
             Done::Checked { .. } => self.abort(thread),
+        }
+    }
+
+    fn settle_watchdogs(&mut self, thread: usize, lanes: Voters) {
+        if std::mem::take(&mut self.jobs[thread].owes_watchdogs) {
+            self.release_watchdogs(thread, lanes);
         }
     }
 
@@ -307,6 +314,7 @@ impl<'p, S: Sink> Sim<'p, S> {
             locker.abandon(cx);
             None
         });
+        self.settle_watchdogs(thread, Voters::MAX);
         self.wire.note(thread, ThreadEvent::JobEnded(how));
         self.jobs[thread].depth = 0;
         match self.job_of(thread).repeat {

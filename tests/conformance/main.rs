@@ -65,14 +65,14 @@ fn main() -> Result<ExitCode> {
     }
     let mut cases = Vec::new();
     arguments.paths.iter().try_for_each(|path| collect(path, &mut cases))?;
-    let kinds: [(_, _, fn(u64) -> String); 2] =
-        [("pause", arguments.pauses, generate::pause), ("fault", arguments.faults, generate::other_fault)];
-    for (kind, count, generate) in kinds {
+    let mut add_generated = |kind: &str, count: u64, generate: fn(u64) -> String| {
         let seeds = arguments.seed..arguments.seed + count;
         cases.extend(
             seeds.map(|seed| Case { name: format!("generated/{kind}-{seed}"), text: generate(seed) }),
         );
-    }
+    };
+    add_generated("pause", arguments.pauses, generate::pause);
+    add_generated("fault", arguments.faults, generate::other_fault);
     let commands_agree = !arguments.commands || compare_commands();
     let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, arguments.jobs);
     Ok(if commands_agree && scenarios_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -1,6 +1,6 @@
 //! A Redis connection that keeps each reply exactly as it came.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpStream};
 use std::time::Duration;
 
@@ -43,22 +43,27 @@ impl Connection {
     }
 
     pub fn receive(&mut self) -> Result<Answer> {
-        let mut line = String::new();
-        self.0.read_line(&mut line)?;
-        Ok(match line.trim_end_matches("\r\n").split_at_checked(1).ok_or("Redis closed the connection")? {
-            ("+", status) => Answer::Status(status.into()),
-            ("-", message) => Answer::Error(message.into()),
-            (":", number) => Answer::Int(number.parse()?),
-            ("$" | "*", "-1") => Answer::Nil,
-            ("$", length) => {
-                let mut bytes = vec![0; length.parse::<usize>()? + 2];
-                self.0.read_exact(&mut bytes)?;
-                Answer::Bulk(String::from_utf8(bytes[..bytes.len() - 2].into())?)
-            }
-            ("*", length) => {
-                Answer::Array((0..length.parse::<usize>()?).map(|_| self.receive()).collect::<Result<_>>()?)
-            }
-            _ => return Err(format!("not a RESP2 reply: {line}").into()),
-        })
+        read(&mut self.0)
     }
+}
+
+/// One reply, or one command as an array.
+pub fn read(input: &mut impl BufRead) -> Result<Answer> {
+    let mut line = String::new();
+    input.read_line(&mut line)?;
+    Ok(match line.trim_end_matches("\r\n").split_at_checked(1).ok_or("Redis closed the connection")? {
+        ("+", status) => Answer::Status(status.into()),
+        ("-", message) => Answer::Error(message.into()),
+        (":", number) => Answer::Int(number.parse()?),
+        ("$" | "*", "-1") => Answer::Nil,
+        ("$", length) => {
+            let mut bytes = vec![0; length.parse::<usize>()? + 2];
+            input.read_exact(&mut bytes)?;
+            Answer::Bulk(String::from_utf8(bytes[..bytes.len() - 2].into())?)
+        }
+        ("*", length) => {
+            Answer::Array((0..length.parse::<usize>()?).map(|_| read(input)).collect::<Result<_>>()?)
+        }
+        _ => return Err(format!("not a RESP2 reply: {line}").into()),
+    })
 }

@@ -168,6 +168,39 @@ cases! {
         client = [{ name = 'A', start = '1s' }]
         fault = [{ kind = 'partition', on = 'A', from = ['r3', 'r4', 'r5'], at = '0s', for = '5s' }]
         expect = { lock_wait_p99 = '4s', writes = 1, orphan = '0s' }",
+
+    // The first try is back at 2.6, and the subscription would be at 4.2.
+    the_wait_can_run_out_while_subscribing: "
+        lock = { wait = '3s' }
+        client = [{ name = 'A', work = '2s' }, { name = 'B', start = '1s' }]
+        fault = [{ kind = 'delay', on = 'B', from = 'r1', at = '0s', by = '800ms' }]
+        expect = { lock_wait_p99 = '3s', lock_acquire_fail_total = 1 }",
+
+    // The unlock of 2.5 is lost. The renewal of 3 gets through, and keeps the key until the resend at 7.
+    redisson_renews_until_unlock_returns: "
+        lock = { version = '3.27.2', lease = '4.5s' }
+        client = [{ name = 'A', work = '2.5s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '2s', for = '800ms' }]
+        expect = { lock_unlock_fail_total = 0, expired_keys = 0 }",
+
+    an_interrupted_unlock_still_stops_the_watchdog: "
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '1s' },
+                 { kind = 'interrupt', on = 'A', at = '2s' }]
+        expect = { stuck = false, orphan = '28s' }",
+
+    // Two silent nodes take 3 s each, so the other three are freed at 7.
+    red_lock_unlocks_in_turn: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redisson-redlock' }
+        client = [{ name = 'A' }, { name = 'B', start = '2s', lock = { recipe = 'redlock' } }]
+        fault = [{ kind = 'partition', on = 'A', from = ['r1', 'r2'], at = '500ms' }]
+        expect = { lock_wait_p99 = '5.1s', within = '150ms', lock_unlock_fail_total = 0 }",
+
+    spring_sets_the_ttl_again_on_re_entry: "
+        lock = { recipe = 'spring', lease = '5s' }
+        client = [{ name = 'A', steps = ['lock', 'work 2s', 'lock', 'work 2s', 'unlock', 'work 2s', 'unlock'] }]
+        expect = { stale = '0s', commands = 3 }",
 }
 
 /// The least and the most of something over 300 seeds.

@@ -6,6 +6,13 @@ use leaseline::scenario::{Measure, link, parse};
 
 use crate::support::{entries, meeting_expectations};
 
+/// Where a real system showed the model wrong: a file, its line, and the right one. The changelog lists the causes.
+const CORRECTIONS: [(&str, &str, &str); 2] = [
+    // Redisson renews once more while an unlock is being resent.
+    ("sentinel.toml", "lock_renew_total = 12", "lock_renew_total = 13"),
+    ("sentinel.toml", "commands = 29", "commands = 30"),
+];
+
 #[test]
 fn stored_files_and_links_keep_their_meaning() {
     let mut files = entries("tests/fixtures/format-1");
@@ -14,7 +21,8 @@ fn stored_files_and_links_keep_their_meaning() {
     for path in files {
         let text = read_to_string(&path).unwrap();
         assert_eq!(parse(&text).unwrap().expect.amounts().count(), Measure::ALL.len());
-        meeting_expectations(&text);
+        let corrections = CORRECTIONS.iter().filter(|(file, ..)| path.ends_with(file));
+        meeting_expectations(&corrections.fold(text.clone(), |text, (_, old, new)| text.replace(old, new)));
         assert_eq!(link::decode(&read_to_string(path.with_extension("link")).unwrap()), Ok(text));
     }
 }

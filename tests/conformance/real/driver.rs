@@ -15,7 +15,9 @@ use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
 use std::process::{ChildStdout, Command, Stdio};
 
-use leaseline::scenario::{Field, LockSettings, MS, Plan, Recipe, Retry, Table, Topology};
+use leaseline::scenario::{
+    FaultKind, Field, LockSettings, MS, Plan, PlannedFault, Recipe, Retry, Table, Topology,
+};
 
 use crate::Result;
 use crate::system::{Process, tool};
@@ -67,7 +69,17 @@ fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
     })
 }
 
-fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str, Option<String>); 13] {
+/// A simulated process knows at its first lock call how many replicas there are. A real one can count them
+/// before time zero if that will still be true then. Otherwise it asks as part of the call.
+fn keeps_replicas(plan: &Plan) -> bool {
+    let removes_one = |fault: &PlannedFault| match fault.kind {
+        FaultKind::Crash => fault.on.iter().any(|on| on.as_node() > Some(0)),
+        kind => kind == FaultKind::Failover,
+    };
+    plan.servers.has_replicas() && !plan.faults.iter().any(removes_one)
+}
+
+fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str, Option<String>); 14] {
     let ms = |length: i64| (length / MS).to_string();
     let gap = lock.retry.and_then(|retry| if let Retry::Every(gap) = retry { Some(gap.low) } else { None });
     [
@@ -76,6 +88,7 @@ fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str
         ("CLIENT", Some(greeting(process))),
         ("THREADS", Some(plan.processes[process].threads.len().to_string())),
         ("FENCED", plan.guard.needs_token().then(|| "true".into())),
+        ("COUNT_REPLICAS", keeps_replicas(plan).then(|| "true".into())),
         ("LEASE", lock.lease.and_then(|lease| lease.0).map(ms)),
         ("WATCHDOG", lock.watchdog.map(|is_on| is_on.to_string())),
         ("WAIT", lock.wait.and_then(|wait| wait.0).map(ms)),

@@ -13,7 +13,7 @@ use leaseline::lock::SYNC_TIMEOUT;
 use leaseline::scenario::{FaultKind, MS, Micros, Party, Plan};
 
 use super::log::{Log, duration};
-use crate::Result;
+use crate::{Result, resp};
 
 pub struct Network {
     pub plan: Plan,
@@ -49,8 +49,15 @@ struct Link {
     caller: OnceLock<Party>,
     /// The caller's socket, then the server's.
     ends: [TcpStream; 2],
-    /// When a partition last swallowed something.
-    lost_at: Mutex<Option<Micros>>,
+    hole: Mutex<Option<Hole>>,
+}
+
+/// What a partition swallowed.
+#[derive(Default)]
+struct Hole {
+    at: Micros,
+    requests: usize,
+    replies: Vec<u8>,
 }
 
 impl Link {
@@ -84,19 +91,39 @@ impl Link {
                 sleep(duration(5 * MS));
             }
             let now = self.network.log.now();
+            let mut hole = self.hole.lock().unwrap();
             match self.transit() {
-                None if self.lost_at.lock().unwrap().replace(now).is_none() => {
-                    let link = self.clone();
-                    spawn(move || link.reset_when_forgotten());
+                Some(transit) if hole.is_none() || side == 0 => {
+                    if let Some(hole) = hole.take() {
+                        self.mend(hole);
+                    }
+                    _ = queue.send((now + transit, buffer[..length].into()));
                 }
-                None => {}
-                Some(_) if self.lost_at.lock().unwrap().is_some() => return,
-                Some(transit) => _ = queue.send((now + transit, buffer[..length].into())),
+                _ => self.swallow(&mut hole, side, &buffer[..length]),
             }
         }
     }
 
-    /// A stream with a hole is of no more use. It is reset after the partition, but not while the client
+    fn swallow(self: &Arc<Self>, hole: &mut Option<Hole>, side: usize, mut bytes: &[u8]) {
+        let hole = hole.get_or_insert_with(|| {
+            let link = self.clone();
+            spawn(move || link.reset_when_forgotten());
+            Hole::default()
+        });
+        hole.at = self.network.log.now();
+        match side {
+            0 => hole.requests += std::iter::from_fn(|| resp::read(&mut bytes).ok()).count(),
+            _ => hole.replies.extend(bytes),
+        }
+    }
+
+    /// The caller uses the connection again, so it has given up on what was lost. It still expects a reply to each.
+    fn mend(&self, hole: Hole) {
+        let errors = b"-ERR lost in a partition\r\n".repeat(hole.requests);
+        _ = (&self.ends[0]).write_all(&[hole.replies, errors].concat());
+    }
+
+    /// A stream that keeps its hole is reset after the partition, but not while the client
     /// may still be waiting for a reply: that must end in a timeout.
     fn reset_when_forgotten(&self) {
         let timeouts =
@@ -104,12 +131,13 @@ impl Link {
                 Some(rules.timeout? + if rules.sync { SYNC_TIMEOUT } else { 0 } + 200 * MS)
             });
         let patience = timeouts.max().unwrap_or(0).max(3200 * MS);
-        let is_awaited =
-            || self.lost_at.lock().unwrap().is_some_and(|at| self.network.log.now() < at + patience);
-        while self.transit().is_none() || is_awaited() {
+        let lost_at = || self.hole.lock().unwrap().as_ref().map(|hole| hole.at);
+        while let Some(lost_at) = lost_at() {
+            if self.transit().is_some() && self.network.log.now() >= lost_at + patience {
+                return self.close();
+            }
             sleep(duration(20 * MS));
         }
-        self.close();
     }
 
     fn write_to(&self, side: usize, queue: mpsc::Receiver<(Micros, Vec<u8>)>) {
@@ -158,8 +186,8 @@ fn join(
 ) -> Result<std::sync::Weak<Link>> {
     let ends = [caller, TcpStream::connect((Ipv4Addr::LOCALHOST, port))?];
     ends.iter().try_for_each(|end| end.set_nodelay(true))?;
-    let (network, caller, lost_at) = (network.clone(), OnceLock::new(), Mutex::default());
-    let link = Arc::new(Link { network, server, caller, ends, lost_at });
+    let (network, caller, hole) = (network.clone(), OnceLock::new(), Mutex::default());
+    let link = Arc::new(Link { network, server, caller, ends, hole });
     for side in 0..2 {
         let (reader, writer, (sender, receiver)) = (link.clone(), link.clone(), mpsc::channel());
         spawn(move || reader.read_from(side, sender));

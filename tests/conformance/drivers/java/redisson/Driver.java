@@ -120,6 +120,10 @@ public final class Driver {
             }
         }
         Driver driver = new Driver(clients);
+        if (System.getenv("LOCK_COUNT_REPLICAS") != null) {
+            // With a lease of its own, a lock starts no timer.
+            driver.open("count:" + System.getenv("LOCK_CLIENT")).lock(1, MILLISECONDS);
+        }
         protocol.serve((verb, key, owner) -> driver.call(verb, key));
     }
 }
