@@ -41,8 +41,8 @@ impl Call {
         io: &mut impl Io,
     ) {
         let sync = rules.sync && request.may_write() && !matches!(request.op, Op::Incr);
-        let pinned = (rules.pins_resends && request.may_write()).then(|| io.primary());
-        let message = Message { call: self.message.call.next_call(), request, sync, batched, pinned };
+        let (view, pinned) = (io.view(), rules.pins_resends && request.may_write());
+        let message = Message { call: self.message.call.next_call(), request, sync, batched, view, pinned };
         *self = Call { message, asked: to, timeout, ..Call::default() };
         self.send(to, rules, io);
     }

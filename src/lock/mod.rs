@@ -32,8 +32,7 @@ pub trait Io {
     fn wall_clock(&self) -> Micros;
     /// When a timer of this length rings, on a wheel with this tick.
     fn after(&self, gap: Micros, tick: Span) -> Micros;
-    /// The node that the process takes for the primary.
-    fn primary(&self) -> u8;
+    fn view(&self) -> View;
     fn voter_count(&self) -> u32;
     #[inline(always)]
     fn voters(&self) -> Voters {
@@ -43,6 +42,14 @@ pub trait Io {
     fn set_timeout(&mut self, due: Option<Micros>);
     fn set_alarm(&mut self, due: Option<Micros>);
     fn draw(&mut self, span: Span) -> Micros;
+}
+
+/// What a process believes about a primary and its replicas.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct View {
+    pub primary: u8,
+    /// How many it asks `WAIT` for. `None` until it has counted them, and again after a shortfall.
+    pub replicas: Option<u8>,
 }
 
 /// Which call a message belongs to, and which of its resends.
@@ -71,8 +78,10 @@ pub struct Message {
     pub sync: bool,
     /// Whether it shares a script with the message before it.
     pub batched: bool,
-    /// The primary that it goes to, whatever the process has learnt since.
-    pub pinned: Option<u8>,
+    /// What the process believed when the call began. Resends wait for as many replicas as the first try.
+    pub view: View,
+    /// Whether resends go to that primary, too.
+    pub pinned: bool,
 }
 
 /// How many replicas acknowledged a write. With no `WAIT`, it counts as all.

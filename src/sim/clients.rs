@@ -183,6 +183,7 @@ impl<S: Sink> Sim<'_, S> {
         self.processes[process].restarts += 1;
         // Closing the sockets ends the subscriptions, and the dead process sends nothing.
         self.store.disconnect(process);
+        self.wire.outlooks[process].view.replicas = None;
         self.wire.forget(Party::process(process));
         self.wire.charge(8 * self.plan.processes[process].threads.len() * self.plan.servers.nodes);
         for thread in self.threads_of(process) {

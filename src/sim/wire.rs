@@ -6,12 +6,12 @@ use super::queue::{Next, Queue};
 use super::random::{Chance, Stream};
 use super::wheel::Wheel;
 use super::{Asked, Event, Exchange, Sink, ThreadEvent};
-use crate::lock::{Io, Message, SEQUENCER};
+use crate::lock::{Io, Message, SEQUENCER, View};
 use crate::scenario::{FanOut, Micros, Party, Plan, Span};
 
 /// What a process believes about the world outside it.
 pub(super) struct Outlook {
-    pub primary: u8,
+    pub view: View,
     pub clock_offset: Micros,
     pub wheel: Wheel,
     /// How long it takes to learn of a promotion.
@@ -50,7 +50,7 @@ impl<'p, S: Sink> Wire<'p, S> {
         let outlook = |process| {
             let mut chance = chance(Party::process(process));
             let discovery = chance.pick(plan.servers.discovery());
-            Outlook { primary: 0, clock_offset: 0, wheel: Wheel::new(chance), discovery }
+            Outlook { view: View::default(), clock_offset: 0, wheel: Wheel::new(chance), discovery }
         };
         Wire {
             plan,
@@ -186,8 +186,8 @@ impl<S: Sink> Io for Port<'_, '_, S> {
     }
 
     #[inline]
-    fn primary(&self) -> u8 {
-        self.wire.outlooks[usize::from(self.caller.process)].primary
+    fn view(&self) -> View {
+        self.wire.outlooks[usize::from(self.caller.process)].view
     }
 
     fn voter_count(&self) -> u32 {
@@ -197,7 +197,7 @@ impl<S: Sink> Io for Port<'_, '_, S> {
     #[inline]
     fn send(&mut self, voter: u8, message: Message) {
         // Only one of the two is ever above zero: independent nodes have no failover.
-        let node = voter + message.pinned.unwrap_or(self.primary());
+        let node = voter + if message.pinned { message.view } else { self.view() }.primary;
         let (wire, caller) = (&mut *self.wire, self.caller);
         let (from, sent_at) = (Party::process(caller.process.into()), wire.now);
         let envelope = Envelope { message, sent_at, caller };

@@ -24,12 +24,13 @@ pub fn pause(seed: u64) -> String {
     scenario(seed, &LIBRARIES[..5], |_, _| "kind = 'pause', on = 'A'".into())
 }
 
-/// The network or some nodes fail for a while.
+/// The network, some nodes or the rival fail for a while.
 pub fn other_fault(seed: u64) -> String {
     scenario(seed, &LIBRARIES, |dice, is_one| {
         let nodes = if is_one { "'r1'" } else { dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]) };
         let client = dice.pick(&["'A'", "'B'"]);
-        match dice.between(1, 4) {
+        match dice.between(0, 4) {
+            0 => "kind = 'pause', on = 'B'".into(),
             1 => format!("kind = 'crash', on = {nodes}"),
             2 => format!("kind = 'pause', on = {nodes}"),
             3 => format!("kind = 'partition', on = {client}, from = {nodes}"),
@@ -52,9 +53,10 @@ fn scenario(seed: u64, libraries: &[(&str, &str)], fault: impl Fn(&mut Dice, boo
     let (at, lasts) = (dice.between(200, work), dice.between(lease / 4, lease * 3 / 2));
     let (rival_start, rival_work) = (dice.between(200, work + lease), dice.between(500, lease / 2));
     let (fault, persistence) = (fault(&mut dice, topology != "independent"), dice.pick(&["none", "always"]));
+    let down_after = dice.pick(&["2s", "30s"]);
     format!(
         "duration = '{duration}ms'
-         redis = {{ topology = '{topology}', persistence = '{persistence}' }}
+         redis = {{ topology = '{topology}', persistence = '{persistence}', down_after = '{down_after}' }}
          lock = {{ {lock}, lease = '{lease}ms' }}
          client = [{{ name = 'A', work = '{work}ms' }},
                    {{ name = 'B', start = '{rival_start}ms', work = '{rival_work}ms' }}]

@@ -197,6 +197,22 @@ cases! {
         fault = [{ kind = 'partition', on = 'A', from = ['r1', 'r2'], at = '500ms' }]
         expect = { lock_wait_p99 = '5.1s', within = '150ms', lock_unlock_fail_total = 0 }",
 
+    // The old primary runs the unlock at 6, unheard. The resend of 8.6 frees the key on the new one.
+    a_replaced_primary_is_not_heard: "
+        redis = { topology = 'sentinel', down_after = '2s' }
+        lock = { version = '3.27.2' }
+        client = [{ name = 'A', work = '3s' }]
+        fault = [{ kind = 'pause', on = 'r1', at = '2s', for = '4s' }]
+        expect = { lock_unlock_fail_total = 0, orphan = '0s' }",
+
+    // The renewal of 3 has found one replica short by 9.6. The acquire of 4.5 is resent at 10.2, and still waits for two.
+    a_resend_waits_for_as_many_replicas_as_the_first_try: "
+        redis = { topology = 'sentinel', down_after = '2s' }
+        lock = { version = '3.27.2', lease = '9s' }
+        client = [{ name = 'A', steps = ['lock', 'work 4.5s', 'lock', 'unlock', 'unlock'] }]
+        fault = [{ kind = 'pause', on = 'r1', at = '2.9s', for = '1m' }]
+        expect = { lock_wait_p99 = '6.7s' }",
+
     spring_sets_the_ttl_again_on_re_entry: "
         lock = { recipe = 'spring', lease = '5s' }
         client = [{ name = 'A', steps = ['lock', 'work 2s', 'lock', 'work 2s', 'unlock', 'work 2s', 'unlock'] }]

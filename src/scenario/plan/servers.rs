@@ -108,14 +108,15 @@ impl Servers {
         self.down_after + self.election(true).usual
     }
 
-    /// From a promotion until a client uses the new primary. Cluster's clients ask every five seconds.
+    /// From a promotion until a client uses the new primary. It asks the sentinels every second, and a cluster
+    /// every five.
     pub fn discovery(&self) -> Varying {
-        match self.topology {
-            Topology::Cluster if !self.consensus => {
-                Varying { usual: 2500 * MS, range: Span::between(0, 5 * SECOND) }
-            }
-            _ => Varying { usual: 900 * MS, range: Span::exactly(900 * MS) },
-        }
+        let (usual, low, high) = match self.topology {
+            _ if self.consensus => (900, 900, 900),
+            Topology::Cluster => (2500, 0, 5000),
+            _ => (900, 100, 2100),
+        };
+        Varying { usual: usual * MS, range: Span::between(low * MS, high * MS) }
     }
 
     /// How long a replaced primary goes on taking writes once it can be reached again.

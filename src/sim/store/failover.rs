@@ -165,7 +165,8 @@ impl Store<'_> {
 
     fn tell_clients(&mut self, wire: &mut Wire<impl Sink>) {
         for process in 0..wire.outlooks.len() {
-            if usize::from(wire.outlooks[process].primary) != self.primary && self.informs(process, wire) {
+            if usize::from(wire.outlooks[process].view.primary) != self.primary && self.informs(process, wire)
+            {
                 let discover = TopologyDue::Discover { process: process as u16 };
                 wire.queue.schedule(
                     wire.now + wire.outlooks[process].discovery,
@@ -180,15 +181,24 @@ impl Store<'_> {
         self.detector.out == 0 && !wire.network.is_silent(Party::SENTINEL, Party::process(process), wire.now)
     }
 
+    /// A client that has moved on closes its connections to the old primary, and what it had asked there times out.
+    pub(super) fn has_hung_up(&self, process: usize, node: usize, wire: &Wire<impl Sink>) -> bool {
+        usize::from(wire.outlooks[process].view.primary) != node
+            && self.nodes[node].down == 0
+            && !self.plan.servers.consensus
+            && self.plan.rules_of(process, wire.now).timeout.is_some()
+    }
+
     /// The client switches to the current primary, and subscribes there to what it listened to.
     pub(super) fn on_discover(&mut self, process: usize, wire: &mut Wire<impl Sink>) {
         if !self.informs(process, wire) {
             return;
         }
-        let old = usize::from(std::mem::replace(&mut wire.outlooks[process].primary, self.primary as u8));
+        let old =
+            usize::from(std::mem::replace(&mut wire.outlooks[process].view.primary, self.primary as u8));
         // To a Cluster's client, the new primary is a new shard, with replicas yet to be counted.
         if self.plan.servers.topology == Topology::Cluster {
-            self.known_replicas[process] = None;
+            wire.outlooks[process].view.replicas = None;
         }
         for sibling in self.plan.processes[process].threads.clone() {
             let key = self.plan.threads[sibling].key;

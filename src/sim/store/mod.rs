@@ -82,8 +82,6 @@ pub(super) struct Store<'p> {
     /// The primary as the detector knows it. A replaced one may still believe that it is.
     pub primary: usize,
     detector: Detector,
-    /// For each process, how many replicas it asks `WAIT` for. It counts them again after a shortfall.
-    known_replicas: Vec<Option<u8>>,
     /// When the keys of a migrating slot move, and when the migration ends.
     migration: (Micros, Micros),
     /// A consensus store's queue for each key.
@@ -110,11 +108,6 @@ impl<'p> Store<'p> {
             nodes: (0..servers.nodes).map(node).collect(),
             primary: 0,
             detector: Detector::default(),
-            known_replicas: if servers.has_replicas() {
-                vec![None; plan.processes.len()]
-            } else {
-                Vec::new()
-            },
             migration: (0, 0),
             lines: if servers.consensus { vec![Line::default(); plan.lock_keys] } else { Vec::new() },
             leaderless: false,
@@ -182,9 +175,6 @@ impl<'p> Store<'p> {
             for sibling in self.plan.processes[process].threads.clone() {
                 node.channels.unsubscribe(self.plan.threads[sibling].key, sibling as u32);
             }
-        }
-        if let Some(known) = self.known_replicas.get_mut(process) {
-            *known = None;
         }
     }
 }

@@ -198,9 +198,15 @@ impl Store<'_> {
     }
 
     /// A client counts the replicas once. With none, it sends no `WAIT` and never counts again.
-    pub(super) fn replicas_to_wait_for(&mut self, node: usize, envelope: &Envelope, now: Micros) -> u8 {
-        let connected = self.replicas_heard(node, REPL_TIMEOUT, now);
-        *self.known_replicas[usize::from(envelope.caller.process)].get_or_insert(connected)
+    pub(super) fn replicas_to_wait_for(
+        &self,
+        node: usize,
+        envelope: &Envelope,
+        wire: &mut Wire<impl Sink>,
+    ) -> u8 {
+        let known = &mut wire.outlooks[usize::from(envelope.caller.process)].view.replicas;
+        let count = || *known.get_or_insert(self.replicas_heard(node, REPL_TIMEOUT, wire.now));
+        envelope.message.view.replicas.unwrap_or_else(count)
     }
 
     pub(super) fn begin_wait(
@@ -258,7 +264,7 @@ impl Store<'_> {
         };
         self.nodes[node].waiting.remove(index);
         if acks != Acks::All {
-            self.known_replicas[usize::from(envelope.caller.process)] = None;
+            wire.outlooks[usize::from(envelope.caller.process)].view.replicas = None;
         }
         let answered_at = self.answer(node, &envelope, reply, Some(acks), wire);
         if !envelope.message.batched {

@@ -30,7 +30,7 @@ impl Store<'_> {
             self.settle(node, Changer::Thread(envelope.caller.thread), wire);
         }
         let replicas =
-            if envelope.message.sync { self.replicas_to_wait_for(node, envelope, wire.now) } else { 0 };
+            if envelope.message.sync { self.replicas_to_wait_for(node, envelope, wire) } else { 0 };
         let is_held_back = replicas > 0 && !matches!(reply, Reply::Error(_));
         let answered_at = if is_held_back { None } else { self.answer(node, envelope, reply, None, wire) };
         log(node, envelope, reply, answered_at, !envelope.message.batched, wire);
@@ -106,6 +106,11 @@ impl Store<'_> {
         wire: &mut Wire<impl Sink>,
     ) -> Option<Micros> {
         let Envelope { caller, message, .. } = *envelope;
+        if self.plan.servers.topology == Topology::Sentinel
+            && self.has_hung_up(caller.process.into(), node, wire)
+        {
+            return None;
+        }
         let voter = if self.plan.servers.is_replicated() { 0 } else { node as u8 };
         let response = Response { call: message.call, voter, reply, acks: acks.unwrap_or(Acks::All) };
         let (op, script) = (message.request.op, message.request.is_script());

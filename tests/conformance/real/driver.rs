@@ -15,6 +15,7 @@ use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
 use std::process::{ChildStdout, Command, Stdio};
 
+use leaseline::analysis::Run;
 use leaseline::scenario::{
     FaultKind, Field, LockSettings, MS, Plan, PlannedFault, Recipe, Retry, Table, Topology,
 };
@@ -72,11 +73,11 @@ fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
 /// A simulated process knows at its first lock call how many replicas there are. A real one can count them
 /// before time zero if that will still be true then. Otherwise it asks as part of the call.
 fn keeps_replicas(plan: &Plan) -> bool {
-    let removes_one = |fault: &PlannedFault| match fault.kind {
-        FaultKind::Crash => fault.on.iter().any(|on| on.as_node() > Some(0)),
-        kind => kind == FaultKind::Failover,
-    };
-    plan.servers.has_replicas() && !plan.faults.iter().any(removes_one)
+    let hits_replica = |fault: &PlannedFault| fault.on.iter().any(|on| on.as_node() > Some(0));
+    let crashes_one = plan.faults.iter().any(|fault| fault.kind == FaultKind::Crash && hits_replica(fault));
+    plan.servers.has_replicas()
+        && !crashes_one
+        && Run::new(plan.clone()).findings.history.primaries.len() == 1
 }
 
 fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str, Option<String>); 14] {
