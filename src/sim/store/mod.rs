@@ -86,6 +86,8 @@ pub(super) struct Store<'p> {
     migration: (Micros, Micros),
     /// A consensus store's queue for each key.
     lines: Vec<Line>,
+    /// Each thread's latest place in the queue of its key.
+    tickets: Vec<usize>,
     leaderless: bool,
 }
 
@@ -110,6 +112,7 @@ impl<'p> Store<'p> {
             detector: Detector::default(),
             migration: (0, 0),
             lines: if servers.consensus { vec![Line::default(); plan.lock_keys] } else { Vec::new() },
+            tickets: vec![0; if servers.consensus { plan.threads.len() } else { 0 }],
             leaderless: false,
         }
     }

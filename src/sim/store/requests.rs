@@ -23,7 +23,6 @@ impl Store<'_> {
         }
         let reply = self.execute(node, envelope, wire.now);
         if self.plan.servers.consensus {
-            wire.charge(self.lines[envelope.message.request.key.index()].len());
             self.keep_line(node, envelope, reply);
         }
         if !self.nodes[node].keyspace.changes.is_empty() {

@@ -12,13 +12,21 @@ use crate::sim::{Changer, Sink};
 
 #[derive(Clone, Default)]
 pub(super) struct Line {
-    waiters: VecDeque<Waiter>,
+    /// One that leaves early leaves a gap, so that the others keep their tickets.
+    waiters: VecDeque<Option<Waiter>>,
+    /// The ticket of the first.
+    served: usize,
     holder_ttl_ms: i64,
 }
 
 impl Line {
-    pub fn len(&self) -> usize {
-        self.waiters.len()
+    fn place(&mut self, ticket: usize, owner: Word) -> Option<&mut Option<Waiter>> {
+        let place = self.waiters.get_mut(ticket.checked_sub(self.served)?)?;
+        place.is_some_and(|waiter| waiter.owner == owner).then_some(place)
+    }
+
+    fn serve_next(&mut self) -> Option<Option<Waiter>> {
+        self.waiters.pop_front().inspect(|_| self.served += 1)
     }
 }
 
@@ -35,21 +43,23 @@ impl Store<'_> {
     pub(super) fn keep_line(&mut self, node: usize, envelope: &Envelope, reply: Reply) {
         let request = &envelope.message.request;
         let (line, now_ms) = (&mut self.lines[request.key.index()], self.nodes[node].keyspace.now_ms);
-        let place = line.waiters.iter().position(|waiter| waiter.owner == request.owner);
         let (thread, owner, ttl_ms) = (envelope.caller.thread, request.owner, request.ttl_ms);
-        let waiter = Waiter { thread, owner, ttl_ms, session_ends_ms: now_ms + ttl_ms };
-        match (request.op, reply, place) {
+        let waiter = Some(Waiter { thread, owner, ttl_ms, session_ends_ms: now_ms + ttl_ms });
+        let ticket = &mut self.tickets[thread as usize];
+        match (request.op, reply, line.place(*ticket, owner)) {
             (Op::Acquire(_), Reply::Int(_) | Reply::Pair(_, -1), Some(place))
-                if line.waiters[place].session_ends_ms >= now_ms =>
+                if place.is_some_and(|old| old.session_ends_ms >= now_ms) =>
             {
-                line.waiters[place] = waiter;
+                *place = waiter;
             }
-            (Op::Acquire(_), Reply::Int(_) | Reply::Pair(_, -1), _) => {
-                line.waiters.retain(|other| other.owner != owner);
+
+            (Op::Acquire(_), Reply::Int(_) | Reply::Pair(_, -1), place) => {
+                place.map(Option::take);
+                *ticket = line.served + line.waiters.len();
                 line.waiters.push_back(waiter);
             }
             (Op::Acquire(_), ..) => line.holder_ttl_ms = ttl_ms,
-            (Op::Release(_), _, Some(place)) => drop(line.waiters.remove(place)),
+            (Op::Release(_), _, Some(place)) => *place = None,
             _ => {}
         }
     }
@@ -60,7 +70,7 @@ impl Store<'_> {
         let Some(line) = self.lines.get_mut(key.index()).filter(|_| keyspace.peek(key).is_none()) else {
             return;
         };
-        let mut waiters = std::iter::from_fn(|| line.waiters.pop_front());
+        let mut waiters = std::iter::from_fn(|| line.serve_next()).flatten();
         let Some(next) = waiters.find(|waiter| waiter.session_ends_ms >= keyspace.now_ms) else { return };
         line.holder_ttl_ms = next.ttl_ms;
         let value = Value::String(Atom::Word(next.owner));
@@ -88,7 +98,11 @@ impl Store<'_> {
         for key in self.lock_keys() {
             let (keyspace, line) = (self.nodes[self.primary].at(wire.now), &mut self.lines[key.index()]);
             let from_ms = keyspace.now_ms + self.plan.servers.down_after / MS;
-            line.waiters.iter_mut().for_each(|waiter| waiter.session_ends_ms = from_ms + waiter.ttl_ms);
+            wire.charge(line.waiters.len());
+            line.waiters
+                .iter_mut()
+                .flatten()
+                .for_each(|waiter| waiter.session_ends_ms = from_ms + waiter.ttl_ms);
             let held = keyspace.stored(key).cloned();
             keyspace.restore(
                 key,
