@@ -114,9 +114,9 @@ test("2,000 random edits neither panic nor leak, and undo leads back", async ({ 
     return page.evaluate(() => window.wasmMemory.buffer.byteLength);
   };
   const sizes = [];
-  while (sizes.length < 8) sizes.push(await round());
-  // The peak depends on which background jobs happen to overlap, so it may step up. A leak grows round after round.
-  const growths = sizes.slice(1).filter((size, index) => size > sizes[index]);
-  expect(growths.length, sizes.join()).toBeLessThanOrEqual(3);
-  expect(sizes[7] - sizes[0], sizes.join()).toBeLessThanOrEqual(1_000_000);
+  // The peak depends on which background jobs happen to overlap, so it takes some rounds to reach. A leak never settles.
+  const hasSettled = () => sizes.length >= 8 && sizes.at(-1) === sizes.at(-5);
+  while (sizes.length < 16 && !hasSettled()) sizes.push(await round());
+  expect(hasSettled(), sizes.join()).toBe(true);
+  expect(sizes.at(-1) - sizes[1], sizes.join()).toBeLessThanOrEqual(1_000_000);
 });
