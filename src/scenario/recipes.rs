@@ -7,10 +7,12 @@ use crate::redis::Layout;
 const DEFAULT_REDISSON: Version = Version(4, 7, 0);
 const DEFAULT_LEASE: Micros = 30 * SECOND;
 
-/// Whether `./dev conformance` plays this recipe on real Redis, with the real library if it has one.
+/// Whether `./dev conformance` plays this recipe and version on real Redis, with the real library if it has one.
 /// The others are modelled from their source.
-pub fn is_checked_against_real(recipe: Recipe) -> bool {
-    !matches!(recipe, Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
+pub fn is_checked_against_real(rules: &Rules) -> bool {
+    const PLAYED: [Version; 3] = [Version(3, 27, 2), Version(4, 7, 0), Version(4, 8, 0)];
+    !matches!(rules.recipe, Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
+        && rules.version.is_none_or(|version| PLAYED.contains(&version))
 }
 
 /// The library's row, for the lease and version that the settings ask for.

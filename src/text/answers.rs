@@ -22,7 +22,7 @@ phrases! {
     NO_HELP = "Does not fix it", "没有解决";
     HOLDS_UP_MEANS = "“No failure found” means with these faults moved and stretched; “safe this time” means that some such case fails.",
         "“未发现失效”指移动、拉长这些故障后仍然有效；“只是这次没事”指其中存在失效的情形。";
-    NO_DIFFERENCE = "It makes no difference here: the outcome is the same without it.", "它在这里没有影响：去掉它，结果也一样。";
+    NO_DIFFERENCE = "It does no harm here: the verdict is the same without it.", "它在这里没有造成危害：去掉它，结论也一样。";
     DANGER_MEANS = "Red on its track: starting there gives a double hold.", "轨道上的红色区域：从那里开始就会出现双持有。";
 
     BREAK_IT = "Break it for me", "帮我搞坏它";

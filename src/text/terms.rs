@@ -73,7 +73,7 @@ pub fn guard(guard: Guard) -> Phrase {
 
 pub fn measure(measure: Measure) -> Phrase {
     match measure {
-        Measure::DoubleHold => phrase!("Double hold", "双持有时长"),
+        Measure::DoubleHold => phrase!("Double hold", "双持有"),
         Measure::BothRunning => phrase!("Two holders both running", "双方同时运行"),
         Measure::Stale => phrase!("Held without backing", "锁已丢失仍在持有"),
         Measure::Orphan => phrase!("Orphaned key blocks others", "锁无人释放"),

@@ -72,7 +72,7 @@ impl App {
     /// How far the recipe's model has been proved.
     fn fidelity(&self) -> El {
         let rules = &self.editor.run().plan.rules[0];
-        let phrase = if scenario::is_checked_against_real(rules.recipe) {
+        let phrase = if scenario::is_checked_against_real(rules) {
             page::CHECKED_FOR_REAL
         } else {
             page::MODELLED_FROM_SOURCE

@@ -159,3 +159,16 @@ test("yearly odds grow with the fleet, and the recommended lease ends them", asy
   await tab.getByRole("button", { name: /^Use a lease of/ }).click();
   await expect.poll(lost, { timeout: 30_000 }).toBe(0);
 });
+
+test("a file with no ranges still has odds, from the election's own timing", async ({ app }) => {
+  await app.open(`redis = { topology = "cluster", replication_lag = "1s" }
+lock = { recipe = "set-nx", wait = "0s" }
+client = [{ name = "A", work = "29s" }, { name = "B", start = "23s" }]
+fault = [{ kind = "failover", at = "500ms" }]
+`);
+  const tab = await settled(app, "risk");
+  await expect(tab).toContainText("Only the timing of libraries and elections varies here");
+  const share = parseFloat(await tab.getByRole("row", { name: /^Double hold\b/ }).first().locator("td").textContent());
+  expect(share).toBeGreaterThan(40);
+  expect(share).toBeLessThan(65);
+});

@@ -99,3 +99,11 @@ test("a typed failover on a single node offers Sentinel", async ({ app }) => {
   await expect(app.label("Failover")).toBeVisible();
   await expect(app.source).toHaveValue(/topology = "sentinel"/);
 });
+
+test("a recipe is marked as checked only for the versions that were run", async ({ app, page }) => {
+  await app.open();
+  await expect(page.locator(".fidelity")).toHaveText("✓ Checked against the real thing");
+  await page.getByLabel("Version", { exact: true }).fill("3.15.0");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".fidelity")).toHaveText("Modelled from its source, not run");
+});
