@@ -58,12 +58,14 @@ impl Watchdog {
         }
     }
 
-    /// Forgets one hold. A renewal on a shared timer runs on, because the timer waits for it.
+    /// Forgets one hold. If the library renews while unlocking, a renewal that is under way runs on, resends and all.
     pub fn release(&mut self, holder: Holder, rules: &Rules, io: &mut impl Io) {
         let Some(index) = self.holders.iter().position(|&other| other == holder) else { return };
         self.holders.remove(index);
-        if self.holders.is_empty() && rules.timer != RenewTimer::Shared {
-            self.stop(io);
+        match self.holders.is_empty() {
+            true if rules.renews_while_unlocking => io.set_alarm(None),
+            true => self.stop(io),
+            false => {}
         }
     }
 

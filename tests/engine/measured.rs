@@ -183,6 +183,13 @@ cases! {
         fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '2s', for = '800ms' }]
         expect = { lock_unlock_fail_total = 0, expired_keys = 0 }",
 
+    // The unlock has failed by 8.7, and the renewal of 5 is resent at 9.7.
+    a_renewal_is_resent_even_after_the_unlock: "
+        lock = { version = '3.27.2', lease = '15s', resends = 1 }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '7s' }]
+        expect = { orphan = '16s', lock_renew_total = 1 }",
+
     an_interrupted_unlock_still_stops_the_watchdog: "
         client = [{ name = 'A' }]
         fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '1s' },
