@@ -33,8 +33,8 @@ impl Wheel {
         self.origin.get_or_insert(now);
     }
 
-    /// After a pause, the wheel's thread races the one that reads the sockets.
+    /// After a pause, the wheel's thread races the one that reads the sockets, and wins about one time in five.
     pub fn wakes_first(&mut self) -> bool {
-        self.chance.draw(Span::between(0, 1)) == Some(1)
+        self.chance.draw(Span::between(1, 5)) == Some(1)
     }
 }
