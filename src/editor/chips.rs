@@ -89,7 +89,7 @@ pub(super) fn call_under(run: &Run, process: usize, time: Micros) -> Option<Micr
 /// Adds a chip to the scenario, sized against the lease so that it matters.
 pub(super) fn place(chip: Chip, lane: &LaneArea, time: Micros, scenario: &mut Scenario, run: &Run) -> Item {
     let process = lane.party.as_process().unwrap_or_else(|| holder_at(run, time));
-    let rules = &run.plan.rules[usize::from(run.plan.processes[process].rules_at(time))];
+    let rules = run.plan.rules_of(process, time);
     let lease = rules.lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND);
     let unit = 10_i64.pow((lease / 6).ilog10());
     let sixths = |count: Micros| round(lease * count / 6, unit).min(LONGEST);

@@ -18,8 +18,7 @@ impl App {
             .filter(|(index, process)| *index == 0 || plan.processes[index - 1].client != process.client);
         let clients: Vec<_> =
             firsts.map(|(index, process)| (index.to_string(), lang.client_title(&process.name))).collect();
-        let library =
-            lang.library(&plan.rules[usize::from(plan.processes[process].rules_at(self.editor.playhead))]);
+        let library = lang.library(plan.rules_of(process, self.editor.playhead));
         let heading = el("div bar")
             .with(
                 select(self.say(page::CLIENT), &clients, &process.to_string())
