@@ -118,5 +118,5 @@ test("2,000 random edits neither panic nor leak, and undo leads back", async ({ 
   const hasSettled = () => sizes.length >= 8 && sizes.at(-1) === sizes.at(-5);
   while (sizes.length < 16 && !hasSettled()) sizes.push(await round());
   expect(hasSettled(), sizes.join()).toBe(true);
-  expect(sizes.at(-1) - sizes[1], sizes.join()).toBeLessThanOrEqual(1_000_000);
+  expect(sizes.at(-1) - sizes[0], sizes.join()).toBeLessThanOrEqual(1_000_000);
 });
