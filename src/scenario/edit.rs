@@ -2,16 +2,6 @@
 
 use super::*;
 
-impl Change {
-    /// Whether the change applies to a process.
-    pub fn reaches(&self, process: &Process, scenario: &Scenario) -> bool {
-        let client = scenario.clients[process.client].name.as_ref();
-        self.on
-            .as_ref()
-            .is_none_or(|names| names.iter().any(|name| *name == process.name || Some(name) == client))
-    }
-}
-
 impl Client {
     /// The names that stand for this client or its processes, each with what follows the client's name.
     fn answers_to<'n>(&self, name: &'n str) -> Option<&'n str> {

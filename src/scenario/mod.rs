@@ -33,7 +33,7 @@ pub use notation::{Bucket, Condition, Edit};
 pub use patch::patch;
 pub use plan::*;
 pub use raw::Raw;
-pub use read::{load, locate, parse};
+pub use read::{locate, parse};
 pub use recipes::is_checked_against_real;
 pub use rules::*;
 pub use table::{Field, Shape, Table};

@@ -3,17 +3,9 @@
 use super::raw::{Node, Raw};
 use super::syntax::{self, Fault};
 use super::table::nearest;
-use super::{Cause, Error, FORMAT_VERSION, Limit, Place, Plan, Scenario, Section};
+use super::{Cause, Error, FORMAT_VERSION, Limit, Place, Scenario, Section};
 
-/// Reads and checks a scenario.
-pub fn load(text: &str) -> Result<(Scenario, Plan), Error> {
-    let scenario = parse(text)?;
-    let plan = Plan::new(&scenario)
-        .map_err(|error| Error { line: error.place.and_then(|place| locate(text, place)), ..error })?;
-    Ok((scenario, plan))
-}
-
-/// Reads each value on its own. [`Plan::new`] checks that they fit together.
+/// Reads each value on its own. The plan checks that they fit together.
 pub fn parse(text: &str) -> Result<Scenario, Error> {
     Limit::Bytes.admit(text.len())?;
     let root = syntax::parse(text).map_err(|fault| syntax_error(text, fault))?;

@@ -34,6 +34,16 @@ pub struct Thread {
     pub sibling: usize,
 }
 
+impl Change {
+    /// Whether the change applies to a process.
+    pub fn reaches(&self, process: &Process, scenario: &Scenario) -> bool {
+        let client = scenario.clients[process.client].name.as_ref();
+        self.on
+            .as_ref()
+            .is_none_or(|names| names.iter().any(|name| *name == process.name || Some(name) == client))
+    }
+}
+
 pub fn is_reserved_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name == "db"

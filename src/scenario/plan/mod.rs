@@ -12,6 +12,14 @@ use super::time::{LONGEST, MINUTE};
 use super::*;
 use crate::redis::Names;
 
+/// Reads and checks a scenario.
+pub fn load(text: &str) -> Result<(Scenario, Plan), Error> {
+    let scenario = parse(text)?;
+    let plan = Plan::new(&scenario)
+        .map_err(|error| Error { line: error.place.and_then(|place| locate(text, place)), ..error })?;
+    Ok((scenario, plan))
+}
+
 /// Anything that sends messages, as a small number: the nodes, the detector, the database, the processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Party(pub u16);
