@@ -3,7 +3,7 @@
 //! ```
 //! let text = "lock = { watchdog = false }
 //!             client = [{ name = 'A', work = '40s' }, { name = 'B', start = '1s', work = '20s' }]";
-//! let (_, plan) = leaseline::scenario::load(text).unwrap();
+//! let (_, plan) = leaseline::plan::load(text).unwrap();
 //! let run = leaseline::analysis::Run::new(plan);
 //! assert_eq!(leaseline::text::Lang::En.summary(&run).headline, "A and B both held the lock for 10.0 s");
 //! ```
@@ -13,6 +13,7 @@
 pub mod analysis;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
+pub mod client;
 pub mod draw;
 pub mod editor;
 pub mod explore;
@@ -20,9 +21,12 @@ pub mod export;
 pub mod gclog;
 pub mod lesson;
 pub mod lock;
+pub mod plan;
 pub mod redis;
 pub mod scenario;
+pub mod server;
 pub mod sim;
 pub mod text;
+pub mod trace;
 #[cfg(target_arch = "wasm32")]
 pub mod web;

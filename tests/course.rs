@@ -3,9 +3,10 @@
 mod support;
 
 use leaseline::analysis::{Measures, Verdict, measure};
-use leaseline::explore::{Pace, finish};
+use leaseline::explore::{Budget, finish};
 use leaseline::lesson::{self, Attempt, LESSONS, QUESTIONS};
-use leaseline::scenario::{Expect, Level, Plan, Prediction, Question, Scenario, Text, patch};
+use leaseline::plan::Plan;
+use leaseline::scenario::{Expect, Level, Prediction, Question, Scenario, Text, patch};
 use leaseline::text::Lang;
 
 use support::{entries, load, meeting_expectations};
@@ -72,7 +73,7 @@ impl Exercise {
 
     /// An attempt that is no valid scenario is refused by the editor, and has no verdict.
     fn judge(&self, attempt: &Scenario) -> Option<Attempt> {
-        let measures = finish(Pace::default().try_out(attempt), || {})?;
+        let measures = finish(Budget::default().try_out(attempt), || {})?;
         let goal = self.lesson.steps[self.step].goal.as_deref().unwrap();
         Some(lesson::judge(goal, &self.set(), &self.model(), attempt, &measures))
     }

@@ -1,9 +1,8 @@
 //! What monitoring would have noticed, and when.
 
 use super::Run;
-use crate::lock::{Done, Renewal};
 use crate::scenario::{Micros, SECOND};
-use crate::sim::{Changer, Event, ThreadEvent};
+use crate::trace::{CallResult, ChangedBy, Event, HoldEvent, NodeId, Renewal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alert {
@@ -35,25 +34,30 @@ impl Alert {
 pub fn alerts(run: &Run) -> [Vec<Micros>; 7] {
     let (history, servers) = (&run.findings.history, &run.plan.servers);
     let mut fired = [const { Vec::new() }; 7];
-    let mut frozen_since = vec![0; run.plan.processes.len()];
+    let mut frozen_since = index_vec::index_vec![0; run.plan.processes.len()];
     for &(at, event) in &run.trace.events {
-        let is_primary = |node: u8| !servers.is_replicated() || history.primary_at(at) == usize::from(node);
+        let is_primary = |node: NodeId| !servers.is_replicated() || history.primary_at(at) == node;
         let alert = match event {
-            Event::Thread(_, ThreadEvent::Renewal(Renewal::Refused))
-            | Event::Thread(
+            Event::Hold(_, HoldEvent::Renewal(Renewal::Refused))
+            | Event::Hold(
                 _,
-                ThreadEvent::Returned(
-                    Done::Checked { held: Some(false) } | Done::Unlocked { was_ours: Some(false) },
+                HoldEvent::Returned(
+                    CallResult::Checked { held: Some(false) }
+                    | CallResult::Unlocked { was_ours: Some(false) },
                 ),
             ) => Alert::LockLost,
-            Event::Thread(_, ThreadEvent::Renewal(Renewal::Failed | Renewal::GaveUp)) => Alert::RenewalFailed,
-            Event::Thread(_, ThreadEvent::Returned(Done::GaveUp | Done::Failed)) => Alert::AcquireFailed,
+            Event::Hold(_, HoldEvent::Renewal(Renewal::Failed | Renewal::GaveUp)) => Alert::RenewalFailed,
+            Event::Hold(_, HoldEvent::Returned(CallResult::GaveUp | CallResult::Failed)) => {
+                Alert::AcquireFailed
+            }
             Event::Frozen { process, frozen } => {
-                let since = std::mem::replace(&mut frozen_since[usize::from(process)], at);
+                let since = std::mem::replace(&mut frozen_since[process], at);
                 if frozen || at - since <= Alert::LONG_PAUSE { continue } else { Alert::LongPause }
             }
-            Event::Key { node, lock: None, by: Changer::Expiry, .. } if is_primary(node) => Alert::KeyExpired,
-            Event::Key { lock: None, by: Changer::Eviction, .. } => Alert::KeyEvicted,
+            Event::Key { node, lock: None, by: ChangedBy::Expiry, .. } if is_primary(node) => {
+                Alert::KeyExpired
+            }
+            Event::Key { lock: None, by: ChangedBy::Eviction, .. } => Alert::KeyEvicted,
             Event::Promoted { .. } => Alert::Failover,
             _ => continue,
         };

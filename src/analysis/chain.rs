@@ -2,64 +2,57 @@
 //! and who came in.
 
 use super::{Activity, BadWrite, Incident, Lapse, Reason, Run, Window, WindowKind};
-use crate::lock::{Done, Renewal};
 use crate::scenario::Micros;
-use crate::sim::{Changer, Event, ThreadEvent};
+use crate::trace::{CallResult, ChangedBy, Event, FaultId, HoldEvent, HoldId, JobEvent, Renewal, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
     /// The last time that the holder's TTL was set, and the expiry that this gave it.
     Extended {
-        thread: usize,
+        hold: HoldId,
         renewed: bool,
         until: Micros,
     },
     Fault(Incident),
     RenewalFailed {
-        thread: usize,
+        hold: HoldId,
         for_good: bool,
     },
-    Expired(usize),
+    Expired(HoldId),
     /// The key went some other way, or was left behind.
     Because(Reason),
-    CameIn(usize),
-    Resumed(usize),
-    Read(usize),
-    Wrote(usize),
+    CameIn(HoldId),
+    Resumed(HoldId),
+    Read(ThreadId),
+    Wrote(ThreadId),
     Overwrote {
-        thread: usize,
-        over: usize,
+        thread: ThreadId,
+        over: ThreadId,
     },
     Cleared,
 }
 
 impl Run {
     /// `faults` are those that mattered.
-    pub fn window_chain(&self, window: &Window, faults: &[usize]) -> Vec<(Micros, Link)> {
+    pub fn window_chain(&self, window: &Window, faults: &[FaultId]) -> Vec<(Micros, Link)> {
         let (reason, history) = (self.window_reason(window), &self.findings.history);
         let mut chain = self.fault_links(faults, window.to);
-        match reason.thread.and_then(|thread| self.lapse_within(thread, window.from, window.to)) {
-            Some((thread, lapse)) if window.kind != WindowKind::Orphan => {
-                self.add_loss(thread, lapse, window.to, &mut chain)
+        match reason.hold.and_then(|hold| self.lapse_within(hold, window.from, window.to)) {
+            Some((hold, lapse)) if window.kind != WindowKind::Orphan => {
+                self.add_loss(hold, lapse, window.to, &mut chain)
             }
             _ => chain.push((window.from, Link::Because(reason))),
         }
-        for thread in window
-            .threads
-            .iter()
-            .take(4)
-            .map(|&thread| thread as usize)
-            .filter(|_| window.kind == WindowKind::DoubleHold)
-        {
-            let is_entry = |event: &&(Micros, ThreadEvent)| {
-                matches!(event.1, ThreadEvent::Returned(Done::Acquired { .. }))
+        for hold in window.holds.iter().take(4).copied().filter(|_| window.kind == WindowKind::DoubleHold) {
+            let is_entry = |event: &&(Micros, HoldEvent)| {
+                matches!(event.1, HoldEvent::Returned(CallResult::Acquired { .. }))
             };
             chain.extend(
-                history.threads[thread]
+                history.holds[hold]
                     .events_within(window.from, window.to)
                     .iter()
                     .find(is_entry)
-                    .map(|entry| (entry.0, Link::CameIn(thread))),
+                    .map(|entry| (entry.0, Link::CameIn(hold))),
             );
         }
         if window.kind == WindowKind::Orphan && window.to < history.end {
@@ -68,20 +61,19 @@ impl Run {
         in_order(chain)
     }
 
-    pub fn bad_write_chain(&self, write: &BadWrite, faults: &[usize]) -> Vec<(Micros, Link)> {
-        let (thread, over, threads) =
-            (write.thread as usize, write.over as usize, &self.findings.history.threads);
-        let last = |thread: usize, is_it: &dyn Fn(ThreadEvent) -> bool| {
+    pub fn bad_write_chain(&self, write: &BadWrite, faults: &[FaultId]) -> Vec<(Micros, Link)> {
+        let (thread, over, threads) = (write.thread, write.over, &self.findings.history.threads);
+        let last = |thread: ThreadId, is_it: &dyn Fn(JobEvent) -> bool| {
             threads[thread]
                 .events_within(0, write.at)
                 .iter()
                 .rfind(|event| is_it(event.1))
                 .map(|event| event.0)
         };
-        let read = last(thread, &|event| matches!(event, ThreadEvent::Read { job, .. } if job == write.job));
+        let read = last(thread, &|event| matches!(event, JobEvent::Read { job, .. } if job == write.job));
         let outdated = last(
             over,
-            &|event| matches!(event, ThreadEvent::Write { job, accepted: true, .. } if (over, job) != (thread, write.job)),
+            &|event| matches!(event, JobEvent::Write { job, accepted: true, .. } if (over, job) != (thread, write.job)),
         );
         let mut chain = self.fault_links(faults, write.at);
         chain.extend(
@@ -93,8 +85,8 @@ impl Run {
         in_order(chain)
     }
 
-    fn fault_links(&self, faults: &[usize], until: Micros) -> Vec<(Micros, Link)> {
-        let first = |&fault: &usize| {
+    fn fault_links(&self, faults: &[FaultId], until: Micros) -> Vec<(Micros, Link)> {
+        let first = |&fault: &FaultId| {
             self.findings
                 .history
                 .incidents
@@ -104,44 +96,44 @@ impl Run {
         faults.iter().filter_map(first).map(|&incident| (incident.from, Link::Fault(incident))).collect()
     }
 
-    fn add_loss(&self, thread: usize, lapse: &Lapse, until: Micros, chain: &mut Vec<(Micros, Link)>) {
-        let (planned, history) = (&self.plan.threads[thread], &self.findings.history);
-        let held_from = history.threads[thread]
+    fn add_loss(&self, hold: HoldId, lapse: &Lapse, until: Micros, chain: &mut Vec<(Micros, Link)>) {
+        let (planned, history) = (&self.plan.holds[hold], &self.findings.history);
+        let held_from = history.holds[hold]
             .latest_stretch(lapse.from)
-            .filter(|hold| hold.activity == Activity::Holding)
-            .map_or(lapse.from, |hold| hold.from);
+            .filter(|stretch| stretch.activity == Activity::Holding)
+            .map_or(lapse.from, |stretch| stretch.from);
         let node = if let Event::Key { node, .. } = lapse.trigger {
-            node.into()
+            node
         } else {
             history.primary_at(lapse.from - 1)
         };
         let extension = self.last_extension(planned.key, node, lapse.from).filter(|_| held_from < lapse.from);
         chain.extend(
-            extension.map(|(at, until)| (at, Link::Extended { thread, renewed: at > held_from, until })),
+            extension.map(|(at, until)| (at, Link::Extended { hold, renewed: at > held_from, until })),
         );
-        let failure = history.threads[thread]
+        let failure = history.holds[hold]
             .events_within(extension.map_or(lapse.from, |it| it.0), lapse.from)
             .iter()
             .find_map(|&(at, event)| match event {
-                ThreadEvent::Renewal(outcome @ (Renewal::Failed | Renewal::GaveUp)) => {
-                    Some((at, Link::RenewalFailed { thread, for_good: outcome == Renewal::GaveUp }))
+                HoldEvent::Renewal(outcome @ (Renewal::Failed | Renewal::GaveUp)) => {
+                    Some((at, Link::RenewalFailed { hold, for_good: outcome == Renewal::GaveUp }))
                 }
                 _ => None,
             });
         chain.extend(failure);
-        let has_expired = matches!(lapse.trigger, Event::Key { by: Changer::Expiry, .. });
+        let has_expired = matches!(lapse.trigger, Event::Key { by: ChangedBy::Expiry, .. });
         chain.push((
             lapse.from,
-            if has_expired { Link::Expired(thread) } else { Link::Because(self.lapse_reason(thread, lapse)) },
+            if has_expired { Link::Expired(hold) } else { Link::Because(self.lapse_reason(hold, lapse)) },
         ));
         let thaw = history.frozen[planned.process]
             .iter()
             .find(|span| span.0 <= lapse.from && lapse.from < span.1 && span.1 < lapse.to.min(until));
-        chain.extend(thaw.map(|span| (span.1, Link::Resumed(thread))));
+        chain.extend(thaw.map(|span| (span.1, Link::Resumed(hold))));
     }
 }
 
 fn in_order(mut chain: Vec<(Micros, Link)>) -> Vec<(Micros, Link)> {
-    tiny_sort::stable::sort_by_key(&mut chain, |link| link.0);
+    chain.sort_by_key(|link| link.0);
     chain
 }

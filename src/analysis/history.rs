@@ -1,9 +1,15 @@
 //! The trace, sorted by whom it happened to, so that drawing and explaining can look things up.
 
-use crate::lock::Done;
-use crate::redis::{Key, Word};
-use crate::scenario::{Action, FaultKind, Micros, Party, Plan};
-use crate::sim::{Changer, Ending, Event, Stored, ThreadEvent, Trace};
+use index_vec::{IndexVec, index_vec};
+
+use super::hold::{HoldState, LockCall, Phase};
+use crate::plan::Plan;
+use crate::redis::Key;
+use crate::scenario::{FaultKind, Micros};
+use crate::trace::{
+    ChangedBy, Ending, Event, FaultId, HoldEvent, HoldId, JobEvent, NodeId, Party, ProcessId, Stored,
+    ThreadId, Trace,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
@@ -28,28 +34,39 @@ pub struct Stretch {
     pub ending: Option<Ending>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LockCall {
-    pub at: Micros,
-    pub owner: Word,
-    pub rules: u16,
+#[derive(Clone, Debug, Default)]
+pub struct HoldHistory {
+    /// They cover every job of the hold's thread, from its beginning to its end.
+    pub stretches: Vec<Stretch>,
+    pub events: Vec<(Micros, HoldEvent)>,
+    state: HoldState,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct ThreadHistory {
-    pub stretches: Vec<Stretch>,
-    pub events: Vec<(Micros, ThreadEvent)>,
+    pub events: Vec<(Micros, JobEvent)>,
+}
+
+/// Both ends are included.
+fn within<E>(events: &[(Micros, E)], from: Micros, to: Micros) -> &[(Micros, E)] {
+    let first = events.partition_point(|event| event.0 < from);
+    &events[first..events.partition_point(|event| event.0 <= to).max(first)]
 }
 
 impl ThreadHistory {
+    pub fn events_within(&self, from: Micros, to: Micros) -> &[(Micros, JobEvent)] {
+        within(&self.events, from, to)
+    }
+}
+
+impl HoldHistory {
     /// The stretch that began last, at or before this time. It may be over.
     pub fn latest_stretch(&self, time: Micros) -> Option<&Stretch> {
         self.stretches[..self.stretches.partition_point(|stretch| stretch.from <= time)].last()
     }
 
-    pub fn events_within(&self, from: Micros, to: Micros) -> &[(Micros, ThreadEvent)] {
-        let first = self.events.partition_point(|event| event.0 < from);
-        &self.events[first..self.events.partition_point(|event| event.0 <= to).max(first)]
+    pub fn events_within(&self, from: Micros, to: Micros) -> &[(Micros, HoldEvent)] {
+        within(&self.events, from, to)
     }
 
     pub(super) fn job(&self, job: u32) -> &[Stretch] {
@@ -57,60 +74,40 @@ impl ThreadHistory {
         &self.stretches[until(job)..until(job + 1)]
     }
 
-    /// Whether the job had stopped waiting for the write that reached the database at this time.
-    pub(super) fn had_moved_on(&self, job: u32, arrival: Micros) -> bool {
-        let stretches = self.job(job);
-        let earlier = self.events_within(stretches.first().map_or(0, |first| first.from), arrival - 1);
-        let given_up = earlier.iter().map(|(_, event)| match *event {
-            ThreadEvent::StepDone(Action::Write) => 1,
-            ThreadEvent::Write { job: writer, .. } if writer == job => -1,
-            _ => 0,
-        });
-        stretches.last().is_some_and(|last| last.ending.is_some() && last.to < arrival)
-            || given_up.sum::<i32>() > 0
+    fn begin_job(&mut self, at: Micros, run_end: Micros) {
+        let job = self.stretches.last().map_or(1, |last| last.job + 1);
+        let activity = Activity::Unlocked;
+        self.stretches.push(Stretch { from: at, to: run_end, activity, job, call: None, ending: None });
     }
 
-    fn add(&mut self, at: Micros, event: ThreadEvent, end: Micros) {
+    fn end_job(&mut self, at: Micros, ending: Ending) {
+        self.state.on_job_ended();
+        if let Some(last) = self.stretches.last_mut() {
+            last.to = at;
+            last.ending = Some(ending);
+        }
+    }
+
+    fn add(&mut self, at: Micros, event: HoldEvent) {
         self.events.push((at, event));
-        let last = self.stretches.last().copied();
-        let first =
-            Stretch { from: at, to: end, activity: Activity::Unlocked, job: 1, call: None, ending: None };
-        let next = match (event, last) {
-            (ThreadEvent::JobBegan, _) => {
-                return self.stretches.push(Stretch { job: last.map_or(1, |last| last.job + 1), ..first });
-            }
-            (ThreadEvent::LockCalled { owner, rules }, Some(last)) if last.activity != Activity::Holding => {
-                Stretch { activity: Activity::Waiting, call: Some(LockCall { at, owner, rules }), ..last }
-            }
-            (ThreadEvent::Returned(Done::Acquired { .. }), Some(last))
-                if last.activity != Activity::Holding =>
-            {
-                Stretch { activity: Activity::Holding, ..last }
-            }
-            // A job that locks again under a new value holds as that from now on.
-            (ThreadEvent::Returned(Done::Acquired { .. }), Some(last)) => {
-                let call = self.events.iter().rev().find_map(|&(at, event)| match event {
-                    ThreadEvent::LockCalled { owner, rules } => Some(LockCall { at, owner, rules }),
-                    _ => None,
-                });
-                if call.map(|call| call.owner) == last.call.map(|call| call.owner) {
-                    return;
-                }
-                Stretch { call, ..last }
-            }
-            (ThreadEvent::UnlockCalled { ends_hold: true }, Some(last)) => {
-                Stretch { activity: Activity::Unlocked, ..last }
-            }
-            (ThreadEvent::JobEnded(how), Some(last)) => {
-                self.stretches.pop();
-                return self.stretches.push(Stretch { to: at, ending: Some(how), ..last });
-            }
-            _ => return,
+        let before = self.state;
+        self.state.on_event(at, event);
+        if self.state.phase() == before.phase() && self.state.call() == before.call() {
+            return;
+        }
+        let Some(&last) = self.stretches.last() else { return };
+        let (activity, call) = match self.state.phase() {
+            Phase::Acquiring => (Activity::Waiting, self.state.call()),
+            Phase::Holding => (Activity::Holding, self.state.call()),
+            Phase::Releasing => (Activity::Unlocked, last.call),
+            // An unlock has returned, or a lock call has failed and the job ends with it.
+            Phase::Idle => return,
         };
-        if let Some(last) = self.stretches.pop().filter(|last| last.from < at) {
+        self.stretches.pop();
+        if last.from < at {
             self.stretches.push(Stretch { to: at, ..last });
         }
-        self.stretches.push(Stretch { from: at, ..next });
+        self.stretches.push(Stretch { from: at, activity, call, ..last });
     }
 }
 
@@ -118,13 +115,13 @@ impl ThreadHistory {
 pub struct KeyChange {
     pub at: Micros,
     pub lock: Option<Stored>,
-    pub by: Changer,
+    pub by: ChangedBy,
 }
 
 /// One fault on one target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Incident {
-    pub fault: usize,
+    pub fault: FaultId,
     pub kind: FaultKind,
     /// `None` for a fault between two sides.
     pub on: Option<Party>,
@@ -136,19 +133,20 @@ pub struct Incident {
 #[derive(Clone, Debug, Default)]
 pub struct History {
     pub end: Micros,
-    pub threads: Vec<ThreadHistory>,
+    pub holds: IndexVec<HoldId, HoldHistory>,
+    pub threads: IndexVec<ThreadId, ThreadHistory>,
     /// For each process, when it was frozen.
-    pub frozen: Vec<Vec<(Micros, Micros)>>,
+    pub frozen: IndexVec<ProcessId, Vec<(Micros, Micros)>>,
     /// In the order they began.
     pub incidents: Vec<Incident>,
     /// Each time that a node became the primary, beginning with `r1` at zero.
-    pub primaries: Vec<(Micros, usize)>,
-    pub demotions: Vec<(Micros, usize)>,
+    pub primaries: Vec<(Micros, NodeId)>,
+    pub demotions: Vec<(Micros, NodeId)>,
     /// By key, then node.
     keys: Vec<Vec<KeyChange>>,
     nodes: usize,
     /// For each fault, where in `incidents` the targets that it has not left yet are.
-    begun: Vec<Vec<usize>>,
+    begun: IndexVec<FaultId, Vec<usize>>,
 }
 
 impl History {
@@ -156,10 +154,11 @@ impl History {
         let (end, nodes) = (trace.events.last().map_or(0, |event| event.0), plan.servers.nodes);
         let mut history = History {
             end,
-            threads: vec![ThreadHistory::default(); plan.threads.len()],
-            frozen: vec![Vec::new(); plan.processes.len()],
-            primaries: vec![(0, 0)],
-            begun: vec![Vec::new(); plan.faults.len()],
+            holds: index_vec![HoldHistory::default(); plan.holds.len()],
+            threads: index_vec![ThreadHistory::default(); plan.threads.len()],
+            frozen: index_vec![Vec::new(); plan.processes.len()],
+            primaries: vec![(0, NodeId::FIRST)],
+            begun: index_vec![Vec::new(); plan.faults.len()],
             keys: vec![Vec::new(); plan.lock_keys * nodes],
             nodes,
             ..History::default()
@@ -172,24 +171,25 @@ impl History {
 
     fn add(&mut self, plan: &Plan, at: Micros, event: Event) {
         match event {
-            Event::Thread(thread, event) => self.threads[thread as usize].add(at, event, self.end),
-            Event::Frozen { process, frozen: true } => self.frozen[usize::from(process)].push((at, self.end)),
+            Event::Job(thread, event) => self.add_job_event(plan, thread, at, event),
+            Event::Hold(hold, event) => self.holds[hold].add(at, event),
+            Event::Frozen { process, frozen: true } => self.frozen[process].push((at, self.end)),
             Event::Frozen { process, .. } => {
-                self.frozen[usize::from(process)].last_mut().into_iter().for_each(|span| span.1 = at)
+                self.frozen[process].last_mut().into_iter().for_each(|span| span.1 = at)
             }
             Event::Key { node, key, lock, by } => {
-                self.keys[key.index() * self.nodes + usize::from(node)].push(KeyChange { at, lock, by });
+                self.keys[key.index() * self.nodes + node.index()].push(KeyChange { at, lock, by });
             }
-            Event::Promoted { node } => self.primaries.push((at, node.into())),
-            Event::Demoted { node } => self.demotions.push((at, node.into())),
+            Event::Promoted { node } => self.primaries.push((at, node)),
+            Event::Demoted { node } => self.demotions.push((at, node)),
             Event::FaultBegan { fault, on } => {
-                let kind = plan.faults[usize::from(fault)].kind;
+                let kind = plan.faults[fault].kind;
                 let to = if kind.own_keys().contains(&"for") { self.end } else { at };
-                self.begun[usize::from(fault)].push(self.incidents.len());
-                self.incidents.push(Incident { fault: fault.into(), kind, on, from: at, to });
+                self.begun[fault].push(self.incidents.len());
+                self.incidents.push(Incident { fault, kind, on, from: at, to });
             }
             Event::FaultEnded { fault, on } => {
-                let begun = &mut self.begun[usize::from(fault)];
+                let begun = &mut self.begun[fault];
                 if let Some(place) = begun.iter().position(|&index| self.incidents[index].on == on) {
                     let index = begun.remove(place);
                     self.incidents[index].to = at;
@@ -199,25 +199,36 @@ impl History {
         }
     }
 
-    pub fn key_changes(&self, key: Key, node: usize) -> &[KeyChange] {
-        &self.keys[key.index() * self.nodes + node]
+    fn add_job_event(&mut self, plan: &Plan, thread: ThreadId, at: Micros, event: JobEvent) {
+        self.threads[thread].events.push((at, event));
+        for hold in plan.holds_of(thread).iter() {
+            match event {
+                JobEvent::Began => self.holds[hold].begin_job(at, self.end),
+                JobEvent::Ended(ending) => self.holds[hold].end_job(at, ending),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn key_changes(&self, key: Key, node: NodeId) -> &[KeyChange] {
+        &self.keys[key.index() * self.nodes + node.index()]
     }
 
     /// The changes up to and at a time.
-    pub fn key_changes_until(&self, key: Key, node: usize, time: Micros) -> &[KeyChange] {
+    pub fn key_changes_until(&self, key: Key, node: NodeId, time: Micros) -> &[KeyChange] {
         let changes = self.key_changes(key, node);
         &changes[..changes.partition_point(|change| change.at <= time)]
     }
 
-    pub fn lock_at(&self, key: Key, node: usize, time: Micros) -> Option<Stored> {
+    pub fn lock_at(&self, key: Key, node: NodeId, time: Micros) -> Option<Stored> {
         self.key_changes_until(key, node, time).last()?.lock
     }
 
-    pub fn primary_at(&self, time: Micros) -> usize {
-        self.primaries.iter().rfind(|primary| primary.0 <= time).map_or(0, |primary| primary.1)
+    pub fn primary_at(&self, time: Micros) -> NodeId {
+        self.primaries.iter().rfind(|primary| primary.0 <= time).map_or(NodeId::FIRST, |primary| primary.1)
     }
 
-    pub fn is_frozen_at(&self, process: usize, time: Micros) -> bool {
+    pub fn is_frozen_at(&self, process: ProcessId, time: Micros) -> bool {
         let spans = &self.frozen[process];
         spans[..spans.partition_point(|span| span.0 <= time)].last().is_some_and(|span| time < span.1)
     }

@@ -1,8 +1,8 @@
 //! What a client believes at one instant.
 
 use super::{Activity, Run};
-use crate::scenario::{Micros, Party};
-use crate::sim::Ending;
+use crate::scenario::Micros;
+use crate::trace::{Ending, HoldId, Party};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Belief {
@@ -17,19 +17,19 @@ pub enum Belief {
     Down,
 }
 
-pub fn belief_at(run: &Run, thread: usize, time: Micros) -> Belief {
+pub fn belief_at(run: &Run, hold: HoldId, time: Micros) -> Belief {
     let history = &run.findings.history;
-    if history.is_down_at(Party::process(run.plan.threads[thread].process), time) {
+    if history.is_down_at(Party::Process(run.plan.holds[hold].process), time) {
         return Belief::Down;
     }
-    let Some(stretch) = history.threads[thread].latest_stretch(time) else { return Belief::NotStarted };
+    let Some(stretch) = history.holds[hold].latest_stretch(time) else { return Belief::NotStarted };
     match (stretch.ending.filter(|_| time >= stretch.to), stretch.activity) {
         (Some(ending), _) => Belief::Ended(ending),
         (None, Activity::Waiting) => Belief::Waiting,
         (None, Activity::Unlocked) => Belief::RunsUnlocked,
         (None, Activity::Holding) => {
             let time = time.min(stretch.to - 1);
-            Belief::Holds { backed: run.lapse_within(thread, time, time).is_none() }
+            Belief::Holds { backed: run.lapse_within(hold, time, time).is_none() }
         }
     }
 }

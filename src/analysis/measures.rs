@@ -1,6 +1,7 @@
 //! The figures of one run. `docs/model.md` defines each.
 
 use crate::scenario::{Amount, Limit, Measure, Micros};
+use crate::trace::{CallResult, HoldEvent, Renewal};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Measures {
@@ -31,6 +32,21 @@ pub struct Measures {
 }
 
 impl Measures {
+    /// Adds the event to whichever count it belongs in.
+    #[inline]
+    pub(super) fn count(&mut self, event: HoldEvent) {
+        match event {
+            HoldEvent::LockCalled { .. } => self.lock_calls += 1,
+            HoldEvent::Returned(CallResult::GaveUp | CallResult::Failed) => self.acquire_failures += 1,
+            HoldEvent::Returned(CallResult::Checked { held: Some(false) }) => self.locks_lost += 1,
+            HoldEvent::Returned(CallResult::Unlocked { was_ours: None | Some(false) }) => {
+                self.unlock_failures += 1
+            }
+            HoldEvent::Renewal(Renewal::Renewed) => self.renewals += 1,
+            _ => {}
+        }
+    }
+
     pub fn get(&self, measure: Measure) -> Amount {
         use Amount::{Count, Flag, Time};
         match measure {

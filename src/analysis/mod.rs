@@ -5,10 +5,11 @@ mod causes;
 mod chain;
 mod effect;
 mod history;
+mod hold;
 mod instant;
 mod measures;
 mod meter;
-mod recorder;
+
 mod verdict;
 mod windows;
 
@@ -16,17 +17,21 @@ pub use alerts::{Alert, alerts, traffic};
 pub use causes::{Reason, Why};
 pub use chain::Link;
 pub use effect::{NoEffect, change_effect, fault_effect};
-pub use history::*;
+pub use history::{Activity, History, HoldHistory, Incident, KeyChange, Stretch, ThreadHistory};
+pub use hold::LockCall;
 pub use instant::{Belief, belief_at};
 pub use measures::Measures;
 pub use meter::Meter;
-pub use recorder::{Recorder, metered, traced};
+
 pub use verdict::Verdict;
 pub use windows::{BadWrite, Lapse, Window, WindowKind};
 
+use index_vec::IndexVec;
+
+use crate::plan::Plan;
 use crate::redis::Key;
-use crate::scenario::Plan;
-use crate::sim::{Sink, Trace};
+use crate::sim::Sim;
+use crate::trace::{HoldId, Sink, Trace};
 
 /// Everything there is to say about one run.
 #[derive(Clone, Debug)]
@@ -34,8 +39,8 @@ pub struct Findings {
     pub measures: Measures,
     /// In the order they began.
     pub windows: Vec<Window>,
-    /// For each thread, the times when it held a lock that the store did not back.
-    pub lapses: Vec<Vec<Lapse>>,
+    /// For each hold, the times when it held a lock that the store did not back.
+    pub lapses: IndexVec<HoldId, Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
     pub history: History,
     /// Every lock key, worst first: by double hold, then by holds without backing, then by orphans.
@@ -54,8 +59,8 @@ fn ranked_keys(plan: &Plan, windows: &[Window]) -> Vec<Key> {
     for window in windows {
         harm[window.key.index()][window.kind as usize] += window.to - window.from;
     }
-    let mut keys: Vec<Key> = (0..harm.len() as u32).map(Key).collect();
-    tiny_sort::stable::sort_by_key(&mut keys, |key| std::cmp::Reverse(harm[key.index()]));
+    let mut keys: Vec<Key> = plan.keys().collect();
+    keys.sort_by_key(|key| std::cmp::Reverse(harm[key.index()]));
     keys
 }
 
@@ -68,8 +73,8 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
     windows.retain(|window| window.to > window.from);
     for window in &mut windows {
-        tiny_sort::stable::sort(&mut window.threads);
-        window.threads.dedup();
+        window.holds.sort();
+        window.holds.dedup();
     }
     let measures = Measures { commands: trace.commands, ..measures };
     Findings {
@@ -82,6 +87,16 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     }
 }
 
+/// A run that keeps its trace.
+pub fn traced(plan: &Plan) -> Sim<'_, Trace> {
+    Sim::new(plan, plan.seed, Trace::default())
+}
+
+/// A run that keeps only its measures.
+pub fn metered(plan: &Plan, seed: u64) -> Sim<'_, Meter<'_>> {
+    Sim::new(plan, seed, Meter::new(plan))
+}
+
 /// One run's measures, keeping no trace.
 pub fn measure(plan: &Plan, seed: u64) -> Measures {
     metered(plan, seed).run().into_measures()
@@ -89,7 +104,7 @@ pub fn measure(plan: &Plan, seed: u64) -> Measures {
 
 /// When the last job ended, or began the wait that it never left.
 pub fn busy_until(run: &Run) -> crate::scenario::Micros {
-    let lasts = run.findings.history.threads.iter().filter_map(|thread| thread.stretches.last());
+    let lasts = run.findings.history.holds.iter().filter_map(|hold| hold.stretches.last());
     lasts.map(|last| if last.ending.is_some() { last.to } else { last.from }).max().unwrap_or(0)
 }
 
@@ -103,7 +118,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(plan: Plan) -> Self {
-        let trace = traced(&plan).run().into_trace();
+        let trace = traced(&plan).run();
         Self::of(plan, trace)
     }
 

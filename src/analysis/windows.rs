@@ -1,8 +1,10 @@
 //! Stretches of time in which something was wrong, as the meter finds them.
 
+use index_vec::{IndexVec, index_vec};
+
 use crate::redis::Key;
 use crate::scenario::Micros;
-use crate::sim::Event;
+use crate::trace::{Event, HoldId, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WindowKind {
@@ -26,10 +28,10 @@ pub struct Window {
     pub from: Micros,
     pub to: Micros,
     /// The holders, the holders without backing, or the owners of the orphan.
-    pub threads: Vec<u32>,
+    pub holds: Vec<HoldId>,
 }
 
-/// One thread's hold without backing.
+/// A time in which a hold had no backing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lapse {
     pub from: Micros,
@@ -41,10 +43,10 @@ pub struct Lapse {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BadWrite {
     pub at: Micros,
-    pub thread: u32,
+    pub thread: ThreadId,
     pub job: u32,
     /// Whose write had outdated the read.
-    pub over: u32,
+    pub over: ThreadId,
 }
 
 /// The end of a window or lapse that is still open.
@@ -54,27 +56,27 @@ const OPEN: Micros = Micros::MAX;
 #[derive(Default)]
 pub(super) struct Detail {
     pub windows: Vec<Window>,
-    pub lapses: Vec<Vec<Lapse>>,
+    pub lapses: IndexVec<HoldId, Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
     /// For each key and kind, its latest window.
     latest: Vec<[Option<usize>; 3]>,
 }
 
 impl Detail {
-    pub fn new(keys: usize, threads: usize) -> Self {
-        Detail { lapses: vec![Vec::new(); threads], latest: vec![[None; 3]; keys], ..Detail::default() }
+    pub fn new(keys: usize, holds: usize) -> Self {
+        Detail { lapses: index_vec![Vec::new(); holds], latest: vec![[None; 3]; keys], ..Detail::default() }
     }
 
-    /// Opens a window if need be, and returns its threads. One that closed this instant opens again.
-    pub fn open(&mut self, kind: WindowKind, key: Key, now: Micros) -> &mut Vec<u32> {
+    /// Opens a window if need be, and returns its holds. One that closed this instant opens again.
+    pub fn open(&mut self, kind: WindowKind, key: Key, now: Micros) -> &mut Vec<HoldId> {
         let latest = &mut self.latest[key.index()][kind as usize];
         let index = latest.filter(|&index| self.windows[index].to >= now).unwrap_or_else(|| {
-            self.windows.push(Window { kind, key, from: now, to: OPEN, threads: Vec::new() });
+            self.windows.push(Window { kind, key, from: now, to: OPEN, holds: Vec::new() });
             self.windows.len() - 1
         });
         *latest = Some(index);
         self.windows[index].to = OPEN;
-        &mut self.windows[index].threads
+        &mut self.windows[index].holds
     }
 
     pub fn close(&mut self, kind: WindowKind, key: Key, now: Micros) {
@@ -83,18 +85,32 @@ impl Detail {
         }
     }
 
-    /// Returns whether a lapse began.
-    pub fn set_lapsed(&mut self, thread: u32, is_lapsed: bool, now: Micros, trigger: Event) -> bool {
-        let lapses = &mut self.lapses[thread as usize];
-        match (lapses.last_mut().filter(|lapse| lapse.to == OPEN), is_lapsed) {
-            (None, true) => {
-                lapses.push(Lapse { from: now, to: OPEN, trigger });
-                return true;
-            }
-            (Some(lapse), false) if lapse.from < now => lapse.to = now,
-            (Some(_), false) => drop(lapses.pop()),
-            _ => {}
+    /// Returns false if the hold is in a lapse already.
+    pub fn begin_lapse(&mut self, hold: HoldId, now: Micros, trigger: Event) -> bool {
+        let lapses = &mut self.lapses[hold];
+        let is_new = lapses.last().is_none_or(|last| last.to != OPEN);
+        if is_new {
+            lapses.push(Lapse { from: now, to: OPEN, trigger });
         }
-        false
+        is_new
+    }
+
+    /// A lapse that took no time is forgotten.
+    pub fn end_lapse(&mut self, hold: HoldId, now: Micros) {
+        let lapses = &mut self.lapses[hold];
+        if let Some(open) = lapses.pop_if(|last| last.to == OPEN)
+            && open.from < now
+        {
+            lapses.push(Lapse { to: now, ..open });
+        }
+    }
+
+    pub fn end_all(&mut self, now: Micros) {
+        for window in &mut self.windows {
+            window.to = window.to.min(now);
+        }
+        for hold in self.lapses.indices() {
+            self.end_lapse(hold, now);
+        }
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn export(options: &Options, lang: Lang) -> Outcome {
     let (scenario, run) = source.run(lang)?;
     let document = match options.format {
         Format::Report => {
-            search(async |pace| report::markdown(&source.text, &scenario, &run, lang, pace).await)
+            search(async |budget| report::markdown(&source.text, &scenario, &run, lang, budget).await)
         }
         Format::Mermaid => mermaid::diagram(&run, lang),
         Format::Trace => trace::json(&run),

@@ -32,7 +32,7 @@ pub(super) fn hunt(options: &Options, lang: Lang) -> Outcome {
         GoalName::DoubleHold => Goal::DoubleHold,
         GoalName::BadWrite => Goal::BadWrite,
     };
-    match search(async |pace| explore::hunt(&scenario, &run.plan, options.fault, goal, pace).await) {
+    match search(async |budget| explore::hunt(&scenario, &run.plan, options.fault, goal, budget).await) {
         Found::AlreadyBroken => {
             eprintln!("{}", lang.of(ALREADY_BROKEN));
             write(None, &source.text)

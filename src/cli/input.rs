@@ -5,9 +5,11 @@ use std::io::{ErrorKind, Read};
 use super::Failure;
 use crate::analysis::{Run, traced};
 use crate::export::fences::{Fence, fences};
-use crate::scenario::{self, Cause, Error, Limit, Plan, Scenario, link};
-use crate::sim::Event;
+use crate::plan;
+use crate::plan::Plan;
+use crate::scenario::{Cause, Error, Limit, Scenario, link};
 use crate::text::{Lang, cli::NOT_UTF8};
+use crate::trace::Event;
 
 pub(super) struct Source {
     /// What messages call it.
@@ -85,13 +87,13 @@ impl Source {
     }
 
     pub fn load(&self, lang: Lang) -> Result<(Scenario, Plan), Failure> {
-        scenario::load(&self.text).map_err(|error| self.refuse(&error, lang))
+        plan::load(&self.text).map_err(|error| self.refuse(&error, lang))
     }
 
     /// A run that passes a limit is refused, because its figures would be wrong.
     pub fn run(&self, lang: Lang) -> Result<(Scenario, Run), Failure> {
         let (scenario, plan) = self.load(lang)?;
-        let trace = traced(&plan).run().into_trace();
+        let trace = traced(&plan).run();
         if let Some(&(_, Event::RunEnded { cut_short, .. })) = trace.events.last() {
             self.admit(cut_short, lang)?;
         }

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Failure;
-use crate::explore::{Pace, finish};
+use crate::explore::{Budget, finish};
 
 #[derive(clap::Args)]
 pub(super) struct Cores {
@@ -32,10 +32,10 @@ pub(super) fn progress(total: u64) -> ProgressBar {
 }
 
 /// Runs one search to its end.
-pub(super) fn search<T>(work: impl AsyncFnOnce(&Pace) -> T) -> T {
-    let (pace, bar) = (Pace::default(), progress(1));
-    finish(work(&pace), || {
-        let (done, total) = pace.progress.get();
+pub(super) fn search<T>(work: impl AsyncFnOnce(&Budget) -> T) -> T {
+    let (budget, bar) = (Budget::default(), progress(1));
+    finish(work(&budget), || {
+        let (done, total) = budget.progress.get();
         bar.set_length(total.max(1) as u64);
         bar.set_position(done as u64);
     })

@@ -39,7 +39,7 @@ pub(super) fn odds(options: &Options, lang: Lang) -> Outcome {
     })??;
     drop(bar);
     let yearly = (scenario.fleet != Fleet::default())
-        .then(|| search(async |pace| outlook(&scenario, &plan, pace).await))
+        .then(|| search(async |budget| outlook(&scenario, &plan, budget).await))
         .flatten();
     if options.json {
         return print(format_args!("{:#}", json::odds(&odds, yearly.as_ref())));

@@ -9,7 +9,7 @@ use super::render::Look;
 use super::{Failure, Outcome, Source, write};
 use crate::analysis::Measures;
 use crate::draw::Heatmap;
-use crate::explore::{Axis, Cell, Grid, Pace, finish};
+use crate::explore::{Axis, Budget, Cell, Grid, finish};
 use crate::export::{csv, svg};
 use crate::scenario::time::spell_duration;
 use crate::scenario::{Cause, Place, Scenario, Span};
@@ -74,7 +74,7 @@ pub(super) fn sweep(options: &Options, lang: Lang) -> Outcome {
 
     let (columns, bar) = (grid.x.steps, progress((grid.x.steps * grid.rows()) as u64));
     let cell = |grid: &mut Grid, index: usize| {
-        let measures = finish(grid.measure(index % columns, index / columns, &Pace::default()), || {});
+        let measures = finish(grid.measure(index % columns, index / columns, &Budget::default()), || {});
         if !bar.is_hidden() {
             bar.inc(1);
         }

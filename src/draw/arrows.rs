@@ -5,7 +5,7 @@ use super::lanes::{Content, Lane, NODE_ROW};
 use super::shape::Path;
 use super::*;
 use crate::redis::Reply;
-use crate::sim::Asked;
+use crate::trace::{Asked, HoldId, NodeId};
 
 /// A message must take this many pixels to be drawn.
 const LEAST_SLANT: f32 = 3.0;
@@ -16,12 +16,11 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
     if viewport.span_of(LEAST_SLANT) > plan.latency.high.max(20) {
         return;
     }
-    let client_y = |thread: usize| {
-        let has_it =
-            |lane: &&Lane| matches!(&lane.content, Content::Threads(threads) if threads.contains(&thread));
+    let client_y = |hold: HoldId| {
+        let has_it = |lane: &&Lane| matches!(&lane.content, Content::Holds(holds) if holds.contains(&hold));
         lanes.iter().rfind(has_it).map(|lane| lane.y + clients::BAR / 2.0)
     };
-    let node_y = |node: usize| {
+    let node_y = |node: NodeId| {
         lanes.iter().rev().find_map(|lane| match lane.content {
             Content::Node(shown) if shown.is_none_or(|shown| shown == node) => {
                 Some((lane.y + lane.area.bottom()) / 2.0)
@@ -32,23 +31,21 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
     };
     let visible = subject.run.trace.exchanges.iter().filter(|exchange| {
         let until = exchange.answered_at.unwrap_or(exchange.logged_at() + plan.latency.high);
-        viewport.pixels(exchange.sent_at, until).is_some()
-            && plan.threads[exchange.thread as usize].key == subject.key
+        viewport.pixels(exchange.sent_at, until).is_some() && plan.holds[exchange.hold].key == subject.key
     });
     let mut said = Vec::new();
     for exchange in visible.take(MOST_ARROWS) {
-        let Some((client, node)) = client_y(exchange.thread as usize).zip(node_y(exchange.node.into()))
-        else {
+        let Some((client, node)) = client_y(exchange.hold).zip(node_y(exchange.node)) else {
             continue;
         };
         let client = client + (clients::BAR / 2.0).copysign(node - client);
-        let colour = palette.thread(plan, exchange.thread as usize);
+        let colour = palette.holder(plan, exchange.hold);
         let mut arrow = |from: (Micros, f32), to, text: &str, colour, is_lost| {
             let Some([tail, tip]) = draw_arrow(viewport, from, to, colour, is_lost, canvas) else { return };
             // A request and its reply make a V, with the labels outside it. A fan of like ones gets one label.
             let is_request = from.0 == exchange.sent_at;
             let sides = if is_request { [Side::Left, Side::Right] } else { [Side::Right, Side::Left] };
-            let saying = (exchange.thread, exchange.sent_at, text.to_string());
+            let saying = (exchange.hold, exchange.sent_at, text.to_string());
             let mut label_at = |side, share: f32| {
                 let point = (tail.0 + (tip.0 - tail.0) * share, tail.1 + (tip.1 - tail.1) * share);
                 canvas.label_beside(point, &[side], text, Font::SMALL_BOLD, colour)

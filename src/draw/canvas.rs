@@ -1,7 +1,5 @@
 //! Collects shapes in layers, and keeps labels from overlapping or leaving the plot.
 
-use tiny_sort::stable;
-
 use super::shape::Path;
 use super::*;
 
@@ -59,7 +57,7 @@ impl Canvas {
 
     pub fn into_scene(mut self, width: f32, height: f32, lanes: Vec<LaneArea>) -> Scene {
         // A fault keeps its place in the list whatever its lane, since an element that moves loses the focus.
-        stable::sort_by_key(&mut self.targets, |target| match target.handle {
+        self.targets.sort_by_key(|target| match target.handle {
             Handle::Drag { item: Item::Fault(index), .. } => (0, index),
             Handle::Drag { item: Item::Change(index), .. } => (1, index),
             _ => (2, 0),

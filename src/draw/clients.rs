@@ -1,35 +1,32 @@
 //! A client's lane: what it believes, drawn apart from what the store holds.
 
-use tiny_sort::stable;
-
 use super::canvas::{Canvas, Glyph, Side, bars_at};
 use super::lanes::Lane;
 use super::*;
 use crate::analysis::Stretch;
-use crate::lock::{Done, Renewal};
-use crate::sim::ThreadEvent;
 use crate::text::{Phrase, timeline as words};
+use crate::trace::{CallResult, HoldEvent, HoldId, Renewal};
 
 pub(super) const BAR: f32 = 26.0;
 /// From the top of the bar to the middle of the row of marks.
 const MARKS: f32 = BAR + 18.0;
 const MOST_TARGETS: usize = 24;
 
-fn visible_stretches<'a>(subject: &Subject<'a>, thread: usize) -> &'a [Stretch] {
-    let (stretches, view) = (&subject.run.findings.history.threads[thread].stretches, subject.viewport.view);
+fn visible_stretches<'a>(subject: &Subject<'a>, hold: HoldId) -> &'a [Stretch] {
+    let (stretches, view) = (&subject.run.findings.history.holds[hold].stretches, subject.viewport.view);
     &stretches[stretches.partition_point(|stretch| stretch.to < view.from)
         ..stretches.partition_point(|stretch| stretch.from <= view.to)]
 }
 
-pub(super) fn draw(subject: &Subject, lane: &Lane, threads: &[usize], canvas: &mut Canvas) {
+pub(super) fn draw(subject: &Subject, lane: &Lane, holds: &[HoldId], canvas: &mut Canvas) {
     let (lang, viewport, palette) = (subject.lang, &subject.viewport, subject.palette);
     let colour =
-        if lane.item.is_some() { palette.thread(&subject.run.plan, threads[0]) } else { palette.muted };
+        if lane.item.is_some() { palette.holder(&subject.run.plan, holds[0]) } else { palette.muted };
     let (mut by_activity, mut frozen) = ([const { Vec::new() }; 3], [const { Vec::new() }; 3]);
     let pixel = viewport.span_of(1.0);
-    for &thread in threads {
-        let freezes = &subject.run.findings.history.frozen[subject.run.plan.threads[thread].process];
-        for stretch in visible_stretches(subject, thread) {
+    for &hold in holds {
+        let freezes = &subject.run.findings.history.frozen[subject.run.plan.holds[hold].process];
+        for stretch in visible_stretches(subject, hold) {
             by_activity[stretch.activity as usize].push((stretch.from, stretch.to));
             let first = freezes.partition_point(|span| span.1 <= stretch.from);
             for (index, &(from, to)) in
@@ -78,8 +75,8 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, threads: &[usize], canvas: &m
             canvas.label_inside(bar, &texts.map(|text| lang.of(text)), colour, false);
         }
     }
-    draw_lapses_and_marks(subject, lane, threads, colour, canvas);
-    add_targets(subject, lane, threads, colour, canvas);
+    draw_lapses_and_marks(subject, lane, holds, colour, canvas);
+    add_targets(subject, lane, holds, colour, canvas);
 }
 
 /// The parts of the bars that no cover lies on. Both lists run left to right.
@@ -99,24 +96,22 @@ fn uncovered(bars: &[Rect], covers: &[Rect]) -> Vec<Rect> {
 }
 
 /// A mark's glyph, whether it is bad news, and its labels from the longest down.
-fn mark_of(event: ThreadEvent) -> Option<(Glyph, bool, &'static [Phrase])> {
+fn mark_of(event: HoldEvent) -> Option<(Glyph, bool, &'static [Phrase])> {
     Some(match event {
-        ThreadEvent::Renewal(Renewal::Renewed) => (Glyph::Dot, false, &[words::RENEWED]),
-        ThreadEvent::Renewal(Renewal::Refused) => {
+        HoldEvent::Renewal(Renewal::Renewed) => (Glyph::Dot, false, &[words::RENEWED]),
+        HoldEvent::Renewal(Renewal::Refused) => {
             (Glyph::Cross, true, &[words::RENEWAL_REFUSED, words::REFUSED])
         }
-        ThreadEvent::Renewal(Renewal::Failed) => (Glyph::Cross, true, &[words::RENEWAL_FAILED]),
-        ThreadEvent::Renewal(Renewal::GaveUp) => {
-            (Glyph::Cross, true, &[words::GAVE_UP, words::RENEWAL_FAILED])
-        }
-        ThreadEvent::RenewalBlocked => (Glyph::DashedRing, false, &[words::RENEWAL_BLOCKED, words::BLOCKED]),
-        ThreadEvent::Returned(Done::GaveUp) => (Glyph::Ring, false, &[words::NOT_ACQUIRED]),
-        ThreadEvent::Returned(Done::Failed) => (Glyph::Cross, true, &[words::LOCK_ERROR]),
-        ThreadEvent::Returned(Done::Checked { held: Some(true) }) => {
+        HoldEvent::Renewal(Renewal::Failed) => (Glyph::Cross, true, &[words::RENEWAL_FAILED]),
+        HoldEvent::Renewal(Renewal::GaveUp) => (Glyph::Cross, true, &[words::GAVE_UP, words::RENEWAL_FAILED]),
+        HoldEvent::RenewalBlocked => (Glyph::DashedRing, false, &[words::RENEWAL_BLOCKED, words::BLOCKED]),
+        HoldEvent::Returned(CallResult::GaveUp) => (Glyph::Ring, false, &[words::NOT_ACQUIRED]),
+        HoldEvent::Returned(CallResult::Failed) => (Glyph::Cross, true, &[words::LOCK_ERROR]),
+        HoldEvent::Returned(CallResult::Checked { held: Some(true) }) => {
             (Glyph::Up, false, &[words::CHECK_PASSED])
         }
-        ThreadEvent::Returned(Done::Checked { .. }) => (Glyph::Cross, true, &[words::CHECK_FAILED]),
-        ThreadEvent::Returned(Done::Unlocked { was_ours: None | Some(false) }) => {
+        HoldEvent::Returned(CallResult::Checked { .. }) => (Glyph::Cross, true, &[words::CHECK_FAILED]),
+        HoldEvent::Returned(CallResult::Unlocked { was_ours: None | Some(false) }) => {
             (Glyph::Cross, true, &[words::UNLOCK_FAILED])
         }
         _ => return None,
@@ -127,23 +122,23 @@ fn mark_of(event: ThreadEvent) -> Option<(Glyph, bool, &'static [Phrase])> {
 fn draw_lapses_and_marks(
     subject: &Subject,
     lane: &Lane,
-    threads: &[usize],
+    holds: &[HoldId],
     colour: Colour,
     canvas: &mut Canvas,
 ) {
     let (lang, viewport, palette, y) = (subject.lang, &subject.viewport, subject.palette, lane.y + MARKS);
-    let events = threads.iter().flat_map(|&thread| {
-        subject.run.findings.history.threads[thread].events_within(viewport.view.from, viewport.view.to)
+    let events = holds.iter().flat_map(|&hold| {
+        subject.run.findings.history.holds[hold].events_within(viewport.view.from, viewport.view.to)
     });
     let mut marks: Vec<_> =
         events.filter_map(|&(at, event)| Some((viewport.x(at), mark_of(event)?))).collect();
-    stable::sort_by_key(&mut marks, |&(x, (glyph, is_bad, _))| (!is_bad, glyph == Glyph::Dot, x as i32));
+    marks.sort_by_key(|&(x, (glyph, is_bad, _))| (!is_bad, glyph == Glyph::Dot, x as i32));
     marks.dedup_by_key(|&mut (x, (_, is_bad, _))| (is_bad, x as i32 / 4));
     marks.retain(|&(x, (glyph, is_bad, _))| {
         canvas.mark((x, y), glyph, if is_bad { palette.harm } else { colour })
     });
 
-    let lapses = || threads.iter().flat_map(|&thread| &subject.run.findings.lapses[thread]);
+    let lapses = || holds.iter().flat_map(|&hold| &subject.run.findings.lapses[hold]);
     let strips =
         bars_at(&viewport.runs(lapses().map(|lapse| (lapse.from, lapse.to))), lane.y + BAR + 2.0, 4.0);
     canvas.bars(&strips, 1.0, |shape| shape.fill(palette.harm));
@@ -182,20 +177,18 @@ fn draw_lapses_and_marks(
     }
 }
 
-fn add_targets(subject: &Subject, lane: &Lane, threads: &[usize], colour: Colour, canvas: &mut Canvas) {
+fn add_targets(subject: &Subject, lane: &Lane, holds: &[HoldId], colour: Colour, canvas: &mut Canvas) {
     let Some(item) = lane.item else { return };
     let history = &subject.run.findings.history;
-    let jobs = history.threads[threads[0]]
+    let jobs = history.holds[holds[0]]
         .stretches
         .chunk_by(|a, b| a.job == b.job)
         .map(|job| (job[0].from, job[job.len() - 1].to));
     // In a crowd, one grip over everything moves them all.
     let everything = || {
-        let stretches = threads
+        let stretches = holds
             .iter()
-            .flat_map(|&thread| {
-                [history.threads[thread].stretches.first(), history.threads[thread].stretches.last()]
-            })
+            .flat_map(|&hold| [history.holds[hold].stretches.first(), history.holds[hold].stretches.last()])
             .flatten();
         stretches.map(|stretch| (stretch.from, stretch.to)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     };
@@ -203,7 +196,7 @@ fn add_targets(subject: &Subject, lane: &Lane, threads: &[usize], colour: Colour
         .filter(|&(from, to)| subject.viewport.pixels(from, to).is_some())
         .take(MOST_TARGETS + 1)
         .collect();
-    if threads.len() > 1 || spans.len() > MOST_TARGETS {
+    if holds.len() > 1 || spans.len() > MOST_TARGETS {
         spans = everything().into_iter().collect();
     }
     for (index, &(from, to)) in spans.iter().enumerate() {
@@ -243,11 +236,11 @@ fn add_job_target(
 }
 
 /// The job as its client intends it, for a question.
-pub(super) fn draw_planned(subject: &Subject, lane: &Lane, threads: &[usize], canvas: &mut Canvas) {
+pub(super) fn draw_planned(subject: &Subject, lane: &Lane, holds: &[HoldId], canvas: &mut Canvas) {
     let plan = &subject.run.plan;
     let (job, colour) = (
-        &plan.jobs[plan.processes[plan.threads[threads[0]].process].client],
-        subject.palette.thread(plan, threads[0]),
+        &plan.jobs[plan.processes[plan.holds[holds[0]].process].client],
+        subject.palette.holder(plan, holds[0]),
     );
     let work: Micros = job.steps.iter().filter_map(|step| step.length).map(|length| length.low).sum();
     let span = (job.start.low, job.start.low + work);

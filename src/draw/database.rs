@@ -1,17 +1,15 @@
 //! Reads and writes at the database.
 
-use tiny_sort::stable;
-
 use super::canvas::{Canvas, Glyph, Side};
 use super::lanes::Lane;
 use super::*;
 use crate::scenario::ResourceKind;
-use crate::sim::ThreadEvent;
 use crate::text::timeline as words;
+use crate::trace::{JobEvent, ThreadId};
 
 #[derive(Clone, Copy)]
 enum Access {
-    BadWrite { over: u32, token: u32 },
+    BadWrite { over: ThreadId, token: u32 },
     Refused { token: u32 },
     Write { token: u32 },
     Read { version: u32 },
@@ -39,19 +37,18 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let (plan, findings, viewport, palette, lang) =
         (&subject.run.plan, &subject.run.findings, &subject.viewport, subject.palette, subject.lang);
     let mut accesses = Vec::new();
-    for thread in (0..plan.threads.len()).filter(|&thread| plan.threads[thread].key == subject.key) {
+    for thread in plan.threads.indices().filter(|&thread| plan.key_of(thread) == subject.key) {
         for &(at, event) in
             findings.history.threads[thread].events_within(viewport.view.from, viewport.view.to)
         {
             let access = match event {
-                ThreadEvent::Read { version, .. } => Access::Read { version },
-                ThreadEvent::Write { accepted: false, token, .. } => Access::Refused { token },
-                ThreadEvent::Write { token, .. } => {
+                JobEvent::Read { version, .. } => Access::Read { version },
+                JobEvent::Write { accepted: false, token, .. } => Access::Refused { token },
+                JobEvent::Write { token, .. } => {
                     let then = findings.bad_writes
                         [findings.bad_writes.partition_point(|write| write.at < at)..]
                         .iter();
-                    let bad =
-                        then.take_while(|write| write.at == at).find(|write| write.thread as usize == thread);
+                    let bad = then.take_while(|write| write.at == at).find(|write| write.thread == thread);
                     bad.map_or(Access::Write { token }, |write| Access::BadWrite { over: write.over, token })
                 }
                 _ => continue,
@@ -59,8 +56,8 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
             accesses.push((access, (viewport.x(at), lane.y + 16.0), thread));
         }
     }
-    let place = |&(access, (x, _), _): &(Access, (f32, f32), usize)| (access.rank(), x as i32 / 4);
-    stable::sort_by_key(&mut accesses, place);
+    let place = |&(access, (x, _), _): &(Access, (f32, f32), ThreadId)| (access.rank(), x as i32 / 4);
+    accesses.sort_by_key(place);
     accesses.dedup_by_key(|access| place(access));
     let is_sparse = accesses.len() <= MOST_LABELLED;
     accesses.retain_mut(|(access, point, thread)| {
@@ -70,7 +67,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
             _ => Glyph::Square,
         };
         // A read often comes right after a write, and would hide behind it.
-        let colour = palette.thread(plan, *thread);
+        let colour = palette.holder(plan, plan.threads[*thread].hold);
         let is_placed = canvas.mark(*point, glyph, colour) || {
             point.1 += 16.0;
             is_sparse && canvas.mark(*point, glyph, colour)
@@ -87,7 +84,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     {
         let (text, font, colour) = match access {
             Access::BadWrite { over, token } => {
-                let name = subject.name(over as usize);
+                let name = subject.name(plan.threads[over].hold);
                 let harm = if plan.resource == ResourceKind::Once {
                     lang.repeats(&name)
                 } else {

@@ -1,13 +1,12 @@
 //! Which lanes there are, in what order, and how tall.
 
-use tiny_sort::stable;
-
 use super::canvas::{Canvas, Glyph};
 use super::shape::Path;
 use super::track::{self, Block};
 use super::*;
-use crate::scenario::{Party, Topology};
+use crate::scenario::Topology;
 use crate::text::{terms, timeline as words};
+use crate::trace::{HoldId, Ids, NodeId, Party};
 
 /// A group of lanes that can be unfolded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +15,7 @@ pub enum Fold {
     Nodes,
 }
 
-/// A client with more threads than this, or a store with more nodes, starts folded.
+/// A client with more holds than this, or a store with more nodes, starts folded.
 const MOST_UNFOLDED: usize = 3;
 /// How many lanes an opened group shows, and how many clients get a lane of their own.
 const MOST_LANES: usize = 14;
@@ -26,10 +25,10 @@ const NOTE_ROOM: f32 = 118.0;
 const NODE_NAME: f32 = 18.0;
 
 pub(super) enum Content {
-    /// One thread, or the union of several.
-    Threads(Vec<usize>),
+    /// One hold, or the union of several.
+    Holds(Vec<HoldId>),
     /// `None` is whichever member leads a consensus store.
-    Node(Option<usize>),
+    Node(Option<NodeId>),
     /// Every node, one thin row each.
     Nodes,
     Database,
@@ -72,22 +71,22 @@ impl Lane {
     /// Whether the party's faults could be drawn here.
     fn shows(&self, party: Party, subject: &Subject) -> bool {
         match &self.content {
-            Content::Threads(threads) => party.as_process().is_some_and(|process| {
-                threads.iter().any(|&thread| subject.run.plan.threads[thread].process == process)
+            Content::Holds(holds) => party.as_process().is_some_and(|process| {
+                holds.iter().any(|&hold| subject.run.plan.holds[hold].process == process)
             }),
             Content::Node(Some(node)) => {
-                party == Party::node(*node) || (party == Party::SENTINEL && *node == 0)
+                party == Party::Node(*node) || (party == Party::Detector && *node == NodeId::FIRST)
             }
-            Content::Node(None) | Content::Nodes => party <= Party::SENTINEL,
-            Content::Database => party == Party::DB,
+            Content::Node(None) | Content::Nodes => party <= Party::Detector,
+            Content::Database => party == Party::Database,
         }
     }
 
     /// Whether the lane is about several parties, so that a fault on it must say which one it hits.
     pub fn is_shared(&self, subject: &Subject) -> bool {
-        let process = |thread: Option<&usize>| thread.map(|&thread| subject.run.plan.threads[thread].process);
+        let process = |hold: Option<&HoldId>| hold.map(|&hold| subject.run.plan.holds[hold].process);
         match &self.content {
-            Content::Threads(threads) => process(threads.first()) != process(threads.last()),
+            Content::Holds(holds) => process(holds.first()) != process(holds.last()),
             Content::Node(node) => node.is_none(),
             Content::Nodes => true,
             Content::Database => false,
@@ -95,21 +94,21 @@ impl Lane {
     }
 
     /// The top of a node's row, in a lane of nodes.
-    pub fn row_y(&self, node: usize) -> f32 {
-        self.y + 4.0 + node as f32 * NODE_ROW
+    pub fn row_y(&self, node: NodeId) -> f32 {
+        self.y + 4.0 + node.index() as f32 * NODE_ROW
     }
 
     pub fn areas(&self, subject: &Subject) -> Vec<LaneArea> {
         let area = |rect, party| LaneArea { rect, party, whole_client: self.is_shared(subject) };
         match &self.content {
-            Content::Threads(threads) => {
-                vec![area(self.area, Party::process(subject.run.plan.threads[threads[0]].process))]
+            Content::Holds(holds) => {
+                vec![area(self.area, Party::Process(subject.run.plan.holds[holds[0]].process))]
             }
-            Content::Node(node) => vec![area(self.area, Party::node(node.unwrap_or(0)))],
-            Content::Database => vec![area(self.area, Party::DB)],
+            Content::Node(node) => vec![area(self.area, Party::Node(node.unwrap_or(NodeId::FIRST)))],
+            Content::Database => vec![area(self.area, Party::Database)],
             Content::Nodes => {
                 let below = |node| {
-                    if node == 0 {
+                    if node == NodeId::FIRST {
                         self.area
                     } else {
                         Rect {
@@ -119,15 +118,22 @@ impl Lane {
                         }
                     }
                 };
-                (0..subject.run.plan.servers.nodes).map(|node| area(below(node), Party::node(node))).collect()
+                subject
+                    .run
+                    .plan
+                    .servers
+                    .node_ids()
+                    .iter()
+                    .map(|node| area(below(node), Party::Node(node)))
+                    .collect()
             }
         }
     }
 
     fn content_height(&self, subject: &Subject) -> f32 {
         match self.content {
-            Content::Threads(_) => 58.0,
-            Content::Node(Some(1..)) => 60.0,
+            Content::Holds(_) => 58.0,
+            Content::Node(Some(node)) if node != NodeId::FIRST => 60.0,
             Content::Node(_) => 90.0,
             Content::Nodes => subject.run.plan.servers.nodes as f32 * NODE_ROW + 16.0,
             Content::Database => 56.0,
@@ -152,7 +158,7 @@ pub(super) fn lay_out(subject: &Subject) -> Vec<Lane> {
 
     let mut homes = vec![None; subject.run.plan.party_count()];
     for (party, block) in track::blocks(subject) {
-        let home = homes[party.index()].get_or_insert_with(|| {
+        let home = homes[party.number()].get_or_insert_with(|| {
             let showing = lanes.iter().enumerate().filter(|(_, lane)| lane.shows(party, subject));
             showing.min_by_key(|(_, lane)| lane.is_shared(subject)).map_or(0, |(index, _)| index)
         });
@@ -177,54 +183,53 @@ fn client_groups(subject: &Subject) -> Vec<Vec<Lane>> {
         .iter()
         .zip(1..)
         .for_each(|(&key, place)| rank[key.index()] = if key == subject.key { 0 } else { place });
-    let mut is_unharmed = vec![true; plan.threads.len()];
+    let mut is_unharmed = index_vec::index_vec![true; plan.holds.len()];
     for window in &subject.run.findings.windows {
-        window.threads.iter().for_each(|&thread| is_unharmed[thread as usize] = false);
+        window.holds.iter().for_each(|&hold| is_unharmed[hold] = false);
     }
-    let worst_first = |thread: &usize| (rank[plan.threads[*thread].key.index()], is_unharmed[*thread]);
+    let worst_first = |hold: &HoldId| (rank[plan.holds[*hold].key.index()], is_unharmed[*hold]);
     let mut tables = vec![Vec::new(); plan.jobs.len()];
-    plan.processes.iter().for_each(|process| tables[process.client].extend(process.threads.clone()));
+    plan.processes.iter().for_each(|process| tables[process.client].extend(process.holds.iter()));
 
     let mut by_harm: Vec<usize> = (0..tables.len()).collect();
-    let harm: Vec<_> = tables.iter().map(|threads| threads.iter().map(worst_first).min()).collect();
-    stable::sort_by_key(&mut by_harm, |&client| harm[client]);
+    let harm: Vec<_> = tables.iter().map(|holds| holds.iter().map(worst_first).min()).collect();
+    by_harm.sort_by_key(|&client| harm[client]);
     let (shown, rest) = by_harm.split_at_mut(tables.len().min(MOST_LANES));
-    stable::sort(shown);
-    stable::sort(rest);
+    shown.sort();
+    rest.sort();
 
-    let lane = |threads: Vec<usize>, title: String, note: Option<String>| {
-        let process = &plan.processes[plan.threads[threads[0]].process];
-        let notes =
-            note.into_iter().chain([lang.library(&plan.rules[usize::from(process.rules[0].1)])]).collect();
-        let colour = subject.palette.thread(plan, threads[0]);
-        Lane::new(Content::Threads(threads), Some(Item::Client(process.client)), title, notes, colour)
+    let lane = |holds: Vec<HoldId>, title: String, note: Option<String>| {
+        let process = &plan.processes[plan.holds[holds[0]].process];
+        let notes = note.into_iter().chain([lang.library(&plan.libraries[process.library_at(0)])]).collect();
+        let colour = subject.palette.holder(plan, holds[0]);
+        Lane::new(Content::Holds(holds), Some(Item::Client(process.client)), title, notes, colour)
     };
-    let single = |&thread: &usize| {
-        let key = (plan.lock_keys > 1).then(|| key_note(subject, plan.threads[thread].key));
-        lane(vec![thread], lang.client_title(&plan.thread_name(thread)), key)
+    let single = |&hold: &HoldId| {
+        let key = (plan.lock_keys > 1).then(|| key_note(subject, plan.holds[hold].key));
+        lane(vec![hold], lang.client_title(&plan.holder_name(hold)), key)
     };
     let group = |&client: &usize| {
-        let mut threads = tables[client].clone();
-        if threads.len() <= MOST_UNFOLDED {
-            return threads.iter().map(single).collect();
+        let mut holds = tables[client].clone();
+        if holds.len() <= MOST_UNFOLDED {
+            return holds.iter().map(single).collect();
         }
-        let each = plan.processes[plan.threads[threads[0]].process].threads.len();
+        let each = plan.processes[plan.holds[holds[0]].process].threads.count;
         let title = lang.client_title(subject.scenario.clients[client].name.as_deref().unwrap_or_default());
-        let summary = lane(threads.clone(), title, Some(lang.fleet_size(threads.len() / each, each)));
+        let summary = lane(holds.clone(), title, Some(lang.fleet_size(holds.len() / each, each)));
         let mut lanes = vec![Lane { fold: Some(Fold::Client(client)), ..summary }];
         if subject.options.open.contains(&Fold::Client(client)) {
-            stable::sort_by_key(&mut threads, worst_first);
-            lanes.extend(threads.iter().take(MOST_LANES).map(single));
+            holds.sort_by_key(worst_first);
+            lanes.extend(holds.iter().take(MOST_LANES).map(single));
         }
         lanes
     };
     let mut groups: Vec<Vec<Lane>> = shown.iter().map(group).collect();
     if !rest.is_empty() {
-        let threads = rest.iter().flat_map(|&client| tables[client].iter().copied()).collect();
+        let holds = rest.iter().flat_map(|&client| tables[client].iter().copied()).collect();
         groups.push(vec![Lane {
             item: None,
             colour: subject.palette.muted,
-            ..lane(threads, lang.more_threads(rest.len()), None)
+            ..lane(holds, lang.more_threads(rest.len()), None)
         }]);
     }
     groups
@@ -244,24 +249,27 @@ fn store_lanes(subject: &Subject) -> Vec<Lane> {
     let (servers, name, key) = (&plan.servers, lang.store(plan), key_note(subject, subject.key));
     let lane =
         |content, title, notes| Lane::new(content, Some(Item::Store), title, notes, subject.palette.ink);
-    let node = |node: usize| {
+    let node = |node: NodeId| {
         let role = servers
             .is_replicated()
-            .then(|| lang.of(if node == 0 { words::PRIMARY } else { words::REPLICA }).into());
-        let notes = role.into_iter().chain((node == 0).then(|| key.clone())).collect();
-        lane(Content::Node(Some(node)), format!("{name} {}", plan.party_name(Party::node(node))), notes)
+            .then(|| lang.of(if node == NodeId::FIRST { words::PRIMARY } else { words::REPLICA }).into());
+        let notes = role.into_iter().chain((node == NodeId::FIRST).then(|| key.clone())).collect();
+        lane(Content::Node(Some(node)), format!("{name} {}", plan.party_name(Party::Node(node))), notes)
     };
     match servers.topology {
         _ if servers.consensus => vec![lane(Content::Node(None), name.into(), vec![key])],
-        Topology::Single => vec![lane(Content::Node(Some(0)), name.into(), vec![key])],
+        Topology::Single => vec![lane(Content::Node(Some(NodeId::FIRST)), name.into(), vec![key])],
         Topology::Sentinel | Topology::Cluster if servers.nodes <= MOST_UNFOLDED => {
-            (0..servers.nodes).map(node).collect()
+            servers.node_ids().iter().map(node).collect()
         }
         _ => {
             let summary =
                 lane(Content::Nodes, name.into(), vec![lang.node_count(servers.nodes), key.clone()]);
             let opened = if subject.options.open.contains(&Fold::Nodes) { servers.nodes } else { 0 };
-            [Lane { fold: Some(Fold::Nodes), ..summary }].into_iter().chain((0..opened).map(node)).collect()
+            [Lane { fold: Some(Fold::Nodes), ..summary }]
+                .into_iter()
+                .chain(Ids::up_to(opened).iter().map(node))
+                .collect()
         }
     }
 }

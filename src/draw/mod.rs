@@ -31,6 +31,7 @@ use crate::analysis::Run;
 use crate::redis::Key;
 use crate::scenario::{Micros, Scenario};
 use crate::text::Lang;
+use crate::trace::HoldId;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -83,9 +84,9 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    /// A thread's name, short enough to be part of a label.
-    fn name(&self, thread: usize) -> String {
-        Font::BAR.fit_name(&self.run.plan.thread_name(thread), 130.0)
+    /// A holder's name, short enough to be part of a label.
+    fn name(&self, hold: HoldId) -> String {
+        Font::BAR.fit_name(&self.run.plan.holder_name(hold), 130.0)
     }
 }
 
@@ -107,11 +108,11 @@ pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
         lanes::draw_header(&subject, lane, &mut canvas);
         track::draw(&subject, lane, &mut canvas);
         match &lane.content {
-            Content::Threads(threads) if options.concealed => {
+            Content::Holds(threads) if options.concealed => {
                 clients::draw_planned(&subject, lane, threads, &mut canvas)
             }
             _ if options.concealed => {}
-            Content::Threads(threads) => clients::draw(&subject, lane, threads, &mut canvas),
+            Content::Holds(threads) => clients::draw(&subject, lane, threads, &mut canvas),
             Content::Node(node) => store::draw_node(&subject, lane, *node, &mut canvas),
             Content::Nodes => store::draw_nodes(&subject, lane, &mut canvas),
             Content::Database => database::draw(&subject, lane, &mut canvas),

@@ -1,6 +1,8 @@
 //! Colours. Red is kept for harm, and clients' colours stay apart for colour-blind readers.
 
-use crate::scenario::{FaultKind, Plan};
+use crate::plan::Plan;
+use crate::scenario::FaultKind;
+use crate::trace::{HoldId, ProcessId};
 
 pub type Colour = &'static str;
 
@@ -89,16 +91,16 @@ impl Palette {
     }
 
     /// Which of the clients' colours a process has. The processes of a large `count` share one.
-    pub fn hue(plan: &Plan, process: usize) -> usize {
+    pub fn hue(plan: &Plan, process: ProcessId) -> usize {
         let hue = if plan.processes.len() <= LIGHT.clients.len() {
-            process
+            process.index()
         } else {
             plan.processes[process].client
         };
         hue % LIGHT.clients.len()
     }
 
-    pub fn thread(&self, plan: &Plan, thread: usize) -> Colour {
-        self.clients[Self::hue(plan, plan.threads[thread].process)]
+    pub fn holder(&self, plan: &Plan, hold: HoldId) -> Colour {
+        self.clients[Self::hue(plan, plan.holds[hold].process)]
     }
 }

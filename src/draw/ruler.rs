@@ -1,7 +1,5 @@
 //! The time axis, and what runs down through every lane: the grid, the double holds and the playhead.
 
-use tiny_sort::stable;
-
 use super::canvas::{Canvas, bars_at};
 use super::shape::Path;
 use super::*;
@@ -83,7 +81,7 @@ fn draw_double_holds(subject: &Subject, height: f32, canvas: &mut Canvas) {
     let mut visible: Vec<_> = windows
         .filter_map(|window| Some((window.to - window.from, viewport.pixels(window.from, window.to)?)))
         .collect();
-    stable::sort_by_key(&mut visible, |&(length, _)| -length);
+    visible.sort_by_key(|&(length, _)| -length);
     for (length, (left, right)) in visible.into_iter().take(8) {
         canvas.pill(
             (left + right) / 2.0,

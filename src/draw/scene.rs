@@ -1,9 +1,10 @@
 //! A finished drawing, with what can be grabbed and where things can be dropped.
 
 use super::{Fold, Rect, Shape, Viewport};
-use crate::scenario::{Micros, Party};
+use crate::scenario::Micros;
+use crate::trace::{Party, ProcessId};
 
-/// Something that can be selected. The numbers are positions in the scenario's lists.
+/// Something that can be selected. Plain numbers are positions in the scenario's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Item {
     Fault(usize),
@@ -11,7 +12,7 @@ pub enum Item {
     Client(usize),
     /// The lease of a client's lock call that began at this time.
     Lease {
-        process: usize,
+        process: ProcessId,
         called_at: Micros,
     },
     Store,

@@ -1,16 +1,13 @@
 //! What the store holds: each key's TTL as a sawtooth in its owner's colour.
 
-use tiny_sort::stable;
-
 use super::canvas::{Canvas, Glyph, Side, bars_at};
 use super::lanes::{Lane, NODE_ROW};
 use super::shape::Path;
 use super::*;
 use crate::analysis::{KeyChange, WindowKind};
 use crate::redis::Atom;
-use crate::scenario::Party;
-use crate::sim::{Changer, Stored};
 use crate::text::timeline as words;
+use crate::trace::{ChangedBy, HoldId, NodeId, Party, Stored};
 
 /// With more tenures than this in view, they get no labels or grips.
 const MOST_LABELLED: usize = 12;
@@ -20,15 +17,15 @@ struct Tenure<'a> {
     /// Each has a lock.
     changes: &'a [KeyChange],
     to: Micros,
-    ended_by: Option<Changer>,
-    thread: Option<usize>,
+    ended_by: Option<ChangedBy>,
+    hold: Option<HoldId>,
     colour: Colour,
 }
 
-fn tenures<'a>(subject: &Subject, changes: &'a [KeyChange], node: Option<usize>) -> Vec<Tenure<'a>> {
+fn tenures<'a>(subject: &Subject, changes: &'a [KeyChange], node: Option<NodeId>) -> Vec<Tenure<'a>> {
     let (plan, history, view) = (&subject.run.plan, &subject.run.findings.history, subject.viewport.view);
     // A node that never comes back holds nothing, whatever its memory had.
-    let died_at = node.and_then(|node| history.outages(Party::node(node)).find(|down| down.1 >= history.end));
+    let died_at = node.and_then(|node| history.outages(Party::Node(node)).find(|down| down.1 >= history.end));
     let died_at = died_at.map_or(history.end, |down| down.0);
     let changes = &changes[..changes.partition_point(|change| change.at <= died_at)];
     let owner = |change: &KeyChange| change.lock.map(|lock| lock.owner);
@@ -38,9 +35,9 @@ fn tenures<'a>(subject: &Subject, changes: &'a [KeyChange], node: Option<usize>)
         let next = chunks.peek().map(|next| next[0]);
         let to = next.map_or(died_at, |next| next.at);
         let Some(owner) = owner(&changes[0]).filter(|_| to >= view.from) else { continue };
-        let thread = if let Atom::Word(word) = owner { plan.thread_of(word, subject.key) } else { None };
-        let colour = thread.map_or(subject.palette.muted, |thread| subject.palette.thread(plan, thread));
-        tenures.push(Tenure { changes, to, ended_by: next.map(|next| next.by), thread, colour });
+        let hold = if let Atom::Word(word) = owner { plan.hold_of(word, subject.key) } else { None };
+        let colour = hold.map_or(subject.palette.muted, |hold| subject.palette.holder(plan, hold));
+        tenures.push(Tenure { changes, to, ended_by: next.map(|next| next.by), hold, colour });
     }
     tenures
 }
@@ -70,12 +67,13 @@ fn leader_changes(subject: &Subject) -> Vec<KeyChange> {
             .iter()
             .filter(move |change| history.primary_at(change.at) == node)
     };
-    let mut changes: Vec<KeyChange> = (0..subject.run.plan.servers.nodes).flat_map(on).copied().collect();
-    stable::sort_by_key(&mut changes, |change| change.at);
+    let mut changes: Vec<KeyChange> =
+        subject.run.plan.servers.node_ids().iter().flat_map(on).copied().collect();
+    changes.sort_by_key(|change| change.at);
     changes
 }
 
-pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, canvas: &mut Canvas) {
+pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<NodeId>, canvas: &mut Canvas) {
     let (history, viewport) = (&subject.run.findings.history, &subject.viewport);
     let leader = if node.is_none() { leader_changes(subject) } else { Vec::new() };
     let changes = node.map_or(leader.as_slice(), |node| history.key_changes(subject.key, node));
@@ -112,7 +110,7 @@ pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, can
                 .is_some_and(|next| next.changes[0].at - tenure.to < viewport.span_of(70.0));
             let sides: &[Side] = match tenure.ended_by {
                 _ if is_followed => &[Side::Under],
-                Some(Changer::Expiry) => &[Side::Above, Side::Under],
+                Some(ChangedBy::Expiry) => &[Side::Above, Side::Under],
                 _ => &[Side::Right, Side::Under],
             };
             if serves(subject, tenure, node) {
@@ -124,7 +122,7 @@ pub(super) fn draw_node(subject: &Subject, lane: &Lane, node: Option<usize>, can
         }
         draw_orphans(subject, node, gauge.floor, canvas);
         tenures.iter().enumerate().for_each(|(index, tenure)| {
-            label_tenure(subject, tenure, &gauge, index == 0 && node < Some(1), canvas)
+            label_tenure(subject, tenure, &gauge, index == 0 && node <= Some(NodeId::FIRST), canvas)
         });
     }
 }
@@ -150,10 +148,10 @@ fn sawtooth(tenure: &Tenure, gauge: &Gauge, viewport: &Viewport) -> Vec<(f32, f3
 }
 
 /// When the node was down, promoted or demoted. `band` gives the height to draw in.
-fn draw_node_state(subject: &Subject, node: usize, band: Rect, canvas: &mut Canvas) {
+fn draw_node_state(subject: &Subject, node: NodeId, band: Rect, canvas: &mut Canvas) {
     let (history, viewport, palette, lang) =
         (&subject.run.findings.history, &subject.viewport, subject.palette, subject.lang);
-    let outages = bars_at(&viewport.runs(history.outages(Party::node(node))), band.y, band.height);
+    let outages = bars_at(&viewport.runs(history.outages(Party::Node(node))), band.y, band.height);
     canvas.bars(&outages, 0.0, |shape| shape.tint(palette.surface, 0.6));
     canvas.bars(&outages, 0.0, |shape| shape.tint(palette.muted, 0.16));
     let promotions = history.primaries.iter().skip(1).map(|change| (change, Glyph::Up, words::PROMOTED));
@@ -173,7 +171,7 @@ fn draw_node_state(subject: &Subject, node: usize, band: Rect, canvas: &mut Canv
 }
 
 /// Whether the tenure is the lock itself, and not a replica's copy of it.
-fn serves(subject: &Subject, tenure: &Tenure, node: Option<usize>) -> bool {
+fn serves(subject: &Subject, tenure: &Tenure, node: Option<NodeId>) -> bool {
     let is_primary = |time| node.is_none_or(|node| subject.run.findings.history.primary_at(time) == node);
     !subject.run.plan.servers.is_replicated() || is_primary(tenure.changes[0].at) || is_primary(tenure.to)
 }
@@ -181,15 +179,13 @@ fn serves(subject: &Subject, tenure: &Tenure, node: Option<usize>) -> bool {
 fn draw_ending(subject: &Subject, tenure: &Tenure, y: f32, sides: &[Side], canvas: &mut Canvas) {
     let (plan, viewport, lang) = (&subject.run.plan, &subject.viewport, subject.lang);
     let ending = match tenure.ended_by {
-        Some(Changer::Expiry) => Some((Glyph::Diamond, lang.of(words::EXPIRES).to_string())),
-        Some(Changer::Eviction) => Some((Glyph::Cross, lang.of(words::EVICTED).into())),
-        Some(Changer::Restart | Changer::Operator) => Some((Glyph::Cross, lang.of(words::WIPED).into())),
-        Some(Changer::Thread(other))
-            if tenure
-                .thread
-                .is_some_and(|own| plan.threads[own].sibling != plan.threads[other as usize].sibling) =>
+        Some(ChangedBy::Expiry) => Some((Glyph::Diamond, lang.of(words::EXPIRES).to_string())),
+        Some(ChangedBy::Eviction) => Some((Glyph::Cross, lang.of(words::EVICTED).into())),
+        Some(ChangedBy::Restart | ChangedBy::Operator) => Some((Glyph::Cross, lang.of(words::WIPED).into())),
+        Some(ChangedBy::Hold(other))
+            if tenure.hold.is_some_and(|own| plan.holds[own].sibling != plan.holds[other].sibling) =>
         {
-            Some((Glyph::Cross, lang.deleted_by(&subject.name(other as usize))))
+            Some((Glyph::Cross, lang.deleted_by(&subject.name(other))))
         }
         _ => None,
     };
@@ -206,10 +202,10 @@ fn draw_lease_grip(subject: &Subject, tenure: &Tenure, gauge: &Gauge, canvas: &m
     let (plan, history, viewport, lang) =
         (&subject.run.plan, &subject.run.findings.history, &subject.viewport, subject.lang);
     let last = tenure.changes[tenure.changes.len() - 1];
-    let call = tenure.thread.and_then(|thread| {
-        Some((thread, history.threads[thread].latest_stretch(tenure.changes[0].at)?.call?))
-    });
-    let Some(((thread, call), expires)) = call.zip(last.lock.and_then(|lock| lock.expires)) else { return };
+    let call = tenure
+        .hold
+        .and_then(|hold| Some((hold, history.holds[hold].latest_stretch(tenure.changes[0].at)?.call?)));
+    let Some(((hold, call), expires)) = call.zip(last.lock.and_then(|lock| lock.expires)) else { return };
     // A healthy lock's TTL ends after the picture does, so the first such grip waits at the edge.
     let shown_at = expires.min(viewport.view.to - viewport.span_of(3.0));
     let is_lease = |target: &Target| matches!(target.handle, Handle::Drag { item: Item::Lease { .. }, .. });
@@ -217,7 +213,7 @@ fn draw_lease_grip(subject: &Subject, tenure: &Tenure, gauge: &Gauge, canvas: &m
     if !subject.options.editable || is_spare || shown_at < viewport.view.from.max(last.at) {
         return;
     }
-    let item = Item::Lease { process: plan.threads[thread].process, called_at: call.at };
+    let item = Item::Lease { process: plan.holds[hold].process, called_at: call.at };
     let end = (viewport.x(shown_at), gauge.y(last.lock, shown_at));
     if shown_at > tenure.to {
         let from = tenure.to.max(viewport.view.from);
@@ -229,7 +225,7 @@ fn draw_lease_grip(subject: &Subject, tenure: &Tenure, gauge: &Gauge, canvas: &m
     }
     canvas.mark(end, Glyph::Ring, tenure.colour);
     let handle = Handle::Drag { item, grip: Grip::End, from: last.at, to: expires };
-    canvas.target(Rect::around(end.0, end.1, 10.0), handle, Some(lang.lease_of(&plan.thread_name(thread))));
+    canvas.target(Rect::around(end.0, end.1, 10.0), handle, Some(lang.lease_of(&plan.holder_name(hold))));
 }
 
 fn label_tenure(subject: &Subject, tenure: &Tenure, gauge: &Gauge, with_ttl: bool, canvas: &mut Canvas) {
@@ -237,7 +233,7 @@ fn label_tenure(subject: &Subject, tenure: &Tenure, gauge: &Gauge, with_ttl: boo
     let (Some((left, right)), Some(lock)) = (subject.viewport.pixels(first.at, tenure.to), first.lock) else {
         return;
     };
-    let name = tenure.thread.map_or_else(|| plan.names.atom_text(lock.owner), |thread| subject.name(thread));
+    let name = tenure.hold.map_or_else(|| plan.names.atom_text(lock.owner), |hold| subject.name(hold));
     let room = Rect::new(left, gauge.floor - 21.0, right - left, 20.0);
     let short = Font::BAR.fit_name(&name, (room.width - 14.0).max(36.0));
     canvas.label_inside(room, &[&lang.owner(&name), &name, &short], tenure.colour, false);
@@ -255,7 +251,7 @@ fn label_tenure(subject: &Subject, tenure: &Tenure, gauge: &Gauge, with_ttl: boo
     }
 }
 
-fn draw_orphans(subject: &Subject, node: Option<usize>, floor: f32, canvas: &mut Canvas) {
+fn draw_orphans(subject: &Subject, node: Option<NodeId>, floor: f32, canvas: &mut Canvas) {
     let (findings, viewport) = (&subject.run.findings, &subject.viewport);
     let is_here = |at| {
         node.is_none_or(|node| {
@@ -282,11 +278,11 @@ fn draw_orphans(subject: &Subject, node: Option<usize>, floor: f32, canvas: &mut
 /// Many nodes in one lane: a row for each, coloured by its owner.
 pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let (plan, viewport, palette) = (&subject.run.plan, &subject.viewport, subject.palette);
-    let mut told: Vec<(Option<usize>, f32)> = Vec::new();
-    for node in 0..plan.servers.nodes {
+    let mut told: Vec<(Option<HoldId>, f32)> = Vec::new();
+    for node in plan.servers.node_ids().iter() {
         let row = Rect::between((viewport.left, viewport.right), lane.row_y(node), NODE_ROW - 2.0);
         canvas.shapes.push(Shape::rect(row, 2.0).tint(palette.muted, 0.06));
-        let name = plan.party_name(Party::node(node));
+        let name = plan.party_name(Party::Node(node));
         if viewport.is_narrow() {
             canvas.label(row.right() - 16.0, row.middle(), &name, Font::SMALL, palette.muted);
         } else {
@@ -296,7 +292,7 @@ pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         }
         let mut tenures =
             tenures(subject, subject.run.findings.history.key_changes(subject.key, node), Some(node));
-        stable::sort_by_key(&mut tenures, |tenure| tenure.colour);
+        tenures.sort_by_key(|tenure| tenure.colour);
         for same in tenures.chunk_by(|a, b| a.colour == b.colour) {
             let bars = bars_at(
                 &viewport.runs(same.iter().map(|tenure| (tenure.changes[0].at, tenure.to))),
@@ -308,26 +304,26 @@ pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         draw_node_state(subject, node, row, canvas);
         for tenure in tenures.iter().take(MOST_LABELLED) {
             let gauge = Gauge { floor: row.middle(), height: 0.0, longest: 1 };
-            if let Some((thread, run)) = tenure.thread.zip(viewport.pixels(tenure.changes[0].at, tenure.to)) {
+            if let Some((hold, run)) = tenure.hold.zip(viewport.pixels(tenure.changes[0].at, tenure.to)) {
                 canvas.label_inside(
                     Rect::between(run, row.y, row.height),
-                    &[&subject.name(thread)],
+                    &[&subject.name(hold)],
                     palette.ink,
                     false,
                 );
             }
             // What happens on several nodes at once is said once.
             let x = viewport.x(tenure.to);
-            let is_news = !told.iter().any(|&(thread, at)| thread == tenure.thread && (at - x).abs() < 8.0);
+            let is_news = !told.iter().any(|&(hold, at)| hold == tenure.hold && (at - x).abs() < 8.0);
             if serves(subject, tenure, Some(node)) {
                 let sides: &[Side] = if is_news { &[Side::Left, Side::Right] } else { &[] };
                 draw_ending(subject, tenure, row.middle(), sides, canvas);
                 if is_news {
                     draw_lease_grip(subject, tenure, &gauge, canvas);
-                    told.push((tenure.thread, x));
+                    told.push((tenure.hold, x));
                 }
             }
         }
     }
-    draw_orphans(subject, None, lane.row_y(plan.servers.nodes) - 2.0, canvas);
+    draw_orphans(subject, None, lane.row_y(NodeId::new(plan.servers.nodes)) - 2.0, canvas);
 }

@@ -1,13 +1,12 @@
 //! Faults and changes, on a track of their own so that they never hide the bar they act on.
 
-use tiny_sort::stable;
-
 use super::canvas::{Canvas, bars_at};
 use super::lanes::{Content, Lane, NODE_ROW};
 use super::shape::Path;
 use super::*;
 use crate::analysis::Incident;
-use crate::scenario::{Onset, Party};
+use crate::plan::Onset;
+use crate::trace::{NodeId, Party};
 
 const ROW: f32 = 30.0;
 const BLOCK: f32 = 24.0;
@@ -63,12 +62,12 @@ impl Block {
 /// Every visible fault and change, with the party whose lane it belongs on.
 pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
     let (plan, history) = (&subject.run.plan, &subject.run.findings.history);
-    let mut happened = vec![false; plan.faults.len()];
+    let mut happened = index_vec::index_vec![false; plan.faults.len()];
     history.incidents.iter().for_each(|incident| happened[incident.fault] = true);
     let never_began =
-        plan.faults.iter().enumerate().filter(|(index, _)| !happened[*index]).map(|(index, fault)| {
+        plan.faults.iter_enumerated().filter(|(index, _)| !happened[*index]).map(|(index, fault)| {
             let from = if let Onset::At(at) = fault.onset { at.low } else { 0 };
-            let on = fault.on.is_empty().then_some(Party::node(0));
+            let on = fault.on.is_empty().then_some(Party::Node(NodeId::FIRST));
             Incident {
                 fault: index,
                 kind: fault.kind,
@@ -93,7 +92,7 @@ pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
         let length = fault.lasts.filter(|_| incident.to == history.end).map(|lasts| lasts.low).unwrap_or(0);
         for &party in if incident.on.is_some() { incident.on.as_slice() } else { &fault.on } {
             add(
-                Item::Fault(incident.fault),
+                Item::Fault(incident.fault.index()),
                 party,
                 (incident.from, incident.to.max(incident.from + length)),
                 Some(incident),
@@ -103,10 +102,12 @@ pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
     for (index, change) in subject.scenario.changes.iter().enumerate() {
         let at = change.at.unwrap_or_default().span.low;
         let lease = change.lock.lease.and_then(|lease| lease.0).unwrap_or(0);
-        for process in (0..plan.processes.len())
+        for process in plan
+            .processes
+            .indices()
             .filter(|&process| change.reaches(&plan.processes[process], subject.scenario))
         {
-            add(Item::Change(index), Party::process(process), (at, at + lease), None);
+            add(Item::Change(index), Party::Process(process), (at, at + lease), None);
         }
     }
     blocks
@@ -118,7 +119,7 @@ fn label_of(subject: &Subject, block: &Block, is_shared: bool) -> String {
         (Some(incident), _) => {
             let on = &plan.faults[incident.fault].on;
             let parties = match block.party.as_process() {
-                _ if !is_shared && block.party != Party::SENTINEL => Vec::new(),
+                _ if !is_shared && block.party != Party::Detector => Vec::new(),
                 _ if on.len() <= 1 => vec![block.party],
                 Some(_) => Vec::new(),
                 None => on.iter().copied().filter(|party| party.as_node().is_some()).collect(),
@@ -141,10 +142,7 @@ pub(super) fn pack(subject: &Subject, lane: &mut Lane) -> f32 {
     let is_crowded = blocks.len() > MOST_LABELLED;
     if is_crowded {
         // What has no length, such as an eviction, is rare and matters.
-        stable::sort_by_key(
-            &mut blocks,
-            |block| if block.lasts() { block.from - block.to } else { Micros::MIN },
-        );
+        blocks.sort_by_key(|block| if block.lasts() { block.from - block.to } else { Micros::MIN });
     }
     let mut rows: Vec<Vec<Rect>> = Vec::new();
     for (place, block) in blocks.iter_mut().enumerate() {

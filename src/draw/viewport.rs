@@ -1,11 +1,9 @@
 //! Which stretch of time is on screen, and where each time falls.
 
-use tiny_sort::stable;
-
 use crate::analysis::{Run, busy_until};
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
-use crate::scenario::{MS, Micros, Party, SECOND};
-use crate::sim::Event;
+use crate::scenario::{MS, Micros, SECOND};
+use crate::trace::{Event, Party};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct View {
@@ -23,12 +21,13 @@ impl View {
         let mut end = history.end;
         if run.plan.duration.is_none() && end == run.plan.horizon() {
             let faults = history.incidents.iter().map(|it| if it.to < end { it.to } else { it.from });
-            let lease = run.plan.rules.iter().filter_map(|rules| rules.lease).max().unwrap_or(30 * SECOND);
+            let lease =
+                run.plan.libraries.iter().filter_map(|library| library.lease).max().unwrap_or(30 * SECOND);
             end = end.min(faults.fold(busy_until(run), Micros::max) + 2 * lease);
         } else if run.plan.duration.is_none() {
             // A key on a dead node keeps the run going until it expires, with nothing to see.
             let is_seen = |&&(at, event): &&(Micros, Event)| match event {
-                Event::Key { node, .. } => !history.is_down_at(Party::node(node.into()), at),
+                Event::Key { node, .. } => !history.is_down_at(Party::Node(node), at),
                 _ => !matches!(event, Event::RunEnded { .. }),
             };
             end = run.trace.events.iter().rfind(is_seen).map_or(end, |event| event.0);
@@ -113,7 +112,7 @@ impl Viewport {
     /// The visible pixels of many stretches, left to right, with those that touch on screen joined.
     pub fn runs(&self, spans: impl IntoIterator<Item = (Micros, Micros)>) -> Vec<(f32, f32)> {
         let mut runs: Vec<_> = spans.into_iter().filter_map(|(from, to)| self.pixels(from, to)).collect();
-        stable::sort_by(&mut runs, |a, b| a.0.total_cmp(&b.0));
+        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
         runs.dedup_by(|next, run| {
             let touches = next.0 < run.1.max(run.0 + 1.0) + 0.6;
             if touches {

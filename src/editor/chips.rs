@@ -4,9 +4,11 @@ use super::Editor;
 use super::snap::round;
 use crate::analysis::{Activity, Run};
 use crate::draw::{Family, Item, LaneArea};
+use crate::plan::Plan;
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
 use crate::text::{Phrase, terms, timeline};
+use crate::trace::{Party, ProcessId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chip {
@@ -28,20 +30,24 @@ impl Chip {
     }
 
     fn can_hit(self, party: Party) -> bool {
-        if let Chip::Fault(kind) = self { can_hit(kind, party) } else { party.as_process().is_some() }
+        if let Chip::Fault(kind) = self {
+            crate::plan::can_hit(kind, party)
+        } else {
+            party.as_process().is_some()
+        }
     }
 }
 
 /// The process that has held the lock longest at a time, or else the first.
-fn holder_at(run: &Run, time: Micros) -> usize {
-    let threads = run.findings.history.threads.iter().zip(&run.plan.threads);
-    let holds = threads.filter_map(|(history, thread)| {
+fn holder_at(run: &Run, time: Micros) -> ProcessId {
+    let histories = run.findings.history.holds.iter().zip(&run.plan.holds);
+    let holds = histories.filter_map(|(history, planned)| {
         let hold = history
             .latest_stretch(time)
             .filter(|stretch| stretch.activity == Activity::Holding && time < stretch.to)?;
-        Some((hold.from, thread.process))
+        Some((hold.from, planned.process))
     });
-    holds.min().map_or(0, |(_, process)| process)
+    holds.min().map_or(ProcessId::FIRST, |(_, process)| process)
 }
 
 /// The name that `on` takes for a lane.
@@ -58,9 +64,9 @@ pub(super) fn target(chip: Chip, lane: Option<&LaneArea>, time: Micros, run: &Ru
     let is_for_server =
         matches!(chip, Chip::Fault(kind) if !kind.hits_clients() || kind == FaultKind::ClockJump);
     let party = if is_for_server {
-        Party::node(run.findings.history.primary_at(time))
+        Party::Node(run.findings.history.primary_at(time))
     } else {
-        Party::process(holder_at(run, time))
+        Party::Process(holder_at(run, time))
     };
     let fallback = LaneArea { rect: Default::default(), party, whole_client: false };
     // A lane that stands for many processes is a poor target for a fault that should hit the holder.
@@ -77,9 +83,9 @@ fn same_client(a: Party, b: Party, plan: &Plan) -> bool {
 }
 
 /// When the lock call of the hold that a process is in began. A lease only counts from a lock call.
-pub(super) fn call_under(run: &Run, process: usize, time: Micros) -> Option<Micros> {
-    let threads = &run.findings.history.threads[run.plan.processes[process].threads.clone()];
-    let stretches = threads.iter().filter_map(|thread| thread.latest_stretch(time));
+pub(super) fn call_under(run: &Run, process: ProcessId, time: Micros) -> Option<Micros> {
+    let holds = run.plan.processes[process].holds.iter();
+    let stretches = holds.filter_map(|hold| run.findings.history.holds[hold].latest_stretch(time));
     stretches
         .filter(|stretch| stretch.activity != Activity::Unlocked && time < stretch.to)
         .filter_map(|stretch| Some(stretch.call?.at))
@@ -89,8 +95,8 @@ pub(super) fn call_under(run: &Run, process: usize, time: Micros) -> Option<Micr
 /// Adds a chip to the scenario, sized against the lease so that it matters.
 pub(super) fn place(chip: Chip, lane: &LaneArea, time: Micros, scenario: &mut Scenario, run: &Run) -> Item {
     let process = lane.party.as_process().unwrap_or_else(|| holder_at(run, time));
-    let rules = run.plan.rules_of(process, time);
-    let lease = rules.lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND);
+    let library = run.plan.library_of(process, time);
+    let lease = library.lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND);
     let unit = 10_i64.pow((lease / 6).ilog10());
     let sixths = |count: Micros| round(lease * count / 6, unit).min(LONGEST);
     let on = Some(vec![lane_name(lane, scenario, &run.plan)]);
@@ -111,7 +117,7 @@ pub(super) fn place(chip: Chip, lane: &LaneArea, time: Micros, scenario: &mut Sc
         FaultKind::ClockJump => Some(sixths(12)),
         _ => None,
     };
-    let key = run.plan.names.key_text(run.plan.threads[run.plan.processes[process].threads.start].key);
+    let key = run.plan.names.key_text(run.plan.key_of(run.plan.processes[process].threads.first));
     let is_plain =
         !key.is_empty() && !key.contains(|char: char| char.is_whitespace() || "\"'".contains(char));
     let key =
@@ -138,9 +144,9 @@ impl Editor {
         let (run, mut scenario) = (self.run.clone(), self.draft());
         let party = match self.selected {
             Some(Item::Client(client)) => {
-                run.plan.processes.iter().position(|process| process.client == client).map(Party::process)
+                run.plan.processes.position(|process| process.client == client).map(Party::Process)
             }
-            Some(Item::Store) => Some(Party::node(run.findings.history.primary_at(self.playhead))),
+            Some(Item::Store) => Some(Party::Node(run.findings.history.primary_at(self.playhead))),
             _ => None,
         };
         let lane = party.map(|party| LaneArea { rect: Default::default(), party, whole_client: false });

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use crate::analysis::{Run, traced};
-use crate::scenario::{self, Error, Limit, Plan, Scenario, presets};
-use crate::sim::Event;
+use crate::plan;
+use crate::plan::Plan;
+use crate::scenario::{self, Error, Limit, Scenario, presets};
+use crate::trace::Event;
 
 /// The history forgets its oldest steps past this many bytes of text.
 const HISTORY_BYTES: usize = 32_000_000;
@@ -23,7 +25,7 @@ pub struct Document {
 /// Runs an edited scenario, and lengthens its `duration` if the edit needs that.
 pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
     let mut plan = Plan::new(scenario)?;
-    let trace = traced(&plan).stretching().run().into_trace();
+    let trace = traced(&plan).stretching().run();
     if let Some(&(end, Event::RunEnded { unfinished, .. })) = trace.events.last() {
         scenario.fit_duration(end, unfinished);
         plan.duration = scenario.duration.map(|duration| duration.0);
@@ -37,9 +39,9 @@ pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
 impl Document {
     /// Invalid text opens over the blank scenario's picture.
     pub(super) fn new(text: &str) -> Self {
-        let (loaded, error) = match scenario::load(text) {
+        let (loaded, error) = match plan::load(text) {
             Ok(loaded) => (Ok(loaded), None),
-            Err(error) => (scenario::load(presets::BLANK), Some(error)),
+            Err(error) => (plan::load(presets::BLANK), Some(error)),
         };
         let (scenario, plan) = loaded.expect("a test loads the blank scenario");
         let (scenario, run) = (Rc::new(scenario), Rc::new(Run::new(plan)));
@@ -63,7 +65,7 @@ impl Document {
     }
 
     fn read(&mut self) {
-        self.error = scenario::load(&self.text)
+        self.error = plan::load(&self.text)
             .map(|(scenario, plan)| (self.scenario, self.run) = (Rc::new(scenario), Rc::new(Run::new(plan))))
             .err();
     }

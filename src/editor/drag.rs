@@ -9,7 +9,9 @@ use super::snap::{Landmark, Landmarks, round};
 use super::{Editor, Refusal};
 use crate::analysis::Run;
 use crate::draw::{Grip, Handle, Item, LaneArea};
-use crate::scenario::{FaultKind, Micros, Party, Plan, Scenario};
+use crate::plan::Plan;
+use crate::scenario::{FaultKind, Micros, Scenario};
+use crate::trace::Party;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pointer {

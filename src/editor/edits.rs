@@ -1,14 +1,15 @@
 //! Moving, resizing, retargeting, adding and removing, whether by pointer or by key.
 
-use tiny_sort::stable;
-
 use super::Editor;
 use super::chips::lane_name;
 use super::snap::round;
 use crate::analysis::Run;
+use crate::client::Library;
 use crate::draw::{Grip, Item, LaneArea};
+use crate::plan::{Plan, Process, can_hit};
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
+use crate::trace::{Party, ProcessId};
 
 /// The times that an item is drawn over.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +55,7 @@ pub(super) fn adjust(
     let (origin, drawn_from) = (scenario.moment(0), scenario.moment(extent.from));
     let lease_of = |length: Micros| {
         Some(Lease(Some(
-            round(length + by, grid.max(MS)).clamp(grid.clamp(Rules::SHORTEST_LEASE, LONGEST), LONGEST),
+            round(length + by, grid.max(MS)).clamp(grid.clamp(Library::SHORTEST_LEASE, LONGEST), LONGEST),
         )))
     };
     // Moving the start takes from the length what it adds to the time, and stops short of the end.
@@ -98,7 +99,7 @@ pub(super) fn adjust(
         }
         (Item::Lease { process, called_at }, _) => {
             let process = &run.plan.processes[process];
-            if let Some(length) = run.plan.rules[usize::from(process.rules_at(called_at))].lease {
+            if let Some(length) = run.plan.libraries[process.library_at(called_at)].lease {
                 *lease_setting(scenario, process, called_at) = lease_of(length);
             }
         }
@@ -130,8 +131,13 @@ impl Editor {
         let Some(item) = self.selected.filter(|item| !matches!(item, Item::Store | Item::Database)) else {
             return self.seek(round(self.playhead + steps * step, step));
         };
-        let incident =
-            self.run.findings.history.incidents.iter().find(|incident| item == Item::Fault(incident.fault));
+        let incident = self
+            .run
+            .findings
+            .history
+            .incidents
+            .iter()
+            .find(|incident| item == Item::Fault(incident.fault.index()));
         let extent = incident
             .map_or(Extent { from: 0, to: step }, |incident| Extent { from: incident.from, to: incident.to });
         let mut scenario = self.draft();
@@ -147,8 +153,8 @@ impl Editor {
             _ => return,
         };
         // In the order of the lanes: the first client, the nodes, the other clients, the database.
-        let mut parties: Vec<Party> = plan.parties().filter(|&party| party != Party::SENTINEL).collect();
-        stable::sort_by_key(&mut parties, |&party| (party != Party::process(0), party.as_node().is_none()));
+        let mut parties: Vec<Party> = plan.parties().filter(|&party| party != Party::Detector).collect();
+        parties.sort_by_key(|&party| (party != Party::Process(ProcessId::FIRST), party.as_node().is_none()));
         if by < 0 {
             parties.reverse();
         }
@@ -241,10 +247,10 @@ impl Editor {
                 }
             }
             (Section::Lock, "recipe") => {
-                let rules = Rules::new(&scenario.lock).ok();
-                scenario.lock.version.take_if(|_| rules.is_some_and(|rules| rules.version.is_none()));
+                let library = Library::new(&scenario.lock).ok();
+                scenario.lock.version.take_if(|_| library.is_some_and(|library| library.version.is_none()));
                 // Whoever picks a quorum lock means several nodes.
-                if rules.is_some_and(|rules| rules.quorum.is_some())
+                if library.is_some_and(|library| library.quorum.is_some())
                     && self.run.plan.servers.topology == Topology::Single
                 {
                     scenario.redis.topology = Some(Topology::Independent);
@@ -268,8 +274,8 @@ fn reach_back_to(typed: &str, scenario: &mut Scenario) {
 pub(super) const ENDS: &str = "ends";
 
 pub(super) fn job_end(run: &Run, client: usize) -> Option<Micros> {
-    let thread = run.plan.processes.iter().find(|process| process.client == client)?.threads.start;
-    run.findings.history.threads[thread]
+    let hold = run.plan.processes.iter().find(|process| process.client == client)?.holds.first;
+    run.findings.history.holds[hold]
         .stretches
         .iter()
         .find(|stretch| stretch.ending.is_some())

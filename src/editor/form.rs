@@ -2,9 +2,12 @@
 
 use super::Editor;
 use super::edits::{ENDS, job_end};
+use crate::client::{Backend, Library};
 use crate::draw::Item;
+use crate::plan::{Plan, PlannedFault, can_hit};
 use crate::scenario::*;
 use crate::text::{Lang, editing as words, settings, timeline};
+use crate::trace::{Party, ProcessId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panel {
@@ -46,9 +49,9 @@ impl Form<'_> {
     fn defaults(&self, section: Section) -> Box<dyn Table> {
         let (scenario, plan) = (self.scenario, self.plan);
         let spelled_out = |settings: &LockSettings| {
-            Rules::new(settings)
-                .map(|rules| rules.on(&plan.servers))
-                .map(|rules| rules.as_settings())
+            Library::new(settings)
+                .map(|library| library.on(&plan.servers))
+                .map(|library| library.as_settings())
                 .unwrap_or_default()
         };
         match section {
@@ -122,7 +125,7 @@ impl Form<'_> {
                 .scenario
                 .clients
                 .iter()
-                .filter(|client| client.count > Some(1) && is_apt(Party::process(0)));
+                .filter(|client| client.count > Some(1) && is_apt(Party::Process(ProcessId::FIRST)));
             let names =
                 self.plan.parties().filter(|&party| is_apt(party)).map(|party| self.plan.party_name(party));
             Control::Choice(
@@ -251,16 +254,16 @@ impl Editor {
     /// The settings that every client shares.
     pub fn lock_panel(&self, lang: Lang) -> Panel {
         let form = Form { scenario: &self.scenario, plan: &self.run.plan, lang };
-        let rules = &form.plan.rules[0];
-        let mut rows =
-            form.rows(Section::Lock, if rules.store == Store::None { "recipe" } else { MAIN_LOCK_KEYS });
+        let library = &form.plan.libraries[0];
+        let mut rows = form
+            .rows(Section::Lock, if library.backend() == Backend::None { "recipe" } else { MAIN_LOCK_KEYS });
         rows.retain(|row| row.place.key != "version" || !row.default.is_empty());
         let mut topology = form.topology_rows();
         rows.extend(topology.extract_if(.., |row| row.place.key == "topology"));
         rows.extend(form.rows(Section::Resource, "guard"));
         let mut more = form.rows(Section::Lock, OTHER_LOCK_KEYS);
         let lacks_token =
-            form.plan.guard.needs_token() && rules.quorum.is_some() && form.plan.servers.voters() > 1;
+            form.plan.guard.needs_token() && library.quorum.is_some() && form.plan.servers.voters() > 1;
         rows.extend(
             more.extract_if(.., |row| !row.value.is_empty() || (lacks_token && row.place.key == "token")),
         );
@@ -272,8 +275,8 @@ impl Editor {
             ]
             .concat(),
         );
-        let note =
-            (lacks_token && rules.token == TokenSource::Store).then(|| lang.of(words::NO_SOUND_TOKEN).into());
+        let note = (lacks_token && library.token == TokenSource::Store)
+            .then(|| lang.of(words::NO_SOUND_TOKEN).into());
         Panel { title: lang.of(words::LOCK).into(), rows, more, note, can_delete: false }
     }
 }

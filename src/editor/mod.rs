@@ -25,6 +25,7 @@ use crate::draw::{Fold, Grip, Handle, Item, View, Viewport};
 use crate::redis::Key;
 use crate::scenario::{Micros, Place, Scenario};
 use crate::text::Lang;
+use crate::trace::FaultId;
 
 /// Everything that the user can do to the editor.
 #[derive(Clone, Debug)]
@@ -224,7 +225,7 @@ impl Editor {
     /// What a drag is doing, or why the selection makes no difference.
     pub fn status(&self, lang: Lang) -> Option<String> {
         let no_effect = match self.selected {
-            Some(Item::Fault(index)) => fault_effect(&self.run, index),
+            Some(Item::Fault(index)) => fault_effect(&self.run, FaultId::new(index)),
             Some(Item::Change(index)) => change_effect(&self.run, &self.scenario, index),
             _ => None,
         };

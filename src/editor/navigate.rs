@@ -3,7 +3,7 @@
 use super::Editor;
 use crate::draw::{Item, View};
 use crate::scenario::Micros;
-use crate::sim::{Event, ThreadEvent};
+use crate::trace::{Event, JobEvent};
 
 impl Editor {
     /// Shows a newly opened scenario whole, with the playhead in the first thing that went wrong.
@@ -58,7 +58,7 @@ impl Editor {
             .trace
             .events
             .iter()
-            .filter(|event| !matches!(event.1, Event::Thread(_, ThreadEvent::StepDone(_))));
+            .filter(|event| !matches!(event.1, Event::Job(_, JobEvent::StepDone(_))));
         let times = events.map(|event| event.0);
         let landing = if direction > 0 {
             let mut later = times.skip_while(|&time| time <= self.playhead);

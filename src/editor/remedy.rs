@@ -1,7 +1,8 @@
 //! An edit that is not possible, and the further change that would make it so.
 
 use super::Editor;
-use crate::scenario::{self, Cause, Error, Plan, Recipe, Scenario, Section, Topology};
+use crate::plan::Plan;
+use crate::scenario::{self, Cause, Error, Recipe, Scenario, Section, Topology};
 use crate::text::{Phrase, editing as words};
 
 #[derive(Clone, Debug)]

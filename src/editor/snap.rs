@@ -1,13 +1,12 @@
 //! The times that a drag is drawn to: renewals, expiries, the ends of commands and steps, and round times.
 
-use tiny_sort::stable;
-
 use crate::analysis::Run;
 use crate::draw::Viewport;
+use crate::plan::Plan;
 use crate::redis::Op;
-use crate::scenario::{Action, Anchor, Micros, Plan, Sent};
-use crate::sim::{Asked, Changer, Event, ThreadEvent};
+use crate::scenario::{Action, Anchor, Micros, Sent};
 use crate::text::{Lang, editing as words};
+use crate::trace::{Asked, ChangedBy, Event, HoldEvent, JobEvent, ProcessId};
 
 const REACH: f32 = 6.0;
 /// Points this close cannot be told apart, so the more telling one wins.
@@ -19,7 +18,7 @@ pub(super) enum Landmark {
     /// The first time that a process completes something.
     After {
         anchor: Anchor,
-        process: usize,
+        process: ProcessId,
     },
     Expiry,
     Renewal,
@@ -61,9 +60,8 @@ impl Landmarks {
 
     pub fn new(run: &Run, viewport: &Viewport) -> Self {
         let (plan, mut points) = (&run.plan, Vec::new());
-        let mut completed = vec![0_u32; plan.processes.len()];
-        let mut anchor = |points: &mut Vec<_>, at, thread: u32, anchor| {
-            let process = plan.threads[thread as usize].process;
+        let mut completed = index_vec::index_vec![0_u32; plan.processes.len()];
+        let mut anchor = |points: &mut Vec<_>, at, process: ProcessId, anchor| {
             let bit = match anchor {
                 Anchor::Step(action) => 1 << action as u32,
                 Anchor::Command(sent) => 1 << (8 + sent as u32),
@@ -76,17 +74,17 @@ impl Landmarks {
         let mut owners = vec![None; plan.lock_keys];
         for &(at, event) in &run.trace.events {
             match event {
-                Event::Thread(thread, ThreadEvent::StepDone(action)) => {
-                    anchor(&mut points, at, thread, Anchor::Step(action))
+                Event::Job(thread, JobEvent::StepDone(action)) => {
+                    anchor(&mut points, at, plan.threads[thread].process, Anchor::Step(action))
                 }
-                Event::Thread(_, ThreadEvent::Renewal(_)) => points.push((at, Landmark::Renewal)),
-                Event::Thread(_, ThreadEvent::LockCalled { .. }) => points.push((at, Landmark::LockCall)),
-                Event::Key { key, lock, by: by @ (Changer::Thread(_) | Changer::Expiry), .. } => {
+                Event::Hold(_, HoldEvent::Renewal(_)) => points.push((at, Landmark::Renewal)),
+                Event::Hold(_, HoldEvent::LockCalled { .. }) => points.push((at, Landmark::LockCall)),
+                Event::Key { key, lock, by: by @ (ChangedBy::Hold(_) | ChangedBy::Expiry), .. } => {
                     let owner = lock.map(|lock| lock.owner);
                     if std::mem::replace(&mut owners[key.index()], owner) != owner && owner.is_some() {
                         points
                             .push((at + (plan.servers.replication_lag.low + 1) / 2, Landmark::Unreplicated));
-                    } else if by == Changer::Expiry {
+                    } else if by == ChangedBy::Expiry {
                         points.push((at, Landmark::Expiry));
                     }
                 }
@@ -99,11 +97,11 @@ impl Landmarks {
                     .iter()
                     .find(|sent| sent.word() == request.main_command() && request.op != Op::Subscribe)
             {
-                anchor(&mut points, at, exchange.thread, Anchor::Command(sent));
+                anchor(&mut points, at, plan.holds[exchange.hold].process, Anchor::Command(sent));
             }
         }
         points.retain(|point| viewport.view.contains(point.0));
-        stable::sort_by_key(&mut points, |point| point.0);
+        points.sort_by_key(|point| point.0);
         points.dedup();
         for kind in [Landmark::Unreplicated, Landmark::Expiry, Landmark::Renewal, Landmark::LockCall] {
             if points.iter().filter(|point| point.1 == kind).count() > Self::MOST_IN_VIEW {

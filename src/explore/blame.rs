@@ -1,9 +1,10 @@
 //! Which faults mattered, found by running again without them.
 
-use super::Pace;
+use super::Budget;
 use crate::analysis::{BadWrite, Link, Run, Window};
 use crate::redis::Key;
 use crate::scenario::Micros;
+use crate::trace::FaultId;
 
 /// Faults further back than this many are left in place and not examined.
 const MOST_SUSPECTS: usize = 40;
@@ -35,7 +36,7 @@ impl Harm {
             }
         }
         let mut writes = run.findings.bad_writes.iter().take(50 * most).collect::<Vec<_>>();
-        writes.dedup_by_key(|write| run.plan.threads[write.thread as usize].process);
+        writes.dedup_by_key(|write| run.plan.threads[write.thread].process);
         let writes = writes.into_iter().take(most).map(|&write| Harm::BadWrite(write));
         windows.into_iter().map(|window| Harm::Window(window.clone())).chain(writes).collect()
     }
@@ -60,11 +61,10 @@ impl Harm {
     fn is_in(&self, run: &Run) -> bool {
         match self {
             Harm::Window(ours) => run.findings.windows.iter().any(|theirs| {
-                let shares_threads =
-                    ours.threads.iter().filter(|thread| theirs.threads.contains(thread)).count()
-                        >= ours.threads.len().min(2);
+                let shares_holds = ours.holds.iter().filter(|hold| theirs.holds.contains(hold)).count()
+                    >= ours.holds.len().min(2);
                 (theirs.kind, theirs.key) == (ours.kind, ours.key)
-                    && shares_threads
+                    && shares_holds
                     && theirs.from < ours.to
                     && ours.from - (ours.to - ours.from) < theirs.to
             }),
@@ -76,24 +76,25 @@ impl Harm {
     }
 }
 
-/// Faults, by their position in the scenario.
+/// What each fault had to do with a harm.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Blame {
     /// Without any one of these, the harm is gone.
-    pub needed: Vec<usize>,
+    pub needed: Vec<FaultId>,
     /// Besides those, any one of these is enough.
-    pub alternatives: Vec<usize>,
-    pub bystanders: Vec<usize>,
+    pub alternatives: Vec<FaultId>,
+    pub bystanders: Vec<FaultId>,
 }
 
-async fn happens_without(removed: &[usize], harm: &Harm, run: &Run, pace: &Pace) -> bool {
-    let (mut plan, mut index) = (run.plan.clone(), 0..);
-    plan.faults.retain(|_| index.next().is_some_and(|index| !removed.contains(&index)));
-    harm.is_in(&pace.run(plan).await)
+async fn happens_without(removed: &[FaultId], harm: &Harm, run: &Run, budget: &Budget) -> bool {
+    let mut plan = run.plan.clone();
+    let mut ids = run.plan.faults.indices();
+    plan.faults.retain(|_| ids.next().is_some_and(|id| !removed.contains(&id)));
+    harm.is_in(&budget.run(plan).await)
 }
 
-pub async fn blame(run: &Run, harm: &Harm, pace: &Pace) -> Blame {
-    let mut suspects: Vec<usize> = Vec::new();
+pub async fn blame(run: &Run, harm: &Harm, budget: &Budget) -> Blame {
+    let mut suspects: Vec<FaultId> = Vec::new();
     for incident in run.findings.history.incidents.iter().rev().filter(|incident| incident.from <= harm.end())
     {
         if suspects.len() < MOST_SUSPECTS && !suspects.contains(&incident.fault) {
@@ -102,17 +103,17 @@ pub async fn blame(run: &Run, harm: &Harm, pace: &Pace) -> Blame {
     }
     let mut blame = Blame::default();
     for &fault in &suspects {
-        let is_needed = !happens_without(&[fault], harm, run, pace).await;
+        let is_needed = !happens_without(&[fault], harm, run, budget).await;
         (if is_needed { &mut blame.needed } else { &mut blame.bystanders }).push(fault);
     }
-    if blame.bystanders.len() < 2 || happens_without(&blame.bystanders, harm, run, pace).await {
+    if blame.bystanders.len() < 2 || happens_without(&blame.bystanders, harm, run, budget).await {
         return blame;
     }
     // Each could go, but not all of them: some stand in for one another.
     let spare = blame.bystanders.clone();
     for &kept in &spare {
-        let others: Vec<usize> = spare.iter().copied().filter(|&fault| fault != kept).collect();
-        if happens_without(&others, harm, run, pace).await {
+        let others: Vec<FaultId> = spare.iter().copied().filter(|&fault| fault != kept).collect();
+        if happens_without(&others, harm, run, budget).await {
             blame.alternatives.push(kept);
         }
     }

@@ -1,11 +1,14 @@
 //! The usual fixes, each simulated against the scenario's own faults.
 
-use super::Pace;
+use super::Budget;
 use super::probe::{at, instants, lease_of, move_fault};
 use super::recipes::with_recipe;
 use crate::analysis::{Measures, Run, Verdict, Why};
+use crate::client::{Backend, Library};
+use crate::plan::Plan;
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
+use crate::trace::FaultId;
 
 /// About what a concurrent collector's worst pause is.
 const SHORT_PAUSE: Micros = 200 * MS;
@@ -70,11 +73,11 @@ fn position(steps: &[Step], action: Action) -> Option<usize> {
 impl Fix {
     /// Leaves the scenario as it is where the fix does not apply, or is already in place.
     fn apply(self, scenario: &mut Scenario, plan: &Plan) {
-        let any = |test: fn(&Rules) -> bool| {
-            plan.rules.iter().any(|rules| rules.store == Store::Redis && test(rules))
+        let any = |test: fn(&Library) -> bool| {
+            plan.libraries.iter().any(|library| library.backend() == Backend::Redis && test(library))
         };
         match self {
-            Fix::Lease(lease) if plan.rules.iter().all(|rules| rules.store != Store::None) => {
+            Fix::Lease(lease) if plan.libraries.iter().all(|library| library.backend() != Backend::None) => {
                 scenario.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease))));
             }
             Fix::ShorterPause(most) => {
@@ -90,18 +93,21 @@ impl Fix {
                     *work = Span::between(work.low / 2, work.high / 2);
                 }
             }
-            Fix::Watchdog if any(|rules| !rules.watchdog && rules.lease > Some(0)) => {
+            Fix::Watchdog if any(|library| !library.watchdog && library.lease > Some(0)) => {
                 scenario.set_everywhere(|settings| &mut settings.watchdog, Some(true))
             }
-            Fix::AtomicAcquire if any(|rules| rules.acquire == Acquire::SetnxThenExpire) => {
+            Fix::AtomicAcquire if any(|library| library.recipe == Recipe::SetnxExpire) => {
                 scenario.set_everywhere(|settings| &mut settings.recipe, Some(Recipe::SetNx));
             }
-            Fix::OwnOwner if any(|rules| rules.owner == Owner::Process && !rules.local_lock) => {
+            Fix::OwnOwner
+                if any(|library| library.owner == Owner::Process && library.recipe != Recipe::Spring) =>
+            {
                 scenario.set_everywhere(|settings| &mut settings.owner, None)
             }
             Fix::CompareAndDelete
-                if any(|rules| {
-                    rules.release != Release::Compare || (rules.watchdog && rules.renew != Renew::Compare)
+                if any(|library| {
+                    library.release != Release::Compare
+                        || (library.watchdog && library.renew != Renew::Compare)
                 }) =>
             {
                 scenario.set_everywhere(|settings| &mut settings.release, Some(Release::Compare));
@@ -116,7 +122,7 @@ impl Fix {
                     steps.insert(write, unlock);
                 }
             }),
-            Fix::Wait if plan.servers.has_replicas() && any(|rules| !rules.sync) => {
+            Fix::Wait if plan.servers.has_replicas() && any(|library| !library.sync) => {
                 scenario.set_everywhere(|settings| &mut settings.sync, Some(true))
             }
             Fix::MinReplicas if plan.servers.min_replicas == 0 && any(|_| true) => {
@@ -125,15 +131,17 @@ impl Fix {
             Fix::SyncedDisk => scenario.redis.persistence = Some(Persistence::Always),
             Fix::Redlock if plan.servers.voters() == 1 && any(|_| true) => {
                 *scenario = with_recipe(scenario, Recipe::Redlock, plan);
-                scenario.lock.watchdog = plan.rules[0].watchdog.then_some(true);
+                scenario.lock.watchdog = plan.libraries[0].watchdog.then_some(true);
             }
-            Fix::CheckBeforeWrite if plan.rules[0].store != Store::None => edit_steps(scenario, |steps| {
-                if let Some(write) =
-                    position(steps, Action::Write).filter(|_| position(steps, Action::Check).is_none())
-                {
-                    steps.insert(write, Step::of(Action::Check));
-                }
-            }),
+            Fix::CheckBeforeWrite if plan.libraries[0].backend() != Backend::None => {
+                edit_steps(scenario, |steps| {
+                    if let Some(write) =
+                        position(steps, Action::Write).filter(|_| position(steps, Action::Check).is_none())
+                    {
+                        steps.insert(write, Step::of(Action::Check));
+                    }
+                })
+            }
             Fix::Guard(guard)
                 if guard != plan.guard
                     && (guard != Guard::UniqueKey || plan.resource == ResourceKind::Once) =>
@@ -149,9 +157,9 @@ impl Fix {
 }
 
 /// The fixes that apply, those that answer the cause first.
-pub async fn cards(scenario: &Scenario, run: &Run, pace: &Pace) -> Vec<Card> {
+pub async fn cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
     let (plan, findings) = (&run.plan, &run.findings);
-    let lease = if plan.rules.iter().any(|rules| rules.lease.is_none()) {
+    let lease = if plan.libraries.iter().any(|library| library.lease.is_none()) {
         lease_of(plan)
     } else {
         (2 * lease_of(plan)).min(LONGEST)
@@ -204,7 +212,7 @@ pub async fn cards(scenario: &Scenario, run: &Run, pace: &Pace) -> Vec<Card> {
         fix.apply(&mut fixed, plan);
         if fixed != *scenario
             && cards.iter().all(|card| card.fix != fix)
-            && let Some(measures) = pace.try_out(&fixed).await
+            && let Some(measures) = budget.try_out(&fixed).await
         {
             cards.push(Card { fix, scenario: fixed, measures, holds_up: None });
         }
@@ -223,14 +231,12 @@ const STRESSED: (usize, usize) = (3, 24);
 
 /// Whether a fix that helped still does when each fault is moved to the run's own event times and made from
 /// half to four times as long, and when the work is.
-pub async fn stress(card: &Card, pace: &Pace) -> bool {
+pub async fn stress(card: &Card, budget: &Budget) -> bool {
     let Ok(fixed) = Plan::new(&card.scenario) else { return false };
     // A job that waits in vain or runs out of time is not the fix failing.
     let fails = |measures: Measures| !card.helps(&measures) && measures.verdict() <= Verdict::LockLost;
-    let mut longest: Vec<usize> = (0..fixed.faults.len()).collect();
-    tiny_sort::stable::sort_by_key(&mut longest, |&fault| {
-        -fixed.faults[fault].lasts.map_or(LONGEST, |lasts| lasts.high)
-    });
+    let mut longest: Vec<FaultId> = fixed.faults.indices().collect();
+    longest.sort_by_key(|&fault| -fixed.faults[fault].lasts.map_or(LONGEST, |lasts| lasts.high));
     for stretch in [1, 2, 4] {
         let mut plan = fixed.clone();
         for length in plan
@@ -243,14 +249,14 @@ pub async fn stress(card: &Card, pace: &Pace) -> bool {
             *length =
                 Span::between((length.low * stretch).min(LONGEST), (length.high * stretch).min(LONGEST));
         }
-        if fails(pace.measure(&plan, plan.seed).await) {
+        if fails(budget.measure(&plan, plan.seed).await) {
             return false;
         }
     }
     for fault in longest.into_iter().take(STRESSED.0) {
         let (mut plan, mut without) = (fixed.clone(), fixed.clone());
         let removed = without.faults.remove(fault);
-        let calm = pace.run(without).await;
+        let calm = budget.run(without).await;
         let onsets = instants(&calm, removed.on.first().copied(), STRESSED.1)
             .into_iter()
             .map(at)
@@ -264,7 +270,7 @@ pub async fn stress(card: &Card, pace: &Pace) -> bool {
                     onset.clone(),
                     removed.lasts.map(|lasts| lasts.high * quarters / 4),
                 );
-                if fails(pace.measure(&plan, plan.seed).await) {
+                if fails(budget.measure(&plan, plan.seed).await) {
                     return false;
                 }
             }

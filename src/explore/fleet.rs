@@ -4,12 +4,17 @@
 //! hold, and the result is weighted by how often that happens.
 
 use super::probe::{at, least, move_fault};
-use super::{Pace, Proportion};
+use super::{Budget, Proportion};
+use crate::client::Backend;
+use crate::plan::Plan;
 use crate::scenario::time::{DAY, LONGEST, MINUTE};
 use crate::scenario::*;
+use crate::trace::FaultId;
 
 const YEAR: Micros = 365 * DAY;
 const SAMPLES: u64 = 200;
+/// A trial's only fault.
+const PAUSE: FaultId = FaultId::from_raw_unchecked(0);
 /// More rivals than this try as often between them.
 const SIMULATED_RIVALS: u64 = 8;
 
@@ -101,20 +106,20 @@ fn trial(scenario: &Scenario, fleet: &Fleet, pause: Micros, lease: Option<Micros
 }
 
 /// Whether the lock outlives the pause at the start of a hold, at its first renewal, and at its end.
-async fn survives(plan: Option<Plan>, hold: Micros, pace: &Pace) -> bool {
+async fn survives(plan: Option<Plan>, hold: Micros, budget: &Budget) -> bool {
     let Some(mut plan) = plan else { return false };
     let granted =
-        2 * plan.latency.low + if plan.rules[0].sync { 2 * plan.servers.replication_lag.low } else { 0 };
-    for start in [1, plan.rules[0].renew_every.min(hold), hold] {
-        move_fault(&mut plan, 0, at(granted + start), None);
-        if pace.measure(&plan, plan.seed).await.stale > 0 {
+        2 * plan.latency.low + if plan.libraries[0].sync { 2 * plan.servers.replication_lag.low } else { 0 };
+    for start in [1, plan.libraries[0].renew_every.min(hold), hold] {
+        move_fault(&mut plan, PAUSE, at(granted + start), None);
+        if budget.measure(&plan, plan.seed).await.stale > 0 {
             return false;
         }
     }
     true
 }
 
-pub async fn outlook(scenario: &Scenario, plan: &Plan, pace: &Pace) -> Option<Outlook> {
+pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Outlook> {
     let fleet = assumptions(scenario, plan);
     let (hold, pauses) = (fleet.hold?.0, fleet.pauses.as_deref()?);
     let alone = Fleet { rivals: Some(0), ..fleet.clone() };
@@ -127,16 +132,16 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, pace: &Pace) -> Option<Ou
         ..Outlook::default()
     };
     for (done, bucket) in pauses.iter().enumerate() {
-        pace.progress.set((done, pauses.len()));
-        if survives(trial(scenario, &alone, bucket.length, None), hold, pace).await {
+        budget.progress.set((done, pauses.len()));
+        if survives(trial(scenario, &alone, bucket.length, None), hold, budget).await {
             continue;
         }
         let (mut plan, mut hits) = (trial(scenario, &fleet, bucket.length, None)?, [0; 2]);
         // One start from each equal part of the hold, so that no phase of the watchdog is missed.
         for sample in 0..SAMPLES {
             let start = 4 * plan.latency.high + hold * (2 * sample as Micros + 1) / (2 * SAMPLES as Micros);
-            move_fault(&mut plan, 0, at(start), None);
-            let measures = pace.measure(&plan, super::seed_of(&plan, sample)).await;
+            move_fault(&mut plan, PAUSE, at(start), None);
+            let measures = budget.measure(&plan, super::seed_of(&plan, sample)).await;
             hits = [hits[0] + u64::from(measures.double_hold > 0), hits[1] + u64::from(measures.stale > 0)];
         }
         for (total, hits) in [&mut outlook.double_holds, &mut outlook.lost_locks].into_iter().zip(hits) {
@@ -150,10 +155,10 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, pace: &Pace) -> Option<Ou
     }
     let unit = if outlook.longest_pause + hold < 5 * SECOND { 100 * MS } else { SECOND };
     let is_enough = async |units: Micros| {
-        survives(trial(scenario, &alone, outlook.longest_pause, Some(units * unit)), hold, pace).await
+        survives(trial(scenario, &alone, outlook.longest_pause, Some(units * unit)), hold, budget).await
     };
     let ample = (4 * (outlook.longest_pause + hold)).min(LONGEST) / unit + 1;
-    if plan.rules[0].store != Store::None && is_enough(ample).await {
+    if plan.libraries[0].backend() != Backend::None && is_enough(ample).await {
         outlook.lease = Some(least!(0, ample, |units| is_enough(units).await) * unit);
     }
     Some(outlook)

@@ -1,10 +1,12 @@
 //! Finds the smallest added fault that breaks a scenario.
 
-use super::Pace;
+use super::Budget;
 use super::probe::{at, instants, lease_of, least, move_fault};
 use crate::analysis::{Measures, Run};
+use crate::plan::{Onset, Plan, can_hit};
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
+use crate::trace::{NodeId, Party};
 
 const MOST_INSTANTS: usize = 100;
 const MOST_CLIENTS: usize = 6;
@@ -51,9 +53,9 @@ pub async fn hunt(
     plan: &Plan,
     kind: Option<FaultKind>,
     goal: Goal,
-    pace: &Pace,
+    budget: &Budget,
 ) -> Found {
-    let calm = pace.run(plan.clone()).await;
+    let calm = budget.run(plan.clone()).await;
     if goal.is_reached(&calm.findings.measures) {
         return Found::AlreadyBroken;
     }
@@ -62,12 +64,12 @@ pub async fn hunt(
     let mut hunter = Hunter {
         calm: &calm,
         goal,
-        pace,
+        budget,
         search: Search { longest: (busy_until + 3 * lease_of(plan)).min(LONGEST), ..Search::default() },
     };
     for &kind in if kind.is_some() { kind.as_slice() } else { &KINDS } {
         if let Some(mut broken) = hunter.smallest(scenario, kind).await {
-            if let Some(measures) = pace.try_out(&broken).await {
+            if let Some(measures) = budget.try_out(&broken).await {
                 broken.fit_duration(measures.end, measures.unfinished);
             }
             broken.expect = Expect::default();
@@ -80,7 +82,7 @@ pub async fn hunt(
 struct Hunter<'a> {
     calm: &'a Run,
     goal: Goal,
-    pace: &'a Pace,
+    budget: &'a Budget,
     search: Search,
 }
 
@@ -106,20 +108,22 @@ fn fault(kind: FaultKind, on: Party, size: Micros, plan: &Plan) -> Fault {
 
 impl Hunter<'_> {
     async fn reaches(&mut self, plan: &mut Plan, onset: &Onset, size: Micros) -> bool {
-        let last = plan.faults.len() - 1;
+        let last = plan.faults.last_idx();
         move_fault(plan, last, onset.clone(), plan.faults[last].lasts.map(|_| size));
         plan.faults[last].by.size = Span::exactly(size);
         self.search.runs += 1;
-        self.goal.is_reached(&self.pace.measure(plan, plan.seed).await)
+        self.goal.is_reached(&self.budget.measure(plan, plan.seed).await)
     }
 
     async fn smallest(&mut self, scenario: &Scenario, kind: FaultKind) -> Option<Scenario> {
         let base = &self.calm.plan;
-        let firsts = (0..base.processes.len())
+        let firsts = base
+            .processes
+            .indices()
             .filter(|&index| index == 0 || base.processes[index - 1].client != base.processes[index].client);
-        let clients = firsts.take(MOST_CLIENTS).map(Party::process);
+        let clients = firsts.take(MOST_CLIENTS).map(Party::Process);
         let targets: Vec<Party> = clients
-            .chain((0..base.servers.voters()).map(Party::node))
+            .chain(base.servers.serving(NodeId::FIRST).iter().map(Party::Node))
             .filter(|&party| can_hit(kind, party))
             .collect();
         let unit = if lease_of(base) >= 5 * SECOND { 10 * MS } else { MS };
@@ -143,7 +147,7 @@ impl Hunter<'_> {
                 instants(self.calm, Some(on), most).into_iter().map(at).chain(anchors).collect();
             self.search.starts += onsets.len();
             for (index, onset) in onsets.iter().enumerate() {
-                self.pace.progress.set((done * onsets.len() + index, targets.len() * onsets.len()));
+                self.budget.progress.set((done * onsets.len() + index, targets.len() * onsets.len()));
                 // A longer fault is not always a worse one, so shorter ones are tried where it fails.
                 let mut size = best.as_ref().map_or(self.search.longest / unit, |best| best.0 - 1);
                 let shortest = (size / if best.is_some() { 2 } else { 8 }).max(1);

@@ -1,8 +1,10 @@
 //! Puts the stops of a GC log onto a client.
 
 use crate::gclog::{Log, Stop};
+use crate::plan::Plan;
 use crate::scenario::time::{DAY, LONGEST};
 use crate::scenario::*;
+use crate::trace::ProcessId;
 
 /// Replaces the process's pauses with these stops, at their own times of day, and keeps the log's
 /// distribution for the yearly odds. `log_clock` is the time of day at the log's zero.
@@ -11,7 +13,7 @@ use crate::scenario::*;
 pub fn place_stops(
     scenario: &mut Scenario,
     plan: &Plan,
-    process: usize,
+    process: ProcessId,
     log: &Log,
     stops: &[Stop],
     log_clock: Option<Micros>,

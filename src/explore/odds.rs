@@ -1,7 +1,7 @@
 //! How often something happens over many seeds.
 
 use crate::analysis::Measures;
-use crate::scenario::Plan;
+use crate::plan::Plan;
 
 /// The first run is the scenario's own, so `seed = N` in the file shows any other.
 pub fn seed_of(plan: &Plan, run: u64) -> u64 {

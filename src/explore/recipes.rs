@@ -1,7 +1,9 @@
 //! The same jobs and faults under another library.
 
-use super::Pace;
+use super::Budget;
 use crate::analysis::Measures;
+use crate::client::Library;
+use crate::plan::Plan;
 use crate::scenario::*;
 
 /// Keeps what belongs to the job: its lease if one is set, and how long it waits. The rest is the
@@ -15,7 +17,7 @@ pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> S
     };
     other.all_lock_settings().for_each(|settings| *settings = kept(settings));
     other.set_everywhere(|settings| &mut settings.recipe, Some(recipe));
-    let wants_nodes = Rules::new(&other.lock).is_ok_and(|rules| rules.quorum.is_some());
+    let wants_nodes = Library::new(&other.lock).is_ok_and(|library| library.quorum.is_some());
     if wants_nodes != (plan.servers.topology == Topology::Independent) {
         other.redis.topology = wants_nodes.then_some(Topology::Independent);
         let nodes = if wants_nodes { other.redis.nodes.unwrap_or(5) } else { 1 };
@@ -39,16 +41,16 @@ pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> S
 pub async fn every_recipe(
     scenario: &Scenario,
     plan: &Plan,
-    pace: &Pace,
+    budget: &Budget,
 ) -> Vec<(Recipe, Scenario, Measures)> {
     let mut rows = Vec::new();
     for &recipe in Recipe::ALL {
-        let mut other = if plan.rules.iter().all(|rules| rules.recipe == recipe) {
+        let mut other = if plan.libraries.iter().all(|library| library.recipe == recipe) {
             scenario.clone()
         } else {
             with_recipe(scenario, recipe, plan)
         };
-        if let Some(measures) = pace.try_out(&other).await {
+        if let Some(measures) = budget.try_out(&other).await {
             other.fit_duration(measures.end, measures.unfinished);
             rows.push((recipe, other, measures));
         }

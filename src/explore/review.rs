@@ -1,8 +1,10 @@
 //! The settings against a go-live checklist. Each finding comes with a fault that shows it, found by running.
 
-use super::Pace;
+use super::Budget;
 use super::probe::lease_of;
 use crate::analysis::{Run, Why};
+use crate::client::{Backend, Library};
+use crate::plan::{Job, Plan};
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
 
@@ -44,31 +46,31 @@ impl Check {
     };
 
     fn passes(self, plan: &Plan) -> bool {
-        let all = |test: &dyn Fn(&Rules) -> bool| {
-            plan.rules.iter().all(|rules| rules.store == Store::None || test(rules))
+        let all = |test: &dyn Fn(&Library) -> bool| {
+            plan.libraries.iter().all(|library| library.backend() == Backend::None || test(library))
         };
         let count = |job: &Job, action| job.steps.iter().filter(|step| step.action == action).count();
         let work = |job: &Job| {
             job.steps.iter().filter_map(|step| step.length).map(|length| length.high).sum::<Micros>()
         };
         match self {
-            Check::AtomicAcquire => all(&|rules| rules.acquire != Acquire::SetnxThenExpire),
-            Check::UniqueOwner => all(&|rules| rules.owner != Owner::Process || rules.local_lock),
-            Check::CheckedRelease => all(&|rules| rules.release == Release::Compare),
+            Check::AtomicAcquire => all(&|library| library.recipe != Recipe::SetnxExpire),
+            Check::UniqueOwner => {
+                all(&|library| library.owner != Owner::Process || library.recipe == Recipe::Spring)
+            }
+            Check::CheckedRelease => all(&|library| library.release == Release::Compare),
             Check::ReleaseOnEveryPath => {
                 plan.jobs.iter().all(|job| count(job, Action::Unlock) >= count(job, Action::Lock))
             }
-            Check::KeyPerItem => {
-                plan.threads.iter().enumerate().all(|(index, thread)| thread.sibling == index)
-            }
-            Check::LeaseCoversWork => {
-                all(&|rules| rules.watchdog || rules.lease >= plan.jobs.iter().map(|job| 3 * work(job)).max())
-            }
-            Check::BoundedWait => all(&|rules| rules.wait.is_some() || rules.tries.is_some()),
-            Check::NoSpinning => all(&|rules| {
-                rules.wait == Some(0)
-                    || rules.tries.is_some()
-                    || !matches!(rules.retry, Retry::Every(gap) if gap.high < 500 * MS)
+            Check::KeyPerItem => plan.holds.iter_enumerated().all(|(id, hold)| hold.sibling == id),
+            Check::LeaseCoversWork => all(&|library| {
+                library.watchdog || library.lease >= plan.jobs.iter().map(|job| 3 * work(job)).max()
+            }),
+            Check::BoundedWait => all(&|library| library.wait.is_some() || library.tries.is_some()),
+            Check::NoSpinning => all(&|library| {
+                library.wait == Some(0)
+                    || library.tries.is_some()
+                    || !matches!(library.retry, Retry::Every(gap) if gap.high < 500 * MS)
             }),
             Check::GuardedData => plan.guard != Guard::None,
         }
@@ -76,18 +78,18 @@ impl Check {
 
     /// The fault to try on the first client.
     fn provocation(self, plan: &Plan) -> (FaultKind, Anchor) {
-        let (locked, rules) = (Anchor::Step(Action::Lock), &plan.rules[0]);
+        let (locked, library) = (Anchor::Step(Action::Lock), &plan.libraries[0]);
         match self {
             Check::AtomicAcquire => (FaultKind::Crash, Anchor::Command(Sent::Setnx)),
-            Check::CheckedRelease if rules.release == Release::GetDel => (
+            Check::CheckedRelease if library.release == Release::GetDel => (
                 FaultKind::Pause,
-                Anchor::Command(if rules.layout() == crate::redis::Layout::Hash {
+                Anchor::Command(if library.layout() == crate::redis::Layout::Hash {
                     Sent::Hexists
                 } else {
                     Sent::Get
                 }),
             ),
-            Check::LeaseCoversWork if rules.lease.is_none() => (FaultKind::Crash, locked),
+            Check::LeaseCoversWork if library.lease.is_none() => (FaultKind::Crash, locked),
             Check::BoundedWait | Check::NoSpinning | Check::KeyPerItem => (FaultKind::Interrupt, locked),
             Check::GuardedData => (FaultKind::Pause, Anchor::Step(Action::Read)),
             _ => (FaultKind::Pause, locked),
@@ -104,10 +106,9 @@ impl Check {
                 let mut lapses = run
                     .findings
                     .lapses
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(thread, lapses)| Some((thread, lapses.first()?)));
-                lapses.any(|(thread, lapse)| matches!(run.lapse_reason(thread, lapse).why, Why::DeletedBy(_)))
+                    .iter_enumerated()
+                    .filter_map(|(hold, lapses)| Some((hold, lapses.first()?)));
+                lapses.any(|(hold, lapse)| matches!(run.lapse_reason(hold, lapse).why, Why::DeletedBy(_)))
             }
             Check::ReleaseOnEveryPath => measures.orphan > 0,
             Check::LeaseCoversWork => measures.stale > 0 || measures.stuck,
@@ -121,7 +122,7 @@ impl Check {
     }
 
     /// Tries no fault at all, and then ever longer ones, in quarters of the lease.
-    async fn demonstrate(self, scenario: &Scenario, plan: &Plan, pace: &Pace) -> Option<Scenario> {
+    async fn demonstrate(self, scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Scenario> {
         let mut shown = Scenario { faults: Vec::new(), expect: Expect::default(), ..scenario.clone() };
         if self == Check::UniqueOwner {
             shown.clients[0].threads = shown.clients[0].threads.max(Some(2));
@@ -138,7 +139,7 @@ impl Check {
                 ..Fault::default()
             };
             shown.faults = (quarters > 0).then_some(fault).into_iter().collect();
-            let run = pace.run(Plan::new(&shown).ok()?).await;
+            let run = budget.run(Plan::new(&shown).ok()?).await;
             if self.is_shown_by(&run) {
                 shown.fit_duration(run.findings.measures.end, run.findings.measures.unfinished);
                 return Some(shown);
@@ -148,11 +149,11 @@ impl Check {
     }
 }
 
-pub async fn review(scenario: &Scenario, plan: &Plan, pace: &Pace) -> Vec<Finding> {
+pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<Finding> {
     let mut findings = Vec::new();
     for check in Check::ALL {
         let passes = check.passes(plan);
-        let demonstration = if passes { None } else { check.demonstrate(scenario, plan, pace).await };
+        let demonstration = if passes { None } else { check.demonstrate(scenario, plan, budget).await };
         findings.push(Finding { check, passes, demonstration });
     }
     findings

@@ -1,10 +1,13 @@
 //! A grid of runs over one or two settings.
 
-use super::Pace;
+use super::Budget;
 use super::probe::{at, lease_of, move_fault};
 use crate::analysis::{Measures, Run, Verdict, busy_until};
+use crate::client::Library;
+use crate::plan::Plan;
 use crate::scenario::time::{LONGEST, spell_duration};
 use crate::scenario::*;
+use crate::trace::FaultId;
 
 /// One setting, and the values that it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,13 +56,13 @@ impl Axis {
         let mut choices = Vec::new();
         let mut offer = |section, key, range| choices.push((Place { section, key }, range));
         let mut faults: Vec<_> = plan.faults.iter().enumerate().collect();
-        tiny_sort::stable::sort_by_key(&mut faults, |(_, fault)| -fault.lasts.map_or(0, |lasts| lasts.high));
+        faults.sort_by_key(|(_, fault)| -fault.lasts.map_or(0, |lasts| lasts.high));
         for (index, fault) in faults.into_iter().take(6) {
             // A fault on a client can only matter while its job would be running.
             let process =
                 fault.on.first().and_then(|on| on.as_process()).map(|process| &plan.processes[process]);
-            let last = process
-                .and_then(|process| run.findings.history.threads[process.threads.start].stretches.last());
+            let last =
+                process.and_then(|process| run.findings.history.holds[process.holds.first].stretches.last());
             let end = last.map(|last| {
                 last.to - fault.lasts.filter(|_| fault.kind == FaultKind::Pause).map_or(0, |lasts| lasts.low)
             });
@@ -82,7 +85,7 @@ impl Axis {
         offer(
             Section::Lock,
             "lease",
-            Span::between((lease / 10).max(Rules::SHORTEST_LEASE), (3 * lease).min(LONGEST)),
+            Span::between((lease / 10).max(Library::SHORTEST_LEASE), (3 * lease).min(LONGEST)),
         );
         for index in 0..scenario.clients.len().min(6) {
             offer(
@@ -125,7 +128,9 @@ impl Axis {
     /// Sets a fault's start or length straight in the plan, which spares checking it all again.
     fn set_planned(&self, step: usize, plan: &mut Plan) -> bool {
         match (self.place.section, self.place.key) {
-            (Section::Fault(index), "at") => move_fault(plan, index, at(self.value(step)), None),
+            (Section::Fault(index), "at") => {
+                move_fault(plan, FaultId::new(index), at(self.value(step)), None)
+            }
             (Section::Fault(index), "for") => {
                 plan.faults[index].lasts = Some(Span::exactly(self.value(step)))
             }
@@ -169,14 +174,14 @@ impl Grid {
     }
 
     /// One cell's measures. `None` if its settings cannot exist.
-    pub async fn measure(&mut self, column: usize, row: usize, pace: &Pace) -> Option<Measures> {
+    pub async fn measure(&mut self, column: usize, row: usize, budget: &Budget) -> Option<Measures> {
         if !(self.x.set_planned(column, &mut self.plan)
             && self.y.is_none_or(|y| y.set_planned(row, &mut self.plan)))
         {
             self.set(column, row).ok()?;
             self.plan = Plan::new(&self.scenario).ok()?;
         }
-        Some(pace.measure(&self.plan, self.plan.seed).await)
+        Some(budget.measure(&self.plan, self.plan.seed).await)
     }
 
     fn set(&mut self, column: usize, row: usize) -> Result<(), Error> {
@@ -189,7 +194,7 @@ impl Grid {
         let value = |axis: Axis| {
             let typed = scenario.field(axis.place)?.typed(None);
             let default = || {
-                plan.rules[0]
+                plan.libraries[0]
                     .as_settings()
                     .field(axis.place.key)
                     .filter(|_| axis.place.section == Section::Lock)?
@@ -203,7 +208,7 @@ impl Grid {
     /// One cell as a scenario to open.
     pub fn case(mut self, column: usize, row: usize) -> Option<Scenario> {
         self.set(column, row).ok()?;
-        let measures = super::finish(Pace::default().try_out(&self.scenario), || {})?;
+        let measures = super::finish(Budget::default().try_out(&self.scenario), || {})?;
         self.scenario.fit_duration(measures.end, measures.unfinished);
         Some(self.scenario)
     }

@@ -34,7 +34,7 @@ pub fn findings(run: &Run, lang: Lang) -> Value {
             "key": plan.names.key_text(window.key),
             "from_ms": milliseconds(window.from),
             "to_ms": milliseconds(window.to),
-            "clients": window.threads.iter().map(|&thread| plan.thread_name(thread as usize)).collect::<Vec<_>>(),
+            "clients": window.holds.iter().map(|&hold| plan.holder_name(hold)).collect::<Vec<_>>(),
             "cause": lang.reason(run.window_reason(window), plan),
         })
     });

@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use super::monitor::Line;
 use crate::analysis::{Run, WindowKind};
+use crate::trace::{Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party};
 
-use crate::lock::Done;
-use crate::scenario::{MS, Micros, Party};
-use crate::sim::{Asked, Changer, Event, ThreadEvent};
+use crate::scenario::{MS, Micros};
 use crate::text::{Lang, timeline as words};
 
 /// Mermaid cannot draw much more than this.
@@ -27,21 +26,19 @@ fn escape(text: &str) -> String {
 
 pub fn diagram(run: &Run, lang: Lang) -> String {
     let (plan, key) = (&run.plan, run.findings.keys[0]);
-    let client = |thread: u32| {
-        Some(&plan.threads[thread as usize])
-            .filter(|thread| thread.key == key)
-            .map(|thread| Party::process(thread.process))
+    let client = |hold: HoldId| {
+        Some(&plan.holds[hold]).filter(|hold| hold.key == key).map(|hold| Party::Process(hold.process))
     };
     let mut lines: Vec<(Micros, Party, Option<Party>, String)> = Vec::new();
     // A waiter's polls all say the same, so only a change of command or of outcome is drawn.
-    let mut said = vec![None; plan.threads.len() * plan.servers.nodes];
+    let mut said = vec![None; plan.holds.len() * plan.servers.nodes];
     for exchange in &run.trace.exchanges {
-        let (Some(from), Asked::Request(request)) = (client(exchange.thread), exchange.asked) else {
+        let (Some(from), Asked::Request(request)) = (client(exchange.hold), exchange.asked) else {
             continue;
         };
         let gist = Some((request.op, exchange.handled.map(|it| it.1)));
         let is_repeat = std::mem::replace(
-            &mut said[exchange.thread as usize * plan.servers.nodes + usize::from(exchange.node)],
+            &mut said[exchange.hold.index() * plan.servers.nodes + exchange.node.index()],
             gist,
         ) == gist;
         if lines.len() <= MOST_LINES && (!is_repeat || request.script_name() == "renew") {
@@ -50,22 +47,22 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
             lines.push((
                 exchange.logged_at(),
                 from,
-                Some(Party::node(exchange.node.into())),
+                Some(Party::Node(exchange.node)),
                 format!("{name} = {reply}"),
             ));
         }
     }
     for &(at, event) in &run.trace.events {
         let (from, to, text) = match event {
-            Event::Thread(thread, ThreadEvent::Read { version, .. }) => {
-                (client(thread), Some(Party::DB), lang.reads(version))
+            Event::Job(thread, JobEvent::Read { version, .. }) => {
+                (client(plan.threads[thread].hold), Some(Party::Database), lang.reads(version))
             }
-            Event::Thread(thread, ThreadEvent::Write { accepted, .. }) => {
+            Event::Job(thread, JobEvent::Write { accepted, .. }) => {
                 let is_bad =
                     || run.findings.bad_writes.iter().any(|write| (write.at, write.thread) == (at, thread));
                 (
-                    client(thread),
-                    Some(Party::DB),
+                    client(plan.threads[thread].hold),
+                    Some(Party::Database),
                     lang.of(if !accepted {
                         words::WRITE_REFUSED
                     } else if is_bad() {
@@ -77,15 +74,13 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
                 )
             }
             // Redisson's reply for success is (nil), which reads as a failure.
-            Event::Thread(thread, ThreadEvent::Returned(Done::Acquired { .. })) => {
-                (client(thread), None, lang.of(words::HOLDS).into())
+            Event::Hold(hold, HoldEvent::Returned(CallResult::Acquired { .. })) => {
+                (client(hold), None, lang.of(words::HOLDS).into())
             }
-            Event::Key { node, key: changed, by: Changer::Expiry, .. } if changed == key => {
-                (Some(Party::node(node.into())), None, lang.of(words::EXPIRES).into())
+            Event::Key { node, key: changed, by: ChangedBy::Expiry, .. } if changed == key => {
+                (Some(Party::Node(node)), None, lang.of(words::EXPIRES).into())
             }
-            Event::Promoted { node } => {
-                (Some(Party::node(node.into())), None, lang.of(words::PROMOTED).into())
-            }
+            Event::Promoted { node } => (Some(Party::Node(node)), None, lang.of(words::PROMOTED).into()),
             _ => continue,
         };
         lines.extend(from.map(|from| (at, from, to, text)));
@@ -106,13 +101,13 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
     {
         lines.extend(
             window
-                .threads
+                .holds
                 .last()
-                .and_then(|&thread| client(thread))
+                .and_then(|&hold| client(hold))
                 .map(|on| (window.from, on, None, lang.double_hold(window.to - window.from))),
         );
     }
-    tiny_sort::stable::sort_by_key(&mut lines, |line| line.0);
+    lines.sort_by_key(|line| line.0);
     let is_cut = lines.len() > MOST_LINES;
     lines.truncate(MOST_LINES);
 
@@ -122,17 +117,17 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
     {
         let name = match plan.party_name(party) {
             name if party.as_node().is_some() => format!("{} {name}", lang.store(plan)),
-            _ if party == Party::DB => lang.of(words::DATABASE).into(),
+            _ if party == Party::Database => lang.of(words::DATABASE).into(),
             name => name,
         };
-        _ = writeln!(out, "    participant p{} as {}", party.0, escape(&name).replace(':', "#58;"));
+        _ = writeln!(out, "    participant p{} as {}", party.number(), escape(&name).replace(':', "#58;"));
     }
     let last = lines.last().map(|line| (line.0, line.1, None, "…".into())).filter(|_| is_cut);
     for (at, from, to, text) in lines.into_iter().chain(last) {
         let text = escape(&format!("{} · {text}", lang.instant(at, plan.clock, MS)));
         _ = match to {
-            Some(to) => writeln!(out, "    p{}->>p{}: {text}", from.0, to.0),
-            None => writeln!(out, "    Note over p{}: {text}", from.0),
+            Some(to) => writeln!(out, "    p{}->>p{}: {text}", from.number(), to.number()),
+            None => writeln!(out, "    Note over p{}: {text}", from.number()),
         };
     }
     out

@@ -1,8 +1,10 @@
 //! The command log, in the manner of MONITOR.
 
+use crate::plan::Plan;
 use crate::redis::Answer;
-use crate::scenario::{MS, Party, Plan};
-use crate::sim::{Asked, Exchange};
+use crate::scenario::MS;
+use crate::server::WAIT_TIMEOUT;
+use crate::trace::{Asked, Exchange, Party};
 
 /// One exchange in words.
 pub struct Line {
@@ -19,11 +21,11 @@ impl Line {
             Asked::Request(request) => {
                 request.arguments(&plan.names, &format!("<{}>", request.script_name())).join(" ")
             }
-            Asked::Wait { replicas } => format!("WAIT {replicas} {}", crate::lock::SYNC_TIMEOUT / MS),
+            Asked::Wait { replicas } => format!("WAIT {replicas} {}", WAIT_TIMEOUT / MS),
         };
         Line {
-            client: plan.thread_name(exchange.thread as usize),
-            node: plan.party_name(Party::node(exchange.node.into())),
+            client: plan.holder_name(exchange.hold),
+            node: plan.party_name(Party::Node(exchange.node)),
             command,
             reply: exchange
                 .handled

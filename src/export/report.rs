@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::Run;
-use crate::explore::{Harm, Pace, blame, cards, stress};
+use crate::explore::{Budget, Harm, blame, cards, stress};
 use crate::scenario::{MS, Measure, Scenario};
 use crate::text::teaching::*;
 use crate::text::{Lang, answers, page, terms};
@@ -37,7 +37,7 @@ fn header(cells: &[&str], out: &mut String) {
 }
 
 /// `text` is the scenario's file, which goes at the end so that the report can be run again.
-pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, pace: &Pace) -> String {
+pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, budget: &Budget) -> String {
     let (summary, section) = (lang.summary(run), |phrase| format!("\n## {}\n\n", lang.of(phrase)));
     let title = scenario.title.as_ref().map_or(lang.of(page::UNTITLED), |title| lang.text(title));
     let mut out =
@@ -46,7 +46,7 @@ pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, pa
 
     for (index, harm) in Harm::all(run, run.findings.keys[0], 3).iter().enumerate() {
         out += &if index == 0 { section(REPORT_CAUSES) } else { "\n".into() };
-        let blame = blame(run, harm, pace).await;
+        let blame = blame(run, harm, budget).await;
         _ = writeln!(out, "### {}\n", escape(&lang.harm(harm, run)));
         for (at, link) in harm.chain(run, Some(&blame)) {
             _ = writeln!(
@@ -71,8 +71,8 @@ pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, pa
             .map(|phrase| lang.of(phrase)),
         &mut out,
     );
-    for mut card in cards(scenario, run, pace).await {
-        card.holds_up = Some(stress(&card, pace).await);
+    for mut card in cards(scenario, run, budget).await {
+        card.holds_up = Some(stress(&card, budget).await);
         let ((name, cost), [overlap, data]) = (lang.fix(card.fix), lang.harms(&card.measures));
         row(&[&name, &overlap, &data, lang.standing(&card), &cost], &mut out);
     }

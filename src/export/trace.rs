@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::monitor::Line;
 use crate::analysis::Run;
-use crate::lock::Done;
+use crate::plan::Plan;
 use crate::scenario::time::decimal;
-use crate::scenario::{MS, Micros, Party, Plan};
-use crate::sim::{Changer, Event, ThreadEvent};
+use crate::scenario::{MS, Micros};
+use crate::trace::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, NodeId, Party};
 
 /// One JSON object, written as it goes. A long trace would not fit in memory as a tree of values.
 struct Object<'a>(&'a mut String);
@@ -43,48 +43,66 @@ impl Drop for Object<'_> {
     }
 }
 
-fn describe_thread_event(event: ThreadEvent, plan: &Plan, object: &mut Object) {
+fn ending_word(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Finished => "finished",
+        Ending::LockFailed => "lock-failed",
+        Ending::ReadFailed => "read-failed",
+        Ending::Aborted => "aborted",
+        Ending::Interrupted => "interrupted",
+        Ending::Crashed => "crashed",
+    }
+}
+
+fn describe_job_event(event: JobEvent, object: &mut Object) {
+    match event {
+        JobEvent::Began => object.event("job-began"),
+        JobEvent::Ended(ending) => object.event("job-ended").text("result", ending_word(ending)),
+        JobEvent::StepDone(action) => object.event("step-done").text("step", action.word()),
+        JobEvent::ReadFailed => object.event("read-failed"),
+        JobEvent::Read { version, .. } => object.event("read").raw("version", &version),
+        JobEvent::Write { accepted, .. } => object.event("write").raw("accepted", &accepted),
+    };
+}
+
+fn describe_hold_event(event: HoldEvent, plan: &Plan, object: &mut Object) {
     let answer =
         |answer: Option<bool>, words: [&'static str; 3]| words[answer.map_or(2, |yes| usize::from(!yes))];
     match event {
-        ThreadEvent::JobBegan => object.event("job-began"),
-        ThreadEvent::JobEnded(how) => object
-            .event("job-ended")
-            .text("result", ["finished", "lock-failed", "aborted", "interrupted", "crashed"][how as usize]),
-        ThreadEvent::StepDone(action) => object.event("step-done").text("step", action.word()),
-        ThreadEvent::LockCalled { owner, .. } => {
+        HoldEvent::LockCalled { owner, .. } => {
             object.event("lock-called").text("owner", &plan.names.atom_text(crate::redis::Atom::Word(owner)))
         }
-        ThreadEvent::UnlockCalled { .. } => object.event("unlock-called"),
-        ThreadEvent::Returned(Done::Acquired { token }) => {
+        HoldEvent::UnlockCalled { .. } => object.event("unlock-called"),
+        HoldEvent::Returned(CallResult::Acquired { token }) => {
             object.event("lock-returned").text("result", "acquired").raw("token", &token)
         }
-        ThreadEvent::Returned(Done::GaveUp) => object.event("lock-returned").text("result", "gave-up"),
-        ThreadEvent::Returned(Done::Failed) => object.event("lock-returned").text("result", "error"),
-        ThreadEvent::Returned(Done::Checked { held }) => {
+        HoldEvent::Returned(CallResult::GaveUp) => object.event("lock-returned").text("result", "gave-up"),
+        HoldEvent::Returned(CallResult::Failed) => object.event("lock-returned").text("result", "error"),
+        HoldEvent::Returned(CallResult::Checked { held }) => {
             object.event("check-returned").text("result", answer(held, ["held", "lost", "error"]))
         }
-        ThreadEvent::Returned(Done::Unlocked { was_ours }) => {
+        HoldEvent::Returned(CallResult::Unlocked { was_ours }) => {
             object.event("unlock-returned").text("result", answer(was_ours, ["released", "lost", "error"]))
         }
-        ThreadEvent::Renewal(outcome) => object
+        HoldEvent::Renewal(outcome) => object
             .event("renewal")
             .text("result", ["renewed", "refused", "error", "gave-up"][outcome as usize]),
-        ThreadEvent::RenewalBlocked => object.event("renewal-blocked"),
-        ThreadEvent::StillRenewing(_) => object.event("still-renewing"),
-        ThreadEvent::Read { version, .. } => object.event("read").raw("version", &version),
-        ThreadEvent::Write { accepted, .. } => object.event("write").raw("accepted", &accepted),
+        HoldEvent::RenewalBlocked => object.event("renewal-blocked"),
+        HoldEvent::StillRenewing(_) => object.event("still-renewing"),
     };
 }
 
 fn describe(event: Event, plan: &Plan, object: &mut Object) {
-    let node_name = |node: u8| plan.party_name(Party::node(node.into()));
+    let node_name = |node: NodeId| plan.party_name(Party::Node(node));
     match event {
-        Event::Thread(thread, event) => {
-            describe_thread_event(event, plan, object.text("client", &plan.thread_name(thread as usize)))
+        Event::Job(thread, event) => {
+            describe_job_event(event, object.text("client", &plan.thread_name(thread)))
+        }
+        Event::Hold(hold, event) => {
+            describe_hold_event(event, plan, object.text("client", &plan.holder_name(hold)))
         }
         Event::Frozen { process, frozen } => {
-            _ = object.text("client", &plan.processes[usize::from(process)].name).event(if frozen {
+            _ = object.text("client", &plan.processes[process].name).event(if frozen {
                 "frozen"
             } else {
                 "resumed"
@@ -93,8 +111,8 @@ fn describe(event: Event, plan: &Plan, object: &mut Object) {
         Event::Key { node, key, lock, by } => {
             let event = match (lock, by) {
                 (Some(_), _) => "key-set",
-                (None, Changer::Expiry) => "key-expired",
-                (None, Changer::Eviction) => "key-evicted",
+                (None, ChangedBy::Expiry) => "key-expired",
+                (None, ChangedBy::Eviction) => "key-evicted",
                 (None, _) => "key-removed",
             };
             object.text("node", &node_name(node)).event(event).text("key", plan.names.key_text(key));
@@ -110,7 +128,7 @@ fn describe(event: Event, plan: &Plan, object: &mut Object) {
             } else {
                 "fault-ended"
             });
-            object.raw("fault", &(fault + 1)).text("kind", plan.faults[usize::from(fault)].kind.word());
+            object.raw("fault", &(fault.index() + 1)).text("kind", plan.faults[fault].kind.word());
             if let Some(on) = on {
                 object.text("on", &plan.party_name(on));
             }

@@ -106,7 +106,7 @@ impl Timeline {
 
     pub fn finish(mut self, dialect: Dialect) -> Option<Log> {
         if !self.stops.is_sorted() {
-            tiny_sort::stable::sort(&mut self.stops);
+            self.stops.sort();
         }
         // Files that overlap repeat their stops. Only very short ones can truly share a stamp and a length.
         self.stops.dedup_by(|next, stop| next == stop && stop.1 > 2 * NANOS_PER_MS);

@@ -1,7 +1,8 @@
 //! What each step of a lesson shows, and whether its exercise is solved.
 
 use crate::analysis::{Measures, Verdict};
-use crate::explore::{Pace, finish};
+use crate::explore::{Budget, finish};
+use crate::plan::Plan;
 use crate::scenario::*;
 
 fn apply(
@@ -98,7 +99,8 @@ pub fn has_claims(lesson: &Scenario) -> bool {
 }
 
 pub fn verify(lesson: &Scenario) -> Result<Vec<(Place, Flaw)>, Error> {
-    let measure = |scenario: &Scenario| finish(Pace::default().try_out(scenario), || {}).unwrap_or_default();
+    let measure =
+        |scenario: &Scenario| finish(Budget::default().try_out(scenario), || {}).unwrap_or_default();
     let misses = |conditions: &[Condition], measures: &Measures| -> Vec<(Condition, Amount)> {
         conditions
             .iter()

@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Io;
-use crate::scenario::{Micros, Rules};
+use crate::client::Library;
+use crate::scenario::Micros;
 
 #[derive(Clone, Debug, Default)]
 pub struct Beat {
@@ -23,14 +24,14 @@ impl Beat {
     pub const BATCH: u32 = 100;
 
     /// A key got its first holder.
-    pub fn join(&mut self, rules: &Rules, io: &mut impl Io) {
-        let period = rules.renew_every;
+    pub fn join(&mut self, library: &Library, io: &mut impl Io) {
+        let period = library.renew_every;
         if self.watched == 0 {
             self.drop_timers_until(io.now());
         }
         if self.watched == 0 || period < self.period {
             self.period = period;
-            self.timers.push(Reverse(io.after(period, rules.tick)));
+            self.timers.push(Reverse(io.after(period, library.tick)));
         }
         self.watched += 1;
         self.arm(io);
@@ -47,11 +48,11 @@ impl Beat {
     }
 
     /// Timers that fell due during the renewals become one with the timer that sent them.
-    pub fn on_renewal_over(&mut self, rules: &Rules, io: &mut impl Io) {
+    pub fn on_renewal_over(&mut self, library: &Library, io: &mut impl Io) {
         self.outstanding = self.outstanding.saturating_sub(1);
         if self.outstanding == 0 && self.watched > 0 {
             self.drop_timers_until(io.now());
-            self.timers.push(Reverse(io.after(self.period, rules.tick)));
+            self.timers.push(Reverse(io.after(self.period, library.tick)));
             self.arm(io);
         }
     }

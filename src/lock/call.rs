@@ -1,8 +1,9 @@
 //! One request to a set of servers, with its timeout and resends, and the tally of their answers.
 
 use super::*;
+use crate::client::{FanOut, Library};
 use crate::redis::{Error, Op};
-use crate::scenario::FanOut;
+use crate::server::WAIT_TIMEOUT;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Call {
@@ -37,21 +38,21 @@ impl Call {
         to: Voters,
         batched: bool,
         timeout: Option<Micros>,
-        rules: &Rules,
+        library: &Library,
         io: &mut impl Io,
     ) {
-        let sync = rules.sync && request.may_write() && !matches!(request.op, Op::Incr);
-        let (view, pinned) = (io.view(), rules.pins_resends && request.may_write());
+        let sync = library.sync && request.may_write() && !matches!(request.op, Op::Incr);
+        let (view, pinned) = (io.view(), library.pins_resends && request.may_write());
         let message = Message { call: self.message.call.next_call(), request, sync, batched, view, pinned };
         *self = Call { message, asked: to, timeout, ..Call::default() };
-        self.send(to, rules, io);
+        self.send(to, library, io);
     }
 
     #[inline]
-    fn send(&mut self, to: Voters, rules: &Rules, io: &mut impl Io) {
+    fn send(&mut self, to: Voters, library: &Library, io: &mut impl Io) {
         (self.waiting, self.timed_out) = (to, false);
-        let allowance = if self.message.sync { SYNC_TIMEOUT } else { 0 };
-        io.set_timeout(self.timeout.map(|timeout| io.after(timeout + allowance, rules.tick)));
+        let allowance = if self.message.sync { WAIT_TIMEOUT } else { 0 };
+        io.set_timeout(self.timeout.map(|timeout| io.after(timeout + allowance, library.tick)));
         for voter in members(to) {
             io.send(voter, self.message);
         }
@@ -75,27 +76,27 @@ impl Call {
 
     /// Returns whether the call is over.
     #[inline]
-    pub fn on_response(&mut self, response: &Response, rules: &Rules, io: &mut impl Io) -> bool {
+    pub fn on_response(&mut self, response: &Response, library: &Library, io: &mut impl Io) -> bool {
         let voter = 1 << response.voter;
         if response.call != self.message.call || self.waiting & voter == 0 {
             return false;
         }
         self.waiting &= !voter;
-        let too_few = response.acks == Acks::None || (response.acks == Acks::Some && rules.sync_needs_all);
-        if too_few && rules.sync_is_checked {
+        let too_few = response.acks == Acks::None || (response.acks == Acks::Some && library.sync_needs_all);
+        if too_few && library.sync_is_checked {
             self.unsynced = true;
             self.again |= if self.resends_unsynced { voter } else { 0 };
         } else {
             self.tally(voter, response.reply);
         }
-        if rules.fan_out == FanOut::Race {
-            let needed = rules.needed(self.asked.count_ones());
+        if library.fan_out == FanOut::Race {
+            let needed = library.needed(self.asked.count_ones());
             if self.yes.count_ones() >= needed || (self.yes | self.waiting).count_ones() < needed {
                 self.cancel(io);
                 return true;
             }
         }
-        self.waiting == 0 && self.end_round(rules, io)
+        self.waiting == 0 && self.end_round(library, io)
     }
 
     #[inline(always)]
@@ -124,31 +125,31 @@ impl Call {
     }
 
     /// Returns whether the call is over.
-    pub fn on_timeout(&mut self, rules: &Rules, io: &mut impl Io) -> bool {
+    pub fn on_timeout(&mut self, library: &Library, io: &mut impl Io) -> bool {
         if std::mem::take(&mut self.resting) {
             self.message.call = self.message.call.next_round();
             let to = std::mem::take(&mut self.again);
-            self.send(to, rules, io);
+            self.send(to, library, io);
             return false;
         }
         let changes_count = matches!(self.message.request.op, Op::Acquire(_) | Op::Release(_));
-        if !changes_count || self.message.sync || rules.resends_unsynced_writes {
+        if !changes_count || self.message.sync || library.resends_unsynced_writes {
             self.again |= self.waiting;
         }
         (self.waiting, self.timed_out) = (0, true);
-        self.end_round(rules, io)
+        self.end_round(library, io)
     }
 
     #[inline]
-    fn end_round(&mut self, rules: &Rules, io: &mut impl Io) -> bool {
-        if self.again == 0 || self.resent >= rules.resends {
+    fn end_round(&mut self, library: &Library, io: &mut impl Io) -> bool {
+        if self.again == 0 || self.resent >= library.resends {
             io.set_timeout(None);
             return true;
         }
         // The gaps after an unacknowledged write begin one doubling further on.
-        let gap = resend_gap(self.resent + u8::from(self.unsynced), rules, io);
+        let gap = resend_gap(self.resent + u8::from(self.unsynced), library, io);
         (self.resent, self.resting) = (self.resent + 1, true);
-        io.set_timeout(Some(io.after(gap, rules.tick)));
+        io.set_timeout(Some(io.after(gap, library.tick)));
         false
     }
 }

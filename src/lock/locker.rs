@@ -2,37 +2,19 @@
 
 use super::call::Call;
 use super::*;
+use crate::client::{Backend, FanOut, Library, ReleaseOrder};
 use crate::redis::{Key, Layout, Op, Word};
-use crate::scenario::{FanOut, Release, ReleaseOrder, Retry, Store};
+use crate::scenario::{Release, Retry};
+use crate::trace::CallResult;
 
 /// What a [`Locker`] works with during one reply or timer.
 pub struct Context<'a, I> {
     pub thread: u32,
     pub key: Key,
     pub counter: Option<Key>,
-    pub rules: &'a Rules,
+    pub library: &'a Library,
     pub room: &'a mut Waitroom,
     pub io: I,
-}
-
-/// How a call on the lock returned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Done {
-    Acquired {
-        token: i64,
-    },
-    /// The wait or the tries ran out.
-    GaveUp,
-    /// The lock call ended in an error.
-    Failed,
-    /// `None` if the store could not say.
-    Checked {
-        held: Option<bool>,
-    },
-    /// `None` if the store could not say.
-    Unlocked {
-        was_ours: Option<bool>,
-    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,7 +45,7 @@ pub(super) enum AfterUndo {
     Wait,
     BackOff,
     AskTheRest,
-    Return(Done),
+    Return(CallResult),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,7 +74,7 @@ pub struct Locker {
 
 impl Locker {
     pub fn check(&mut self, cx: &mut Context<impl Io>) {
-        self.ask(State::Checking, ownership_query(cx.rules), cx.io.voters(), cx);
+        self.ask(State::Checking, ownership_query(cx.library), cx.io.voters(), cx);
     }
 
     pub fn unlock(&mut self, cx: &mut Context<impl Io>) {
@@ -101,10 +83,10 @@ impl Locker {
     }
 
     pub(super) fn release(&mut self, cx: &mut Context<impl Io>) {
-        let to = self.next_to_ask(cx.rules.release_order != ReleaseOrder::Together, cx);
-        match cx.rules.release {
-            Release::Compare => self.ask(State::Releasing, Op::Release(cx.rules.layout()), to, cx),
-            Release::GetDel => self.ask(State::Comparing, ownership_query(cx.rules), to, cx),
+        let to = self.next_to_ask(cx.library.release_order != ReleaseOrder::Together, cx);
+        match cx.library.release {
+            Release::Compare => self.ask(State::Releasing, Op::Release(cx.library.layout()), to, cx),
+            Release::GetDel => self.ask(State::Comparing, ownership_query(cx.library), to, cx),
             Release::Del => self.ask(State::Releasing, Op::Del, to, cx),
         }
     }
@@ -120,21 +102,21 @@ impl Locker {
             self.call.cancel(&mut cx.io);
             cx.io.set_alarm(None);
             cx.room.stop_sleeping(cx.thread);
-            self.finish(Done::GaveUp, cx);
+            self.finish(CallResult::GaveUp, cx);
         }
     }
 
     #[inline(always)]
-    pub fn on_response(&mut self, response: &Response, cx: &mut Context<impl Io>) -> Option<Done> {
-        if self.call.on_response(response, cx.rules, &mut cx.io) { self.on_call_over(cx) } else { None }
+    pub fn on_response(&mut self, response: &Response, cx: &mut Context<impl Io>) -> Option<CallResult> {
+        if self.call.on_response(response, cx.library, &mut cx.io) { self.on_call_over(cx) } else { None }
     }
 
-    pub fn on_timeout(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
-        if self.call.on_timeout(cx.rules, &mut cx.io) { self.on_call_over(cx) } else { None }
+    pub fn on_timeout(&mut self, cx: &mut Context<impl Io>) -> Option<CallResult> {
+        if self.call.on_timeout(cx.library, &mut cx.io) { self.on_call_over(cx) } else { None }
     }
 
     #[inline]
-    fn on_call_over(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
+    fn on_call_over(&mut self, cx: &mut Context<impl Io>) -> Option<CallResult> {
         match self.state {
             State::Trying => self.on_answered(cx),
             State::Expiring => self.on_expiry_set(cx),
@@ -144,7 +126,7 @@ impl Locker {
                 cx.io.set_alarm(None);
                 self.try_once(cx)
             }
-            State::Checking => self.finish(Done::Checked { held: self.verdict(cx) }, cx),
+            State::Checking => self.finish(CallResult::Checked { held: self.verdict(cx) }, cx),
             State::Comparing if self.call.yes != 0 => {
                 self.ask(State::Releasing, Op::Del, self.call.yes, cx);
                 None
@@ -154,10 +136,10 @@ impl Locker {
         }
     }
 
-    fn on_released(&mut self, cx: &mut Context<impl Io>) -> Option<Done> {
-        let rules = cx.rules;
-        if rules.release_order != ReleaseOrder::Together {
-            let stops = rules.release_order == ReleaseOrder::UntilFailure && self.call.yes == 0;
+    fn on_released(&mut self, cx: &mut Context<impl Io>) -> Option<CallResult> {
+        let library = cx.library;
+        if library.release_order != ReleaseOrder::Together {
+            let stops = library.release_order == ReleaseOrder::UntilFailure && self.call.yes == 0;
             self.released = (self.released.0 | self.call.yes, self.released.1 | self.call.no);
             if self.asked != cx.io.voters() && !stops {
                 self.release(cx);
@@ -167,8 +149,8 @@ impl Locker {
         }
         let was_ours = self.verdict(cx);
         self.tries += 1;
-        let may_retry = rules.retries_release && rules.tries.is_some_and(|most| self.tries < most);
-        if let Retry::Every(gap) = rules.retry
+        let may_retry = library.retries_release && library.tries.is_some_and(|most| self.tries < most);
+        if let Retry::Every(gap) = library.retry
             && may_retry
             && was_ours != Some(true)
         {
@@ -177,7 +159,7 @@ impl Locker {
             cx.io.set_alarm(Some(due));
             return None;
         }
-        self.finish(Done::Unlocked { was_ours }, cx)
+        self.finish(CallResult::Unlocked { was_ours }, cx)
     }
 
     /// The next server that has not been asked, or all of them at once.
@@ -192,25 +174,29 @@ impl Locker {
     /// Whether enough servers agreed, too many refused, or neither.
     fn verdict(&self, cx: &Context<impl Io>) -> Option<bool> {
         // A lock taken node by node reports itself held only if every node says so.
-        let needs_all = self.state == State::Checking && cx.rules.fan_out == FanOut::Sequence;
+        let needs_all = self.state == State::Checking && cx.library.fan_out == FanOut::Sequence;
         let needed = if needs_all { cx.io.voter_count() } else { cx.needed() };
         let agreed = self.call.yes.count_ones() >= needed;
         (agreed || self.call.is_refused(needed)).then_some(agreed)
     }
 
     pub(super) fn undo_targets(&self, cx: &Context<impl Io>) -> Voters {
-        if cx.rules.fan_out == FanOut::Sequence && self.granted != 0 { self.granted } else { cx.io.voters() }
+        if cx.library.fan_out == FanOut::Sequence && self.granted != 0 {
+            self.granted
+        } else {
+            cx.io.voters()
+        }
     }
 
     #[inline]
     pub(super) fn request(&self, op: Op, cx: &Context<impl Io>) -> Request {
-        let announce = cx.rules.store == Store::Redis
-            && (matches!(cx.rules.retry, Retry::Notify) || cx.rules.layout() == Layout::Hash);
+        let announce = cx.library.backend() == Backend::Redis
+            && (matches!(cx.library.retry, Retry::Notify) || cx.library.layout() == Layout::Hash);
         Request {
             op,
             key: cx.key,
             owner: self.owner,
-            ttl_ms: ttl_ms(cx.rules.lease),
+            ttl_ms: ttl_ms(cx.library.lease),
             counter: None,
             announce,
         }
@@ -224,15 +210,16 @@ impl Locker {
     pub(super) fn send(&mut self, state: State, request: Request, to: Voters, cx: &mut Context<impl Io>) {
         self.state = state;
         let is_holder = matches!(state, State::Checking | State::Comparing | State::Releasing);
-        let timeout = if is_holder { cx.rules.holder_timeout } else { cx.rules.timeout };
-        self.call.start(request, to, false, timeout, cx.rules, &mut cx.io);
-        self.call.resends_unsynced = state == State::Releasing && cx.rules.sync_retries;
+        let timeout = if is_holder { cx.library.holder_timeout } else { cx.library.timeout };
+        self.call.start(request, to, false, timeout, cx.library, &mut cx.io);
+        self.call.resends_unsynced = state == State::Releasing && cx.library.sync_retries;
     }
 
-    pub(super) fn finish(&mut self, done: Done, cx: &mut Context<impl Io>) -> Option<Done> {
+    pub(super) fn finish(&mut self, done: CallResult, cx: &mut Context<impl Io>) -> Option<CallResult> {
         self.state = State::Idle;
         self.stop_listening(cx);
-        let keeps_local_lock = matches!(done, Done::Acquired { .. } | Done::Checked { held: Some(true) });
+        let keeps_local_lock =
+            matches!(done, CallResult::Acquired { .. } | CallResult::Checked { held: Some(true) });
         if !keeps_local_lock {
             cx.room.leave(cx.thread);
         }
@@ -256,10 +243,10 @@ impl Locker {
 impl<I: Io> Context<'_, I> {
     #[inline]
     pub(super) fn needed(&self) -> u32 {
-        self.rules.needed(self.io.voter_count())
+        self.library.needed(self.io.voter_count())
     }
 }
 
-fn ownership_query(rules: &Rules) -> Op {
-    if rules.layout() == Layout::Hash { Op::Hexists } else { Op::Get }
+fn ownership_query(library: &Library) -> Op {
+    if library.layout() == Layout::Hash { Op::Hexists } else { Op::Get }
 }

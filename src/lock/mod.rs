@@ -1,5 +1,5 @@
 //! The lock's mechanisms, as state machines that take a reply or a timer and ask for effects.
-//! What differs between libraries is in their [`Rules`](crate::scenario::Rules).
+//! What differs between libraries is in their [`Library`].
 
 mod acquire;
 mod beat;
@@ -9,21 +9,19 @@ mod waitroom;
 mod watchdog;
 
 pub use beat::Beat;
-pub use locker::{Context, Done, Locker};
+pub use locker::{Context, Locker};
 pub use waitroom::Waitroom;
-pub use watchdog::{Holder, Renewal, Watchdog};
+pub use watchdog::{Holder, Watchdog};
 
+use crate::client::{Backoff, Library};
 use crate::redis::{Reply, Request};
-use crate::scenario::{Backoff, MS, Micros, Rules, SECOND, Span};
+use crate::scenario::{MS, Micros, Span};
 
 /// A set of the servers that a client deals with, one bit each. A primary and its replicas are one.
 pub type Voters = u16;
 
 /// The voter that stands for the token sequencer outside Redis.
 pub const SEQUENCER: u8 = 15;
-
-/// How long `WAIT` gives the replicas.
-pub const SYNC_TIMEOUT: Micros = SECOND;
 
 /// The effects that a mechanism can ask for. Each machine has one timeout and one alarm.
 pub trait Io {
@@ -101,12 +99,12 @@ pub struct Response {
 }
 
 #[inline]
-fn clock(rules: &Rules, io: &impl Io) -> Micros {
-    if rules.monotonic_clock { io.now() } else { io.wall_clock() }
+fn clock(library: &Library, io: &impl Io) -> Micros {
+    if library.monotonic_clock { io.now() } else { io.wall_clock() }
 }
 
-fn resend_gap(earlier_gaps: u8, rules: &Rules, io: &mut impl Io) -> Micros {
-    let Backoff { first, doublings, longest } = rules.resend_gap;
+fn resend_gap(earlier_gaps: u8, library: &Library, io: &mut impl Io) -> Micros {
+    let Backoff { first, doublings, longest } = library.resend_gap;
     (io.draw(first) << earlier_gaps.min(doublings)).min(longest)
 }
 

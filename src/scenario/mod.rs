@@ -1,6 +1,6 @@
-//! The document: its types, the recipes, TOML in and out, limits and share links.
+//! The document: its types, TOML in and out, limits and share links.
 //!
-//! Text is read into a [`Scenario`], which holds only what the file says. [`Plan::new`] checks it as a
+//! Text is read into a [`Scenario`], which holds only what the file says. `Plan::new` checks it as a
 //! whole and fills in the defaults.
 
 mod document;
@@ -12,12 +12,9 @@ pub mod link;
 mod measure;
 mod notation;
 mod patch;
-mod plan;
 pub mod presets;
 mod raw;
 mod read;
-mod recipes;
-mod rules;
 mod splice;
 mod syntax;
 mod table;
@@ -31,11 +28,8 @@ pub use limits::Limit;
 pub use measure::{Amount, Expect, Measure};
 pub use notation::{Bucket, Condition, Edit};
 pub use patch::patch;
-pub use plan::*;
 pub use raw::Raw;
 pub use read::{locate, parse};
-pub use recipes::is_checked_against_real;
-pub use rules::*;
 pub use table::{Field, Shape, Table};
 pub use time::{MS, Micros, Moment, SECOND, Span};
 pub use values::*;

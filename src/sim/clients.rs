@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::Sim;
 use super::due::{Caller, ClientDue, Timer, TimerKind};
-use super::{Ending, Event, Sim, Sink};
 use crate::lock::{Response, Waitroom};
-use crate::scenario::Party;
+use crate::sim::process_party;
+use crate::trace::{Ending, Event, Sink};
 
 /// Faults can overlap, so each state counts the faults that cause it.
 #[derive(Clone, Default)]
@@ -36,7 +37,7 @@ impl ProcessState {
 impl<S: Sink> Sim<'_, S> {
     #[inline(always)]
     pub(super) fn ring(&mut self, timer: Timer) {
-        let process = self.plan.threads[timer.thread as usize].process;
+        let process = self.plan.threads[timer.thread as usize].process.index();
         if !matches!(timer.kind, TimerKind::Job | TimerKind::LockAlarm) {
             self.wire.outlooks[process].wheel.rang(self.wire.now);
         }
@@ -118,7 +119,7 @@ impl<S: Sink> Sim<'_, S> {
     }
 
     fn threads_of(&mut self, process: usize) -> Range<usize> {
-        let threads = self.plan.processes[process].threads.clone();
+        let threads = self.plan.thread_range(process);
         self.wire.charge(2 * threads.len());
         threads
     }
@@ -132,8 +133,8 @@ impl<S: Sink> Sim<'_, S> {
 
     /// Where timers have a thread of their own, a timeout can beat a reply that came before it.
     fn race_timeouts(&mut self, process: usize) {
-        let rules = self.plan.rules_of(process, self.wire.now);
-        if rules.tick.high == 0 || !self.wire.outlooks[process].wheel.wakes_first() {
+        let library = self.plan.library_of(process.into(), self.wire.now);
+        if library.tick.high == 0 || !self.wire.outlooks[process].wheel.wakes_first() {
             return;
         }
         for index in 0..self.processes[process].inbox.len() {
@@ -150,7 +151,7 @@ impl<S: Sink> Sim<'_, S> {
     pub(super) fn freeze(&mut self, process: usize) {
         self.processes[process].frozen += 1;
         if self.processes[process].frozen == 1 {
-            self.wire.record(Event::Frozen { process: process as u16, frozen: true });
+            self.wire.record(Event::Frozen { process: process.into(), frozen: true });
             self.threads_of(process).for_each(|thread| self.suspend_work(thread));
         }
     }
@@ -158,7 +159,7 @@ impl<S: Sink> Sim<'_, S> {
     pub(super) fn thaw(&mut self, process: usize) {
         self.processes[process].frozen -= 1;
         if self.processes[process].frozen == 0 {
-            self.wire.record(Event::Frozen { process: process as u16, frozen: false });
+            self.wire.record(Event::Frozen { process: process.into(), frozen: false });
             self.threads_of(process).for_each(|thread| self.resume_work(thread));
             self.race_timeouts(process);
             self.drain_inbox(process);
@@ -184,8 +185,8 @@ impl<S: Sink> Sim<'_, S> {
         // Closing the sockets ends the subscriptions, and the dead process sends nothing.
         self.store.disconnect(process);
         self.wire.outlooks[process].view.replicas = None;
-        self.wire.forget(Party::process(process));
-        self.wire.charge(8 * self.plan.processes[process].threads.len() * self.plan.servers.nodes);
+        self.wire.forget(process_party(process));
+        self.wire.charge(8 * self.plan.processes[process].threads.count * self.plan.servers.nodes);
         for thread in self.threads_of(process) {
             self.lockers[thread].forget_subscription();
             self.end_job(thread, Ending::Crashed);
@@ -194,7 +195,7 @@ impl<S: Sink> Sim<'_, S> {
                 self.cancel_jobs(thread);
             }
         }
-        self.rooms[self.plan.processes[process].threads.clone()].fill(Waitroom::default());
+        self.rooms[self.plan.thread_range(process)].fill(Waitroom::default());
     }
 
     /// Jobs that fell due meanwhile start now. Replies meant for the old process are ignored by their ids.

@@ -2,10 +2,11 @@
 
 use super::due::{Access, ClientDue, DatabaseDue};
 use super::wire::Wire;
-use super::{Sink, ThreadEvent};
 use crate::lock::{Acks, Response, SEQUENCER};
+use crate::plan::Plan;
 use crate::redis::Keyspace;
-use crate::scenario::{Guard, Party, Plan};
+use crate::scenario::Guard;
+use crate::trace::{JobEvent, Party, Sink};
 
 #[derive(Clone, Default)]
 struct Record {
@@ -33,7 +34,7 @@ impl Database {
                 }
                 reply(
                     access,
-                    ThreadEvent::Read { job: access.job, version: record.version },
+                    JobEvent::Read { job: access.job, version: record.version },
                     Some(record.version),
                     wire,
                 );
@@ -51,7 +52,7 @@ impl Database {
                 }
                 reply(
                     access,
-                    ThreadEvent::Write {
+                    JobEvent::Write {
                         job: access.job,
                         read,
                         token: access.token.try_into().unwrap_or(0),
@@ -68,23 +69,23 @@ impl Database {
                 let response =
                     Response { call: envelope.message.call, voter: SEQUENCER, reply, acks: Acks::All };
                 let due = ClientDue::Reply { caller, response, op: request.op, script: false, waited: false };
-                wire.post_to_client(Party::DB, caller.process.into(), due);
+                wire.post_to_client(Party::Database, caller.process.into(), due);
             }
         }
     }
 
     fn record(&mut self, access: Access, plan: &Plan) -> &mut Record {
-        &mut self.records[plan.threads[access.thread as usize].key.index()]
+        &mut self.records[plan.hold(access.thread as usize).key.index()]
     }
 }
 
 fn reply(
     Access { thread, call, .. }: Access,
-    event: ThreadEvent,
+    event: JobEvent,
     version: Option<u32>,
     wire: &mut Wire<impl Sink>,
 ) {
-    wire.note(thread as usize, event);
-    let process = wire.plan.threads[thread as usize].process;
-    wire.post_to_client(Party::DB, process, ClientDue::DatabaseReply { thread, call, version });
+    wire.note_job(thread as usize, event);
+    let process = wire.plan.threads[thread as usize].process.index();
+    wire.post_to_client(Party::Database, process, ClientDue::DatabaseReply { thread, call, version });
 }

@@ -2,7 +2,8 @@
 
 use crate::lock::{Message, Response};
 use crate::redis::{Key, Op};
-use crate::scenario::{Micros, Party};
+use crate::scenario::Micros;
+use crate::trace::Party;
 
 // Plain tags are quicker to match than ones packed into the fields' spare values.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,13 @@
 //! When each fault begins and ends, and whom it hits.
 
+use super::Sim;
 use super::due::{Due, FaultDue, TopologyDue};
 use super::turns::Rank;
-use super::{Ending, Event, Sim, Sink};
+use crate::plan::{Onset, PlannedFault};
 use crate::redis::{Op, Request};
-use crate::scenario::{Anchor, FaultKind, Micros, Onset, Party, PlannedFault, Sent, Share, Span};
+use crate::scenario::{Anchor, FaultKind, Micros, Sent, Share, Span};
+use crate::sim::{node_party, process_party};
+use crate::trace::{Ending, Event, FaultId, Party, Sink};
 
 /// The faults that wait for a step or a command, each with the one target it will hit, if it has its own.
 #[derive(Default)]
@@ -35,7 +38,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         if !span.is_range() {
             return span.low;
         }
-        let target = self.wire.network.stream_name(fault.on.first().copied().unwrap_or(Party::SENTINEL));
+        let target = self.wire.network.stream_name(fault.on.first().copied().unwrap_or(Party::Detector));
         target.and_text(fault.kind.word()).and(fault.twin.into()).and(what as u64).stream().draw(span)
     }
 
@@ -55,7 +58,7 @@ impl<'p, S: Sink> Sim<'p, S> {
 
     /// Begins the faults that wait for this process to complete this. Returns whether there were any.
     pub(super) fn after(&mut self, process: usize, completed: Anchor) -> bool {
-        let (party, faults) = (Party::process(process), &self.plan.faults);
+        let (party, faults) = (process_party(process), &self.plan.faults);
         let is_due = |&mut (index, own): &mut (u16, Option<Party>)| match &faults[usize::from(index)].onset {
             Onset::After(anchor, watched) => {
                 *anchor == completed && (watched.is_empty() || watched.contains(&party))
@@ -114,15 +117,16 @@ impl<'p, S: Sink> Sim<'p, S> {
         let fault = self.fault(index);
         let lasts = fault.lasts.map(|lasts| self.draw(fault, Drawn::For, lasts));
         let by = self.draw(fault, Drawn::By, fault.by.size) * if fault.by.backwards { -1 } else { 1 };
-        let primary = Party::node(self.store.primary);
+        let primary = node_party(self.store.primary);
         match fault.kind {
             FaultKind::Failover => {
                 // A primary that is already being replaced cannot fail over again.
                 if self.store.begin_failover() {
-                    self.wire.record(Event::FaultBegan { fault: index, on: Some(primary) });
+                    self.wire
+                        .record(Event::FaultBegan { fault: FaultId::from_raw(index), on: Some(primary) });
                     self.store.crash(self.store.primary, false, &mut self.wire);
                     let promote =
-                        TopologyDue::Promote { to: fault.to.map(|to| to as u8), fault: Some(index) };
+                        TopologyDue::Promote { to: fault.to.map(|to| to.raw()), fault: Some(index) };
                     let servers = &self.plan.servers;
                     let by_itself = servers.down_after + self.wire.elections.pick(servers.election(true));
                     let at = self.wire.now + lasts.unwrap_or(by_itself);
@@ -156,7 +160,7 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     fn announce(&mut self, fault: u16, on: Option<Party>, lasts: Option<Micros>) {
-        self.wire.record(Event::FaultBegan { fault, on });
+        self.wire.record(Event::FaultBegan { fault: FaultId::from_raw(fault), on });
         if let Some(lasts) = lasts {
             self.schedule_fault(self.wire.now + lasts, FaultDue::End { fault, on });
         }
@@ -164,7 +168,7 @@ impl<'p, S: Sink> Sim<'p, S> {
 
     fn hit(&mut self, index: u16, target: Party, lasts: Option<Micros>, by: Micros) {
         let (fault, wire) = (self.fault(index), &mut self.wire);
-        match (fault.kind, target.as_process(), target.as_node()) {
+        match (fault.kind, target.as_process().map(usize::from), target.as_node().map(usize::from)) {
             (FaultKind::Pause, Some(process), _) => self.freeze(process),
             (FaultKind::Stall, Some(process), _) => self.stall(process),
             (FaultKind::Throttle, Some(process), _) => {
@@ -185,9 +189,13 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     fn end_fault(&mut self, index: u16, on: Option<Party>) {
-        self.wire.record(Event::FaultEnded { fault: index, on });
+        self.wire.record(Event::FaultEnded { fault: FaultId::from_raw(index), on });
         let (kind, wire) = (self.fault(index).kind, &mut self.wire);
-        match (kind, on.and_then(Party::as_process), on.and_then(Party::as_node)) {
+        match (
+            kind,
+            on.and_then(Party::as_process).map(usize::from),
+            on.and_then(Party::as_node).map(usize::from),
+        ) {
             (FaultKind::Partition | FaultKind::Delay, ..) => {
                 wire.heal(index);
                 self.store.review(wire);

@@ -4,11 +4,15 @@ use super::due::*;
 
 use super::random::Stream;
 
+use super::Sim;
 use super::wire::Port;
-use super::{Ending, Sim, Sink, ThreadEvent};
-use crate::lock::{Context, Done, Locker, Voters};
+use crate::client::Backend;
+use crate::lock::{Context, Locker, Voters};
+use crate::plan::Job;
 use crate::redis::Word;
-use crate::scenario::{Action, Anchor, Job, Micros, Owner, Party, ResourceKind, Store};
+use crate::scenario::{Action, Anchor, Micros, Owner, ResourceKind};
+use crate::sim::process_party;
+use crate::trace::{CallResult, Ending, HoldEvent, JobEvent, LibraryId, Party, Sink};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -29,8 +33,8 @@ pub(super) struct JobState {
     /// Counts this thread's jobs.
     number: u32,
     step: usize,
-    /// The rules of the latest lock call.
-    pub rules: u16,
+    /// The library of the latest lock call.
+    pub library: LibraryId,
     /// How many locks the job has taken and not yet unlocked.
     pub depth: u32,
     /// An unlock is under way that stops the watchdogs when it is over.
@@ -60,9 +64,9 @@ impl<'p, S: Sink> Sim<'p, S> {
     pub(super) fn schedule_jobs(&mut self) {
         for (index, process) in self.plan.processes.iter().enumerate() {
             let job = &self.plan.jobs[process.client];
-            let process_name = self.wire.network.stream_name(Party::process(index));
+            let process_name = self.wire.network.stream_name(process_party(index));
 
-            for (number, thread) in process.threads.clone().enumerate() {
+            for (number, thread) in self.plan.thread_range(index).enumerate() {
                 let [mut start, work, repeat, retry, resend] =
                     [0, 1, 2, 3, 4].map(|use_| process_name.and(number as u64).and(use_).stream());
                 self.wire.streams.push([retry, resend]);
@@ -72,7 +76,7 @@ impl<'p, S: Sink> Sim<'p, S> {
                     phase: Phase::Idle,
                     number: 0,
                     step: 0,
-                    rules: process.rules_at(0),
+                    library: process.library_at(0),
                     depth: 0,
                     owes_watchdogs: false,
                     lock_calls: 0,
@@ -88,7 +92,7 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     fn job_of(&self, thread: usize) -> &'p Job {
-        &self.plan.jobs[self.plan.processes[self.plan.threads[thread].process].client]
+        &self.plan.jobs[self.plan.processes[self.plan.threads[thread].process.index()].client]
     }
 
     fn action(&self, thread: usize) -> Action {
@@ -107,7 +111,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         }
         (job.phase, job.number, job.step) = (Phase::Busy, job.number + 1, 0);
         (job.token, job.read, job.expected) = (0, None, None);
-        self.wire.note(thread, ThreadEvent::JobBegan);
+        self.wire.note_job(thread, JobEvent::Began);
         self.begin_step(thread);
     }
 
@@ -130,8 +134,8 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     fn finish_step(&mut self, thread: usize) {
-        let (action, process) = (self.action(thread), self.plan.threads[thread].process);
-        self.wire.note(thread, ThreadEvent::StepDone(action));
+        let (action, process) = (self.action(thread), self.plan.threads[thread].process.index());
+        self.wire.note_job(thread, JobEvent::StepDone(action));
         let job = &mut self.jobs[thread];
         (job.phase, job.step) = (Phase::Busy, job.step + 1);
         let proceed = ClientDue::Proceed { thread: thread as u32, job: job.number };
@@ -143,21 +147,21 @@ impl<'p, S: Sink> Sim<'p, S> {
 
     fn begin_lock_step(&mut self, thread: usize, action: Action) {
         let planned = &self.plan.threads[thread];
-        let (process, job) = (&self.plan.processes[planned.process], &mut self.jobs[thread]);
+        let (process, job) = (&self.plan.processes[planned.process.index()], &mut self.jobs[thread]);
         if action == Action::Lock && job.depth == 0 {
-            job.rules = process.rules_at(self.wire.now);
+            job.library = process.library_at(self.wire.now);
         }
-        let rules = &self.plan.rules[usize::from(job.rules)];
-        if rules.store == Store::None {
+        let library = &self.plan.libraries[job.library];
+        if library.backend() == Backend::None {
             return self.finish_step(thread);
         }
         let call = ClientDue::CallRedis { thread: thread as u32, job: job.number };
         // An unlock or check with no lock before it still needs a value to compare.
-        let is_new_hold = action == Action::Lock && !(rules.reenters_locally && job.depth > 0);
+        let is_new_hold = action == Action::Lock && !(library.reenters_locally && job.depth > 0);
         if is_new_hold || job.lock_calls == 0 {
             job.lock_calls += 1;
-            let restarts = self.processes[planned.process].restarts;
-            self.lockers[thread].owner = match rules.owner {
+            let restarts = self.processes[planned.process.index()].restarts;
+            self.lockers[thread].owner = match library.owner {
                 Owner::Process => Word { stem: process.stem, serial: restarts },
                 Owner::Thread => Word { stem: planned.stem, serial: restarts },
                 Owner::Acquisition => Word { stem: planned.stem, serial: job.lock_calls },
@@ -166,28 +170,31 @@ impl<'p, S: Sink> Sim<'p, S> {
         match action {
             Action::Lock => self.wire.note(
                 thread,
-                ThreadEvent::LockCalled { owner: self.lockers[thread].owner, rules: job.rules },
+                HoldEvent::LockCalled { owner: self.lockers[thread].owner, library: job.library },
             ),
             Action::Unlock => {
-                (job.depth, job.owes_watchdogs) = (job.depth.saturating_sub(1), rules.renews_while_unlocking);
-                self.wire.note(thread, ThreadEvent::UnlockCalled { ends_hold: job.depth == 0 });
-                if !rules.renews_while_unlocking {
+                (job.depth, job.owes_watchdogs) =
+                    (job.depth.saturating_sub(1), library.renews_while_unlocking);
+                self.wire.note(thread, HoldEvent::UnlockCalled { ends_hold: job.depth == 0 });
+                if !library.renews_while_unlocking {
                     self.release_watchdogs(thread, Voters::MAX);
                 }
             }
             _ => {}
         }
-        self.deliver(planned.process, &call);
+        self.deliver(planned.process.index(), &call);
     }
 
     pub(super) fn call_redis(&mut self, thread: usize) {
         let (action, JobState { depth, token, .. }) = (self.action(thread), &self.jobs[thread]);
         let (is_inner, token) = (*depth > 0, *token);
         self.with_locker(thread, |locker, cx| {
-            let is_local = is_inner && cx.rules.reenters_locally;
+            let is_local = is_inner && cx.library.reenters_locally;
             match action {
-                Action::Lock if is_local && !cx.rules.local_lock => return Some(Done::Acquired { token }),
-                Action::Unlock if is_local => return Some(Done::Unlocked { was_ours: Some(true) }),
+                Action::Lock if is_local && !cx.library.local_lock => {
+                    return Some(CallResult::Acquired { token });
+                }
+                Action::Unlock if is_local => return Some(CallResult::Unlocked { was_ours: Some(true) }),
                 Action::Lock => return locker.lock(cx),
                 Action::Check => locker.check(cx),
                 _ => locker.unlock(cx),
@@ -201,16 +208,17 @@ impl<'p, S: Sink> Sim<'p, S> {
     pub(super) fn with_locker(
         &mut self,
         thread: usize,
-        input: impl FnOnce(&mut Locker, &mut Context<Port<S>>) -> Option<Done>,
+        input: impl FnOnce(&mut Locker, &mut Context<Port<S>>) -> Option<CallResult>,
     ) {
-        let planned = &self.plan.threads[thread];
-        let caller = Caller { thread: thread as u32, process: planned.process as u16, watchdog: None };
+        let planned = self.plan.hold(thread);
+        let caller =
+            Caller { thread: thread as u32, process: planned.process.index() as u16, watchdog: None };
         let mut context = Context {
             thread: caller.thread,
             key: planned.key,
             counter: planned.counter,
-            rules: &self.plan.rules[usize::from(self.jobs[thread].rules)],
-            room: &mut self.rooms[planned.sibling],
+            library: &self.plan.libraries[self.jobs[thread].library],
+            room: &mut self.rooms[self.plan.sibling(thread)],
             io: self.wire.port(caller, TimerKind::LockAlarm),
         };
         let done = input(&mut self.lockers[thread], &mut context);
@@ -227,23 +235,23 @@ impl<'p, S: Sink> Sim<'p, S> {
         self.wire.queue.schedule_message(self.wire.now, Due::Client(process, ClientDue::Granted { thread }));
     }
 
-    fn on_returned(&mut self, thread: usize, done: Done) {
-        self.wire.note(thread, ThreadEvent::Returned(done));
+    fn on_returned(&mut self, thread: usize, done: CallResult) {
+        self.wire.note(thread, HoldEvent::Returned(done));
         match done {
-            Done::Acquired { token } => {
+            CallResult::Acquired { token } => {
                 let job = &mut self.jobs[thread];
                 (job.token, job.depth) = (token, job.depth + 1);
                 self.start_watchdogs(thread);
                 self.finish_step(thread);
             }
-            Done::GaveUp | Done::Failed => self.end_job(thread, Ending::LockFailed),
-            Done::Unlocked { .. } => {
+            CallResult::GaveUp | CallResult::Failed => self.end_job(thread, Ending::LockFailed),
+            CallResult::Unlocked { .. } => {
                 // The nodes that the unlock did not reach keep their watchdogs.
                 self.settle_watchdogs(thread, self.lockers[thread].asked);
                 self.finish_step(thread)
             }
-            Done::Checked { held: Some(true) } => self.finish_step(thread),
-            Done::Checked { .. } => self.abort(thread),
+            CallResult::Checked { held: Some(true) } => self.finish_step(thread),
+            CallResult::Checked { .. } => self.abort(thread),
         }
     }
 
@@ -258,7 +266,7 @@ impl<'p, S: Sink> Sim<'p, S> {
         for _ in 0..self.jobs[thread].depth {
             self.release_watchdogs(thread, Voters::MAX);
         }
-        self.rooms[self.plan.threads[thread].sibling].leave(thread as u32);
+        self.rooms[self.plan.sibling(thread)].leave(thread as u32);
         self.end_job(thread, Ending::Aborted);
     }
 
@@ -271,7 +279,11 @@ impl<'p, S: Sink> Sim<'p, S> {
             Action::Read => DatabaseDue::Read(access),
             _ => DatabaseDue::Write { access, read: job.read, expected: job.expected },
         };
-        self.wire.post(Party::process(self.plan.threads[thread].process), Party::DB, Due::Database(due));
+        self.wire.post(
+            process_party(self.plan.threads[thread].process.index()),
+            Party::Database,
+            Due::Database(due),
+        );
         self.set_job_timer(thread, Phase::AskingDatabase, self.plan.db_timeout);
     }
 
@@ -315,7 +327,7 @@ impl<'p, S: Sink> Sim<'p, S> {
             None
         });
         self.settle_watchdogs(thread, Voters::MAX);
-        self.wire.note(thread, ThreadEvent::JobEnded(how));
+        self.wire.note_job(thread, JobEvent::Ended(how));
         self.jobs[thread].depth = 0;
         match self.job_of(thread).repeat {
             Some(repeat) => {

@@ -10,13 +10,12 @@ mod queue;
 mod random;
 mod renewals;
 mod store;
-mod trace;
+
 mod turns;
 mod wheel;
 mod wire;
 
 pub use random::Stream;
-pub use trace::*;
 
 use clients::ProcessState;
 use database::Database;
@@ -29,9 +28,37 @@ use store::Store;
 use wire::Wire;
 
 use crate::lock::{Locker, Waitroom};
+use crate::plan::{Hold, Plan};
 use crate::redis::Keyspace;
 use crate::scenario::time::SECOND;
-use crate::scenario::{Limit, Micros, Plan};
+use crate::scenario::{Limit, Micros};
+use crate::trace::{Event, Ids, NodeId, Party, Sink};
+
+fn node_party(node: usize) -> Party {
+    Party::Node(node.into())
+}
+
+fn process_party(process: usize) -> Party {
+    Party::Process(process.into())
+}
+
+/// The simulation numbers its threads, and gives each its one hold.
+impl Plan {
+    #[inline]
+    fn hold(&self, thread: usize) -> &Hold {
+        &self.holds[self.threads[thread].hold]
+    }
+
+    #[inline]
+    fn sibling(&self, thread: usize) -> usize {
+        self.holds[self.hold(thread).sibling].thread.index()
+    }
+
+    fn thread_range(&self, process: usize) -> std::ops::Range<usize> {
+        let Ids { first, count } = self.processes[process].threads;
+        first.index()..first.index() + count
+    }
+}
 
 /// One run. It can stop after a number of events or at a time, and go on later.
 pub struct Sim<'p, S> {
@@ -139,10 +166,10 @@ impl<'p, S: Sink> Sim<'p, S> {
     }
 
     /// Runs up to a time, and returns what a node holds then. `None` if the node is down.
-    pub fn keyspace_at(mut self, node: usize, time: Micros) -> Option<Keyspace> {
+    pub fn keyspace_at(mut self, node: NodeId, time: Micros) -> Option<Keyspace> {
         self.stops_at = time;
         self.advance(u64::MAX);
-        self.store.snapshot(node, time)
+        self.store.snapshot(node.index(), time)
     }
 
     #[inline]

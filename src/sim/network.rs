@@ -1,7 +1,9 @@
 //! How long a message takes, and whether it arrives at all.
 
 use super::random::{Stream, StreamName};
-use crate::scenario::{Micros, Party, Plan, Span};
+use crate::plan::Plan;
+use crate::scenario::{Limit, Micros, Span};
+use crate::trace::Party;
 
 /// A partition or delay in force.
 struct Disruption {
@@ -17,7 +19,7 @@ pub(super) struct Network<'p> {
     seed: StreamName,
     disruptions: Vec<Disruption>,
     /// By the higher party, the lower one, which is always a server, and the direction. Empty until needed.
-    streams: Vec<[[Option<Stream>; 2]; Party::DB.0 as usize + 1]>,
+    streams: Vec<[[Option<Stream>; 2]; Limit::Nodes.most() as usize + 2]>,
 }
 
 impl<'p> Network<'p> {
@@ -28,7 +30,7 @@ impl<'p> Network<'p> {
     pub fn stream_name(&self, party: Party) -> StreamName {
         match party.as_process() {
             Some(process) => self.seed.and_text(&self.plan.processes[process].name),
-            None => self.seed.and(u64::MAX - u64::from(party.0)),
+            None => self.seed.and(u64::MAX - party.number() as u64),
         }
     }
 
@@ -72,7 +74,8 @@ impl<'p> Network<'p> {
     }
 
     fn stream(&mut self, from: Party, to: Party) -> &mut Stream {
-        let (higher, lower, direction) = (from.max(to).index(), from.min(to).index(), usize::from(from < to));
+        let (higher, lower, direction) =
+            (from.max(to).number(), from.min(to).number(), usize::from(from < to));
         if self.streams.is_empty() {
             self.streams.resize(self.plan.party_count(), Default::default());
         }

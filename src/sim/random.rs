@@ -4,7 +4,9 @@
 use rand_core::Rng;
 use rand_pcg::Pcg32;
 
-use crate::scenario::{Micros, Plan, Span, Varying};
+use crate::plan::Plan;
+use crate::scenario::{Micros, Span};
+use crate::server::Varying;
 
 /// The name of a stream, built up from the seed.
 #[derive(Clone, Copy, Debug)]

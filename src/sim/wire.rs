@@ -5,9 +5,12 @@ use super::network::Network;
 use super::queue::{Next, Queue};
 use super::random::{Chance, Stream};
 use super::wheel::Wheel;
-use super::{Asked, Event, Exchange, Sink, ThreadEvent};
+use crate::client::FanOut;
 use crate::lock::{Io, Message, SEQUENCER, View};
-use crate::scenario::{FanOut, Micros, Party, Plan, Span};
+use crate::plan::Plan;
+use crate::scenario::{Micros, Span};
+use crate::sim::{node_party, process_party};
+use crate::trace::{Asked, Event, Exchange, HoldEvent, JobEvent, NodeId, Party, Sink};
 
 /// What a process believes about the world outside it.
 pub(super) struct Outlook {
@@ -40,7 +43,11 @@ pub(super) struct Wire<'p, S> {
 
 /// How many watchdogs one hold can have: one for each node if the lock is taken node by node.
 pub(super) fn lanes(plan: &Plan) -> usize {
-    if plan.rules.iter().any(|rules| rules.fan_out == FanOut::Sequence) { plan.servers.voters() } else { 1 }
+    if plan.libraries.iter().any(|library| library.fan_out == FanOut::Sequence) {
+        plan.servers.voters()
+    } else {
+        1
+    }
 }
 
 impl<'p, S: Sink> Wire<'p, S> {
@@ -48,7 +55,7 @@ impl<'p, S: Sink> Wire<'p, S> {
         let network = Network::new(plan, seed);
         let chance = |party| Chance::new(seed, network.stream_name(party));
         let outlook = |process| {
-            let mut chance = chance(Party::process(process));
+            let mut chance = chance(process_party(process));
             let discovery = chance.pick(plan.servers.discovery());
             Outlook { view: View::default(), clock_offset: 0, wheel: Wheel::new(chance), discovery }
         };
@@ -57,7 +64,7 @@ impl<'p, S: Sink> Wire<'p, S> {
             now: 0,
             queue: Queue::new(plan.threads.len(), lanes(plan)),
             outlooks: (0..plan.processes.len()).map(outlook).collect(),
-            elections: chance(Party::SENTINEL),
+            elections: chance(Party::Detector),
             network,
             streams: Vec::with_capacity(plan.threads.len()),
             sink,
@@ -97,8 +104,13 @@ impl<'p, S: Sink> Wire<'p, S> {
     }
 
     #[inline]
-    pub fn note(&mut self, thread: usize, event: ThreadEvent) {
-        self.record(Event::Thread(thread as u32, event));
+    pub fn note(&mut self, thread: usize, event: HoldEvent) {
+        self.record(Event::Hold(self.plan.threads[thread].hold, event));
+    }
+
+    #[inline]
+    pub fn note_job(&mut self, thread: usize, event: JobEvent) {
+        self.record(Event::Job(thread.into(), event));
     }
 
     /// Sends a message over the network. Returns when it will arrive, unless it is lost.
@@ -142,7 +154,7 @@ impl<'p, S: Sink> Wire<'p, S> {
 
     #[inline]
     pub fn post_to_client(&mut self, from: Party, process: usize, due: ClientDue) -> Option<Micros> {
-        self.post(from, Party::process(process), Due::Client(process as u16, due))
+        self.post(from, process_party(process), Due::Client(process as u16, due))
     }
 
     /// The effects of one machine. `alarm` says which machine of the caller it is.
@@ -199,22 +211,20 @@ impl<S: Sink> Io for Port<'_, '_, S> {
         // Only one of the two is ever above zero: independent nodes have no failover.
         let node = voter + if message.pinned { message.view } else { self.view() }.primary;
         let (wire, caller) = (&mut *self.wire, self.caller);
-        let (from, sent_at) = (Party::process(caller.process.into()), wire.now);
+        let (from, sent_at) = (process_party(caller.process.into()), wire.now);
         let envelope = Envelope { message, sent_at, caller };
         if voter == SEQUENCER {
-            wire.post(from, Party::DB, Due::Database(DatabaseDue::Token(envelope)));
+            wire.post(from, Party::Database, Due::Database(DatabaseDue::Token(envelope)));
             return;
         }
 
-        if wire
-            .post(from, Party::node(node.into()), Due::Server(node, ServerDue::Request(envelope)))
-            .is_none()
+        if wire.post(from, node_party(node.into()), Due::Server(node, ServerDue::Request(envelope))).is_none()
         {
             let asked = Asked::Request(message.request);
-            let thread = caller.thread;
+            let hold = wire.plan.threads[caller.thread as usize].hold;
             wire.sink.exchange(Exchange {
-                thread,
-                node,
+                hold,
+                node: NodeId::from_raw(node),
                 asked,
                 sent_at,
                 handled: None,

@@ -3,7 +3,9 @@
 use super::{Lang, terms};
 use crate::analysis::{Link, Run};
 use crate::explore::{Blame, Harm};
+use crate::plan::Plan;
 use crate::scenario::*;
+use crate::trace::FaultId;
 
 impl Lang {
     pub fn harm(self, harm: &Harm, run: &Run) -> String {
@@ -12,7 +14,7 @@ impl Lang {
                 format!("{} · {}", self.of(terms::window(window.kind)), self.length(window.to - window.from))
             }
             Harm::BadWrite(write) => {
-                let who = run.plan.thread_name(write.thread as usize);
+                let who = run.plan.thread_name(write.thread);
                 say!(self, "Bad write by {who}", "{who} 的错误写入")
             }
         }
@@ -21,14 +23,12 @@ impl Lang {
     pub fn link(self, link: Link, plan: &Plan) -> String {
         let name = |thread| plan.thread_name(thread);
         let who = match link {
-            Link::Extended { thread, .. }
-            | Link::RenewalFailed { thread, .. }
-            | Link::Overwrote { thread, .. } => name(thread),
-            Link::Expired(thread)
-            | Link::CameIn(thread)
-            | Link::Resumed(thread)
-            | Link::Read(thread)
-            | Link::Wrote(thread) => name(thread),
+            Link::Extended { hold, .. }
+            | Link::RenewalFailed { hold, .. }
+            | Link::Expired(hold)
+            | Link::CameIn(hold)
+            | Link::Resumed(hold) => plan.holder_name(hold),
+            Link::Overwrote { thread, .. } | Link::Read(thread) | Link::Wrote(thread) => name(thread),
             Link::Fault(incident) => self.list(
                 &incident
                     .on
@@ -105,8 +105,8 @@ impl Lang {
 
     /// What rerunning without each fault showed.
     pub fn blame(self, blame: &Blame, run: &Run) -> String {
-        let names = |faults: &[usize]| {
-            let name = |&fault: &usize| {
+        let names = |faults: &[FaultId]| {
+            let name = |&fault: &FaultId| {
                 let incident =
                     run.findings.history.incidents.iter().find(|incident| incident.fault == fault)?;
                 Some(format!(

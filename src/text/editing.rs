@@ -3,7 +3,7 @@
 use super::Lang;
 use crate::analysis::Belief;
 use crate::scenario::Anchor;
-use crate::sim::Ending;
+use crate::trace::Ending;
 
 phrases! {
     USE_SENTINEL = "Switch to Sentinel", "改用哨兵模式";
@@ -66,6 +66,9 @@ impl Lang {
             Belief::RunsUnlocked => ("it has no lock", "自己没有锁"),
             Belief::Ended(Ending::Finished) => ("it is done", "已经完成"),
             Belief::Ended(Ending::LockFailed) => ("it was turned away", "没有拿到锁"),
+            Belief::Ended(Ending::ReadFailed) => {
+                ("its read timed out, so it skipped the rest of its work", "读取超时，跳过了剩余的工作")
+            }
             Belief::Ended(Ending::Aborted) => ("it lost the lock", "锁已丢失"),
             Belief::Ended(Ending::Interrupted) => ("interrupted", "已被中断"),
             Belief::Ended(Ending::Crashed) | Belief::Down => ("crashed", "已崩溃"),

@@ -158,7 +158,7 @@ impl Lang {
     }
 
     pub fn log_extent(self, shown: usize, matching: usize, is_truncated: bool) -> String {
-        let most = crate::sim::Trace::LOGGED;
+        let most = crate::trace::Trace::LOGGED;
         match is_truncated {
             true => say!(
                 self,

@@ -2,12 +2,14 @@
 
 use super::Lang;
 use crate::analysis::{NoEffect, Reason, Why};
-use crate::scenario::{FaultKind, Party, Plan};
+use crate::plan::Plan;
+use crate::scenario::FaultKind;
+use crate::trace::Party;
 
 impl Lang {
     pub fn reason(self, reason: Reason, plan: &Plan) -> String {
-        let who = reason.thread.map(|thread| plan.thread_name(thread)).unwrap_or_default();
-        let name = |node| plan.party_name(Party::node(node));
+        let who = reason.hold.map(|hold| plan.holder_name(hold)).unwrap_or_default();
+        let name = |node| plan.party_name(Party::Node(node));
         match reason.why {
             Why::Halted { incident, lease_left } => {
                 let (length, left) = (self.length(incident.to - incident.from), self.length(lease_left));
@@ -65,17 +67,17 @@ impl Lang {
                     "{node} 的时钟向前跳变，{who} 的租约提前到期。"
                 )
             }
-            Why::DeletedBy(other) if Some(other) == reason.thread => say!(
+            Why::DeletedBy(other) if Some(other) == reason.hold => say!(
                 self,
                 "An earlier unlock by {who} arrived late and deleted its new key.",
                 "{who} 之前的解锁请求迟到，删掉了它新加的锁。"
             ),
             Why::DeletedBy(other) => {
-                let other = plan.thread_name(other);
+                let other = plan.holder_name(other);
                 say!(self, "{other}'s unlock deleted {who}'s key.", "{other} 解锁时删掉了 {who} 的锁。")
             }
             Why::OverwrittenBy(other) => {
-                let other = plan.thread_name(other);
+                let other = plan.holder_name(other);
                 say!(self, "{other} overwrote {who}'s key.", "{other} 覆盖了 {who} 的锁。")
             }
             Why::Evicted => {

@@ -2,7 +2,10 @@
 
 use super::{Lang, Phrase};
 use crate::analysis::WindowKind;
+use crate::client::Library;
+use crate::plan::Plan;
 use crate::scenario::*;
+use crate::trace::Party;
 
 pub fn recipe(recipe: Recipe) -> Phrase {
     match recipe {
@@ -95,14 +98,14 @@ pub fn measure(measure: Measure) -> Phrase {
 
 impl Lang {
     /// The library, with its version if that matters.
-    pub fn library(self, rules: &Rules) -> String {
-        let name = self.of(recipe(rules.recipe));
-        rules.version.map_or_else(|| name.into(), |version| format!("{name} {version}"))
+    pub fn library(self, library: &Library) -> String {
+        let name = self.of(recipe(library.recipe));
+        library.version.map_or_else(|| name.into(), |version| format!("{name} {version}"))
     }
 
     /// What the store is called.
     pub fn store(self, plan: &Plan) -> &'static str {
-        if plan.servers.consensus { self.of(recipe(plan.rules[0].recipe)) } else { "Redis" }
+        if plan.servers.consensus { self.of(recipe(plan.libraries[0].recipe)) } else { "Redis" }
     }
 
     /// Only a client's pause is a GC pause.

@@ -2,7 +2,8 @@
 
 use super::{Lang, plural, terms};
 use crate::analysis::Incident;
-use crate::scenario::{Change, FaultKind, Micros, Offset, Plan, Share, Span, Table};
+use crate::plan::Plan;
+use crate::scenario::{Change, FaultKind, Micros, Offset, Share, Span, Table};
 
 phrases! {
     DATABASE = "Database", "数据库";

@@ -1,10 +1,8 @@
 //! The verdict as a sentence, with its cause and the figures beside it.
 
-use tiny_sort::stable;
-
 use super::{Lang, plural};
 use crate::analysis::{Measures, Run, Verdict, Window, WindowKind};
-use crate::sim::Ending;
+use crate::trace::{Ending, ProcessId, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -28,11 +26,14 @@ fn windows(run: &Run, kind: WindowKind) -> impl Iterator<Item = &Window> {
 
 /// The names of the processes in these windows. Threads are named only if one process has them all.
 fn names(run: &Run, kind: WindowKind) -> Vec<String> {
-    let mut threads: Vec<usize> =
-        windows(run, kind).flat_map(|window| &window.threads).map(|&thread| thread as usize).collect();
-    stable::sort(&mut threads);
+    let mut threads: Vec<ThreadId> = windows(run, kind)
+        .flat_map(|window| &window.holds)
+        .map(|&hold| run.plan.holds[hold].thread)
+        .collect();
+    threads.sort();
     threads.dedup();
-    let mut processes: Vec<usize> = threads.iter().map(|&thread| run.plan.threads[thread].process).collect();
+    let mut processes: Vec<ProcessId> =
+        threads.iter().map(|&thread| run.plan.threads[thread].process).collect();
     processes.dedup();
     match processes.as_slice() {
         [_] if kind == WindowKind::DoubleHold => {
@@ -88,7 +89,7 @@ impl Lang {
                 let (who, length) = (self.list(&holders), self.length(measures.double_hold));
                 let mut keys: Vec<_> =
                     windows(run, WindowKind::DoubleHold).map(|window| window.key).collect();
-                stable::sort(&mut keys);
+                keys.sort();
                 keys.dedup();
                 match (holders.len(), keys.len()) {
                     (2, 1) => {
@@ -154,7 +155,7 @@ impl Lang {
     }
 
     fn safe_detail(self, run: &Run) -> String {
-        let stretches = run.findings.history.threads.iter().flat_map(|thread| &thread.stretches);
+        let stretches = run.findings.history.holds.iter().flat_map(|hold| &hold.stretches);
         let turned_away = stretches.filter(|stretch| stretch.ending == Some(Ending::LockFailed)).count();
         let (done, s) = (run.findings.measures.jobs_finished, plural(run.findings.measures.jobs_finished));
         match turned_away {

@@ -12,6 +12,7 @@ use crate::editor::Action;
 use crate::explore::{Card, cards, danger, matters, stress};
 use crate::scenario::{Micros, Scenario};
 use crate::text::{answers, page};
+use crate::trace::FaultId;
 
 const FIRST_CARDS: usize = 5;
 
@@ -45,7 +46,7 @@ impl App {
         self.start(
             Job::Cards,
             Box::pin(async move {
-                let cards = cards(&input.scenario, &input.run, &input.pace).await;
+                let cards = cards(&input.scenario, &input.run, &input.budget).await;
                 send(|app| app.stress_cards(cards));
             }),
         );
@@ -58,7 +59,7 @@ impl App {
             Job::Stress,
             Box::pin(async move {
                 for card in cards.iter_mut().filter(|card| card.helps(&card.measures)) {
-                    card.holds_up = Some(stress(card, &input.pace).await);
+                    card.holds_up = Some(stress(card, &input.budget).await);
                 }
                 send(|app| app.fixes.cards = cards);
             }),
@@ -75,9 +76,11 @@ impl App {
         self.start(
             Job::Danger,
             Box::pin(async move {
-                let strip = danger(input.run.plan.clone(), fault, (view.from, view.to), &input.pace).await;
-                let bystander =
-                    (!matters(&input.run, fault, &input.pace).await).then_some(Item::Fault(fault));
+                let strip =
+                    danger(input.run.plan.clone(), FaultId::new(fault), (view.from, view.to), &input.budget)
+                        .await;
+                let bystander = (!matters(&input.run, FaultId::new(fault), &input.budget).await)
+                    .then_some(Item::Fault(fault));
                 send(move |app| (app.fixes.danger, app.fixes.bystander) = ((fault, strip), bystander));
             }),
         );

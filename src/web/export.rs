@@ -82,7 +82,7 @@ impl App {
             Box::pin(async move {
                 browser::download(
                     &name,
-                    &report::markdown(&text, &input.scenario, &input.run, lang, &input.pace).await,
+                    &report::markdown(&text, &input.scenario, &input.run, lang, &input.budget).await,
                     "text/markdown",
                 );
             }),

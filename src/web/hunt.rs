@@ -6,7 +6,8 @@ use super::work::Job;
 use crate::draw::Item;
 use crate::editor::Action;
 use crate::explore::{Found, Goal, hunt};
-use crate::scenario::{Plan, Scenario};
+use crate::plan::Plan;
+use crate::scenario::Scenario;
 use crate::text::answers;
 
 impl App {
@@ -29,7 +30,7 @@ impl App {
                     scenario.faults.clear();
                 }
                 let Ok(plan) = Plan::new(&scenario) else { return };
-                let found = hunt(&scenario, &plan, None, goal, &input.pace).await;
+                let found = hunt(&scenario, &plan, None, goal, &input.budget).await;
                 send(move |app| app.on_hunted(found, goal, starts_afresh));
             }),
         );

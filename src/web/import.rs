@@ -19,14 +19,14 @@ use crate::scenario::time::parse_clock;
 use crate::scenario::{Cause, Expect, Micros, SECOND, Scenario, Text};
 use crate::text::answers::*;
 use crate::text::{Lang, gclog as words, page};
+use crate::trace::ProcessId;
 
 /// Read in a few milliseconds, so that the page stays alive between chunks.
 const CHUNK_BYTES: f64 = 512.0 * 1024.0;
 const COLUMNS: usize = 160;
 
-#[derive(Default)]
 pub struct Import {
-    process: usize,
+    process: ProcessId,
     /// The reader goes on for as long as this is alive, so closing the dialog cancels it.
     reading: Option<(Rc<()>, usize)>,
     log: Option<Result<Log, Problem>>,
@@ -37,6 +37,17 @@ pub struct Import {
 }
 
 impl Import {
+    fn new(process: ProcessId) -> Self {
+        Import {
+            process,
+            reading: None,
+            log: None,
+            overview: Vec::new(),
+            stretch: Vec::new(),
+            started: String::new(),
+        }
+    }
+
     fn clock(&self, log: &Log) -> Result<Option<Micros>, Cause> {
         let typed = Some(self.started.trim()).filter(|typed| !typed.is_empty() && log.timed);
         log.clock.map(Ok).or(typed.map(parse_clock)).transpose()
@@ -51,19 +62,15 @@ impl App {
     }
 
     /// With no process given, the log goes to the selected client, or else the first.
-    pub fn open_import(&mut self, process: Option<usize>) {
+    pub fn open_import(&mut self, process: Option<ProcessId>) {
         let selected = self
             .editor
             .run()
             .plan
             .processes
-            .iter()
             .position(|process| self.editor.selected == Some(Item::Client(process.client)));
         if !matches!(self.dialog, Some(Dialog::Import(_))) {
-            self.dialog = Some(Dialog::Import(Import {
-                process: process.or(selected).unwrap_or(0),
-                ..Import::default()
-            }));
+            self.dialog = Some(Dialog::Import(Import::new(process.or(selected).unwrap_or(ProcessId::FIRST))));
         }
     }
 
@@ -71,7 +78,7 @@ impl App {
         let ticket = Rc::new(());
         let is_wanted = Rc::downgrade(&ticket);
         self.with_import(|import| {
-            *import = Import { process: import.process, reading: Some((ticket, 0)), ..Import::default() }
+            *import = Import { reading: Some((ticket, 0)), ..Import::new(import.process) }
         });
         wasm_bindgen_futures::spawn_local(async move {
             let (mut reader, mut offset, mut shown) = (Reader::default(), 0.0, 0);
@@ -106,7 +113,7 @@ impl App {
     }
 
     fn lease(&self) -> Micros {
-        self.editor.run().plan.rules[0].lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND)
+        self.editor.run().plan.libraries[0].lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND)
     }
 
     fn on_log_read(&mut self, log: Result<Log, Problem>) {
@@ -197,11 +204,16 @@ impl App {
             .iter()
             .enumerate()
             .map(|(index, process)| (index.to_string(), lang.client_title(&process.name)));
-        let client =
-            select(self.say(page::CLIENT), &processes.collect::<Vec<_>>(), &import.process.to_string())
-                .change(|app, process| {
-                    app.with_import(|import| import.process = process.parse().unwrap_or(0))
-                });
+        let client = select(
+            self.say(page::CLIENT),
+            &processes.collect::<Vec<_>>(),
+            &import.process.index().to_string(),
+        )
+        .change(|app, process| {
+            app.with_import(|import| {
+                import.process = process.parse().map_or(ProcessId::FIRST, ProcessId::from_raw)
+            })
+        });
         let place = text("button primary", &lang.place_stops(import.stretch.len()))
             .click(App::place_stretch)
             .enabled(clock.is_ok());

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::App;
 use super::dom::{El, el, text};
 use super::widgets::{field, icon, prompt, select};
+use crate::client::{Backend, is_checked_against_real};
 use crate::editor::{Action, Control, Panel, Row};
 use crate::scenario::{self, Place};
 use crate::text::page;
@@ -71,13 +72,13 @@ impl App {
 
     /// How far the recipe's model has been proved.
     fn fidelity(&self) -> El {
-        let rules = &self.editor.run().plan.rules[0];
-        let phrase = if scenario::is_checked_against_real(rules) {
+        let library = &self.editor.run().plan.libraries[0];
+        let phrase = if is_checked_against_real(library) {
             page::CHECKED_FOR_REAL
         } else {
             page::MODELLED_FROM_SOURCE
         };
-        self.label("p fidelity muted", phrase).only_if(rules.store != scenario::Store::None)
+        self.label("p fidelity muted", phrase).only_if(library.backend() != Backend::None)
     }
 
     pub fn row(&self, row: Row) -> El {

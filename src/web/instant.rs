@@ -1,14 +1,13 @@
 //! What each client believes at the playhead, and what the store holds.
 
-use tiny_sort::stable;
-
 use super::App;
 use super::dom::{El, el, text};
 use crate::analysis::{Belief, Run, belief_at};
 use crate::draw::Palette;
 use crate::redis::{Answer, Atom, Key};
-use crate::scenario::{MS, Micros, Party};
+use crate::scenario::{MS, Micros};
 use crate::text::{Lang, page, timeline};
+use crate::trace::{HoldId, Party};
 
 const LISTED: usize = 6;
 
@@ -21,14 +20,15 @@ fn row(class: &str, name: &str, value: &str, is_wrong: bool) -> El {
 fn store_says(run: &Run, key: Key, time: Micros, lang: Lang) -> String {
     let (plan, history) = (&run.plan, &run.findings.history);
     let (first, voters) = (history.primary_at(time), plan.servers.voters());
-    let reachable = (first..first + voters).filter(|&node| !history.is_down_at(Party::node(node), time));
+    let reachable =
+        plan.servers.serving(first).iter().filter(|&node| !history.is_down_at(Party::Node(node), time));
     let name = |owner| match owner {
-        Atom::Word(word) if let Some(thread) = plan.thread_of(word, key) => plan.thread_name(thread),
+        Atom::Word(word) if let Some(hold) = plan.hold_of(word, key) => plan.holder_name(hold),
         _ => plan.names.atom_text(owner),
     };
     let mut owners: Vec<String> =
         reachable.clone().filter_map(|node| Some(name(history.lock_at(key, node, time)?.owner))).collect();
-    stable::sort(&mut owners);
+    owners.sort();
     match owners.as_slice() {
         [] => lang.of(if reachable.count() == 0 { timeline::DOWN } else { page::NO_KEY }).into(),
         [owner] if voters == 1 => lang.owner(owner),
@@ -53,19 +53,19 @@ impl App {
         let (run, lang, key) = (self.editor.run(), self.lang(), self.shown_key());
         let (plan, history) = (&run.plan, &run.findings.history);
         let time = self.editor.playhead.min(history.end);
-        let rivals = (0..plan.threads.len()).filter(|&thread| plan.threads[thread].key == key);
-        let mut beliefs: Vec<(usize, Belief)> =
-            rivals.map(|thread| (thread, belief_at(run, thread, time))).collect();
-        let holds = |(_, belief): &(usize, Belief)| matches!(belief, Belief::Holds { .. });
+        let rivals = plan.holds.indices().filter(|&hold| plan.holds[hold].key == key);
+        let mut beliefs: Vec<(HoldId, Belief)> =
+            rivals.map(|hold| (hold, belief_at(run, hold, time))).collect();
+        let holds = |(_, belief): &(HoldId, Belief)| matches!(belief, Belief::Holds { .. });
         if beliefs.len() > LISTED {
-            stable::sort_by_key(&mut beliefs, |belief| !holds(belief));
+            beliefs.sort_by_key(|belief| !holds(belief));
         }
         let (listed, rest) = beliefs.split_at(beliefs.len().min(LISTED));
         let mut rows = el("dl");
-        for &(thread, belief) in listed {
-            let process = plan.threads[thread].process;
+        for &(hold, belief) in listed {
+            let process = plan.holds[hold].process;
             let (name, value) = (
-                lang.believes(&plan.thread_name(thread)),
+                lang.believes(&plan.holder_name(hold)),
                 lang.belief(belief, history.is_frozen_at(process, time)),
             );
             rows.push(row(
@@ -87,7 +87,7 @@ impl App {
             text("pre muted", &format!("> PTTL {}\n{}", plan.names.key_text(key), Answer::Int(left_ms)));
         let can_be_asked = plan.servers.voters() == 1
             && !plan.servers.consensus
-            && !history.is_down_at(Party::node(primary), time);
+            && !history.is_down_at(Party::Node(primary), time);
         let heading =
             lang.at_time(&lang.instant(self.editor.playhead, plan.clock, self.editor.viewport().precision()));
         el("section instant panel card")

@@ -6,7 +6,8 @@ use super::widgets::prompt;
 use crate::draw::View;
 use crate::editor::Action;
 use crate::lesson::{candidate_text, is_concealed};
-use crate::scenario::{Micros, Onset, Place, Question, Section, Text};
+use crate::plan::Onset;
+use crate::scenario::{Micros, Place, Question, Section, Text};
 use crate::text::teaching::*;
 
 impl App {

@@ -37,7 +37,7 @@ fn handle_name(handle: Handle) -> String {
         Item::Fault(index) => format!("fault-{index}"),
         Item::Change(index) => format!("change-{index}"),
         Item::Client(index) => format!("client-{index}"),
-        Item::Lease { process, .. } => format!("lease-{process}"),
+        Item::Lease { process, .. } => format!("lease-{}", process.index()),
         Item::Store => "store".into(),
         Item::Database => "database".into(),
     };

@@ -11,7 +11,7 @@ use web_sys::MessageChannel;
 use super::app::listen;
 use super::{App, browser, dom};
 use crate::analysis::Run;
-use crate::explore::Pace;
+use crate::explore::Budget;
 use crate::scenario::Scenario;
 
 const SLICE_MS: f64 = 4.0;
@@ -40,7 +40,7 @@ pub enum Job {
 pub struct Input {
     pub scenario: Rc<Scenario>,
     pub run: Rc<Run>,
-    pub pace: Rc<Pace>,
+    pub budget: Rc<Budget>,
 }
 
 pub type Task = Pin<Box<dyn Future<Output = ()>>>;
@@ -49,7 +49,7 @@ pub type Task = Pin<Box<dyn Future<Output = ()>>>;
 struct Slot {
     /// The run and whatever else the job's result depends on.
     basis: (Weak<Run>, String),
-    pace: Rc<Pace>,
+    budget: Rc<Budget>,
     task: Option<Task>,
 }
 
@@ -71,7 +71,7 @@ impl Work {
 
     /// In percent.
     pub fn progress(&self, job: Job) -> usize {
-        let (done, total) = self.slots[job as usize].pace.progress.get();
+        let (done, total) = self.slots[job as usize].budget.progress.get();
         100 * done / total.max(1)
     }
 
@@ -120,7 +120,7 @@ impl Work {
             slot.task.take_if(|task| task.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready());
         }
         let is_news =
-            slot.task.is_none() || (slot.pace.progress.get().1 > 0 && began - self.drawn_at > PROGRESS_MS);
+            slot.task.is_none() || (slot.budget.progress.get().1 > 0 && began - self.drawn_at > PROGRESS_MS);
         if is_news {
             self.drawn_at = began;
         }
@@ -137,7 +137,11 @@ impl App {
             return None;
         }
         *slot = Slot { basis: (Rc::downgrade(run), details), ..Slot::default() };
-        Some(Input { scenario: self.editor.scenario().clone(), run: run.clone(), pace: slot.pace.clone() })
+        Some(Input {
+            scenario: self.editor.scenario().clone(),
+            run: run.clone(),
+            budget: slot.budget.clone(),
+        })
     }
 
     pub fn start(&mut self, job: Job, task: Task) {

@@ -2,12 +2,17 @@ use leaseline::explore::{Blame, Harm, blame, matters};
 use leaseline::redis::Key;
 use leaseline::scenario::presets::PRESETS;
 use leaseline::text::Lang;
+use leaseline::trace::FaultId;
 
 use super::*;
 
+fn faults(positions: &[usize]) -> Vec<FaultId> {
+    positions.iter().copied().map(FaultId::new).collect()
+}
+
 fn blame_for_first(faults: &str) -> Blame {
     let (_, run) = open(&format!("{RIVALS}fault = [{faults}]"));
-    work(async |pace| blame(&run, &Harm::all(&run, Key(0), 1)[0], pace).await)
+    work(async |budget| blame(&run, &Harm::all(&run, Key(0), 1)[0], budget).await)
 }
 
 const LONG_PAUSE: &str = "{ kind = 'pause', on = 'A', at = '15s', for = '40s' }";
@@ -17,7 +22,7 @@ fn the_fault_that_mattered_is_named_and_the_others_are_passed_over() {
     let found = blame_for_first(&format!(
         "{{ kind = 'pause', on = 'A', at = '3s', for = '1s' }}, {LONG_PAUSE}, {{ kind = 'pause', on = 'B', at = '5s', for = '2s' }}"
     ));
-    assert_eq!(found, Blame { needed: vec![1], alternatives: vec![], bystanders: vec![0, 2] });
+    assert_eq!(found, Blame { needed: faults(&[1]), alternatives: faults(&[]), bystanders: faults(&[0, 2]) });
 }
 
 #[test]
@@ -25,7 +30,7 @@ fn where_either_of_two_faults_is_enough_both_are_named() {
     let found = blame_for_first(&format!(
         "{LONG_PAUSE}, {{ kind = 'stall', on = 'A', at = '16s', for = '40s' }}, {{ kind = 'pause', on = 'B', at = '17s', for = '1s' }}"
     ));
-    assert_eq!(found, Blame { needed: vec![], alternatives: vec![0, 1], bystanders: vec![2] });
+    assert_eq!(found, Blame { needed: faults(&[]), alternatives: faults(&[0, 1]), bystanders: faults(&[2]) });
 }
 
 #[test]
@@ -41,14 +46,17 @@ fn a_fault_matters_only_if_the_outcome_differs_without_it() {
     let (_, run) = open(&format!(
         "{RIVALS}fault = [{LONG_PAUSE}, {{ kind = 'stall', on = 'A', at = '20s', for = '5s' }}]"
     ));
-    assert_eq!([0, 1].map(|fault| work(async |pace| matters(&run, fault, pace).await)), [true, false]);
+    assert_eq!(
+        [0, 1].map(|fault| work(async |budget| matters(&run, FaultId::new(fault), budget).await)),
+        [true, false]
+    );
 }
 
 #[test]
 fn the_chain_goes_from_the_last_renewal_to_who_came_in() {
     let (_, run) = preset("gc-pause-42s");
     let harm = &Harm::all(&run, Key(0), 1)[0];
-    let chain = harm.chain(&run, Some(&work(async |pace| blame(&run, harm, pace).await)));
+    let chain = harm.chain(&run, Some(&work(async |budget| blame(&run, harm, budget).await)));
     let told: Vec<_> =
         chain.iter().map(|&(at, link)| (at / 100_000, Lang::En.link(link, &run.plan))).collect();
     let expected = [

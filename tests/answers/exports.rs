@@ -16,7 +16,7 @@ client = [{ name = "<b>;#\"|", work = "40s" }, { name = "[x](y)%%", start = "1s"
 #[test]
 fn markup_stays_text_in_the_report() {
     let (scenario, run) = open(MARKUP);
-    let markdown = work(async |pace| report::markdown(MARKUP, &scenario, &run, Lang::En, pace).await);
+    let markdown = work(async |budget| report::markdown(MARKUP, &scenario, &run, Lang::En, budget).await);
     let mut text = String::new();
     for event in Parser::new(&markdown) {
         assert!(

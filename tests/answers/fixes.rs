@@ -1,18 +1,19 @@
 use leaseline::analysis::Verdict;
 use leaseline::explore::{Card, Check, Fix, cards, every_recipe, review, stress};
-use leaseline::scenario::{Guard, Plan, Recipe, SECOND};
+use leaseline::plan::Plan;
+use leaseline::scenario::{Guard, Recipe, SECOND};
 
 use super::*;
 
 fn cards_of(id: &str) -> Vec<Card> {
     let (scenario, run) = preset(id);
-    work(async |pace| cards(&scenario, &run, pace).await)
+    work(async |budget| cards(&scenario, &run, budget).await)
 }
 
 /// Whether the fix helps this run, and whether it still does under stress.
 fn standing(cards: &[Card], fix: Fix) -> (bool, bool) {
     let card = cards.iter().find(|card| card.fix == fix).unwrap_or_else(|| panic!("no card for {fix:?}"));
-    (card.helps(&card.measures), work(async |pace| stress(card, pace).await))
+    (card.helps(&card.measures), work(async |budget| stress(card, budget).await))
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
         "lock = { recipe = 'setnx-expire', lease = '10s', release = 'del' }
          client = [{ name = 'A', work = '6s' }, { name = 'B', start = '1s', work = '8s' }]",
     );
-    let findings = work(async |pace| review(&scenario, &run.plan, pace).await);
+    let findings = work(async |budget| review(&scenario, &run.plan, budget).await);
     let failed: Vec<Check> =
         findings.iter().filter(|finding| !finding.passes).map(|finding| finding.check).collect();
     use Check::*;
@@ -91,7 +92,7 @@ fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
 #[test]
 fn every_recipe_meets_the_same_failover() {
     let (scenario, run) = preset("failover-loses-lock");
-    let rows = work(async |pace| every_recipe(&scenario, &run.plan, pace).await);
+    let rows = work(async |budget| every_recipe(&scenario, &run.plan, budget).await);
     let verdict = |recipe| rows.iter().find(|row| row.0 == recipe).unwrap().2.verdict();
     assert_eq!(rows.len(), Recipe::ALL.len());
     assert_eq!(

@@ -7,7 +7,7 @@ mod odds;
 mod searches;
 
 use leaseline::analysis::Run;
-use leaseline::explore::{Pace, finish};
+use leaseline::explore::{Budget, finish};
 use leaseline::scenario::Scenario;
 use leaseline::scenario::presets::PRESETS;
 
@@ -15,7 +15,7 @@ use leaseline::scenario::presets::PRESETS;
 const RIVALS: &str = "client = [{ name = 'A', work = '80s' }, { name = 'B', start = '2s', work = '6s' }]\n";
 
 fn open(text: &str) -> (Scenario, Run) {
-    let (scenario, plan) = leaseline::scenario::load(text).unwrap();
+    let (scenario, plan) = leaseline::plan::load(text).unwrap();
     (scenario, Run::new(plan))
 }
 
@@ -23,6 +23,6 @@ fn preset(id: &str) -> (Scenario, Run) {
     open(PRESETS.iter().find(|preset| preset.id == id).expect(id).text)
 }
 
-fn work<T>(search: impl AsyncFnOnce(&Pace) -> T) -> T {
-    finish(search(&Pace::default()), || {})
+fn work<T>(search: impl AsyncFnOnce(&Budget) -> T) -> T {
+    finish(search(&Budget::default()), || {})
 }

@@ -25,7 +25,7 @@ fn no_hits_still_leave_room_for_doubt() {
 fn yearly(fleet: &str) -> Outlook {
     let (scenario, run) =
         open(&format!("{RIVALS}[fleet]\ninstances = 20\nhold = '60s'\nevery = '10m'\n{fleet}"));
-    work(async |pace| outlook(&scenario, &run.plan, pace).await).unwrap()
+    work(async |budget| outlook(&scenario, &run.plan, budget).await).unwrap()
 }
 
 #[test]

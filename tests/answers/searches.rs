@@ -1,13 +1,15 @@
 use leaseline::analysis::{Verdict, measure};
 use leaseline::explore::{Axis, Found, Goal, Grid, danger, hunt, place_stops};
 use leaseline::gclog::Reader;
-use leaseline::scenario::{FaultKind, MS, PauseSource, Plan, SECOND, Span};
+use leaseline::plan::Plan;
+use leaseline::scenario::{FaultKind, MS, PauseSource, SECOND, Span};
+use leaseline::trace::{FaultId, ProcessId};
 
 use super::*;
 
 fn hunted(text: &str, kind: Option<FaultKind>, goal: Goal) -> Found {
     let (scenario, run) = open(text);
-    work(async |pace| hunt(&scenario, &run.plan, kind, goal, pace).await)
+    work(async |budget| hunt(&scenario, &run.plan, kind, goal, budget).await)
 }
 
 fn double_hold(scenario: &Scenario) -> i64 {
@@ -54,7 +56,8 @@ fn a_hunt_that_finds_nothing_says_what_it_searched() {
 #[test]
 fn a_25_second_pause_is_dangerous_in_the_second_half_of_each_period() {
     let (_, run) = open(&format!("{RIVALS}fault = [{{ kind = 'pause', on = 'A', at = '1s', for = '25s' }}]"));
-    let strip = work(async |pace| danger(run.plan.clone(), 0, (0, 32 * SECOND), pace).await);
+    let strip =
+        work(async |budget| danger(run.plan.clone(), FaultId::new(0), (0, 32 * SECOND), budget).await);
     let tenths: Vec<_> = strip
         .iter()
         .map(|&(from, to)| ((from + 50 * MS) / (100 * MS), (to + 50 * MS) / (100 * MS)))
@@ -73,7 +76,7 @@ fn each_cell_of_a_map_is_the_run_of_its_own_scenario() {
             .map(|(path, range)| Axis::new(&scenario, scenario.place_at(path).unwrap(), range, 5).unwrap());
         let (mut grid, mut verdicts) = (Grid::new(&scenario, x, Some(y)).unwrap(), Vec::new());
         for (column, row) in (0..25).map(|index| (index % 5, index / 5)) {
-            let cell = work(async |pace| grid.measure(column, row, pace).await).unwrap();
+            let cell = work(async |budget| grid.measure(column, row, budget).await).unwrap();
             assert_eq!(cell, measure(&Plan::new(&grid.clone().case(column, row).unwrap()).unwrap(), 1));
             verdicts.push(cell.verdict());
         }
@@ -89,7 +92,7 @@ fn a_log_s_stops_keep_their_times_of_day_across_midnight() {
     reader.feed(b"[2026-03-02T00:00:36.500+0800][info][gc] GC(2) Pause Full (Allocation Failure) 4G->3G(4G) 41000.000ms\n");
     let log = reader.finish().unwrap();
     let (mut scenario, run) = preset("gc-pause-42s");
-    place_stops(&mut scenario, &run.plan, 0, &log, &log.worst_stretch(30 * SECOND), log.clock);
+    place_stops(&mut scenario, &run.plan, ProcessId::FIRST, &log, &log.worst_stretch(30 * SECOND), log.clock);
     let spelled: Vec<_> = scenario
         .faults
         .iter()
@@ -106,7 +109,7 @@ fn a_log_s_stops_keep_their_times_of_day_across_midnight() {
 #[test]
 fn one_long_run_yields_many_times() {
     let (_, run) = preset("contended");
-    let (pace, mut slices) = (Pace::default(), 0);
-    assert_eq!(finish(pace.measure(&run.plan, run.plan.seed), || slices += 1), run.findings.measures);
+    let (budget, mut slices) = (Budget::default(), 0);
+    assert_eq!(finish(budget.measure(&run.plan, run.plan.seed), || slices += 1), run.findings.measures);
     assert!(slices > 10, "{slices}");
 }

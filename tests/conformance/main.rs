@@ -15,7 +15,9 @@ use std::sync::Mutex;
 
 use clap::Parser;
 use leaseline::analysis::Run;
-use leaseline::scenario::{self, MS, Plan, SECOND, Scenario};
+use leaseline::plan;
+use leaseline::plan::Plan;
+use leaseline::scenario::{MS, SECOND, Scenario};
 
 use outcome::{Comparison, Outcome};
 use report::Row;
@@ -130,7 +132,7 @@ fn compare_scenarios(cases: &[Case], jobs: usize) -> bool {
 }
 
 fn compare(case: &Case) -> Result<Row> {
-    let (scenario, mut plan) = scenario::load(&case.text).map_err(|error| format!("{error:?}"))?;
+    let (scenario, mut plan) = plan::load(&case.text).map_err(|error| format!("{error:?}"))?;
     if plan.duration.is_none() {
         // A real run that takes longer must be seen to end.
         plan.duration = simulations(&plan).map(|run| run.findings.measures.end + 4 * SECOND).max();

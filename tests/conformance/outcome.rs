@@ -1,7 +1,8 @@
 //! What is compared between a simulated run and a real one, and how closely.
 
 use leaseline::analysis::{Activity, Run, Verdict};
-use leaseline::scenario::{Amount, MS, Measure, Micros, Plan, Recipe};
+use leaseline::plan::Plan;
+use leaseline::scenario::{Amount, MS, Measure, Micros, Recipe};
 
 pub const ENDS: &str = "ends";
 pub const PROMOTION: &str = "promotion";
@@ -19,7 +20,7 @@ const COUNTS: [Measure; 8] = [
 
 /// 2% of the lease or 100 ms, whichever is larger.
 pub fn tolerance(plan: &Plan) -> Micros {
-    let lease = plan.rules.iter().filter_map(|rules| rules.lease).min();
+    let lease = plan.libraries.iter().filter_map(|library| library.lease).min();
     (lease.unwrap_or(0) / 50).max(100 * MS)
 }
 
@@ -46,9 +47,9 @@ impl Outcome {
         windows.sort_by_key(|window| (window.kind as u8, window.key));
         let windows = windows.iter().map(|window| (window.kind.word().to_string(), [window.from, window.to]));
         let (mut holds, mut ends) = (Vec::new(), Vec::new());
-        for (thread, history) in run.plan.threads.iter().zip(&findings.history.threads) {
+        for (hold, history) in run.plan.holds.iter().zip(&findings.history.holds) {
             // Alike threads may get in in any order, so all of a client's go by one name.
-            let client = run.plan.processes[thread.process].client;
+            let client = run.plan.processes[hold.process].client;
             let name = &run.plan.processes.iter().find(|first| first.client == client).unwrap().name;
             for stretch in &history.stretches {
                 let is_hold = stretch.activity == Activity::Holding;
@@ -62,7 +63,8 @@ impl Outcome {
             findings.history.primaries[1..].iter().map(|primary| (PROMOTION.into(), [primary.0; 2]));
         let (spans, edges): (_, Vec<_>) = windows.chain(promotions).chain(holds).chain(ends).unzip();
         // RedissonRedLock's unlock tells its caller nothing.
-        let hides_unlocks = run.plan.rules.iter().any(|rules| rules.recipe == Recipe::RedissonRedlock);
+        let hides_unlocks =
+            run.plan.libraries.iter().any(|library| library.recipe == Recipe::RedissonRedlock);
         let counts = COUNTS.iter().filter(|&&count| !(hides_unlocks && count == Measure::UnlockFailures));
         let counts = counts.map(|&count| (count.word(), findings.measures.get(count))).collect();
         Outcome {

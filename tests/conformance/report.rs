@@ -1,6 +1,7 @@
 //! Predicted against measured, as a Markdown table.
 
-use leaseline::scenario::{Amount, MS, Plan, SECOND};
+use leaseline::plan::Plan;
+use leaseline::scenario::{Amount, MS, SECOND};
 
 use crate::outcome::{Comparison, ENDS, Outcome, PROMOTION, Shape, Spread};
 
@@ -16,9 +17,10 @@ pub struct Row {
 
 impl Row {
     pub fn new(name: &str, plan: &Plan, series: &str, comparison: &Comparison) -> Self {
-        let rules = &plan.rules[0];
-        let version = rules.version.map(|version| format!(" {version}")).unwrap_or_default();
-        let setting = format!("{}{version}, {series} {}", rules.recipe.word(), plan.servers.topology.word());
+        let library = &plan.libraries[0];
+        let version = library.version.map(|version| format!(" {version}")).unwrap_or_default();
+        let setting =
+            format!("{}{version}, {series} {}", library.recipe.word(), plan.servers.topology.word());
         let (real, agrees) = (comparison.worst_shape(), comparison.agrees());
         let error = comparison.error_of(real);
         let ours = if error.is_some() { real } else { &comparison.predicted[0].shape };

@@ -4,6 +4,7 @@ use leaseline::draw::Item;
 use leaseline::editor::{Action, Chip, Editor};
 use leaseline::scenario::presets::BLANK;
 use leaseline::scenario::*;
+use leaseline::trace::{NodeId, Party, ProcessId};
 
 use crate::user::{OPENING, User, preset};
 
@@ -14,9 +15,13 @@ pub fn all_chips() -> Vec<Chip> {
 #[test]
 fn every_chip_can_be_added_and_dropped_on_every_lane() {
     for chip in all_chips() {
-        for lane in
-            [None, Some(Party::process(0)), Some(Party::process(1)), Some(Party::node(0)), Some(Party::DB)]
-        {
+        for lane in [
+            None,
+            Some(Party::Process(ProcessId::new(0))),
+            Some(Party::Process(ProcessId::new(1))),
+            Some(Party::Node(NodeId::FIRST)),
+            Some(Party::Database),
+        ] {
             let mut editor = Editor::new(OPENING);
             match lane {
                 None => editor.apply(Action::Add(chip)),
@@ -45,7 +50,7 @@ fn every_chip_changes_the_opening_screen_or_says_why_not() {
 #[test]
 fn a_carried_chip_shows_its_outcome_before_the_text_changes() {
     let mut editor = Editor::new(BLANK);
-    editor.hover(Chip::Fault(FaultKind::Pause), Party::process(0), 5 * SECOND);
+    editor.hover(Chip::Fault(FaultKind::Pause), Party::Process(ProcessId::new(0)), 5 * SECOND);
     assert!(editor.measures().double_hold > 0);
     assert_eq!(editor.text(), BLANK);
     editor.apply(Action::Move(None));
@@ -58,12 +63,12 @@ fn a_carried_chip_shows_its_outcome_before_the_text_changes() {
 fn a_failover_brings_sentinel_and_snaps_to_the_unreplicated_write() {
     let text = format!("{BLANK}[lock]\nsync = false\n");
     let mut editor = Editor::new(&text);
-    editor.hover(Chip::Fault(FaultKind::Failover), Party::node(0), 100 * MS);
+    editor.hover(Chip::Fault(FaultKind::Failover), Party::Node(NodeId::FIRST), 100 * MS);
     assert!(editor.note().contains("not yet replicated"), "{}", editor.note());
     editor.apply(Action::Release);
     assert_eq!(editor.scenario().redis.topology, Some(Topology::Sentinel));
     editor.apply(Action::Seek(SECOND));
-    assert_eq!(editor.console(1, "EXISTS lock").0.to_string(), "(integer) 0");
+    assert_eq!(editor.console(NodeId::new(1), "EXISTS lock").0.to_string(), "(integer) 0");
     assert!(editor.measures().stale > 0);
     editor.apply(Action::Undo);
     assert_eq!(editor.text(), text);
@@ -72,9 +77,9 @@ fn a_failover_brings_sentinel_and_snaps_to_the_unreplicated_write() {
 #[test]
 fn a_lease_dropped_on_a_hold_counts_from_its_lock_call() {
     let mut editor = Editor::new(OPENING);
-    editor.hover(Chip::Lease, Party::process(1), 60 * SECOND);
+    editor.hover(Chip::Lease, Party::Process(ProcessId::new(1)), 60 * SECOND);
     assert_eq!(editor.scenario().changes[0].at.unwrap().span.low, 51 * SECOND);
-    editor.apply(Action::Move(Some(editor.pointer(Party::process(0), 30 * SECOND))));
+    editor.apply(Action::Move(Some(editor.pointer(Party::Process(ProcessId::new(0)), 30 * SECOND))));
     assert_eq!(editor.scenario().changes[0].at.unwrap().span.low, 0);
     assert_eq!(editor.measures().double_hold, 0);
 }
@@ -83,7 +88,7 @@ fn a_lease_dropped_on_a_hold_counts_from_its_lock_call() {
 fn a_pause_dropped_at_the_end_of_a_job_lands_between_get_and_del() {
     let mut editor = Editor::new(preset("get-then-del"));
     editor.apply(Action::Delete);
-    editor.hover(Chip::Fault(FaultKind::Pause), Party::process(0), 10 * SECOND);
+    editor.hover(Chip::Fault(FaultKind::Pause), Party::Process(ProcessId::new(0)), 10 * SECOND);
     editor.apply(Action::Release);
     let fault = &editor.scenario().faults[0];
     assert_eq!((fault.after, fault.at), (Some(Anchor::Command(Sent::Get)), None));
@@ -93,7 +98,7 @@ fn a_pause_dropped_at_the_end_of_a_job_lands_between_get_and_del() {
 #[test]
 fn a_fault_with_no_effect_says_why() {
     let mut editor = Editor::new(BLANK);
-    editor.hover(Chip::Fault(FaultKind::Stall), Party::process(0), 45 * SECOND);
+    editor.hover(Chip::Fault(FaultKind::Stall), Party::Process(ProcessId::new(0)), 45 * SECOND);
     assert!(editor.note().contains("no lock was held or wanted"), "{}", editor.note());
 }
 
@@ -101,9 +106,9 @@ fn a_fault_with_no_effect_says_why() {
 fn a_console_write_becomes_a_fault_and_a_read_does_not() {
     let mut editor = Editor::new(OPENING);
     editor.apply(Action::Seek(5 * SECOND));
-    let (answer, was_added) = editor.console(0, "EXISTS order:sync:42");
+    let (answer, was_added) = editor.console(NodeId::new(0), "EXISTS order:sync:42");
     assert_eq!((answer.to_string().as_str(), was_added), ("(integer) 1", false));
-    assert!(editor.console(0, "DEL order:sync:42").1);
+    assert!(editor.console(NodeId::new(0), "DEL order:sync:42").1);
     assert_eq!(editor.scenario().faults[1].run.as_deref(), Some("DEL order:sync:42"));
-    assert_eq!(editor.console(0, "EXISTS order:sync:42").0.to_string(), "(integer) 0");
+    assert_eq!(editor.console(NodeId::new(0), "EXISTS order:sync:42").0.to_string(), "(integer) 0");
 }

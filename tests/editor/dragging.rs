@@ -3,6 +3,7 @@
 use leaseline::draw::{Grip, Item};
 use leaseline::editor::{Action, Editor, Pointer};
 use leaseline::scenario::*;
+use leaseline::trace::{Party, ProcessId};
 
 use crate::user::{OPENING, User, preset};
 
@@ -57,7 +58,10 @@ fn a_fault_dragged_to_another_lane_changes_its_target() {
     let mut editor = Editor::new(OPENING);
     editor.pull(PAUSE, Grip::Body, 0);
     let middle = 13 * SECOND + 42_300 * MS / 2;
-    editor.apply(Action::Move(Some(Pointer { snaps: false, ..editor.pointer(Party::process(1), middle) })));
+    editor.apply(Action::Move(Some(Pointer {
+        snaps: false,
+        ..editor.pointer(Party::Process(ProcessId::new(1)), middle)
+    })));
     assert_eq!(editor.scenario().faults[0].on, Some(vec!["B".into()]));
     assert_eq!(editor.measures().double_hold, 0);
 }
@@ -76,17 +80,17 @@ fn a_job_moves_and_resizes() {
 #[test]
 fn the_end_of_the_ttl_sets_the_lease_and_keeps_the_watchdog() {
     let mut editor = Editor::new(OPENING);
-    editor.pull(Item::Lease { process: 0, called_at: 0 }, Grip::End, 6 * SECOND);
+    editor.pull(Item::Lease { process: ProcessId::FIRST, called_at: 0 }, Grip::End, 6 * SECOND);
     editor.apply(Action::Release);
-    assert_eq!(editor.run().plan.rules[0].lease, Some(36 * SECOND));
-    assert!(editor.run().plan.rules[0].watchdog);
+    assert_eq!(editor.run().plan.libraries[0].lease, Some(36 * SECOND));
+    assert!(editor.run().plan.libraries[0].watchdog);
 }
 
 #[test]
 fn a_lease_can_be_dragged_even_if_no_ttl_ends_in_the_picture() {
     let mut editor = Editor::new("client = [{ name = 'A', work = '5s' }]");
-    editor.pull(Item::Lease { process: 0, called_at: 0 }, Grip::End, -4 * SECOND);
-    assert_eq!(editor.run().plan.rules[0].lease, Some(26 * SECOND));
+    editor.pull(Item::Lease { process: ProcessId::FIRST, called_at: 0 }, Grip::End, -4 * SECOND);
+    assert_eq!(editor.run().plan.libraries[0].lease, Some(26 * SECOND));
 }
 
 #[test]

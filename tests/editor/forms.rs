@@ -6,6 +6,7 @@ use leaseline::export::code;
 use leaseline::scenario::presets::{BLANK, PRESETS};
 use leaseline::scenario::*;
 use leaseline::text::{Lang, settings};
+use leaseline::trace::ProcessId;
 
 use crate::chips::all_chips;
 use crate::user::{OPENING, User, preset};
@@ -95,9 +96,9 @@ fn every_recipe_can_be_chosen_and_has_a_filled_in_sample() {
     {
         let mut editor = Editor::new(OPENING);
         editor.type_in(Section::Lock, "recipe", recipe.word());
-        assert_eq!(editor.run().plan.rules[0].recipe, *recipe, "{:?}", editor.problem());
+        assert_eq!(editor.run().plan.libraries[0].recipe, *recipe, "{:?}", editor.problem());
         editor.type_in(Section::Resource, "guard", guard);
-        let code::Sample { language, code } = code::call(&editor.run().plan, 0, 0);
+        let code::Sample { language, code } = code::call(&editor.run().plan, ProcessId::FIRST, 0);
         assert!(!language.is_empty() && !code.is_empty(), "{recipe:?} has no sample");
         assert!(!code.contains("{{") && !code.contains("  ?"), "{recipe:?}:\n{code}");
         assert!(*recipe == Recipe::None || code.contains("order:sync:42"), "{recipe:?}:\n{code}");

@@ -3,8 +3,9 @@
 use leaseline::analysis::Run;
 use leaseline::draw::{Grip, Handle};
 use leaseline::editor::{Action, Control, Editor, Pointer};
+use leaseline::plan;
+use leaseline::scenario::Micros;
 use leaseline::scenario::presets::PRESETS;
-use leaseline::scenario::{self, Micros};
 use leaseline::text::Lang;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -127,7 +128,7 @@ proptest! {
             _ = (editor.status(Lang::Zh), editor.problem(), rows(&editor, Lang::Zh));
             prop_assert_eq!(flaws(&editor.scene(Lang::Zh)), [""; 0], "{}", editor.text());
             if !editor.is_dragging() && editor.document().error.is_none() {
-                let (written, plan) = scenario::load(editor.text()).unwrap();
+                let (written, plan) = plan::load(editor.text()).unwrap();
                 prop_assert_eq!(&written, &**editor.scenario());
                 prop_assert_eq!(&Run::new(plan).findings.measures, editor.measures(), "{}", editor.text());
             }

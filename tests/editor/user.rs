@@ -4,8 +4,9 @@ use leaseline::analysis::Measures;
 use leaseline::draw::{self, Grip, Handle, Item, Options, Scene, Theme};
 use leaseline::editor::{Action, Chip, Editor, Pointer};
 use leaseline::scenario::presets::PRESETS;
-use leaseline::scenario::{Micros, Party, Place, Section};
+use leaseline::scenario::{Micros, Place, Section};
 use leaseline::text::Lang;
+use leaseline::trace::Party;
 
 /// A holds from 0 s and is frozen from 13 s to 55.3 s. Its key expires at 40 s, and B holds from 51 s to 64 s.
 pub const OPENING: &str = PRESETS[0].text;

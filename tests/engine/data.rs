@@ -53,7 +53,7 @@ cases! {
         lock = { release = 'del' }
         client = [{ name = 'A', work = '9s' }, { name = 'B', start = '1s', steps = ['unlock'] }]
         expect = { stale = '8s' }"
-        => Why::DeletedBy(1),
+        => Why::DeletedBy(crate::SECOND_HOLD),
 
     job_moves_on_after_the_timeout: "
         resource = { timeout = '2s' }

@@ -2,6 +2,7 @@
 
 use leaseline::analysis::{NoEffect, Run, change_effect, fault_effect};
 use leaseline::scenario::{Action, Anchor, MS};
+use leaseline::trace::{FaultId, NodeId};
 
 use crate::{run, support, with_clients};
 
@@ -29,7 +30,7 @@ fn harmless_faults_say_why() {
     ];
     for (settings, fault, expected) in rows {
         assert_eq!(
-            fault_effect(&run(&format!("{settings}\nfault = [{{ {fault} }}]")), 0),
+            fault_effect(&run(&format!("{settings}\nfault = [{{ {fault} }}]")), FaultId::new(0)),
             Some(expected),
             "{fault}"
         );
@@ -45,7 +46,11 @@ fn faults_that_did_something_have_no_excuse() {
         ("lock.recipe = 'none'", "kind = 'partition', on = 'B', from = 'db', at = '3s'"),
     ];
     for (settings, fault) in rows {
-        assert_eq!(fault_effect(&run(&format!("{settings}\nfault = [{{ {fault} }}]")), 0), None, "{fault}");
+        assert_eq!(
+            fault_effect(&run(&format!("{settings}\nfault = [{{ {fault} }}]")), FaultId::new(0)),
+            None,
+            "{fault}"
+        );
     }
 }
 
@@ -55,8 +60,8 @@ fn a_failover_during_another_never_begins() {
         "redis.topology = 'sentinel'
         fault = [{ kind = 'failover', at = '2s', for = '5s' }, { kind = 'failover', at = '4s', for = '1s' }]",
     );
-    assert_eq!(fault_effect(&run, 1), Some(NoEffect::AlreadyFailingOver));
-    assert_eq!(run.findings.history.primaries, [(0, 0), (7000 * MS, 1)]);
+    assert_eq!(fault_effect(&run, FaultId::new(1)), Some(NoEffect::AlreadyFailingOver));
+    assert_eq!(run.findings.history.primaries, [(0, NodeId::FIRST), (7000 * MS, crate::R2)]);
 }
 
 #[test]

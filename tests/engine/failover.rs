@@ -1,6 +1,7 @@
 //! Replication, Sentinel and Cluster.
 
 use leaseline::analysis::Why;
+use leaseline::trace::NodeId;
 
 cases! {
     default_failover_takes_down_after_and_an_election: "
@@ -8,7 +9,7 @@ cases! {
         lock = { recipe = 'set-nx', lease = '1m' }
         fault = [{ kind = 'failover', at = '2s' }]
         expect = { stale = '7.7s', double_hold = '5s', lock_wait_p99 = '32.2s', within = '150ms' }"
-        => Why::NotReplicated { promoted: 1 },
+        => Why::NotReplicated { promoted: crate::R2 },
 
     // Down at 2, promoted 15 + 4.6 s later, and known to B 2.5 s after that.
     cluster_detects_sooner_and_elects_later: "
@@ -42,7 +43,7 @@ cases! {
         fault = [{ kind = 'partition', on = 'r2', from = 'r1', at = '0s' },
                  { kind = 'failover', at = '2s', for = '4s', to = 'r2' }]
         expect = { stale = '34s' }"
-        => Why::NotReplicated { promoted: 1 },
+        => Why::NotReplicated { promoted: crate::R2 },
 
     replication_catches_up_after_a_partition: "
         redis = { topology = 'sentinel' }
@@ -79,7 +80,7 @@ cases! {
         fault = [{ kind = 'clock-jump', on = 'r2', at = '0s', by = '2m' },
                  { kind = 'failover', at = '5s', for = '2s' }]
         expect = { stale = '33s' }"
-        => Why::ClockJumped { node: 1 },
+        => Why::ClockJumped { node: crate::R2 },
 
     sentinel_notices_a_crash_by_itself: "
         redis = { topology = 'sentinel', down_after = '3s', replication_lag = '5s' }
@@ -92,7 +93,7 @@ cases! {
         lock = { recipe = 'set-nx', lease = '1m', wait = '0s' }
         fault = [{ kind = 'crash', on = 'r1', at = '2s', for = '1s' }, { kind = 'failover', at = '9s', for = '1s' }]
         expect = { stale = '37s' }"
-        => Why::Restarted { node: 0 },
+        => Why::Restarted { node: NodeId::FIRST },
 
     no_failover_while_sentinel_is_down: "
         redis = { topology = 'sentinel', down_after = '3s', replication_lag = '5s' }
@@ -111,7 +112,7 @@ cases! {
         lock = { sync = false }
         fault = [{ kind = 'partition', on = ['r1', 'A'], at = '2s' }]
         expect = { stale = '10s', double_hold = '5s', lock_unlock_fail_total = 0 }"
-        => Why::SplitBrain { old_primary: 0 },
+        => Why::SplitBrain { old_primary: NodeId::FIRST },
 
     // r1 is back at 10. A never hears from Sentinel, and can lock there until 20.
     old_primary_takes_writes_for_10_s_after_the_heal: "

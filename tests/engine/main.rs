@@ -23,6 +23,7 @@ mod effects;
 mod failover;
 mod libraries;
 mod measured;
+mod modes;
 mod quorum;
 mod redis;
 mod redisson;
@@ -33,6 +34,7 @@ mod settings;
 mod support;
 
 use leaseline::analysis::{Run, Why, WindowKind};
+use leaseline::trace::{HoldId, NodeId};
 
 /// A takes the lock at once for 40 s. B asks for it at 1 s, and needs it for 5 s.
 const PAIR: &str = "client = [{ name = 'A', work = '40s' }, { name = 'B', start = '1s', work = '5s' }]";
@@ -59,3 +61,6 @@ fn leading_cause(run: &Run) -> Option<Why> {
     };
     Some(reason.why)
 }
+
+const R2: NodeId = NodeId::from_raw_unchecked(1);
+const SECOND_HOLD: HoldId = HoldId::from_raw_unchecked(1);

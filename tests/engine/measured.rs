@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use leaseline::analysis::{Measures, measure};
+use leaseline::client::{Library, is_checked_against_real};
+use leaseline::plan::Plan;
 use leaseline::redis::{Error, Keyspace, Layout, Op, Reply, Request};
-use leaseline::scenario::{LockSettings, MS, Micros, Plan, Recipe, Rules, Version, is_checked_against_real};
+use leaseline::scenario::{LockSettings, MS, Micros, Recipe, Version};
 
 use crate::support::{entries, load};
 
@@ -295,18 +297,22 @@ fn a_ttl_of_zero_is_an_error_unless_the_write_is_refused_first() {
 fn a_recipe_is_marked_as_checked_if_it_has_a_conformance_scenario() {
     let folders = entries("tests/conformance/scenarios").into_iter();
     let plans = folders.flat_map(entries).map(|path| load(&std::fs::read_to_string(path).unwrap()).1);
-    let played: Vec<_> = plans.flat_map(|plan| plan.rules).collect();
-    let rules = |recipe, version| {
-        Rules::new(&LockSettings { recipe: Some(recipe), version, ..LockSettings::default() }).unwrap()
+    let played: Vec<_> = plans.flat_map(|plan| plan.libraries).collect();
+    let library = |recipe, version| {
+        Library::new(&LockSettings { recipe: Some(recipe), version, ..LockSettings::default() }).unwrap()
     };
     for &recipe in Recipe::ALL {
         let is_played = played.iter().any(|it| it.recipe == recipe);
-        assert_eq!(is_checked_against_real(&rules(recipe, None)), is_played, "{recipe:?}");
+        assert_eq!(is_checked_against_real(&library(recipe, None)), is_played, "{recipe:?}");
     }
     for version in
         [Version(3, 27, 2), Version(3, 44, 0), Version(4, 7, 0), Version(4, 8, 0), Version(4, 9, 0)]
     {
         let is_played = played.iter().any(|it| it.version == Some(version));
-        assert_eq!(is_checked_against_real(&rules(Recipe::Redisson, Some(version))), is_played, "{version}");
+        assert_eq!(
+            is_checked_against_real(&library(Recipe::Redisson, Some(version))),
+            is_played,
+            "{version}"
+        );
     }
 }

@@ -2,7 +2,8 @@
 
 use leaseline::analysis::Verdict;
 use leaseline::scenario::{MS, SECOND};
-use leaseline::sim::{Sim, Trace};
+use leaseline::sim::Sim;
+use leaseline::trace::Trace;
 
 use crate::{PAIR, run, support};
 

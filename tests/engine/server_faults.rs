@@ -1,12 +1,13 @@
 //! Faults that hit one Redis node or the network.
 
 use leaseline::analysis::Why;
+use leaseline::trace::NodeId;
 
 cases! {
     restart_without_persistence_forgets: "
         fault = [{ kind = 'crash', on = 'r1', at = '3s', for = '2s' }]
         expect = { stale = '35s', double_hold = '5s' }"
-        => Why::Restarted { node: 0 },
+        => Why::Restarted { node: NodeId::FIRST },
 
     restart_with_an_append_only_file_remembers: "
         redis = { persistence = 'everysec' }
@@ -64,7 +65,7 @@ cases! {
         lock = { recipe = 'set-nx', lease = '50s' }
         fault = [{ kind = 'clock-jump', on = 'r1', at = '5s', by = '+25s' }]
         expect = { stale = '15s', expired_keys = 1 }"
-        => Why::ClockJumped { node: 0 },
+        => Why::ClockJumped { node: NodeId::FIRST },
 
     renewal_makes_up_for_a_small_jump: "
         fault = [{ kind = 'clock-jump', on = 'r1', at = '5s', by = '15s' }]

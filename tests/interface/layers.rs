@@ -8,6 +8,10 @@ use crate::support::entries;
 const LAYERS: &[&[&str]] = &[
     &["redis"],
     &["scenario"],
+    &["trace"],
+    &["server"],
+    &["client"],
+    &["plan"],
     &["lock"],
     &["sim"],
     &["analysis"],

@@ -41,7 +41,7 @@ fn too_many_combinations_of_settings_are_refused_as_that() {
         let clients = (1..=500).map(|tries| format!("[[client]]\nname = 'c{tries}'\nlock.tries = {tries}\n"));
         clients.collect::<String>() + "[[change]]\nat = '1s'\nlease = '9s'\n" + last_change
     };
-    assert_eq!(load(&file("")).1.rules.len() as u64, Limit::Settings.most());
+    assert_eq!(load(&file("")).1.libraries.len() as u64, Limit::Settings.most());
     let refused = refusal(&file("[[change]]\nat = '2s'\non = 'c1'\nlease = '8s'"));
     assert!(refused.ends_with(&Lang::En.limit(Limit::Settings)), "{refused}");
 }

@@ -13,6 +13,6 @@ const CLIENT: &str = "[[client]]\nname = 'A'\n";
 
 /// The English message for a file that must be refused.
 fn refusal(text: &str) -> String {
-    let error = leaseline::scenario::load(text).map(drop).expect_err(text);
+    let error = leaseline::plan::load(text).map(drop).expect_err(text);
     leaseline::text::Lang::En.error(&error)
 }

@@ -1,6 +1,7 @@
 //! The analysis, checked a second way.
 
 use leaseline::analysis::{Activity, Run, Why};
+use leaseline::client::Library;
 use leaseline::redis::{Atom, Key};
 use leaseline::scenario::*;
 use proptest::prelude::*;
@@ -17,17 +18,16 @@ fn recount(run: &Run) -> [Micros; 3] {
         times.windows(2).flat_map(|pair| (0..plan.lock_keys as u32).map(move |key| (pair, Key(key))))
     {
         let (now, mut holders, mut running, mut is_stale) = (pair[0], 0, 0, false);
-        for (thread, past) in
-            plan.threads.iter().zip(&history.threads).filter(|(thread, _)| thread.key == key)
-        {
+        for (planned, past) in plan.holds.iter().zip(&history.holds).filter(|(hold, _)| hold.key == key) {
             let hold = past.latest_stretch(now).filter(|it| it.activity == Activity::Holding && now < it.to);
             let Some(call) = hold.and_then(|hold| hold.call) else { continue };
             let (first, voters) = (history.primary_at(now), plan.servers.voters());
-            let copies = (first..first + voters).filter_map(|node| history.lock_at(key, node, now));
+            let copies =
+                plan.servers.serving(first).iter().filter_map(|node| history.lock_at(key, node, now));
             let backing = copies.filter(|lock| lock.owner == Atom::Word(call.owner)).count() as u32;
             holders += 1;
-            running += u32::from(!history.is_frozen_at(thread.process, now));
-            is_stale |= backing < plan.rules[usize::from(call.rules)].needed(voters as u32);
+            running += u32::from(!history.is_frozen_at(planned.process, now));
+            is_stale |= backing < plan.libraries[call.library].needed(voters as u32);
         }
         for (total, is_on) in totals.iter_mut().zip([holders > 1, running > 1, is_stale]) {
             *total += if is_on { pair[1] - now } else { 0 };
@@ -40,7 +40,7 @@ fn recount(run: &Run) -> [Micros; 3] {
 fn is_possible(why: Why, run: &Run) -> bool {
     let history = &run.findings.history;
     let had = |kind| history.incidents.iter().any(|incident| incident.kind == kind);
-    let uses = |test: fn(&Rules) -> bool| run.plan.rules.iter().any(test);
+    let uses = |test: fn(&Library) -> bool| run.plan.libraries.iter().any(test);
     match why {
         Why::Evicted => had(FaultKind::Evict),
         Why::Operator => had(FaultKind::Command),
@@ -48,11 +48,11 @@ fn is_possible(why: Why, run: &Run) -> bool {
         Why::Restarted { .. } | Why::Crashed => had(FaultKind::Crash),
         Why::Interrupted => had(FaultKind::Interrupt),
         Why::NotReplicated { .. } | Why::SplitBrain { .. } => history.primaries.len() > 1,
-        Why::SharedOwner => uses(|rules| rules.owner == Owner::Process),
+        Why::SharedOwner => uses(|library| library.owner == Owner::Process),
         Why::OutsideLock => run.plan.jobs.iter().any(|job| {
             !job.steps.iter().map(|step| step.action).eq(Step::DEFAULTS.iter().map(|step| step.action))
         }),
-        Why::ExtraHold => uses(|rules| rules.layout() == leaseline::redis::Layout::Hash),
+        Why::ExtraHold => uses(|library| library.layout() == leaseline::redis::Layout::Hash),
         _ => true,
     }
 }

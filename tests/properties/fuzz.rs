@@ -1,10 +1,12 @@
 //! Good input, damaged at random. It must be refused with a message or handled, and never panic.
 
 use leaseline::analysis::Run;
+use leaseline::plan;
 use leaseline::redis::{Command, Keyspace, Names};
-use leaseline::scenario::{self, link, presets::PRESETS};
-use leaseline::sim::{Sim, Trace};
+use leaseline::scenario::{link, presets::PRESETS};
+use leaseline::sim::Sim;
 use leaseline::text::Lang;
+use leaseline::trace::Trace;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -45,7 +47,7 @@ fn file() -> impl Strategy<Value = String> {
 
 /// Returns whether the text was a scenario.
 fn refuse_or_run(text: &str) -> bool {
-    let loaded = scenario::load(text).inspect_err(|error| {
+    let loaded = plan::load(text).inspect_err(|error| {
         assert_ne!(Lang::En.error(error), Lang::Zh.error(error));
         assert!(error.line.is_none_or(|line| line <= text.split('\n').count()));
     });
@@ -75,7 +77,7 @@ proptest! {
             let line = at.get_mut(&mut edited);
             let Some((key, _)) = line.split_once(" = ") else { continue };
             *line = format!("{key} = {value}");
-            if scenario::load(&edited.join("\n")).is_ok() {
+            if plan::load(&edited.join("\n")).is_ok() {
                 lines = edited;
             }
         }

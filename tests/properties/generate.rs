@@ -1,5 +1,6 @@
 //! Valid scenarios over every recipe, topology, setting and fault.
 
+use leaseline::plan::Plan;
 use leaseline::scenario::*;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,9 +1,11 @@
 //! Properties of runs.
 
 use leaseline::analysis::{Run, WindowKind, belief_at, change_effect, fault_effect, measure};
+use leaseline::plan::Plan;
 use leaseline::scenario::*;
-use leaseline::sim::{Event, Sim, ThreadEvent, Trace};
+use leaseline::sim::Sim;
 use leaseline::text::Lang;
+use leaseline::trace::{Event, HoldId, JobEvent, Trace};
 use proptest::prelude::*;
 
 use crate::generate::{Generated, repaired, scenario};
@@ -12,13 +14,13 @@ use crate::generate::{Generated, repaired, scenario};
 pub fn explain(scenario: &Scenario, run: &Run) {
     let windows = run.findings.windows.iter().take(50).map(|window| run.window_reason(window));
     let writes = run.findings.bad_writes.iter().take(50).map(|write| run.bad_write_reason(write));
-    let faults = (0..scenario.faults.len()).filter_map(|fault| fault_effect(run, fault));
+    let faults = run.plan.faults.indices().filter_map(|fault| fault_effect(run, fault));
     let changes = (0..scenario.changes.len()).filter_map(|change| change_effect(run, scenario, change));
     let mut sentences = vec![Lang::En.summary(run).headline, Lang::Zh.summary(run).headline];
     sentences.extend(windows.chain(writes).map(|reason| Lang::En.reason(reason, &run.plan)));
     sentences.extend(faults.chain(changes).map(|effect| Lang::Zh.no_effect(effect)));
     assert!(sentences.iter().all(|sentence| !sentence.is_empty()));
-    belief_at(run, 0, run.findings.measures.end / 2);
+    belief_at(run, HoldId::new(0), run.findings.measures.end / 2);
 }
 
 /// The same scenario with the usual job, and no settings but those of `[lock]`.
@@ -31,9 +33,9 @@ fn plain(Generated(scenario): Generated) -> Scenario {
 fn work_lengths(plan: &Plan) -> Vec<Vec<Micros>> {
     let (mut lengths, mut since) = (vec![Vec::new(); plan.threads.len()], vec![0; plan.threads.len()]);
     for (at, event) in Run::new(plan.clone()).trace.events {
-        if let Event::Thread(thread, ThreadEvent::StepDone(action)) = event {
-            let began = std::mem::replace(&mut since[thread as usize], at);
-            lengths[thread as usize].extend((action == Action::Work).then_some(at - began));
+        if let Event::Job(thread, JobEvent::StepDone(action)) = event {
+            let began = std::mem::replace(&mut since[thread.index()], at);
+            lengths[thread.index()].extend((action == Action::Work).then_some(at - began));
         }
     }
     lengths

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use leaseline::analysis::Run;
-use leaseline::scenario::{self, Plan, Scenario};
+use leaseline::plan;
+use leaseline::plan::Plan;
+use leaseline::scenario::Scenario;
 use leaseline::text::Lang;
 
 pub fn load(text: &str) -> (Scenario, Plan) {
-    scenario::load(text).unwrap_or_else(|error| panic!("{}\n{text}", Lang::En.error(&error)))
+    plan::load(text).unwrap_or_else(|error| panic!("{}\n{text}", Lang::En.error(&error)))
 }
 
 /// Runs a scenario, and fails unless it has an `[expect]` and meets it.

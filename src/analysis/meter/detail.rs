@@ -1,71 +1,83 @@
 //! Opens and closes windows and lapses, for a meter that keeps more than totals.
 
-use super::{KeyState, Meter};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Change, Meter, Troubles};
 use crate::analysis::windows::{Detail, WindowKind};
 use crate::redis::{Atom, Key};
 use crate::scenario::Micros;
-use crate::sim::{Event, ThreadEvent};
+use crate::trace::{Event, HoldId};
 
 impl Meter<'_> {
-    fn is_holding(&self, thread: u32) -> bool {
-        self.threads[thread as usize].hold.is_some()
-    }
-
-    pub(super) fn review_windows(
-        &self,
-        detail: &mut Detail,
+    /// `before` is what was wrong with the key until the event.
+    #[inline(never)]
+    pub(super) fn review_detail(
+        &mut self,
         key: Key,
-        before: [bool; 4],
+        before: Troubles,
         now: Micros,
+        change: Change,
         event: &Event,
     ) {
-        let KeyState { holders, flags, .. } = &self.keys[key.index()];
-        for (kind, &is_on) in WindowKind::ALL.into_iter().zip(flags) {
-            if is_on { _ = detail.open(kind, key, now) } else { detail.close(kind, key, now) }
+        let Some(mut detail) = self.detail.take() else { return };
+        self.review_windows(&mut detail, key, before, now, change);
+        for hold in self.affected_holds(key, change) {
+            let is_lapsed = self.holder(hold).is_some_and(|holder| !self.copies.back(key, holder));
+            if !is_lapsed {
+                detail.end_lapse(hold, now);
+            } else if detail.begin_lapse(hold, now, *event) {
+                detail.open(WindowKind::Stale, key, now).push(hold);
+            }
         }
-        if flags[0] {
-            let joining = match event {
-                _ if !before[0] => &holders[..],
-                Event::Thread(thread, ThreadEvent::Returned(_)) if self.is_holding(*thread) => &[*thread],
-                _ => &[],
-            };
-            detail.open(WindowKind::DoubleHold, key, now).extend_from_slice(joining);
+        self.detail = Some(detail);
+    }
+
+    fn review_windows(&self, detail: &mut Detail, key: Key, before: Troubles, now: Micros, change: Change) {
+        let state = &self.keys[key.index()];
+        for kind in WindowKind::ALL {
+            if state.troubles.include(kind) {
+                detail.open(kind, key, now);
+            } else {
+                detail.close(kind, key, now);
+            }
         }
-        if flags[2] && (!before[2] || matches!(event, Event::Key { .. })) {
-            let owners = self.abandoned(key).filter_map(|(_, thread)| Some(thread? as u32));
+        if state.troubles.double_hold {
+            let holds = detail.open(WindowKind::DoubleHold, key, now);
+            match change {
+                _ if !before.double_hold => {
+                    holds.extend(state.holders.all().iter().map(|holder| holder.hold))
+                }
+                Change::Hold(hold) if self.holder(hold).is_some() => holds.push(hold),
+                _ => {}
+            }
+        }
+        if state.troubles.orphan && (!before.orphan || matches!(change, Change::Owner { .. })) {
+            let owners = self.abandoned(key).filter_map(|lock| match lock.owner {
+                Atom::Word(owner) => self.plan.hold_of(owner, key),
+                _ => None,
+            });
             detail.open(WindowKind::Orphan, key, now).extend(owners);
         }
     }
 
-    /// Looks only at the threads whose backing the event can change, since a key may have thousands of holders.
-    pub(super) fn review_lapses(
-        &self,
-        detail: &mut Detail,
-        key: Key,
-        now: Micros,
-        event: &Event,
-        displaced: Option<Atom>,
-    ) {
-        let holders = &self.keys[key.index()].holders;
-        let mut review = |thread: u32| {
-            if detail.set_lapsed(thread, self.is_holding(thread) && !self.is_backed(thread, key), now, *event)
-            {
-                detail.open(WindowKind::Stale, key, now).push(thread);
-            }
+    /// The holds whose backing may have changed. Where it can, it spares a pass over thousands of holders.
+    fn affected_holds(&self, key: Key, change: Change) -> SmallVec<[HoldId; 4]> {
+        let holders = self.keys[key.index()].holders.all();
+        let everyone = || holders.iter().map(|holder| holder.hold).collect();
+        let owners = match change {
+            Change::Hold(hold) => return smallvec![hold],
+            Change::Primary => return everyone(),
+            Change::Owner { old, new } => [old, new],
         };
-        let owners = match *event {
-            Event::Thread(thread, _) => return review(thread),
-            Event::Key { lock, .. } => [displaced, lock.map(|lock| lock.owner)],
-            _ => return holders.iter().copied().for_each(review),
-        };
+        let mut affected = SmallVec::new();
         for owner in owners {
             let Some(Atom::Word(owner)) = owner else { continue };
-            let users = self.plan.threads_using(owner);
-            if users.len() < holders.len() {
-                users.filter(|&user| self.plan.threads[user].key == key).for_each(|user| review(user as u32));
-            } else {
-                holders.iter().for_each(|&holder| review(holder));
+            let users = self.plan.holds_using(owner);
+            if users.count >= holders.len() {
+                return everyone();
             }
+            affected.extend(users.iter().filter(|&user| self.plan.holds[user].key == key));
         }
+        affected
     }
 }

@@ -1,84 +1,128 @@
 //! Measures a run as its events come. The timeline, odds, sweeps and real-system tests all use this.
 
+mod copies;
 mod detail;
+mod holders;
+mod owners;
+mod record;
 
-use smallvec::SmallVec;
+use copies::Copies;
+use holders::{Holder, Holders, Occupancy};
+use index_vec::{IndexVec, index_vec};
+use owners::Owners;
+use record::Record;
 
 use super::Measures;
+use super::hold::{HoldState, LockCall};
 use super::windows::{BadWrite, Detail, WindowKind};
-use crate::lock::{Done, Renewal};
-use crate::redis::{Atom, Key, Word};
-use crate::scenario::{Micros, Plan, Store};
-use crate::sim::{Changer, Ending, Event, Exchange, Sink, Stored, ThreadEvent};
+use crate::plan::{Hold, Mode, Plan};
+use crate::redis::{Atom, Key};
+use crate::scenario::Micros;
+use crate::trace::{
+    ChangedBy, Ending, Event, Exchange, HoldEvent, HoldId, JobEvent, NodeId, ProcessId, Sink, Stored,
+    ThreadId,
+};
 
-#[derive(Clone, Default)]
-struct ThreadState {
-    /// The owner and rules of the latest lock call, and how many nodes must back it.
-    owner: Word,
-    needed: u32,
-    calling_since: Option<Micros>,
-    releasing: bool,
-    /// The owner that it holds as, and its place among the key's holders.
-    hold: Option<(Word, usize)>,
-    /// The owners filed under this thread that some job is acquiring, holding or releasing, with how many are.
-    engaged: SmallVec<[(Word, u32); 1]>,
-    still_renewing: Option<Word>,
+/// What is wrong with a key.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Troubles {
+    double_hold: bool,
+    /// A double hold among holders that are not frozen.
+    both_running: bool,
+    stale: bool,
+    orphan: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Writer {
-    thread: u32,
-    job: u32,
-    version: u32,
+impl Troubles {
+    fn any(self) -> bool {
+        self != Troubles::default()
+    }
+
+    fn include(self, kind: WindowKind) -> bool {
+        match kind {
+            WindowKind::DoubleHold => self.double_hold,
+            WindowKind::Stale => self.stale,
+            WindowKind::Orphan => self.orphan,
+        }
+    }
+}
+
+/// Why a key needs another look.
+#[derive(Clone, Copy)]
+enum Change {
+    Hold(HoldId),
+    /// On one node.
+    Owner {
+        old: Option<Atom>,
+        new: Option<Atom>,
+    },
+    Primary,
 }
 
 #[derive(Clone, Default)]
 struct KeyState {
-    holders: Vec<u32>,
-    running_holders: u32,
-    /// False while all holders share one owner, so that one speaks for all.
-    owners_differ: bool,
-    /// Double hold, stale, orphan and both running, and since when they have been as they are.
-    flags: [bool; 4],
-    since: Micros,
-    /// The latest write, and the latest by any other job.
-    writers: [Writer; 2],
+    holders: Holders,
+    holding: Occupancy,
+    /// The holders that are not frozen.
+    running: Occupancy,
+    /// The fewest that any hold on the key counts on, if any has permits.
+    permits: Option<u32>,
+    troubles: Troubles,
+    /// The totals include the key's troubles up to this time.
+    accrued_until: Micros,
+    record: Record,
+}
+
+impl KeyState {
+    fn clashes(&self, occupancy: Occupancy) -> bool {
+        occupancy.clashes(self.permits.unwrap_or(1))
+    }
+}
+
+#[derive(Clone, Default)]
+struct Tracked {
+    state: HoldState,
+    /// Where it is among its key's holders, while it holds.
+    place: Option<usize>,
 }
 
 pub struct Meter<'p> {
     plan: &'p Plan,
     measures: Measures,
-    threads: Vec<ThreadState>,
+    holds: IndexVec<HoldId, Tracked>,
     keys: Vec<KeyState>,
-    /// By key, then node.
-    stored: Vec<Option<Stored>>,
-    frozen: Vec<bool>,
-    primary: usize,
-    /// The largest quorum that any client needs.
-    most_needed: u32,
+    copies: Copies,
+    owners: Owners<'p>,
+    frozen: IndexVec<ProcessId, bool>,
+    /// How long each lock call took.
     waits: Vec<Micros>,
-    detail: Option<Detail>,
+    detail: Option<Box<Detail>>,
 }
 
 impl<'p> Meter<'p> {
     pub fn new(plan: &'p Plan) -> Self {
-        let locking = plan.rules.iter().filter(|rules| rules.store != Store::None);
+        let mut keys = vec![KeyState::default(); plan.lock_keys];
+        for hold in &plan.holds {
+            if let Mode::Permits(permits) = hold.mode {
+                let fewest = keys[hold.key.index()].permits.get_or_insert(permits);
+                *fewest = permits.min(*fewest);
+            }
+        }
         Meter {
             plan,
-            most_needed: locking.map(|rules| rules.needed(plan.servers.voters() as u32)).max().unwrap_or(1),
             measures: Measures::default(),
-            threads: vec![ThreadState::default(); plan.threads.len()],
-            keys: vec![KeyState::default(); plan.lock_keys],
-            stored: vec![None; plan.lock_keys * plan.servers.nodes],
-            frozen: vec![false; plan.processes.len()],
-            primary: 0,
+            holds: index_vec![Tracked::default(); plan.holds.len()],
+            keys,
+            copies: Copies::new(plan),
+            owners: Owners::new(plan),
+            frozen: index_vec![false; plan.processes.len()],
             waits: Vec::new(),
             detail: None,
         }
     }
 
     pub(super) fn detailed(plan: &'p Plan) -> Self {
-        Meter { detail: Some(Detail::new(plan.lock_keys, plan.threads.len())), ..Meter::new(plan) }
+        Meter { detail: Some(Box::new(Detail::new(plan.lock_keys, plan.holds.len()))), ..Meter::new(plan) }
     }
 
     pub fn into_measures(self) -> Measures {
@@ -86,274 +130,211 @@ impl<'p> Meter<'p> {
     }
 
     pub(super) fn into_parts(self) -> (Measures, Detail) {
-        (self.measures, self.detail.unwrap_or_default())
+        (self.measures, *self.detail.unwrap_or_default())
     }
 
-    /// The key on the nodes that count: the current primary, or every independent node.
-    fn serving(&self, key: Key) -> impl Iterator<Item = Stored> + '_ {
-        let first = key.index() * self.plan.servers.nodes + self.primary;
-        self.stored[first..first + self.plan.servers.voters()].iter().flatten().copied()
+    fn holder(&self, hold: HoldId) -> Option<&Holder> {
+        let holders = &self.keys[self.plan.holds[hold].key.index()].holders;
+        Some(&holders.all()[self.holds[hold].place?])
     }
 
-    fn is_backed(&self, thread: u32, key: Key) -> bool {
-        let state = &self.threads[thread as usize];
-        let backing = self
-            .serving(key)
-            .filter(|lock| state.hold.is_some_and(|(owner, _)| lock.owner == Atom::Word(owner)));
-        backing.count() as u32 >= state.needed
-    }
-
-    /// The copies of a key whose owner is not using it, each with the owner's thread.
-    fn abandoned(&self, key: Key) -> impl Iterator<Item = (Stored, Option<usize>)> + '_ {
-        self.serving(key).filter_map(move |lock| {
-            let Atom::Word(owner) = lock.owner else { return Some((lock, None)) };
-            let thread = self.plan.thread_of(owner, key);
-            let is_engaged = thread
-                .is_some_and(|thread| self.threads[thread].engaged.iter().any(|entry| entry.0 == owner));
-            (!is_engaged).then_some((lock, thread))
-        })
-    }
-
-    /// Whether this many copies leave too few nodes for anyone to get in.
-    fn blocks(&self, copies: usize) -> bool {
-        let voters = self.plan.servers.voters() as u32;
-        copies as u32 > voters - self.most_needed
-    }
-
-    fn engage(&mut self, thread: usize, owner: Word, engaged: bool) {
-        let Some(home) = self.plan.thread_of(owner, self.plan.threads[thread].key) else { return };
-        let entries = &mut self.threads[home].engaged;
-        match (entries.iter().position(|entry| entry.0 == owner), engaged) {
-            (Some(index), true) => entries[index].1 += 1,
-            (Some(index), false) if entries[index].1 > 1 => entries[index].1 -= 1,
-            (Some(index), false) => drop(entries.remove(index)),
-            (None, true) => entries.push((owner, 1)),
-            (None, false) => {}
-        }
+    /// The copies of a key whose owner is not using it.
+    fn abandoned(&self, key: Key) -> impl Iterator<Item = &Stored> {
+        self.copies.served(key).filter(move |lock| !self.owners.is_in_use(key, lock.owner))
     }
 
     /// Adds the time since the key last changed to the totals.
+    #[inline]
     fn accrue(&mut self, key: Key, now: Micros) {
-        let (state, measures) = (&mut self.keys[key.index()], &mut self.measures);
-        let elapsed = now - std::mem::replace(&mut state.since, now);
-        let totals = [
-            &mut measures.double_hold,
-            &mut measures.stale,
-            &mut measures.orphan,
-            &mut measures.both_running,
-        ];
-        for (total, _) in totals.into_iter().zip(state.flags).filter(|(_, is_on)| *is_on) {
-            *total += elapsed;
+        let state = &mut self.keys[key.index()];
+        let elapsed = now - std::mem::replace(&mut state.accrued_until, now);
+        if state.troubles.any() {
+            let time_if = |is_on: bool| if is_on { elapsed } else { 0 };
+            self.measures.double_hold += time_if(state.troubles.double_hold);
+            self.measures.both_running += time_if(state.troubles.both_running);
+            self.measures.stale += time_if(state.troubles.stale);
+            self.measures.orphan += time_if(state.troubles.orphan);
         }
     }
 
-    /// `displaced` is the owner that the event took the key from.
-    fn review(&mut self, key: Key, now: Micros, event: &Event, displaced: Option<Atom>) {
+    /// Works out what is wrong with the key after an event.
+    fn review(&mut self, key: Key, now: Micros, change: Change, event: &Event) {
         self.accrue(key, now);
         let state = &self.keys[key.index()];
-        let spokesmen = if state.owners_differ { state.holders.len() } else { 1 };
-        let is_stale = state.holders.iter().take(spokesmen).any(|&holder| !self.is_backed(holder, key));
-        let flags = [
-            state.holders.len() > 1,
-            is_stale,
-            self.blocks(self.abandoned(key).count()),
-            state.running_holders > 1,
-        ];
-        let before = std::mem::replace(&mut self.keys[key.index()].flags, flags);
-        if let Some(mut detail) = self.detail.take_if(|_| before != [false; 4] || flags != [false; 4]) {
-            self.review_windows(&mut detail, key, before, now, event);
-            self.review_lapses(&mut detail, key, now, event, displaced);
-            self.detail = Some(detail);
-        }
-    }
-
-    fn begin_hold(&mut self, thread: usize) {
-        let (planned, owner) = (&self.plan.threads[thread], self.threads[thread].owner);
-        // A job that locks again may do so under a new value, and then holds as that.
-        self.end_hold(thread);
-        let key = &mut self.keys[planned.key.index()];
-        let first = key.holders.first().map(|&first| &self.threads[first as usize]);
-        let is_alike = |first: &ThreadState| {
-            first.hold.is_some_and(|hold| hold.0 == owner) && first.needed == self.threads[thread].needed
+        let troubles = Troubles {
+            double_hold: state.clashes(state.holding),
+            both_running: state.clashes(state.running),
+            stale: state.holders.distinct().iter().any(|holder| !self.copies.back(key, holder)),
+            orphan: self.copies.block(self.abandoned(key).count()),
         };
-        key.owners_differ = first.is_some_and(|first| key.owners_differ || !is_alike(first));
-        self.threads[thread].hold = Some((owner, key.holders.len()));
-        key.holders.push(thread as u32);
-        key.running_holders += u32::from(!self.frozen[planned.process]);
-        self.measures.max_holders = self.measures.max_holders.max(key.holders.len() as u64);
-        self.engage(thread, owner, true);
-    }
-
-    fn end_hold(&mut self, thread: usize) {
-        let Some((owner, place)) = self.threads[thread].hold.take() else { return };
-        let planned = &self.plan.threads[thread];
-        let key = &mut self.keys[planned.key.index()];
-        key.holders.swap_remove(place);
-        key.running_holders -= u32::from(!self.frozen[planned.process]);
-        if let Some(hold) =
-            key.holders.get(place).and_then(|&moved| self.threads[moved as usize].hold.as_mut())
-        {
-            hold.1 = place;
-        }
-        self.engage(thread, owner, false);
-    }
-
-    /// Ends the lock or unlock call that the thread is in, if any.
-    fn end_call(&mut self, thread: usize, now: Micros) {
-        let state = &mut self.threads[thread];
-        let (since, was_releasing, owner) =
-            (state.calling_since.take(), std::mem::take(&mut state.releasing), state.owner);
-        self.waits.extend(since.map(|since| now - since));
-        if since.is_some() || was_releasing {
-            self.engage(thread, owner, false);
+        let before = std::mem::replace(&mut self.keys[key.index()].troubles, troubles);
+        if self.detail.is_some() && (before.any() || troubles.any()) {
+            self.review_detail(key, before, now, change, event);
         }
     }
 
-    /// Returns whether the key's state may have changed.
+    /// Moves a hold on, and brings its key up to date.
     #[inline]
-    fn on_thread(&mut self, thread: usize, now: Micros, event: ThreadEvent) -> bool {
-        match event {
-            ThreadEvent::LockCalled { owner, rules } => {
-                let (state, rules) = (&mut self.threads[thread], &self.plan.rules[usize::from(rules)]);
-                (state.owner, state.calling_since) = (owner, Some(now));
-                state.needed = rules.needed(self.plan.servers.voters() as u32);
-                self.measures.lock_calls += 1;
-                self.engage(thread, owner, true);
-            }
-            ThreadEvent::UnlockCalled { ends_hold } => {
-                self.threads[thread].releasing = true;
-                self.engage(thread, self.threads[thread].owner, true);
-                if ends_hold {
-                    self.end_hold(thread);
-                }
-            }
-            ThreadEvent::Returned(done) => {
-                match done {
-                    Done::Acquired { .. } => self.begin_hold(thread),
-                    Done::GaveUp | Done::Failed => self.measures.acquire_failures += 1,
-                    Done::Checked { held } => self.measures.locks_lost += u64::from(held == Some(false)),
-                    Done::Unlocked { was_ours } => {
-                        self.measures.unlock_failures += u64::from(was_ours != Some(true))
-                    }
-                }
-                self.end_call(thread, now);
-            }
-            ThreadEvent::JobEnded(how) => {
-                self.measures.jobs_finished += u64::from(how == Ending::Finished);
-                self.end_hold(thread);
-                self.end_call(thread, now);
-            }
-            _ => {
-                self.count(thread, now, event);
-                return false;
+    fn advance(&mut self, hold: HoldId, now: Micros, event: &Event, step: impl FnOnce(&mut HoldState)) {
+        let key = self.plan.holds[hold].key;
+        let before = self.holds[hold].state;
+        step(&mut self.holds[hold].state);
+        let after = self.holds[hold].state;
+
+        if let (Some(since), None) = (before.waiting_since(), after.waiting_since()) {
+            self.waits.push(now - since);
+        }
+        self.owners.replace(key, before.owner(), after.owner());
+        self.owners.replace(key, before.reentering_as(), after.reentering_as());
+        if before.held() != after.held() {
+            self.remove_holder(hold);
+            if let Some(call) = after.held() {
+                self.add_holder(hold, call);
             }
         }
-        true
+        self.review(key, now, Change::Hold(hold), event);
+    }
+
+    fn add_holder(&mut self, hold: HoldId, call: LockCall) {
+        let Hold { key, process, mode, .. } = self.plan.holds[hold];
+        let needed = self.plan.libraries[call.library].needed(self.plan.servers.voters() as u32);
+        let state = &mut self.keys[key.index()];
+        self.holds[hold].place = Some(state.holders.add(Holder { hold, owner: call.owner, needed }));
+        state.holding.add(mode);
+        if !self.frozen[process] {
+            state.running.add(mode);
+        }
+        self.measures.max_holders = self.measures.max_holders.max(state.holders.all().len() as u64);
+    }
+
+    fn remove_holder(&mut self, hold: HoldId) {
+        let Some(place) = self.holds[hold].place.take() else { return };
+        let Hold { key, process, mode, .. } = self.plan.holds[hold];
+        let state = &mut self.keys[key.index()];
+        if let Some(moved) = state.holders.remove(place) {
+            self.holds[moved].place = Some(place);
+        }
+        state.holding.remove(mode);
+        if !self.frozen[process] {
+            state.running.remove(mode);
+        }
     }
 
     #[inline]
-    fn count(&mut self, thread: usize, now: Micros, event: ThreadEvent) {
+    fn on_hold(&mut self, hold: HoldId, now: Micros, event: HoldEvent) {
+        self.measures.count(event);
         match event {
-            ThreadEvent::Renewal(Renewal::Renewed) => self.measures.renewals += 1,
-            ThreadEvent::StillRenewing(owner) => {
-                let home = self.plan.thread_of(owner, self.plan.threads[thread].key).unwrap_or(thread);
-                self.threads[home].still_renewing = Some(owner);
+            HoldEvent::LockCalled { .. } | HoldEvent::UnlockCalled { .. } | HoldEvent::Returned(_) => {
+                self.advance(hold, now, &Event::Hold(hold, event), |state| state.on_event(now, event));
             }
-            ThreadEvent::Write { accepted: false, .. } => self.measures.rejected_writes += 1,
-            ThreadEvent::Write { job, read, .. } => {
-                let [latest, other] = &mut self.keys[self.plan.threads[thread].key.index()].writers;
-                let thread = thread as u32;
-                if (latest.thread, latest.job) != (thread, job) {
-                    *other = *latest;
-                }
-                *latest = Writer { thread, job, version: latest.version + 1 };
-                self.measures.writes += 1;
-                if read.is_some_and(|read| read < other.version) {
-                    self.measures.bad_writes += 1;
-                    if let Some(detail) = &mut self.detail {
-                        detail.bad_writes.push(BadWrite { at: now, thread, job, over: other.thread });
-                    }
-                }
+            HoldEvent::StillRenewing(owner) => {
+                self.owners.mark_still_renewed(self.plan.holds[hold].key, owner)
             }
-            _ => {}
+            HoldEvent::Renewal(_) | HoldEvent::RenewalBlocked => {}
         }
     }
 
-    fn on_frozen(&mut self, process: usize, frozen: bool, now: Micros) {
+    #[inline]
+    fn on_job(&mut self, thread: ThreadId, now: Micros, event: JobEvent) {
+        match event {
+            JobEvent::Ended(ending) => self.on_job_ended(thread, now, ending),
+            JobEvent::Write { accepted: false, .. } => self.measures.rejected_writes += 1,
+            JobEvent::Write { job, read, .. } => self.on_write(thread, now, job, read),
+            JobEvent::Began | JobEvent::StepDone(_) | JobEvent::Read { .. } | JobEvent::ReadFailed => {}
+        }
+    }
+
+    fn on_job_ended(&mut self, thread: ThreadId, now: Micros, ending: Ending) {
+        self.measures.jobs_finished += u64::from(ending == Ending::Finished);
+        for hold in self.plan.holds_of(thread).iter() {
+            self.advance(hold, now, &Event::Job(thread, JobEvent::Ended(ending)), HoldState::on_job_ended);
+        }
+    }
+
+    fn on_write(&mut self, thread: ThreadId, now: Micros, job: u32, read: Option<u32>) {
+        self.measures.writes += 1;
+        let record = &mut self.keys[self.plan.key_of(thread).index()].record;
+        let Some(over) = record.write(thread, job, read) else { return };
+        self.measures.bad_writes += 1;
+        if let Some(detail) = &mut self.detail {
+            detail.bad_writes.push(BadWrite { at: now, thread, job, over });
+        }
+    }
+
+    fn on_frozen(&mut self, process: ProcessId, now: Micros, frozen: bool) {
         self.frozen[process] = frozen;
-        for thread in self.plan.processes[process].threads.clone() {
-            let key = self.plan.threads[thread].key;
-            if self.threads[thread].hold.is_some() {
-                self.accrue(key, now);
-                let state = &mut self.keys[key.index()];
-                state.running_holders =
-                    if frozen { state.running_holders - 1 } else { state.running_holders + 1 };
-                state.flags[3] = state.running_holders > 1;
+        for hold in self.plan.processes[process].holds.iter() {
+            if self.holds[hold].place.is_none() {
+                continue;
             }
-        }
-    }
-
-    fn all_keys(&self) -> impl Iterator<Item = Key> + use<> {
-        (0..self.keys.len() as u32).map(Key)
-    }
-
-    fn on_run_ended(&mut self, now: Micros, event: Event) {
-        let never_clears = |&(lock, thread): &(Stored, Option<usize>)| {
-            let renewed = thread.and_then(|thread| self.threads[thread].still_renewing);
-            lock.expires.is_none() || renewed.is_some_and(|owner| lock.owner == Atom::Word(owner))
-        };
-        self.measures.stuck =
-            self.all_keys().any(|key| self.blocks(self.abandoned(key).filter(never_clears).count()));
-        for key in self.all_keys() {
+            let Hold { key, mode, .. } = self.plan.holds[hold];
             self.accrue(key, now);
-            if let Some(detail) = &mut self.detail {
-                WindowKind::ALL.into_iter().for_each(|kind| detail.close(kind, key, now));
-                self.keys[key.index()]
-                    .holders
-                    .iter()
-                    .for_each(|&holder| _ = detail.set_lapsed(holder, false, now, event));
+            let state = &mut self.keys[key.index()];
+            if frozen {
+                state.running.remove(mode);
+            } else {
+                state.running.add(mode);
             }
+            state.troubles.both_running = state.clashes(state.running);
         }
-        self.waits.extend(self.threads.iter().filter_map(|state| Some(now - state.calling_since?)));
-        if let Some(rank) = (self.waits.len() * 99).div_ceil(100).checked_sub(1) {
-            tiny_sort::stable::sort(&mut self.waits);
-            self.measures.lock_wait_p99 = self.waits[rank];
+    }
+
+    fn on_key(&mut self, node: NodeId, key: Key, now: Micros, lock: Option<Stored>, by: ChangedBy) {
+        let old = self.copies.replace(key, node, lock).map(|old| old.owner);
+        let new = lock.map(|new| new.owner);
+        // A renewal changes nothing that is measured.
+        if old == new {
+            return;
         }
+        if new.is_none() && self.copies.is_serving(node) {
+            self.measures.expired_keys += u64::from(by == ChangedBy::Expiry);
+            self.measures.evicted_keys += u64::from(by == ChangedBy::Eviction);
+        }
+        self.review(key, now, Change::Owner { old, new }, &Event::Key { node, key, lock, by });
+    }
+
+    fn on_promoted(&mut self, node: NodeId, now: Micros) {
+        self.copies.promote(node);
+        for key in self.plan.keys() {
+            self.review(key, now, Change::Primary, &Event::Promoted { node });
+        }
+    }
+
+    /// Whether abandoned copies that will never expire keep everyone out.
+    fn is_stuck(&self, key: Key) -> bool {
+        let stays = |lock: &&Stored| lock.expires.is_none() || self.owners.is_still_renewed(key, lock.owner);
+        self.copies.block(self.abandoned(key).filter(stays).count())
+    }
+
+    fn on_run_ended(&mut self, now: Micros) {
         self.measures.end = now;
+        self.measures.stuck = self.plan.keys().any(|key| self.is_stuck(key));
+        for key in self.plan.keys() {
+            self.accrue(key, now);
+        }
+        if let Some(detail) = &mut self.detail {
+            detail.end_all(now);
+        }
+        self.waits.extend(self.holds.iter().filter_map(|hold| Some(now - hold.state.waiting_since()?)));
+        if let Some(rank) = (self.waits.len() * 99).div_ceil(100).checked_sub(1) {
+            self.measures.lock_wait_p99 = *self.waits.select_nth_unstable(rank).1;
+        }
     }
 }
 
 impl Sink for Meter<'_> {
+    #[inline]
     fn event(&mut self, now: Micros, event: Event) {
         match event {
-            Event::Thread(thread, happened) => {
-                if self.on_thread(thread as usize, now, happened) {
-                    self.review(self.plan.threads[thread as usize].key, now, &event, None);
-                }
-            }
-            Event::Frozen { process, frozen } => self.on_frozen(process.into(), frozen, now),
-            Event::Key { node, key, lock, by } => {
-                let stored = &mut self.stored[key.index() * self.plan.servers.nodes + usize::from(node)];
-                let displaced = std::mem::replace(stored, lock).map(|old| old.owner);
-                // A renewal changes nothing that is measured.
-                if displaced == lock.map(|new| new.owner) {
-                    return;
-                }
-                if lock.is_none()
-                    && (self.primary..self.primary + self.plan.servers.voters()).contains(&node.into())
-                {
-                    self.measures.expired_keys += u64::from(by == Changer::Expiry);
-                    self.measures.evicted_keys += u64::from(by == Changer::Eviction);
-                }
-                self.review(key, now, &event, displaced);
-            }
-            Event::Promoted { node } => {
-                self.primary = node.into();
-                self.all_keys().for_each(|key| self.review(key, now, &event, None));
-            }
+            Event::Job(thread, event) => self.on_job(thread, now, event),
+            Event::Hold(hold, event) => self.on_hold(hold, now, event),
+            Event::Frozen { process, frozen } => self.on_frozen(process, now, frozen),
+            Event::Key { node, key, lock, by } => self.on_key(node, key, now, lock, by),
+            Event::Promoted { node } => self.on_promoted(node, now),
             Event::RunEnded { unfinished, cut_short } => {
-                (self.measures.unfinished, self.measures.cut_short) = (unfinished, cut_short);
-                self.on_run_ended(now, event);
+                self.measures.unfinished = unfinished;
+                self.measures.cut_short = cut_short;
+                self.on_run_ended(now);
             }
             Event::Demoted { .. } | Event::FaultBegan { .. } | Event::FaultEnded { .. } => {}
         }

@@ -1,11 +1,12 @@
 //! The failure detector: it notices a lost primary, promotes a replica, and brings the rest into line.
 
 use super::{Reached, Store};
-use crate::scenario::{Micros, Party, Topology};
+use crate::scenario::{Micros, Topology};
 use crate::sim::due::{Due, TopologyDue};
 use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
-use crate::sim::{Changer, Event, Sink};
+use crate::sim::{node_party, process_party};
+use crate::trace::{ChangedBy, Event, FaultId, Party, Sink};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
@@ -53,7 +54,7 @@ impl Store<'_> {
         wire.charge(self.plan.party_count() * (1 + wire.network.disruptions()));
         for (index, node) in self.nodes.iter_mut().enumerate() {
             let lost =
-                !node.is_running() || wire.network.is_silent(Party::SENTINEL, Party::node(index), wire.now);
+                !node.is_running() || wire.network.is_silent(Party::Detector, node_party(index), wire.now);
             if lost != node.reached.lost {
                 node.reached = Reached { lost, since: wire.now };
             }
@@ -130,12 +131,12 @@ impl Store<'_> {
             self.nodes[new].keyspace = std::mem::take(&mut self.nodes[old].keyspace);
             self.restart_sessions(wire);
         }
-        wire.record(Event::Promoted { node: new as u8 });
+        wire.record(Event::Promoted { node: new.into() });
         if let Some(fault) = fault {
-            wire.record(Event::FaultEnded { fault, on: Some(Party::node(old)) });
+            wire.record(Event::FaultEnded { fault: FaultId::from_raw(fault), on: Some(node_party(old)) });
         }
         if self.plan.servers.consensus {
-            self.show_all(old, Changer::Replication, wire);
+            self.show_all(old, ChangedBy::Replication, wire);
         }
     }
 
@@ -153,7 +154,7 @@ impl Store<'_> {
                 if self.has_come(index, seen_since + self.plan.servers.demotion_time(), wire) {
                     self.break_links(index);
                     self.follow(index, self.primary);
-                    wire.record(Event::Demoted { node: index as u8 });
+                    wire.record(Event::Demoted { node: index.into() });
                     // It may be the replica that an election is waiting for.
                     if matches!(self.detector.phase, Phase::Stranded { .. }) {
                         wire.queue.schedule(wire.now, Rank::Fault, Due::Topology(TopologyDue::Review));
@@ -178,7 +179,7 @@ impl Store<'_> {
     }
 
     fn informs(&self, process: usize, wire: &Wire<impl Sink>) -> bool {
-        self.detector.out == 0 && !wire.network.is_silent(Party::SENTINEL, Party::process(process), wire.now)
+        self.detector.out == 0 && !wire.network.is_silent(Party::Detector, process_party(process), wire.now)
     }
 
     /// A client that has moved on closes its connections to the old primary, and what it had asked there times out.
@@ -186,7 +187,7 @@ impl Store<'_> {
         usize::from(wire.outlooks[process].view.primary) != node
             && self.nodes[node].down == 0
             && !self.plan.servers.consensus
-            && self.plan.rules_of(process, wire.now).timeout.is_some()
+            && self.plan.library_of(process.into(), wire.now).timeout.is_some()
     }
 
     /// The client switches to the current primary, and subscribes there to what it listened to.
@@ -200,8 +201,8 @@ impl Store<'_> {
         if self.plan.servers.topology == Topology::Cluster {
             wire.outlooks[process].view.replicas = None;
         }
-        for sibling in self.plan.processes[process].threads.clone() {
-            let key = self.plan.threads[sibling].key;
+        for sibling in self.plan.thread_range(process) {
+            let key = self.plan.hold(sibling).key;
             if self.nodes[old].channels.unsubscribe(key, sibling as u32) {
                 self.nodes[self.primary].channels.subscribe(key, sibling as u32);
             }

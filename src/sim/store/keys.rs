@@ -3,25 +3,26 @@
 use super::Store;
 use crate::redis::{Change, Key};
 use crate::scenario::time::LONGEST;
-use crate::scenario::{MS, Micros, Party};
+use crate::scenario::{MS, Micros};
 use crate::sim::due::{ClientDue, Due, TopologyDue};
+use crate::sim::node_party;
 use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
-use crate::sim::{Changer, Event, Sink, Stored};
+use crate::trace::{ChangedBy, Event, Sink, Stored};
 
 impl Store<'_> {
     /// Acts on whatever the node's keyspace has done since the last call.
-    pub(super) fn settle(&mut self, node: usize, by: Changer, wire: &mut Wire<impl Sink>) {
+    pub(super) fn settle(&mut self, node: usize, by: ChangedBy, wire: &mut Wire<impl Sink>) {
         let mut changes = std::mem::take(&mut self.nodes[node].keyspace.changes);
         changes.dedup();
         for change in changes.drain(..) {
             match change {
                 Change::Written(key) => self.on_written(node, key, by, wire),
-                Change::Expired(key) => self.on_written(node, key, Changer::Expiry, wire),
+                Change::Expired(key) => self.on_written(node, key, ChangedBy::Expiry, wire),
                 Change::Published(key) => {
                     for &sibling in self.nodes[node].channels.subscribers(key) {
-                        let process = self.plan.threads[sibling as usize].process;
-                        wire.post_to_client(Party::node(node), process, ClientDue::Unlocked { sibling });
+                        let process = self.plan.threads[sibling as usize].process.index();
+                        wire.post_to_client(node_party(node), process, ClientDue::Unlocked { sibling });
                     }
                 }
             }
@@ -30,7 +31,7 @@ impl Store<'_> {
         self.nodes[node].keyspace.changes = changes;
     }
 
-    fn on_written(&mut self, node: usize, key: Key, by: Changer, wire: &mut Wire<impl Sink>) {
+    fn on_written(&mut self, node: usize, key: Key, by: ChangedBy, wire: &mut Wire<impl Sink>) {
         self.show(node, key, by, wire);
         self.journal(node, key, wire.now);
         if self.plan.servers.consensus {
@@ -41,7 +42,7 @@ impl Store<'_> {
     }
 
     /// Tells the trace if a lock key now looks different, and watches for its expiry.
-    pub(super) fn show(&mut self, index: usize, key: Key, by: Changer, wire: &mut Wire<impl Sink>) {
+    pub(super) fn show(&mut self, index: usize, key: Key, by: ChangedBy, wire: &mut Wire<impl Sink>) {
         let node = &mut self.nodes[index];
         let offset = node.clock_offset;
         // An operator can set a deadline aeons away.
@@ -54,7 +55,7 @@ impl Store<'_> {
             .map(|entry| Stored { owner: entry.owner(), expires: entry.deadline_ms.map(expiry) });
         let Some((shown, looks_at)) = node.shown.get_mut(key.index()) else { return };
         if std::mem::replace(shown, lock) != lock {
-            wire.record(Event::Key { node: index as u8, key, lock, by });
+            wire.record(Event::Key { node: index.into(), key, lock, by });
         }
         if let Some(expires) = lock.and_then(|lock| lock.expires).filter(|expires| expires < looks_at) {
             *looks_at = expires;
@@ -70,7 +71,7 @@ impl Store<'_> {
         (0..self.plan.lock_keys as u32).map(Key)
     }
 
-    pub(super) fn show_all(&mut self, node: usize, by: Changer, wire: &mut Wire<impl Sink>) {
+    pub(super) fn show_all(&mut self, node: usize, by: ChangedBy, wire: &mut Wire<impl Sink>) {
         wire.charge(4 * self.plan.lock_keys);
         self.lock_keys().for_each(|key| self.show(node, key, by, wire));
     }
@@ -85,8 +86,8 @@ impl Store<'_> {
         // Only a leader ends sessions.
         if !self.leaderless {
             self.nodes[node].at(wire.now).lookup(key);
-            self.settle(node, Changer::Expiry, wire);
-            self.show(node, key, Changer::Expiry, wire);
+            self.settle(node, ChangedBy::Expiry, wire);
+            self.show(node, key, ChangedBy::Expiry, wire);
         }
     }
 
@@ -99,8 +100,8 @@ impl Store<'_> {
         for key in self.lock_keys() {
             self.nodes[node].at(wire.now).lookup(key);
         }
-        self.settle(node, Changer::Expiry, wire);
-        self.show_all(node, Changer::ClockJump, wire);
+        self.settle(node, ChangedBy::Expiry, wire);
+        self.show_all(node, ChangedBy::ClockJump, wire);
     }
 
     /// A replica evicts nothing: it waits for its primary.
@@ -116,6 +117,6 @@ impl Store<'_> {
                 keyspace.changes.push(Change::Written(key));
             }
         }
-        self.settle(node, Changer::Eviction, wire);
+        self.settle(node, ChangedBy::Eviction, wire);
     }
 }

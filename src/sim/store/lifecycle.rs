@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use super::Store;
+use crate::plan::Plan;
 use crate::redis::{Entry, Key, Keyspace};
-use crate::scenario::{Micros, Persistence, Plan, SECOND};
+use crate::scenario::{Micros, Persistence, SECOND};
 use crate::sim::wire::Wire;
-use crate::sim::{Changer, Sink};
+use crate::trace::{ChangedBy, Sink};
 
 /// The append-only file under `everysec`. A killed process loses none of it; a power loss costs the last second.
 #[derive(Default)]
@@ -96,7 +97,7 @@ impl Store<'_> {
             node.offset = 0;
             node.latches.clear();
             self.rewrite_disk(index);
-            self.show_all(index, Changer::Restart, wire);
+            self.show_all(index, ChangedBy::Restart, wire);
         }
         self.review(wire);
     }

@@ -18,10 +18,12 @@ use sessions::Line;
 
 use super::due::{ServerDue, TopologyDue};
 use super::wire::Wire;
-use super::{Changer, Sink, Stored};
 use crate::lock::CallId;
+use crate::plan::Plan;
 use crate::redis::{Channels, Error, Keyspace, Reply};
-use crate::scenario::{MS, Micros, Party, Plan};
+use crate::scenario::{MS, Micros};
+use crate::sim::node_party;
+use crate::trace::{ChangedBy, Sink, Stored};
 
 #[derive(Default)]
 struct Node {
@@ -142,7 +144,7 @@ impl<'p> Store<'p> {
                     wire.charge(self.plan.names.key_count());
                     self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, wire.now);
                     command.run(self.nodes[node].at(wire.now), &self.plan.names);
-                    self.settle(node, Changer::Operator, wire);
+                    self.settle(node, ChangedBy::Operator, wire);
                 }
             }
         }
@@ -175,13 +177,13 @@ impl<'p> Store<'p> {
             if let Some(Some(redial)) = node.redials.get_mut(process) {
                 redial.waiting.clear();
             }
-            for sibling in self.plan.processes[process].threads.clone() {
-                node.channels.unsubscribe(self.plan.threads[sibling].key, sibling as u32);
+            for sibling in self.plan.thread_range(process) {
+                node.channels.unsubscribe(self.plan.hold(sibling).key, sibling as u32);
             }
         }
     }
 }
 
 fn can_talk(a: usize, b: usize, wire: &Wire<impl Sink>) -> bool {
-    !wire.network.is_cut(Party::node(a), Party::node(b))
+    !wire.network.is_cut(node_party(a), node_party(b))
 }

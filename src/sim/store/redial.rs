@@ -1,12 +1,15 @@
 //! Clients whose library comes back to a crashed node on a schedule, and not when it needs the node.
 
 use super::Store;
+use crate::client::Reconnect;
 use crate::redis::Error;
-use crate::scenario::{Micros, Party, Reconnect};
+use crate::scenario::Micros;
+use crate::sim::Stream;
 use crate::sim::due::{ClientDue, Due, Envelope, ServerDue};
 use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
-use crate::sim::{Sink, Stream};
+use crate::sim::{node_party, process_party};
+use crate::trace::Sink;
 
 /// One process's attempts to reach one node again.
 pub(super) struct Redial {
@@ -36,7 +39,7 @@ fn schedule(at: Micros, node: usize, process: usize, wire: &mut Wire<impl Sink>)
 impl Store<'_> {
     /// Every connection to the node has just broken.
     pub(super) fn hang_up(&mut self, node: usize, wire: &mut Wire<impl Sink>) {
-        if self.plan.rules.iter().any(|rules| rules.reconnect.is_some()) {
+        if self.plan.libraries.iter().any(|library| library.reconnect.is_some()) {
             wire.charge(self.plan.processes.len());
             let redials = &mut self.nodes[node].redials;
             redials.resize_with(self.plan.processes.len(), || None);
@@ -53,9 +56,9 @@ impl Store<'_> {
         wire: &mut Wire<impl Sink>,
     ) -> bool {
         let (node, process) = (&mut self.nodes[index], usize::from(envelope.caller.process));
-        let Some(reconnect) = self.plan.rules_of(process, wire.now).reconnect else { return false };
+        let Some(reconnect) = self.plan.library_of(process.into(), wire.now).reconnect else { return false };
         let redial = node.redials[process].get_or_insert_with(|| {
-            let name = wire.network.stream_name(Party::process(process)).and_text("redial");
+            let name = wire.network.stream_name(process_party(process)).and_text("redial");
             let stream = name.and(index as u64).stream();
             Redial { schedule: reconnect, at: node.crashed_at, attempts: 0, stream, waiting: Vec::new() }
         });
@@ -82,7 +85,7 @@ impl Store<'_> {
         let is_due = |redial: &&mut Redial| redial.at <= wire.now && !redial.waiting.is_empty();
         let Some(redial) = node.redials[process].as_mut().filter(is_due) else { return };
         redial.at = wire.now;
-        let connects = node.down == 0 && !wire.network.is_cut(Party::process(process), Party::node(index));
+        let connects = node.down == 0 && !wire.network.is_cut(process_party(process), node_party(index));
         if !connects {
             redial.plan_next();
             if !redial.attempts.is_multiple_of(redial.schedule.queues_for) {

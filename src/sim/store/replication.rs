@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 
 use super::{Store, can_talk};
-use crate::lock::{Acks, SYNC_TIMEOUT};
+use crate::lock::Acks;
 use crate::redis::{Entry, Error, Key, Reply};
-use crate::scenario::{Micros, Party, SECOND};
+use crate::scenario::{Micros, SECOND};
+use crate::server::WAIT_TIMEOUT;
 use crate::sim::due::{Due, Envelope, ServerDue};
+use crate::sim::node_party;
 use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
-use crate::sim::{Asked, Changer, Exchange, Sink};
+use crate::trace::{Asked, ChangedBy, Exchange, Sink};
 
 /// A silent replica counts as connected for this long.
 const REPL_TIMEOUT: Micros = 60 * SECOND;
@@ -95,7 +97,7 @@ impl Store<'_> {
             return;
         };
         let lag = self.plan.servers.replication_lag;
-        if let Some(transit) = wire.network.transit(Party::node(link.source), Party::node(replica), lag) {
+        if let Some(transit) = wire.network.transit(node_party(link.source), node_party(replica), lag) {
             (link.sent, link.last_arrival) = (offset, link.last_arrival.max(wire.now + transit));
             let due = Due::Server(replica as u8, ServerDue::Replicate { offset, epoch: link.epoch });
             wire.queue.schedule(link.last_arrival, Rank::Ordinary, due);
@@ -114,7 +116,7 @@ impl Store<'_> {
         {
             self.nodes[replica].offset = offset;
             self.nodes[replica].keyspace.restore(key, entry);
-            self.show(replica, key, Changer::Replication, wire);
+            self.show(replica, key, ChangedBy::Replication, wire);
             self.journal(replica, key, wire.now);
         }
         self.acknowledge(replica, wire);
@@ -126,7 +128,7 @@ impl Store<'_> {
             return;
         };
         let lag = self.plan.servers.replication_lag;
-        if let Some(transit) = wire.network.transit(Party::node(replica), Party::node(link.source), lag) {
+        if let Some(transit) = wire.network.transit(node_party(replica), node_party(link.source), lag) {
             let ack = ServerDue::Ack { replica: replica as u8, offset: node.offset, epoch: link.epoch };
             wire.queue.schedule(wire.now + transit, Rank::Ordinary, Due::Server(link.source as u8, ack));
         }
@@ -177,8 +179,7 @@ impl Store<'_> {
         let is_open = self.nodes[replica].is_running()
             && self.nodes[source].down == 0
             && can_talk(replica, source, wire);
-        let is_heard =
-            is_open && !wire.network.is_silent(Party::node(replica), Party::node(source), wire.now);
+        let is_heard = is_open && !wire.network.is_silent(node_party(replica), node_party(source), wire.now);
         let (can_copy, offset) = (is_open && self.nodes[source].is_running(), self.nodes[source].offset);
         let Some(link) = &mut self.nodes[replica].link else { return };
         link.silent_since = if is_heard { None } else { link.silent_since.or(Some(wire.now)) };
@@ -189,7 +190,7 @@ impl Store<'_> {
             (node.keyspace, node.offset) = (keyspace, offset);
             node.keyspace.refuses_writes = Some(Error::ReadOnly);
             self.rewrite_disk(replica);
-            self.show_all(replica, Changer::Replication, wire);
+            self.show_all(replica, ChangedBy::Replication, wire);
             self.answer_waits(source, wire);
         } else if is_open {
             self.send_backlog(replica, wire);
@@ -228,7 +229,7 @@ impl Store<'_> {
             since: wire.now,
         });
         wire.queue.schedule(
-            wire.now + SYNC_TIMEOUT,
+            wire.now + WAIT_TIMEOUT,
             Rank::Ordinary,
             Due::Server(node as u8, ServerDue::WaitOver),
         );
@@ -258,7 +259,7 @@ impl Store<'_> {
         let acked = self.links_of(node).filter(|link| link.acked >= offset).count() as u8;
         let acks = match acked {
             _ if acked >= replicas => Acks::All,
-            _ if wire.now < since + SYNC_TIMEOUT => return false,
+            _ if wire.now < since + WAIT_TIMEOUT => return false,
             0 => Acks::None,
             _ => Acks::Some,
         };
@@ -271,8 +272,8 @@ impl Store<'_> {
             let (thread, sent_at) = (envelope.caller.thread, envelope.sent_at);
             let (asked, handled) = (Asked::Wait { replicas }, Some((wire.now, Reply::Int(acked.into()))));
             wire.sink.exchange(Exchange {
-                thread,
-                node: node as u8,
+                hold: wire.plan.threads[thread as usize].hold,
+                node: node.into(),
                 asked,
                 sent_at,
                 handled,

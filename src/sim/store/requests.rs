@@ -3,11 +3,12 @@
 use super::Store;
 use crate::lock::{Acks, Response};
 use crate::redis::{Error, Layout, Op, Reply};
-use crate::scenario::{Micros, Party, Topology};
+use crate::scenario::{Micros, Topology};
 use crate::sim::due::{ClientDue, Due, Envelope, ServerDue};
+use crate::sim::node_party;
 use crate::sim::turns::Rank;
 use crate::sim::wire::Wire;
-use crate::sim::{Asked, Changer, Exchange, Sink};
+use crate::trace::{Asked, ChangedBy, Exchange, Sink};
 
 impl Store<'_> {
     #[inline]
@@ -26,7 +27,7 @@ impl Store<'_> {
             self.keep_line(node, envelope, reply);
         }
         if !self.nodes[node].keyspace.changes.is_empty() {
-            self.settle(node, Changer::Thread(envelope.caller.thread), wire);
+            self.settle(node, ChangedBy::Hold(self.plan.threads[envelope.caller.thread as usize].hold), wire);
         }
         let replicas =
             if envelope.message.sync { self.replicas_to_wait_for(node, envelope, wire) } else { 0 };
@@ -42,7 +43,7 @@ impl Store<'_> {
     fn execute(&mut self, node: usize, envelope: &Envelope, now: Micros) -> Reply {
         let (node, request, thread) =
             (&mut self.nodes[node], &envelope.message.request, envelope.caller.thread as usize);
-        let connection = || self.plan.threads[thread].sibling as u32;
+        let connection = || self.plan.sibling(thread) as u32;
         match request.op {
             Op::Subscribe => node.channels.subscribe(request.key, connection()),
             Op::Unsubscribe => drop(node.channels.unsubscribe(request.key, connection())),
@@ -114,7 +115,7 @@ impl Store<'_> {
         let response = Response { call: message.call, voter, reply, acks: acks.unwrap_or(Acks::All) };
         let (op, script) = (message.request.op, message.request.is_script());
         let due = ClientDue::Reply { caller, response, op, script, waited: acks.is_some() };
-        wire.post_to_client(Party::node(node), caller.process.into(), due)
+        wire.post_to_client(node_party(node), caller.process.into(), due)
     }
 
     /// The slot's keys move halfway through the migration.
@@ -149,8 +150,8 @@ fn log(
     wire: &mut Wire<impl Sink>,
 ) {
     wire.sink.exchange(Exchange {
-        thread: envelope.caller.thread,
-        node: node as u8,
+        hold: wire.plan.threads[envelope.caller.thread as usize].hold,
+        node: node.into(),
         asked: Asked::Request(envelope.message.request),
         sent_at: envelope.sent_at,
         handled: Some((wire.now, reply)),

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 
 use super::{Store, can_talk};
 use crate::redis::{Atom, Entry, Key, Op, Reply, Value, Word};
-use crate::scenario::{MS, Party};
+use crate::scenario::MS;
 use crate::sim::due::{ClientDue, Envelope};
+use crate::sim::node_party;
 use crate::sim::wire::Wire;
-use crate::sim::{Changer, Sink};
+use crate::trace::{ChangedBy, Sink};
 
 #[derive(Clone, Default)]
 pub(super) struct Line {
@@ -75,9 +76,9 @@ impl Store<'_> {
         line.holder_ttl_ms = next.ttl_ms;
         let value = Value::String(Atom::Word(next.owner));
         keyspace.restore(key, Some(Entry { value, deadline_ms: Some(next.session_ends_ms) }));
-        self.show(node, key, Changer::Store, wire);
-        let process = self.plan.threads[next.thread as usize].process;
-        wire.post_to_client(Party::node(node), process, ClientDue::Granted { thread: next.thread });
+        self.show(node, key, ChangedBy::Store, wire);
+        let process = self.plan.threads[next.thread as usize].process.index();
+        wire.post_to_client(node_party(node), process, ClientDue::Granted { thread: next.thread });
     }
 
     pub(super) fn has_majority(&self, node: usize, wire: &Wire<impl Sink>) -> bool {
@@ -109,6 +110,6 @@ impl Store<'_> {
                 held.map(|entry| Entry { deadline_ms: Some(from_ms + line.holder_ttl_ms), ..entry }),
             );
         }
-        self.show_all(self.primary, Changer::Store, wire);
+        self.show_all(self.primary, ChangedBy::Store, wire);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::export::code;
 use crate::text::page;
+use crate::trace::ProcessId;
 use crate::web::App;
 use crate::web::dom::{El, el, text};
 use crate::web::widgets::select;
@@ -9,7 +10,7 @@ use crate::web::widgets::select;
 impl App {
     pub(super) fn code_tab(&self) -> El {
         let (run, lang) = (self.editor.run(), self.lang());
-        let (plan, process) = (&run.plan, self.tabs.coder.min(run.plan.processes.len() - 1));
+        let (plan, process) = (&run.plan, ProcessId::new(self.tabs.coder.min(run.plan.processes.len() - 1)));
         let sample = code::call(plan, process, self.editor.playhead);
         let firsts = plan
             .processes
@@ -18,10 +19,10 @@ impl App {
             .filter(|(index, process)| *index == 0 || plan.processes[index - 1].client != process.client);
         let clients: Vec<_> =
             firsts.map(|(index, process)| (index.to_string(), lang.client_title(&process.name))).collect();
-        let library = lang.library(plan.rules_of(process, self.editor.playhead));
+        let library = lang.library(plan.library_of(process, self.editor.playhead));
         let heading = el("div bar")
             .with(
-                select(self.say(page::CLIENT), &clients, &process.to_string())
+                select(self.say(page::CLIENT), &clients, &process.index().to_string())
                     .change(|app, process| app.tabs.coder = process.parse().unwrap_or(0)),
             )
             .with(text("span muted spacer", &format!("{library} · {}", sample.language)))

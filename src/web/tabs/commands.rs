@@ -7,8 +7,8 @@ use crate::analysis::Run;
 use crate::draw::Palette;
 use crate::export::monitor::Line;
 use crate::scenario::MS;
-use crate::sim::Trace;
 use crate::text::page;
+use crate::trace::Trace;
 use crate::web::App;
 use crate::web::dom::{El, el, text};
 use crate::web::widgets::prompt;
@@ -48,10 +48,8 @@ impl App {
         let mut lines = el("div lines");
         for (place, &index) in matching.iter().enumerate().skip(first).take(PAGE) {
             let exchange = &exchanges[index];
-            let (line, hue) = (
-                Line::new(exchange, plan),
-                Palette::hue(plan, plan.threads[exchange.thread as usize].process),
-            );
+            let (line, hue) =
+                (Line::new(exchange, plan), Palette::hue(plan, plan.holds[exchange.hold].process));
             let reply = line.reply.map_or_else(
                 || self.label("span reply harm", page::LOST_ON_THE_WAY),
                 |reply| text("span reply muted", &reply),

@@ -3,8 +3,9 @@
 use web_sys::KeyboardEvent;
 use yew::virtual_dom::ListenerKind;
 
-use crate::scenario::{MS, Party};
+use crate::scenario::MS;
 use crate::text::page;
+use crate::trace::{NodeId, Party};
 use crate::web::App;
 use crate::web::dom::{El, el, text};
 use crate::web::widgets::{field, select};
@@ -21,10 +22,10 @@ pub struct State {
 }
 
 impl App {
-    fn console_node(&self) -> usize {
+    fn console_node(&self) -> NodeId {
         let run = self.editor.run();
         let chosen = self.tabs.console.node.filter(|&node| node < run.plan.servers.nodes);
-        chosen.unwrap_or_else(|| run.findings.history.primary_at(self.editor.playhead))
+        chosen.map_or_else(|| run.findings.history.primary_at(self.editor.playhead), NodeId::new)
     }
 
     fn on_console_key(&mut self, event: &KeyboardEvent) {
@@ -39,7 +40,7 @@ impl App {
                 let prompt = format!(
                     "{} {}> ",
                     lang.instant(self.editor.playhead, plan.clock, MS),
-                    plan.party_name(Party::node(node))
+                    plan.party_name(Party::Node(node))
                 );
                 let (answer, was_added) = self.editor.console(node, &line);
                 let note =
@@ -54,10 +55,13 @@ impl App {
 
     pub(super) fn console_tab(&self) -> El {
         let (plan, state) = (&self.editor.run().plan, &self.tabs.console);
-        let nodes: Vec<_> = (0..plan.servers.nodes)
-            .map(|node| (node.to_string(), plan.party_name(Party::node(node))))
+        let nodes: Vec<_> = plan
+            .servers
+            .node_ids()
+            .iter()
+            .map(|node| (node.index().to_string(), plan.party_name(Party::Node(node))))
             .collect();
-        let node = select(self.say(page::NODE), &nodes, &self.console_node().to_string())
+        let node = select(self.say(page::NODE), &nodes, &self.console_node().index().to_string())
             .change(|app, node| app.tabs.console.node = node.parse().ok());
         let entry = |[prompt, line, answer]: &[String; 3]| {
             el("pre").with(text("span muted", prompt)).text(&format!("{line}\n{answer}"))

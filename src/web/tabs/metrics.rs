@@ -23,7 +23,7 @@ impl App {
         self.start(
             Job::Styles,
             Box::pin(async move {
-                let (current, mut styles) = (input.run.plan.rules[0].retry, Vec::new());
+                let (current, mut styles) = (input.run.plan.libraries[0].retry, Vec::new());
                 for retry in [
                     if current == Retry::Notify { Retry::Every(Span::exactly(100 * MS)) } else { current },
                     Retry::Notify,
@@ -32,7 +32,7 @@ impl App {
                     scenario.set_everywhere(|settings| &mut settings.retry, Some(retry));
                     styles.extend(
                         input
-                            .pace
+                            .budget
                             .try_out(&scenario)
                             .await
                             .filter(|it| it.cut_short.is_none())
@@ -98,7 +98,7 @@ impl App {
                 Retry::Every(gap) => format!("{} · {}", self.say(page::SPINNING), self.lang().span(gap)),
                 Retry::Notify => self.say(page::LISTENING).into(),
             };
-            let name = if *retry == self.editor.run().plan.rules[0].retry {
+            let name = if *retry == self.editor.run().plan.libraries[0].retry {
                 format!("{name} ({})", self.say(page::IN_USE))
             } else {
                 name

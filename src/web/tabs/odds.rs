@@ -2,7 +2,8 @@
 
 use crate::editor::{Action, Control, Row};
 use crate::explore::{Odds, Outlook, assumptions, outlook, profile, seed_of};
-use crate::scenario::{Lease, Onset, PauseSource, Place, Plan, Retry, Scenario, Section, Table};
+use crate::plan::{Onset, Plan};
+use crate::scenario::{Lease, PauseSource, Place, Retry, Scenario, Section, Table};
 use crate::text::answers::*;
 use crate::text::{settings, terms};
 use crate::web::App;
@@ -27,7 +28,8 @@ fn has_ranges(plan: &Plan) -> bool {
     let faults = plan.faults.iter().flat_map(|fault| {
         [fault.lasts, Some(fault.by.size), if let Onset::At(at) = fault.onset { Some(at) } else { None }]
     });
-    let retries = plan.rules.iter().any(|rules| matches!(rules.retry, Retry::Every(gap) if gap.is_range()));
+    let retries =
+        plan.libraries.iter().any(|library| matches!(library.retry, Retry::Every(gap) if gap.is_range()));
     retries
         || jobs
             .chain(faults.flatten())
@@ -41,7 +43,7 @@ impl App {
             self.start(
                 Job::Outlook,
                 Box::pin(async move {
-                    let outlook = outlook(&input.scenario, &input.run.plan, &input.pace).await;
+                    let outlook = outlook(&input.scenario, &input.run.plan, &input.budget).await;
                     send(|app| app.tabs.odds.outlook = outlook);
                 }),
             );
@@ -53,9 +55,10 @@ impl App {
             Box::pin(async move {
                 let (plan, mut odds) = (&input.run.plan, Odds::default());
                 while odds.runs < RUNS {
-                    odds = odds
-                        .plus(Odds::of(&input.pace.measure_as_written(plan, seed_of(plan, odds.runs)).await));
-                    input.pace.progress.set((odds.runs as usize, RUNS as usize));
+                    odds = odds.plus(Odds::of(
+                        &input.budget.measure_as_written(plan, seed_of(plan, odds.runs)).await,
+                    ));
+                    input.budget.progress.set((odds.runs as usize, RUNS as usize));
                     if odds.runs % RUNS_PER_UPDATE == 0 {
                         send(move |app| app.tabs.odds.odds = odds);
                     }

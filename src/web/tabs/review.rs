@@ -1,9 +1,10 @@
 //! The go-live checklist, and every recipe against the same faults.
 
 use crate::analysis::Measures;
+use crate::client::{Backend, Library};
 use crate::editor::Action;
 use crate::explore::{Finding, every_recipe, review};
-use crate::scenario::{Recipe, Rules, Scenario, Store};
+use crate::scenario::{Recipe, Scenario};
 use crate::text::answers::*;
 use crate::text::{terms, timeline::NO_TTL};
 use crate::web::App;
@@ -23,8 +24,8 @@ impl App {
         self.start(
             Job::Review,
             Box::pin(async move {
-                let findings = review(&input.scenario, &input.run.plan, &input.pace).await;
-                let recipes = every_recipe(&input.scenario, &input.run.plan, &input.pace).await;
+                let findings = review(&input.scenario, &input.run.plan, &input.budget).await;
+                let recipes = every_recipe(&input.scenario, &input.run.plan, &input.budget).await;
                 send(|app| app.tabs.review = State { findings, recipes });
             }),
         );
@@ -58,11 +59,11 @@ impl App {
         let lang = self.lang();
         let name = self.label("button link", terms::recipe(*recipe)).enabled(!self.work.is_busy(Job::Review));
         let name = name.click(move |app| app.compare_with(app.tabs.review.recipes[index].1.clone()));
-        let lease = Rules::new(&scenario.clients[0].lock.over(&scenario.lock))
+        let lease = Library::new(&scenario.clients[0].lock.over(&scenario.lock))
             .ok()
-            .filter(|rules| rules.store != Store::None);
+            .filter(|library| library.backend() != Backend::None);
         let lease = lease
-            .map(|rules| rules.lease.map_or_else(|| self.say(NO_TTL).into(), |lease| lang.setting(lease)))
+            .map(|library| library.lease.map_or_else(|| self.say(NO_TTL).into(), |lease| lang.setting(lease)))
             .unwrap_or_default();
         let does_less =
             self.tabs.review.recipes.iter().any(|other| other.2.jobs_finished > measures.jobs_finished);

@@ -9,7 +9,7 @@ use yew::virtual_dom::ListenerKind;
 
 use crate::draw::Heatmap;
 use crate::editor::Action;
-use crate::explore::{Axis, Cell, Grid, Pace};
+use crate::explore::{Axis, Budget, Cell, Grid};
 use crate::scenario::time::spell_duration;
 use crate::scenario::{Error, Place, Span};
 use crate::text::answers::*;
@@ -42,7 +42,7 @@ impl State {
 }
 
 /// Each pass halves the blocks, and runs only the cells that earlier passes skipped.
-async fn fill(mut grid: Grid, cells: Rc<RefCell<Vec<Option<Cell>>>>, pace: Rc<Pace>) {
+async fn fill(mut grid: Grid, cells: Rc<RefCell<Vec<Option<Cell>>>>, budget: Rc<Budget>) {
     let (columns, rows, mut done) = (grid.x.steps, grid.rows(), 0);
     cells.borrow_mut().resize(columns * rows, None);
     for block in [16, 8, 4, 2, 1] {
@@ -51,12 +51,12 @@ async fn fill(mut grid: Grid, cells: Rc<RefCell<Vec<Option<Cell>>>>, pace: Rc<Pa
             if (column | row) % block != 0 || (block < 16 && (column | row) % (2 * block) == 0) {
                 continue;
             }
-            let cell = grid.measure(column, row, &pace).await.as_ref().map(Cell::from);
+            let cell = grid.measure(column, row, &budget).await.as_ref().map(Cell::from);
             for row in row..rows.min(row + block) {
                 cells.borrow_mut()[row * columns..][column..columns.min(column + block)].fill(cell);
             }
             done += 1;
-            pace.progress.set((done, columns * rows));
+            budget.progress.set((done, columns * rows));
         }
     }
 }
@@ -82,7 +82,7 @@ impl App {
         });
         state.grid = Some(x.and_then(|x| Grid::new(&input.scenario, x, Some(y?))));
         if let Some(Ok(grid)) = &state.grid {
-            let task = Box::pin(fill(grid.clone(), state.cells.clone(), input.pace));
+            let task = Box::pin(fill(grid.clone(), state.cells.clone(), input.budget));
             self.start(Job::Map, task);
         }
     }

@@ -31,7 +31,7 @@ impl App {
             Box::pin(async move {
                 let mut blames = Vec::new();
                 for harm in &harms {
-                    blames.push(blame(&input.run, harm, &input.pace).await);
+                    blames.push(blame(&input.run, harm, &input.budget).await);
                 }
                 send(|app| app.tabs.why.blames = blames);
             }),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex};
 
 use leaseline::scenario::{Micros, SECOND};
-use leaseline::sim::Ending;
+use leaseline::trace::Ending;
 
 use super::driver::{Driver, Replies};
 use super::log::{Log, duration};

@@ -16,9 +16,8 @@ use std::path::Path;
 use std::process::{ChildStdout, Command, Stdio};
 
 use leaseline::analysis::Run;
-use leaseline::scenario::{
-    FaultKind, Field, LockSettings, MS, Plan, PlannedFault, Recipe, Retry, Table, Topology,
-};
+use leaseline::plan::{Plan, PlannedFault};
+use leaseline::scenario::{FaultKind, Field, LockSettings, MS, Recipe, Retry, Table, Topology};
 
 use crate::Result;
 use crate::system::{Process, tool};
@@ -27,7 +26,7 @@ pub type Replies = Lines<BufReader<ChildStdout>>;
 
 /// The driver for a recipe, and the lock settings that it can pass on to its library.
 fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
-    let rules = plan.rules_of(process, 0);
+    let library = plan.library_of(process.into(), 0);
     let python = |script: &str| -> Result<Command> {
         let mut command = Command::new(tool("python/bin/python")?);
         command.arg("-B").arg(format!("{}/drivers/python/{script}", crate::HOME));
@@ -41,18 +40,18 @@ fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
     };
     let (topology, is_fenced) = (plan.servers.topology, plan.guard.needs_token());
     let is_plain = !plan.servers.is_replicated() && !is_fenced;
-    Ok(match (rules.recipe, rules.version) {
+    Ok(match (library.recipe, library.version) {
         (recipe, Some(version)) if recipe == Recipe::Redisson || is_plain => {
             (java(&format!("redisson-{version}"))?, "version lease watchdog wait sync timeout resends")
         }
         (Recipe::Spring, _) if is_plain => {
-            let mut keys = plan.processes[process].threads.clone().map(|thread| plan.threads[thread].key);
+            let mut keys = plan.processes[process].holds.iter().map(|hold| plan.holds[hold].key);
             if !keys.all(|key| plan.names.key_text(key).starts_with("spring:")) {
                 return Err("the Spring driver needs keys that begin with `spring:`".into());
             }
             (java("spring-7.1.2")?, "lease watchdog wait retry timeout")
         }
-        _ if plan.processes[process].threads.len() > 1 => return Err("only Java runs threads".into()),
+        _ if plan.processes[process].threads.count > 1 => return Err("only Java runs threads".into()),
         (Recipe::SetNx, _) if topology != Topology::Cluster => {
             (python("by_hand.py")?, "lease wait retry release timeout")
         }
@@ -87,7 +86,7 @@ fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str
         ("RECIPE", Some(lock.recipe.unwrap_or(Recipe::Redisson).word().into())),
         ("TOPOLOGY", Some(plan.servers.topology.word().into())),
         ("CLIENT", Some(greeting(process))),
-        ("THREADS", Some(plan.processes[process].threads.len().to_string())),
+        ("THREADS", Some(plan.processes[process].threads.count.to_string())),
         ("FENCED", plan.guard.needs_token().then(|| "true".into())),
         ("COUNT_REPLICAS", keeps_replicas(plan).then(|| "true".into())),
         ("LEASE", lock.lease.and_then(|lease| lease.0).map(ms)),

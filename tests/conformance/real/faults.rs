@@ -1,7 +1,8 @@
 //! Injects the plan's faults: signals for pauses and crashes, and the proxy for the network.
 
-use leaseline::scenario::{Anchor, FaultKind, Micros, Onset, Party, Plan, Sent, Topology};
-use leaseline::sim::{Ending, Event};
+use leaseline::plan::{Onset, Plan};
+use leaseline::scenario::{Anchor, FaultKind, Micros, Sent, Topology};
+use leaseline::trace::{Ending, Event, Party, ProcessId};
 use rustix::process::Signal;
 
 use super::Stage;
@@ -47,11 +48,11 @@ pub fn check_playable(plan: &Plan) -> Result<()> {
         let hits_client = fault.on.iter().any(|party| party.as_process().is_some());
         let is_playable = match fault.kind {
             FaultKind::Partition | FaultKind::Delay => {
-                let cuts_bus = is_cluster && is_between(Party::SENTINEL, |other| other.as_node().is_some());
-                !cuts_bus && !is_between(Party::DB, |_| true)
+                let cuts_bus = is_cluster && is_between(Party::Detector, |other| other.as_node().is_some());
+                !cuts_bus && !is_between(Party::Database, |_| true)
             }
             FaultKind::Crash if hits_client => fault.lasts.is_none(),
-            FaultKind::Pause | FaultKind::Crash => !fault.on.contains(&Party::SENTINEL) && !fault.power_loss,
+            FaultKind::Pause | FaultKind::Crash => !fault.on.contains(&Party::Detector) && !fault.power_loss,
             FaultKind::Failover => !is_cluster || fault.lasts.is_none(),
             FaultKind::Interrupt | FaultKind::Evict | FaultKind::Command => true,
             _ => false,
@@ -83,7 +84,7 @@ impl Stage {
     }
 
     /// Begins the faults that wait for this process to complete this.
-    pub fn after(&self, process: usize, completed: Anchor) {
+    pub fn after(&self, process: ProcessId, completed: Anchor) {
         let is_due = |index: &mut usize| {
             let fault = &self.plan().faults[*index];
             let (anchor, watched) = match &fault.onset {
@@ -91,7 +92,7 @@ impl Stage {
                 Onset::AfterOwn(anchor) => (anchor, &fault.on),
                 Onset::At(_) => return false,
             };
-            *anchor == completed && (watched.is_empty() || watched.contains(&Party::process(process)))
+            *anchor == completed && (watched.is_empty() || watched.contains(&Party::Process(process)))
         };
         let due: Vec<_> = self.agenda.lock().unwrap().waiting.extract_if(.., is_due).collect();
         due.into_iter().for_each(|fault| self.attempt(self.inject(fault, true, self.log().now())));
@@ -111,15 +112,15 @@ impl Stage {
             FaultKind::Failover if begins => self.hit_node(index, 0, true)?,
             _ => fault.on.iter().try_for_each(|party| match party.as_process() {
                 Some(process) => self.hit_client(fault.kind, process, begins),
-                None => self.hit_node(index, party.index(), begins),
+                None => self.hit_node(index, party.number(), begins),
             })?,
         }
         self.log().was_due(due);
         Ok(())
     }
 
-    fn hit_client(&self, kind: FaultKind, process: usize, begins: bool) -> Result<()> {
-        let (client, log) = (&self.clients[process], self.log());
+    fn hit_client(&self, kind: FaultKind, process: ProcessId, begins: bool) -> Result<()> {
+        let (client, log) = (&self.clients[process.index()], self.log());
         client.change(|state| {
             if kind != FaultKind::Pause {
                 let is_crash = kind == FaultKind::Crash;
@@ -131,7 +132,7 @@ impl Stage {
             }
             let since = std::mem::replace(&mut state.frozen_since, begins.then(|| log.now()));
             state.frozen_for += since.map_or(0, |since| log.now() - since);
-            log.record(Event::Frozen { process: process as u16, frozen: begins });
+            log.record(Event::Frozen { process, frozen: begins });
             client.driver.process.signal(if begins { Signal::STOP } else { Signal::CONT })
         })
     }

@@ -1,9 +1,8 @@
 //! Walks each thread's steps. Lock calls go to the real library; the work and the database are played here.
 
-use leaseline::lock::Done;
 use leaseline::redis::{Atom, Word};
 use leaseline::scenario::{Action, Anchor, Guard, Owner, ResourceKind, Sent};
-use leaseline::sim::{Ending, ThreadEvent};
+use leaseline::trace::{CallResult, Ending, Event, HoldEvent, JobEvent, ProcessId, ThreadId};
 
 use super::Stage;
 use super::client::Client;
@@ -17,8 +16,8 @@ pub struct Record {
 
 pub struct Worker<'s> {
     stage: &'s Stage,
-    thread: usize,
-    process: usize,
+    thread: ThreadId,
+    process: ProcessId,
     client: &'s Client,
     job: u32,
     lock_calls: u32,
@@ -30,9 +29,9 @@ pub struct Worker<'s> {
 }
 
 impl<'s> Worker<'s> {
-    pub fn new(stage: &'s Stage, thread: usize) -> Self {
+    pub fn new(stage: &'s Stage, thread: ThreadId) -> Self {
         let process = stage.plan().threads[thread].process;
-        let client = &stage.clients[process];
+        let client = &stage.clients[process.index()];
         Worker {
             stage,
             thread,
@@ -47,8 +46,12 @@ impl<'s> Worker<'s> {
         }
     }
 
-    fn note(&self, event: ThreadEvent) {
-        self.stage.log().note(self.thread, event);
+    fn note(&self, event: JobEvent) {
+        self.stage.log().record(Event::Job(self.thread, event));
+    }
+
+    fn note_hold(&self, event: HoldEvent) {
+        self.stage.log().record(Event::Hold(self.stage.plan().threads[self.thread].hold, event));
     }
 
     /// Runs the thread's jobs, and counts a one-off job as finished when it ends.
@@ -58,15 +61,15 @@ impl<'s> Worker<'s> {
         let mut start = job.start.low;
         while self.client.idle_until(start, log).is_ok() {
             (self.job, self.depth, self.token, self.read, self.known) = (self.job + 1, 0, 0, None, None);
-            self.note(ThreadEvent::JobBegan);
+            self.note(JobEvent::Began);
             let outcome = job.steps.iter().try_for_each(|step| {
                 self.client.work(step.length.map_or(0, |length| length.low), log)?;
                 self.perform(step.action)?;
-                self.note(ThreadEvent::StepDone(step.action));
+                self.note(JobEvent::StepDone(step.action));
                 self.stage.after(self.process, Anchor::Step(step.action));
                 Ok(())
             });
-            self.note(ThreadEvent::JobEnded(outcome.err().unwrap_or(Ending::Finished)));
+            self.note(JobEvent::Ended(outcome.err().unwrap_or(Ending::Finished)));
             let Some(repeat) = job.repeat else { break };
             start = log.now() + repeat.low;
         }
@@ -91,13 +94,13 @@ impl<'s> Worker<'s> {
 
     fn use_database(&mut self, action: Action) {
         let plan = self.stage.plan();
-        let record = &mut self.stage.database.lock().unwrap()[plan.threads[self.thread].key.index()];
+        let record = &mut self.stage.database.lock().unwrap()[plan.key_of(self.thread).index()];
         if action == Action::Read {
             if plan.guard == Guard::FencingReads {
                 record.highest_token = self.token.max(record.highest_token);
             }
             (self.read, self.known) = (Some(record.version), Some(record.version));
-            return self.note(ThreadEvent::Read { job: self.job, version: record.version });
+            return self.note(JobEvent::Read { job: self.job, version: record.version });
         }
         let is_refused = (plan.guard.needs_token() && self.token < record.highest_token)
             || (plan.guard == Guard::VersionCas && self.known != Some(record.version))
@@ -106,7 +109,7 @@ impl<'s> Worker<'s> {
             *record = Record { version: record.version + 1, highest_token: self.token };
             self.known = Some(record.version);
         }
-        self.note(ThreadEvent::Write {
+        self.note(JobEvent::Write {
             job: self.job,
             read: self.read,
             token: self.token as u32,
@@ -118,16 +121,19 @@ impl<'s> Worker<'s> {
         let plan = self.stage.plan();
         self.lock_calls += u32::from(action == Action::Lock);
         let stem = plan.threads[self.thread].stem;
-        let owner = match self.stage.rules(self.thread).owner {
+        let owner = match self.stage.library(self.thread).owner {
             Owner::Process => Word { stem: plan.processes[self.process].stem, serial: 0 },
             Owner::Thread => Word { stem, serial: 0 },
             Owner::Acquisition => Word { stem, serial: self.lock_calls },
         };
         if action == Action::Lock {
-            self.note(ThreadEvent::LockCalled { owner, rules: plan.processes[self.process].rules_at(0) });
+            self.note_hold(HoldEvent::LockCalled {
+                owner,
+                library: plan.processes[self.process].library_at(0),
+            });
         } else if action == Action::Unlock {
             self.depth = self.depth.saturating_sub(1);
-            self.note(ThreadEvent::UnlockCalled { ends_hold: self.depth == 0 });
+            self.note_hold(HoldEvent::UnlockCalled { ends_hold: self.depth == 0 });
         }
         let reply = self.call(action, owner)?;
         // What the call did to the key must be in the trace before its return is.
@@ -136,14 +142,14 @@ impl<'s> Worker<'s> {
         let done = match (action, agreed) {
             (Action::Lock, Some(true)) => {
                 (self.depth, self.token) = (self.depth + 1, reply["yes".len()..].trim().parse().unwrap_or(0));
-                Done::Acquired { token: self.token }
+                CallResult::Acquired { token: self.token }
             }
-            (Action::Lock, Some(false)) => Done::GaveUp,
-            (Action::Lock, None) => Done::Failed,
-            (Action::Check, held) => Done::Checked { held },
-            (_, was_ours) => Done::Unlocked { was_ours },
+            (Action::Lock, Some(false)) => CallResult::GaveUp,
+            (Action::Lock, None) => CallResult::Failed,
+            (Action::Check, held) => CallResult::Checked { held },
+            (_, was_ours) => CallResult::Unlocked { was_ours },
         };
-        self.note(ThreadEvent::Returned(done));
+        self.note_hold(HoldEvent::Returned(done));
         match action {
             Action::Lock if agreed != Some(true) => Err(Ending::LockFailed),
             Action::Check if agreed != Some(true) => Err(Ending::Aborted),
@@ -153,9 +159,9 @@ impl<'s> Worker<'s> {
 
     fn call(&self, action: Action, owner: Word) -> Result<String, Ending> {
         let plan = self.stage.plan();
-        let number = self.thread - plan.processes[self.process].threads.start;
+        let number = self.thread.index() - plan.processes[self.process].threads.first.index();
         let (key, owner) =
-            (plan.names.key_text(plan.threads[self.thread].key), plan.names.atom_text(Atom::Word(owner)));
+            (plan.names.key_text(plan.key_of(self.thread)), plan.names.atom_text(Atom::Word(owner)));
         self.client.driver.send(&format!("{number} {} {key} {owner}", action.word()));
         loop {
             let reply = self.client.reply(number)?;

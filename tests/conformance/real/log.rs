@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use leaseline::scenario::Micros;
-use leaseline::sim::{Event, ThreadEvent, Trace};
+use leaseline::trace::{Event, Trace};
 
 #[derive(Default)]
 pub struct Log {
@@ -44,10 +44,6 @@ impl Log {
     pub fn record(&self, event: Event) {
         let mut trace = self.trace.lock().unwrap();
         trace.events.push((self.now(), event));
-    }
-
-    pub fn note(&self, thread: usize, event: ThreadEvent) {
-        self.record(Event::Thread(thread as u32, event));
     }
 
     /// Ends the trace, and returns it with the harness's worst lateness.

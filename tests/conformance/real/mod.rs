@@ -15,8 +15,10 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use leaseline::analysis::Run;
-use leaseline::scenario::{Micros, Party, Plan, Rules, Scenario};
-use leaseline::sim::{Ending, Trace};
+use leaseline::client::Library;
+use leaseline::plan::Plan;
+use leaseline::scenario::{Micros, Scenario};
+use leaseline::trace::{Ending, Party, ThreadId, Trace};
 use rustix::process::Signal;
 
 use crate::Result;
@@ -71,8 +73,7 @@ pub fn play(scenario: &Scenario, plan: &Plan, series: &str, folder: &Path) -> Re
 
 impl Stage {
     fn set(scenario: &Scenario, plan: &Plan, series: &str, folder: &Path) -> Result<(Self, Vec<Replies>)> {
-        let greetings =
-            (0..plan.processes.len()).map(|index| (driver::greeting(index), Party::process(index)));
+        let greetings = plan.processes.indices().map(|id| (driver::greeting(id.index()), Party::Process(id)));
         let network = Arc::new(Network {
             plan: plan.clone(),
             log: Log::default(),
@@ -89,7 +90,7 @@ impl Stage {
             let lock = scenario.clients[process.client].lock.over(&scenario.lock);
             let (driver, mut replies) = Driver::start(plan, index, &lock, &ports, folder)?;
             aliases.extend(driver::await_ready(&process.name, &mut replies)?);
-            clients.push(Client::new(driver, process.threads.len()));
+            clients.push(Client::new(driver, process.threads.count));
             all_replies.push(replies);
         }
         let one_off = plan.processes.iter().filter(|process| plan.jobs[process.client].repeat.is_none());
@@ -100,7 +101,7 @@ impl Stage {
             watcher: Watcher::new(plan, aliases),
             agenda: Mutex::new(Agenda::new(plan)),
             database: Mutex::new(vec![jobs::Record::default(); plan.lock_keys]),
-            unfinished: AtomicU32::new(one_off.map(|process| process.threads.len() as u32).sum()),
+            unfinished: AtomicU32::new(one_off.map(|process| process.threads.count as u32).sum()),
             failure: Mutex::new(Ok(())),
         };
         Ok((stage, all_replies))
@@ -114,7 +115,7 @@ impl Stage {
             }
             log.start();
             self.attempt(self.inject_due_faults());
-            for thread in 0..self.plan().threads.len() {
+            for thread in self.plan().threads.indices() {
                 scope.spawn(move || jobs::Worker::new(self, thread).run());
             }
             while log.now() < end && self.failure.lock().unwrap().is_ok() {
@@ -142,8 +143,8 @@ impl Stage {
         &self.network.log
     }
 
-    fn rules(&self, thread: usize) -> &Rules {
-        self.plan().rules_of(self.plan().threads[thread].process, 0)
+    fn library(&self, thread: ThreadId) -> &Library {
+        self.plan().library_of(self.plan().threads[thread].process, 0)
     }
 
     fn count_finished(&self) {

@@ -9,8 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread::{JoinHandle, sleep, spawn};
 
-use leaseline::lock::SYNC_TIMEOUT;
-use leaseline::scenario::{FaultKind, MS, Micros, Party, Plan};
+use leaseline::plan::Plan;
+use leaseline::scenario::{FaultKind, MS, Micros};
+use leaseline::server::WAIT_TIMEOUT;
+use leaseline::trace::Party;
 
 use super::log::{Log, duration};
 use crate::{Result, resp};
@@ -126,10 +128,9 @@ impl Link {
     /// A stream that keeps its hole is reset after the partition, but not while the client
     /// may still be waiting for a reply: that must end in a timeout.
     fn reset_when_forgotten(&self) {
-        let timeouts =
-            self.network.plan.rules.iter().filter_map(|rules| {
-                Some(rules.timeout? + if rules.sync { SYNC_TIMEOUT } else { 0 } + 200 * MS)
-            });
+        let timeouts = self.network.plan.libraries.iter().filter_map(|library| {
+            Some(library.timeout? + if library.sync { WAIT_TIMEOUT } else { 0 } + 200 * MS)
+        });
         let patience = timeouts.max().unwrap_or(0).max(3200 * MS);
         let lost_at = || self.hole.lock().unwrap().as_ref().map(|hole| hole.at);
         while let Some(lost_at) = lost_at() {

@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use leaseline::plan::Plan;
 use leaseline::redis::Answer;
-use leaseline::scenario::{FaultKind, MS, Party, Persistence, Plan, Servers, Topology};
+use leaseline::scenario::{FaultKind, MS, Persistence, Topology};
+use leaseline::server::Servers;
+use leaseline::trace::Party;
 
 use super::proxy::{Network, Proxy};
 use crate::Result;
@@ -30,7 +33,7 @@ pub struct Node {
 
 impl Node {
     pub fn start(&self, network: &Arc<Network>) -> Result<()> {
-        let arguments: &[&str] = if self.party == Party::SENTINEL { &["--sentinel"] } else { &[] };
+        let arguments: &[&str] = if self.party == Party::Detector { &["--sentinel"] } else { &[] };
         let (process, connection) = self.server.start(arguments)?;
         let _proxy = Proxy::open(network, self.front, self.party, self.server.port)?;
         *self.running.lock().unwrap() = Some(Running { _proxy, process, connection, is_paused: false });
@@ -72,7 +75,7 @@ impl Site {
             let server = Server::new(series, folder.join(name), &settings(front))?;
             let node = Node { front, party, server, running: Mutex::default() };
             let greeting = match party {
-                Party::SENTINEL => "\r\nsentinel-".into(),
+                Party::Detector => "\r\nsentinel-".into(),
                 _ => format!("listening-port\r\n$5\r\n{front}"),
             };
             network.greetings.lock().unwrap().push((greeting, party));
@@ -80,7 +83,7 @@ impl Site {
         };
         let mut site = Site { nodes: Vec::new(), detectors: Vec::new() };
         for index in 0..plan.servers.nodes {
-            let party = Party::node(index);
+            let party = Party::Node(index.into());
             site.nodes
                 .push(launch(plan.party_name(party), party, &|front| node_settings(plan, index, front))?);
         }
@@ -94,14 +97,18 @@ impl Site {
                 site.await_replicas()?;
                 for index in 1..=3 {
                     let settings = |front| sentinel_settings(plan, primary, front);
-                    site.detectors.push(launch(format!("sentinel{index}"), Party::SENTINEL, &settings)?);
+                    site.detectors.push(launch(format!("sentinel{index}"), Party::Detector, &settings)?);
                 }
                 site.await_sentinels()?;
             }
             Topology::Cluster => {
                 for index in plan.servers.nodes..plan.servers.nodes + 2 {
                     let settings = |front| node_settings(plan, index, front);
-                    site.detectors.push(launch(format!("shard{index}"), Party::node(index), &settings)?);
+                    site.detectors.push(launch(
+                        format!("shard{index}"),
+                        Party::Node(index.into()),
+                        &settings,
+                    )?);
                 }
                 site.form_cluster()?;
             }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use leaseline::redis::{Answer, Atom, Key, Names};
 use leaseline::scenario::{MS, Micros};
-use leaseline::sim::{Changer, Event, Stored, ThreadEvent};
+use leaseline::trace::{ChangedBy, Event, HoldEvent, NodeId, Stored};
 
 use super::Stage;
 use crate::Result;
@@ -38,7 +38,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(plan: &leaseline::scenario::Plan, aliases: BTreeMap<String, String>) -> Self {
+    pub fn new(plan: &leaseline::plan::Plan, aliases: BTreeMap<String, String>) -> Self {
         let seen =
             |node| Seen { keys: vec![SeenKey::default(); plan.lock_keys], is_primary: node == 0, at: 0 };
         let nodes = (0..plan.servers.nodes).map(seen).map(Mutex::new).collect();
@@ -87,7 +87,7 @@ impl Stage {
             let is_alive =
                 |(_, deadline): &(String, Option<i64>)| deadline.is_none_or(|at| at >= wall_clock_ms());
             let unexpired = last.reading.clone().filter(is_alive);
-            let by = if unexpired == last.reading { Changer::Store } else { Changer::Expiry };
+            let by = if unexpired == last.reading { ChangedBy::Store } else { ChangedBy::Expiry };
             let reading = fresh.unwrap_or(unexpired);
             if reading == last.reading {
                 continue;
@@ -98,14 +98,14 @@ impl Stage {
                 owner: self.watcher.owner(owner),
                 expires: deadline.map(|deadline| log.now() + (deadline + 1 - wall_clock_ms()) * MS),
             });
-            log.record(Event::Key { node: node as u8, key, lock, by });
+            log.record(Event::Key { node: NodeId::new(node), key, lock, by });
             log.was_due(next_look);
             *last = SeenKey { reading, extended_at: is_extension.then(|| log.now()) };
         }
         if let Some(connection) = connection.filter(|_| plan.servers.is_replicated()) {
             let is_primary = connection.ask("ROLE")?.to_string().starts_with("1) \"master\"");
             if std::mem::replace(&mut seen.is_primary, is_primary) != is_primary {
-                let node = node as u8;
+                let node = NodeId::new(node);
                 log.record(if is_primary { Event::Promoted { node } } else { Event::Demoted { node } });
                 log.was_due(next_look);
             }
@@ -119,10 +119,11 @@ impl Stage {
             for (last, key) in seen.lock().unwrap().keys.iter().zip((0..).map(Key)) {
                 if let (Some((value, _)), Some(extended_at)) = (&last.reading, last.extended_at)
                     && let Atom::Word(owner) = self.watcher.owner(value)
-                    && let Some(thread) = self.plan().thread_of(owner, key)
-                    && self.log().now() - extended_at < self.rules(thread).renew_every * 3 / 2
+                    && let Some(hold) = self.plan().hold_of(owner, key)
+                    && self.log().now() - extended_at
+                        < self.library(self.plan().holds[hold].thread).renew_every * 3 / 2
                 {
-                    self.log().note(thread, ThreadEvent::StillRenewing(owner));
+                    self.log().record(Event::Hold(hold, HoldEvent::StillRenewing(owner)));
                 }
             }
         }

@@ -1,7 +1,8 @@
 //! Each library as a row of settings, with its real defaults. No other file tests a recipe's name.
 
-use super::*;
+use super::{Acquire, Backend, Backoff, CleanUp, FanOut, Library, Reconnect, ReleaseOrder, RenewTimer};
 use crate::redis::Layout;
+use crate::scenario::*;
 
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
 const DEFAULT_REDISSON: Version = Version(4, 7, 0);
@@ -9,14 +10,14 @@ const DEFAULT_LEASE: Micros = 30 * SECOND;
 
 /// Whether `./dev conformance` plays this recipe and version on real Redis, with the real library if it has one.
 /// The others are modelled from their source.
-pub fn is_checked_against_real(rules: &Rules) -> bool {
+pub fn is_checked_against_real(library: &Library) -> bool {
     const PLAYED: [Version; 3] = [Version(3, 27, 2), Version(4, 7, 0), Version(4, 8, 0)];
-    !matches!(rules.recipe, Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
-        && rules.version.is_none_or(|version| PLAYED.contains(&version))
+    !matches!(library.recipe, Recipe::ShedLock | Recipe::Etcd | Recipe::ZooKeeper | Recipe::None)
+        && library.version.is_none_or(|version| PLAYED.contains(&version))
 }
 
 /// The library's row, for the lease and version that the settings ask for.
-pub(super) fn row(settings: &LockSettings) -> Rules {
+pub(crate) fn row(settings: &LockSettings) -> Library {
     let recipe = settings.recipe.unwrap_or(Recipe::Redisson);
     let default_lease = match recipe {
         Recipe::Redsync => Some(8 * SECOND),
@@ -33,14 +34,14 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
     let timeout = settings.timeout.map_or(plain.timeout, |timeout| timeout.0);
     let version = settings.version.unwrap_or(DEFAULT_REDISSON);
     let redisson = || redisson(plain, version, timeout);
-    let redisson_over = |quorum| Rules {
+    let redisson_over = |quorum| Library {
         quorum: Some(quorum),
         fan_out: FanOut::Sequence,
         clean_up: CleanUp::EachTry,
         on_acquire_error: OnError::Retry,
         ..redisson()
     };
-    let redlock = Rules {
+    let redlock = Library {
         quorum: Some(Quorum::Majority),
         checks_validity: true,
         stops_at_local_expiry: true,
@@ -48,8 +49,8 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
         lease_optional: false,
         ..plain
     };
-    let session = Rules {
-        store: Store::Consensus,
+    let session = Library {
+        backend: Backend::Consensus,
         acquire: Acquire::Script(Layout::OwnedString),
         lease_optional: false,
         retry: Retry::Notify,
@@ -62,12 +63,12 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
     };
     match recipe {
         Recipe::SetNx => plain,
-        Recipe::SetnxExpire => Rules { acquire: Acquire::SetnxThenExpire, lease_optional: false, ..plain },
+        Recipe::SetnxExpire => Library { acquire: Acquire::SetnxThenExpire, lease_optional: false, ..plain },
         Recipe::Redisson => redisson(),
         Recipe::RedissonMulti => {
-            Rules { release_order: ReleaseOrder::UntilFailure, ..redisson_over(Quorum::All) }
+            Library { release_order: ReleaseOrder::UntilFailure, ..redisson_over(Quorum::All) }
         }
-        Recipe::RedissonRedlock => Rules {
+        Recipe::RedissonRedlock => Library {
             release_order: if version >= Version(3, 15, 1) {
                 ReleaseOrder::InTurn
             } else {
@@ -75,17 +76,20 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             },
             ..redisson_over(Quorum::Majority)
         },
-        Recipe::Redlock => {
-            Rules { timeout: Some(50 * MS), holder_timeout: Some(50 * MS), retry: every(50, 150), ..redlock }
-        }
-        Recipe::Redsync => Rules {
+        Recipe::Redlock => Library {
+            timeout: Some(50 * MS),
+            holder_timeout: Some(50 * MS),
+            retry: every(50, 150),
+            ..redlock
+        },
+        Recipe::Redsync => Library {
             timeout: Some(length / 20),
             retry: every(50, 249),
             tries: Some(32),
             monotonic_clock: true,
             ..redlock
         },
-        Recipe::NodeRedlock => Rules {
+        Recipe::NodeRedlock => Library {
             acquire: Acquire::Script(Layout::String),
             fan_out: FanOut::Race,
             checks_validity: false,
@@ -107,7 +111,7 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             }),
             ..redlock
         },
-        Recipe::RedisPy => Rules {
+        Recipe::RedisPy => Library {
             on_acquire_error: OnError::Stop,
             monotonic_clock: true,
             timeout: Some(5 * SECOND),
@@ -116,7 +120,7 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             resend_gap: Backoff { first: Span::between(0, 20 * MS), doublings: 9, longest: SECOND },
             ..plain
         },
-        Recipe::Spring => Rules {
+        Recipe::Spring => Library {
             acquire: Acquire::Script(Layout::OwnedString),
             owner: Owner::Process,
             local_lock: true,
@@ -125,7 +129,7 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
             on_acquire_error: OnError::Stop,
             ..plain
         },
-        Recipe::ShedLock => Rules {
+        Recipe::ShedLock => Library {
             wait: Some(0),
             lease_optional: false,
             on_acquire_error: OnError::Stop,
@@ -139,9 +143,9 @@ pub(super) fn row(settings: &LockSettings) -> Rules {
         },
         Recipe::Etcd => session,
         Recipe::ZooKeeper => {
-            Rules { renew_every: (length / 3).min(10 * SECOND), reenters_locally: true, ..session }
+            Library { renew_every: (length / 3).min(10 * SECOND), reenters_locally: true, ..session }
         }
-        Recipe::None => Rules { store: Store::None, ..plain },
+        Recipe::None => Library { backend: Backend::None, ..plain },
     }
 }
 
@@ -154,11 +158,11 @@ fn fixed_gap(gap: Micros) -> Backoff {
 }
 
 /// `SET NX PX` with a random value and a checked release: the row that the others vary.
-fn plain(recipe: Recipe, lease: Option<Micros>) -> Rules {
-    Rules {
+fn plain(recipe: Recipe, lease: Option<Micros>) -> Library {
+    Library {
         recipe,
         version: None,
-        store: Store::Redis,
+        backend: Backend::Redis,
         acquire: Acquire::SetNx,
         owner: Owner::Acquisition,
         local_lock: false,
@@ -214,12 +218,12 @@ fn redisson_tick(version: Version, timeout: Option<Micros>) -> Span {
     }
 }
 
-fn redisson(plain: Rules, version: Version, timeout: Option<Micros>) -> Rules {
+fn redisson(plain: Library, version: Version, timeout: Option<Micros>) -> Library {
     let since = |major, minor, patch| version >= Version(major, minor, patch);
     // A lease of 0 came to mean "use the watchdog". Before that it was PEXPIRE 0, which deletes the key.
     let lease = if plain.lease == Some(0) && since(3, 17, 1) { Some(DEFAULT_LEASE) } else { plain.lease };
     let jittered = Backoff { first: Span::between(500 * MS, SECOND), doublings: 1, longest: 2 * SECOND };
-    Rules {
+    Library {
         version: Some(version),
         acquire: Acquire::Script(Layout::Hash),
         owner: Owner::Thread,

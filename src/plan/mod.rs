@@ -2,15 +2,25 @@
 
 mod cast;
 mod faults;
+mod libraries;
 mod servers;
 
-pub use cast::{Process, Thread, is_reserved_name};
+pub use cast::{Hold, Mode, Process, Thread, is_reserved_name};
 pub use faults::{Onset, PlannedFault, can_hit};
-pub use servers::{Servers, Varying};
 
-use super::time::{LONGEST, MINUTE};
-use super::*;
-use crate::redis::Names;
+use std::collections::BTreeSet;
+
+use index_vec::IndexVec;
+
+use crate::client::Library;
+use crate::redis::{Key, Names};
+use crate::scenario::time::{LONGEST, MINUTE};
+use crate::scenario::{
+    Action, Cause, Error, Guard, MS, Micros, ResourceKind, Retry, SECOND, Scenario, Section, Span, Step,
+    locate, parse,
+};
+use crate::server::Servers;
+use crate::trace::{FaultId, HoldId, Ids, LibraryId, Party, ProcessId, ThreadId};
 
 /// Reads and checks a scenario.
 pub fn load(text: &str) -> Result<(Scenario, Plan), Error> {
@@ -18,36 +28,6 @@ pub fn load(text: &str) -> Result<(Scenario, Plan), Error> {
     let plan = Plan::new(&scenario)
         .map_err(|error| Error { line: error.place.and_then(|place| locate(text, place)), ..error })?;
     Ok((scenario, plan))
-}
-
-/// Anything that sends messages, as a small number: the nodes, the detector, the database, the processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Party(pub u16);
-
-impl Party {
-    pub const SENTINEL: Party = Party(Limit::Nodes.most() as u16);
-    pub const DB: Party = Party(Self::SENTINEL.0 + 1);
-    const FIRST_PROCESS: u16 = Self::DB.0 + 1;
-
-    pub fn node(node: usize) -> Party {
-        Party(node as u16)
-    }
-
-    pub fn process(process: usize) -> Party {
-        Party(Self::FIRST_PROCESS + process as u16)
-    }
-
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-
-    pub fn as_node(self) -> Option<usize> {
-        (self < Self::SENTINEL).then_some(self.index())
-    }
-
-    pub fn as_process(self) -> Option<usize> {
-        self.0.checked_sub(Self::FIRST_PROCESS).map(usize::from)
-    }
 }
 
 /// A `[[client]]` table's job.
@@ -73,13 +53,14 @@ pub struct Plan {
     /// Lock keys are the first this many keys of `names`.
     pub lock_keys: usize,
     pub jobs: Vec<Job>,
-    pub processes: Vec<Process>,
-    pub threads: Vec<Thread>,
-    /// Every set of rules that some process uses at some time.
-    pub rules: Vec<Rules>,
-    pub faults: Vec<PlannedFault>,
-    /// For each owner's stem in `names`, the threads that use it.
-    stems: Vec<std::ops::Range<usize>>,
+    pub processes: IndexVec<ProcessId, Process>,
+    pub threads: IndexVec<ThreadId, Thread>,
+    pub holds: IndexVec<HoldId, Hold>,
+    /// Every library that some process uses at some time.
+    pub libraries: IndexVec<LibraryId, Library>,
+    pub faults: IndexVec<FaultId, PlannedFault>,
+    /// For each owner's stem in `names`, the holds that use it.
+    stems: Vec<Ids<HoldId>>,
 }
 
 impl Plan {
@@ -100,10 +81,11 @@ impl Plan {
             names: Names::default(),
             lock_keys: 0,
             jobs: Vec::new(),
-            processes: Vec::new(),
-            threads: Vec::new(),
-            rules: Vec::new(),
-            faults: Vec::new(),
+            processes: IndexVec::new(),
+            threads: IndexVec::new(),
+            holds: IndexVec::new(),
+            libraries: IndexVec::new(),
+            faults: IndexVec::new(),
             stems: Vec::new(),
         };
         if plan.duration == Some(0) {
@@ -118,42 +100,52 @@ impl Plan {
     }
 
     pub fn party_count(&self) -> usize {
-        Party::process(self.processes.len()).index()
+        Party::Process(self.processes.len_idx()).number()
+    }
+
+    /// The keys that are locked, as opposed to counters and an operator's own.
+    pub fn keys(&self) -> impl Iterator<Item = Key> + use<> {
+        (0..self.lock_keys as u32).map(Key)
     }
 
     pub fn parties(&self) -> impl Iterator<Item = Party> + use<> {
-        let detector = self.servers.is_replicated().then_some(Party::SENTINEL);
-        let nodes = (0..self.servers.nodes).map(Party::node);
-        (0..self.processes.len()).map(Party::process).chain(nodes).chain(detector).chain([Party::DB])
+        let detector = self.servers.is_replicated().then_some(Party::Detector);
+        let nodes = self.servers.node_ids().iter().map(Party::Node);
+        Ids::up_to(self.processes.len())
+            .iter()
+            .map(Party::Process)
+            .chain(nodes)
+            .chain(detector)
+            .chain([Party::Database])
     }
 
-    /// The rules of the lock calls that a process starts then.
-    pub fn rules_of(&self, process: usize, at: Micros) -> &Rules {
-        &self.rules[usize::from(self.processes[process].rules_at(at))]
+    /// The library of the lock calls that a process starts then.
+    pub fn library_of(&self, process: ProcessId, at: Micros) -> &Library {
+        &self.libraries[self.processes[process].library_at(at)]
     }
 
     /// Whether these are a node and a client with no reply timeout. TCP delivers what they sent in a partition after it.
     pub fn outlasts_partitions(&self, a: Party, b: Party, at: Micros) -> bool {
         let process = a.max(b).as_process().filter(|_| a.min(b).as_node().is_some());
-        process.is_some_and(|process| self.rules_of(process, at).timeout.is_none())
+        process.is_some_and(|process| self.library_of(process, at).timeout.is_none())
     }
 
     /// The name that a file uses for a party.
     pub fn party_name(&self, party: Party) -> String {
-        match (party.as_process(), party) {
-            (Some(process), _) => self.processes[process].name.clone(),
-            (_, Party::SENTINEL) => "sentinel".into(),
-            (_, Party::DB) => "db".into(),
-            _ => format!("r{}", party.0 + 1),
+        match party {
+            Party::Node(node) => format!("r{}", node.index() + 1),
+            Party::Detector => "sentinel".into(),
+            Party::Database => "db".into(),
+            Party::Process(process) => self.processes[process].name.clone(),
         }
     }
 
     /// The parties that a name stands for. A client with a `count` stands for all its processes.
     fn resolve(&self, scenario: &Scenario, name: &str) -> Result<Vec<Party>, Cause> {
-        let processes = self.processes.iter().enumerate().filter(|(_, process)| {
+        let processes = self.processes.iter_enumerated().filter(|(_, process)| {
             process.name == name || scenario.clients[process.client].name.as_deref() == Some(name)
         });
-        let mut found: Vec<Party> = processes.map(|(index, _)| Party::process(index)).collect();
+        let mut found: Vec<Party> = processes.map(|(id, _)| Party::Process(id)).collect();
         if found.is_empty() {
             let mut servers = self.parties().skip(self.processes.len());
             found.extend(servers.find(|&party| self.party_name(party).eq_ignore_ascii_case(name)));
@@ -166,19 +158,21 @@ impl Plan {
     }
 
     fn resolve_all(&self, scenario: &Scenario, names: &[String]) -> Result<Vec<Party>, Cause> {
-        let mut is_named = vec![false; self.party_count()];
+        let mut parties = BTreeSet::new();
         for name in names {
-            self.resolve(scenario, name)?.iter().for_each(|party| is_named[party.index()] = true);
+            parties.extend(self.resolve(scenario, name)?);
         }
-        Ok((0..is_named.len() as u16).map(Party).filter(|party| is_named[party.index()]).collect())
+        Ok(parties.into_iter().collect())
     }
 
     /// Where a run with no `duration` stops at the latest: as if every job waited for every other job on
     /// its key, for every fault and for every key left behind, and then [`Plan::GRACE`].
     pub fn horizon(&self) -> Micros {
-        let lease = self.rules.iter().filter_map(|rules| rules.lease).max().unwrap_or(0);
-        let gaps =
-            self.rules.iter().map(|rules| if let Retry::Every(gap) = rules.retry { gap.high } else { 0 });
+        let lease = self.libraries.iter().filter_map(|library| library.lease).max().unwrap_or(0);
+        let gaps = self
+            .libraries
+            .iter()
+            .map(|library| if let Retry::Every(gap) = library.retry { gap.high } else { 0 });
         let gap = gaps.max().unwrap_or(0);
         let turn = |job: &Job| {
             let steps =
@@ -188,9 +182,9 @@ impl Plan {
         };
         let turns: Vec<Micros> = self.jobs.iter().map(turn).collect();
         let mut queues = vec![0 as Micros; self.lock_keys];
-        for thread in &self.threads {
-            let queue = &mut queues[thread.key.index()];
-            *queue = (*queue + turns[self.processes[thread.process].client]).min(LONGEST);
+        for hold in &self.holds {
+            let queue = &mut queues[hold.key.index()];
+            *queue = (*queue + turns[self.processes[hold.process].client]).min(LONGEST);
         }
         let starts = self.jobs.iter().map(|job| job.start.high);
         let latest = starts.chain(self.faults.iter().map(PlannedFault::latest_start)).max();

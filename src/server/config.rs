@@ -1,6 +1,7 @@
 //! The lock's store: how many nodes there are and how they work together.
 
-use crate::scenario::*;
+use crate::scenario::{Duration, MS, Micros, Persistence, Recipe, Redis, SECOND, Span, Topology};
+use crate::trace::{Ids, NodeId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Servers {
@@ -8,7 +9,7 @@ pub struct Servers {
     /// etcd or ZooKeeper: a write is safe once it is acknowledged.
     pub consensus: bool,
     /// The recipe of the first client that locks, to name the store in messages.
-    pub(super) recipe: Recipe,
+    pub recipe: Recipe,
     pub nodes: usize,
     pub replication_lag: Span,
     pub down_after: Micros,
@@ -28,51 +29,13 @@ pub struct Varying {
 impl Servers {
     pub const ELECTION: Micros = 300 * MS;
 
-    pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
-        let redis = &scenario.redis;
-        let mut rows = scenario.clients.iter().map(|client| recipes::row(&client.lock.over(&scenario.lock)));
-        let row = rows.find(|row| row.store != Store::None).unwrap_or_else(|| recipes::row(&scenario.lock));
-        let consensus = row.store == Store::Consensus;
-        let topology = match redis.topology.unwrap_or(Topology::Single) {
-            Topology::Independent if consensus => {
-                return Err(Cause::NotRedis(row.recipe).at(Section::Redis, "topology"));
-            }
-            // A consensus store always has members to fail over to.
-            Topology::Single if consensus => Topology::Sentinel,
-            topology => topology,
-        };
-        let (nodes, key) = match topology {
-            Topology::Single => (1, "topology"),
-            Topology::Independent => (redis.nodes.unwrap_or(5), "nodes"),
-            Topology::Sentinel | Topology::Cluster => (redis.replicas.unwrap_or(2) + 1, "replicas"),
-        };
-        match nodes {
-            0 => return Err(Cause::MustBePositive.at(Section::Redis, key)),
-            _ if nodes > Limit::Nodes.most() => {
-                return Err(Cause::Limit(Limit::Nodes).at(Section::Redis, key));
-            }
-            _ => {}
-        }
-        let default_down_after = match topology {
-            _ if consensus => SECOND,
-            Topology::Cluster => 15 * SECOND,
-            _ => 30 * SECOND,
-        };
-        Ok(Servers {
-            topology,
-            consensus,
-            recipe: row.recipe,
-            nodes: nodes as usize,
-            replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
-            down_after: redis.down_after.map_or(default_down_after, |after| after.0),
-            persistence: if consensus {
-                Persistence::Always
-            } else {
-                redis.persistence.unwrap_or(Persistence::None)
-            },
-            min_replicas: redis.min_replicas.filter(|_| !consensus).unwrap_or(0),
-            max_lag: redis.max_lag.map_or(10 * SECOND, |lag| lag.0),
-        })
+    pub fn node_ids(&self) -> Ids<NodeId> {
+        Ids::up_to(self.nodes)
+    }
+
+    /// The nodes whose copy of a key counts: the primary, or every independent node.
+    pub fn serving(&self, primary: NodeId) -> Ids<NodeId> {
+        Ids { first: primary, count: self.voters() }
     }
 
     pub fn is_replicated(&self) -> bool {

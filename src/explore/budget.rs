@@ -4,21 +4,23 @@ use std::cell::Cell;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use crate::analysis::{Measures, Recorder, Run, metered, traced};
-use crate::scenario::{Plan, Scenario};
+use crate::analysis::{Measures, Run, metered, traced};
+use crate::plan::Plan;
+use crate::scenario::Scenario;
 use crate::sim::Sim;
+use crate::trace::Sink;
 
 /// About a millisecond of work.
 const SLICE: u64 = 8_000;
 
 #[derive(Default)]
-pub struct Pace {
+pub struct Budget {
     spent: Cell<u64>,
     /// How many parts of the work are done, and of how many.
     pub progress: Cell<(usize, usize)>,
 }
 
-impl Pace {
+impl Budget {
     async fn spend(&self, events: u64) {
         self.spent.set(self.spent.get() + events);
         std::future::poll_fn(|_| {
@@ -32,7 +34,7 @@ impl Pace {
         .await;
     }
 
-    async fn play<'p>(&self, plan: &Plan, mut sim: Sim<'p, Recorder<'p>>) -> Recorder<'p> {
+    async fn play<S: Sink>(&self, plan: &Plan, mut sim: Sim<'_, S>) -> S {
         // Setting a run up costs about as much as this many events.
         self.spend(100 + 4 * (plan.threads.len() + plan.faults.len()) as u64).await;
         loop {
@@ -63,7 +65,7 @@ impl Pace {
 
     /// The same with its trace and findings.
     pub async fn run(&self, plan: Plan) -> Run {
-        let trace = self.play(&plan, traced(&plan).stretching()).await.into_trace();
+        let trace = self.play(&plan, traced(&plan).stretching()).await;
         self.spend(trace.events.len() as u64).await;
         Run::of(plan, trace)
     }

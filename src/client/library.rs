@@ -1,16 +1,17 @@
 //! Everything that the lock's mechanisms need to know about a library and its settings.
 
-use super::*;
 use crate::redis::Layout;
+use crate::scenario::*;
+use crate::server::Servers;
 
 /// One recipe's row with the file's settings applied. Mechanisms read these and never a recipe's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rules {
+pub struct Library {
     /// For labels only.
     pub recipe: Recipe,
     /// For labels only. Set for libraries whose behaviour depends on it.
     pub version: Option<Version>,
-    pub store: Store,
+    pub backend: Backend,
     pub acquire: Acquire,
     pub owner: Owner,
     /// Threads of one process queue on a local lock before any of them asks Redis.
@@ -101,7 +102,7 @@ pub struct Backoff {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Store {
+pub enum Backend {
     Redis,
     /// Sessions, a queue of waiters, and state that survives a failover.
     Consensus,
@@ -156,9 +157,13 @@ pub enum RenewTimer {
     Shared,
 }
 
-impl Rules {
+impl Library {
     /// Under this, a third of the lease is less than Redis's millisecond.
     pub const SHORTEST_LEASE: Micros = 3 * MS;
+
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
 
     pub fn layout(&self) -> Layout {
         match self.acquire {
@@ -205,8 +210,8 @@ impl Rules {
     }
 
     /// Without what has no effect on these servers.
-    pub fn on(self, servers: &Servers) -> Rules {
-        Rules {
+    pub fn on(self, servers: &Servers) -> Library {
+        Library {
             sync: self.sync && servers.has_replicas(),
             pins_resends: self.pins_resends && servers.topology == Topology::Cluster,
             ..self
@@ -214,14 +219,14 @@ impl Rules {
     }
 
     /// The error names the key at fault.
-    pub fn new(settings: &LockSettings) -> Result<Rules, (Cause, &'static str)> {
+    pub fn new(settings: &LockSettings) -> Result<Library, (Cause, &'static str)> {
         let row = super::recipes::row(settings);
         // The row replaces a lease of 0 if the library takes that to mean "use the watchdog".
         let zero_means_watchdog = settings.lease == Some(Lease(Some(0))) && row.lease != Some(0);
         let watchdog = zero_means_watchdog || settings.watchdog.unwrap_or(row.watchdog);
         let is_own_release = settings.release.is_none_or(|it| it == row.release)
             && settings.quorum.is_none_or(|it| Some(it) == row.quorum);
-        let rules = Rules {
+        let library = Library {
             owner: settings.owner.unwrap_or(row.owner),
             token: settings.token.unwrap_or(row.token),
             wait: settings.wait.map_or(row.wait, |wait| wait.0),
@@ -239,22 +244,22 @@ impl Rules {
             on_renew_error: settings.on_renew_error.unwrap_or(row.on_renew_error),
             on_loss: settings.on_loss.unwrap_or(row.on_loss),
             release: settings.release.unwrap_or(row.release),
-            sync: settings.sync.unwrap_or(row.sync) && row.store == Store::Redis,
+            sync: settings.sync.unwrap_or(row.sync) && row.backend() == Backend::Redis,
             timeout: settings.timeout.map_or(row.timeout, |timeout| timeout.0),
             holder_timeout: settings.timeout.map_or(row.holder_timeout, |timeout| timeout.0),
             release_order: if is_own_release { row.release_order } else { ReleaseOrder::Together },
             resends: settings.resends.map_or(row.resends, |resends| resends.min(u8::MAX.into()) as u8),
             ..row
         };
-        Limit::Resends.admit(rules.resends.into()).map_err(|cause| (cause, "resends"))?;
-        let takes_zero = rules.version.is_some() && rules.lease == Some(0);
-        match rules.lease {
-            None if !rules.lease_optional => Err((Cause::NeedsLease(rules.recipe), "lease")),
+        Limit::Resends.admit(library.resends.into()).map_err(|cause| (cause, "resends"))?;
+        let takes_zero = library.version.is_some() && library.lease == Some(0);
+        match library.lease {
+            None if !library.lease_optional => Err((Cause::NeedsLease(library.recipe), "lease")),
             Some(..Self::SHORTEST_LEASE) if !takes_zero => Err((Cause::LeaseTooShort, "lease")),
-            _ if rules.watchdog && rules.renew_every == 0 => Err((Cause::MustBePositive, "renew_every")),
-            _ if rules.tries == Some(0) => Err((Cause::MustBePositive, "tries")),
-            _ if rules.timeout == Some(0) => Err((Cause::MustBePositive, "timeout")),
-            _ => Ok(rules),
+            _ if library.watchdog && library.renew_every == 0 => Err((Cause::MustBePositive, "renew_every")),
+            _ if library.tries == Some(0) => Err((Cause::MustBePositive, "tries")),
+            _ if library.timeout == Some(0) => Err((Cause::MustBePositive, "timeout")),
+            _ => Ok(library),
         }
     }
 }

@@ -1,7 +1,13 @@
 //! Checks each `[[fault]]` against its kind, and resolves its names.
 
+use super::Plan;
 use crate::redis::Command;
-use crate::scenario::*;
+use crate::scenario::{
+    Anchor, Cause, Duration, Error, Fault, FaultKind, Field, Limit, MS, Micros, Offset, Scenario, Section,
+    Share, Span, Table, Topology,
+};
+use crate::server::Servers;
+use crate::trace::{NodeId, Party};
 
 #[derive(Clone, Debug)]
 pub enum Onset {
@@ -21,7 +27,7 @@ pub struct PlannedFault {
     pub lasts: Option<Span>,
     /// The other side of a partition or delay. `None` is everyone else but the database.
     pub from: Option<Vec<Party>>,
-    pub to: Option<usize>,
+    pub to: Option<NodeId>,
     pub by: Offset,
     pub share: Share,
     pub period: Micros,
@@ -56,7 +62,7 @@ impl PlannedFault {
         let is_near = |party| self.on.binary_search(&party).is_ok();
         let is_far = |party| match &self.from {
             Some(from) => from.binary_search(&party).is_ok(),
-            None => party != Party::DB && !is_near(party),
+            None => party != Party::Database && !is_near(party),
         };
         (is_near(a) && is_far(b)) || (is_near(b) && is_far(a))
     }
@@ -73,7 +79,7 @@ impl Plan {
                 .plan_fault(scenario, fault)
                 .map_err(|(cause, key)| cause.at(Section::Fault(index), key))?;
             let earlier =
-                &mut twins[planned.on.first().map_or(0, |party| party.index())][planned.kind as usize];
+                &mut twins[planned.on.first().map_or(0, |party| party.number())][planned.kind as usize];
             planned.twin = std::mem::replace(earlier, *earlier + 1);
             self.faults.push(planned);
         }
@@ -177,9 +183,9 @@ impl Plan {
 /// Whether a fault of this kind can name the party in its `on`.
 pub fn can_hit(kind: FaultKind, party: Party) -> bool {
     match party {
-        Party::DB => kind.hits_links(),
-        Party::SENTINEL => kind.hits_links() || matches!(kind, FaultKind::Pause | FaultKind::Crash),
-        _ if party.as_node().is_some() => kind.hits_nodes(),
-        _ => kind.hits_clients(),
+        Party::Database => kind.hits_links(),
+        Party::Detector => kind.hits_links() || matches!(kind, FaultKind::Pause | FaultKind::Crash),
+        Party::Node(_) => kind.hits_nodes(),
+        Party::Process(_) => kind.hits_clients(),
     }
 }

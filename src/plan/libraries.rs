@@ -1,0 +1,84 @@
+//! Which library each process uses when, from `[lock]`, its client's own settings and `[[change]]` tables.
+
+use super::{Plan, Process};
+use crate::client::{Backend, Library};
+use crate::scenario::{Cause, Change, Error, Field, Limit, LockSettings, Place, Scenario, Section};
+use crate::trace::{LibraryId, Party};
+
+impl Change {
+    /// Whether the change applies to a process.
+    pub fn reaches(&self, process: &Process, scenario: &Scenario) -> bool {
+        let client = scenario.clients[process.client].name.as_ref();
+        self.on
+            .as_ref()
+            .is_none_or(|names| names.iter().any(|name| *name == process.name || Some(name) == client))
+    }
+}
+
+impl Plan {
+    pub(super) fn add_libraries(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        Limit::Changes.admit(scenario.changes.len())?;
+        let mut changes = Vec::new();
+        for (index, change) in scenario.changes.iter().enumerate() {
+            let section = Section::Change(index);
+            let at = change.at.ok_or_else(|| Cause::Missing.at(section, "at"))?.span;
+            if at.is_range() {
+                return Err(Cause::RangeNotAllowed.at(section, "at"));
+            }
+            let on = change.on.as_ref().map(|on| self.resolve_all(scenario, on)).transpose();
+            let on = on.map_err(|cause| cause.at(section, "on"))?;
+            if let Some(&server) = on.iter().flatten().find(|party| party.as_process().is_none()) {
+                return Err(Cause::NotAClient(self.party_name(server)).at(section, "on"));
+            }
+            changes.push((at.low, index, on));
+        }
+        changes.sort_by_key(|change| change.0);
+        for process in self.processes.indices() {
+            let client = self.processes[process].client;
+            let mut settings = scenario.clients[client].lock.over(&scenario.lock);
+            let mut layers = vec![Section::Lock, Section::ClientLock(client)];
+            let mut timeline = vec![(0, self.intern_library(scenario, &settings, &layers)?)];
+            for (at, index, on) in &changes {
+                if on.as_ref().is_none_or(|on| on.binary_search(&Party::Process(process)).is_ok()) {
+                    settings = scenario.changes[*index].lock.over(&settings);
+                    layers.push(Section::ChangeLock(*index));
+                    timeline.push((*at, self.intern_library(scenario, &settings, &layers)?));
+                }
+            }
+            self.processes[process].libraries = timeline;
+        }
+        Ok(())
+    }
+
+    /// An error points at the last of `layers` that sets the key at fault, or else at another client that does.
+    fn intern_library(
+        &mut self,
+        scenario: &Scenario,
+        settings: &LockSettings,
+        layers: &[Section],
+    ) -> Result<LibraryId, Error> {
+        let blame = |(cause, key): (Cause, &'static str)| {
+            let mut suspects =
+                layers.iter().rev().copied().chain((0..scenario.clients.len()).map(Section::ClientLock));
+            let sets_it =
+                |&section: &Section| scenario.field(Place { section, key }).is_some_and(Field::is_set);
+            cause.at(suspects.find(sets_it).unwrap_or(Section::Lock), key)
+        };
+        let library = Library::new(settings).map_err(blame)?.on(&self.servers);
+        if library.backend() != Backend::None
+            && (library.backend() == Backend::Consensus) != self.servers.consensus
+        {
+            let other_store = if self.servers.consensus { self.servers.recipe } else { library.recipe };
+            return Err(blame((Cause::NotRedis(other_store), "recipe")));
+        }
+        if library.backend() == Backend::Redis && library.quorum.is_none() && self.servers.voters() > 1 {
+            return Err(Cause::NeedsQuorumRecipe(library.recipe).at(Section::Redis, "topology"));
+        }
+        let known = self
+            .libraries
+            .rposition(|other| *other == library)
+            .unwrap_or_else(|| self.libraries.push(library));
+        Limit::Settings.admit(self.libraries.len())?;
+        Ok(known)
+    }
+}

@@ -1,0 +1,56 @@
+//! Checks `[redis]` against the clients' recipes, and fills in its defaults.
+
+use crate::client::Backend;
+use crate::client::recipes;
+use crate::scenario::{Cause, Error, Limit, MS, Persistence, SECOND, Scenario, Section, Span, Topology};
+use crate::server::Servers;
+
+impl Servers {
+    pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
+        let redis = &scenario.redis;
+        let mut rows = scenario.clients.iter().map(|client| recipes::row(&client.lock.over(&scenario.lock)));
+        let row =
+            rows.find(|row| row.backend() != Backend::None).unwrap_or_else(|| recipes::row(&scenario.lock));
+        let consensus = row.backend() == Backend::Consensus;
+        let topology = match redis.topology.unwrap_or(Topology::Single) {
+            Topology::Independent if consensus => {
+                return Err(Cause::NotRedis(row.recipe).at(Section::Redis, "topology"));
+            }
+            // A consensus store always has members to fail over to.
+            Topology::Single if consensus => Topology::Sentinel,
+            topology => topology,
+        };
+        let (nodes, key) = match topology {
+            Topology::Single => (1, "topology"),
+            Topology::Independent => (redis.nodes.unwrap_or(5), "nodes"),
+            Topology::Sentinel | Topology::Cluster => (redis.replicas.unwrap_or(2) + 1, "replicas"),
+        };
+        match nodes {
+            0 => return Err(Cause::MustBePositive.at(Section::Redis, key)),
+            _ if nodes > Limit::Nodes.most() => {
+                return Err(Cause::Limit(Limit::Nodes).at(Section::Redis, key));
+            }
+            _ => {}
+        }
+        let default_down_after = match topology {
+            _ if consensus => SECOND,
+            Topology::Cluster => 15 * SECOND,
+            _ => 30 * SECOND,
+        };
+        Ok(Servers {
+            topology,
+            consensus,
+            recipe: row.recipe,
+            nodes: nodes as usize,
+            replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
+            down_after: redis.down_after.map_or(default_down_after, |after| after.0),
+            persistence: if consensus {
+                Persistence::Always
+            } else {
+                redis.persistence.unwrap_or(Persistence::None)
+            },
+            min_replicas: redis.min_replicas.filter(|_| !consensus).unwrap_or(0),
+            max_lag: redis.max_lag.map_or(10 * SECOND, |lag| lag.0),
+        })
+    }
+}

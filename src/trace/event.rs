@@ -1,0 +1,150 @@
+//! What happens to jobs, holds, keys and servers.
+
+use super::{FaultId, HoldId, LibraryId, NodeId, Party, ProcessId, ThreadId};
+use crate::redis::{Atom, Key, Word};
+use crate::scenario::{Action, Limit, Micros};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Job(ThreadId, JobEvent),
+    Hold(HoldId, HoldEvent),
+    Frozen {
+        process: ProcessId,
+        frozen: bool,
+    },
+    /// A lock key's owner or expiry changed on one node.
+    Key {
+        node: NodeId,
+        key: Key,
+        lock: Option<Stored>,
+        by: ChangedBy,
+    },
+    /// The node is the primary from now on.
+    Promoted {
+        node: NodeId,
+    },
+    /// A replaced primary stopped taking writes.
+    Demoted {
+        node: NodeId,
+    },
+    /// `on` is `None` for a fault between two sides.
+    FaultBegan {
+        fault: FaultId,
+        on: Option<Party>,
+    },
+    FaultEnded {
+        fault: FaultId,
+        on: Option<Party>,
+    },
+    RunEnded {
+        unfinished: u32,
+        cut_short: Option<Limit>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobEvent {
+    Began,
+    /// It also ends whatever the thread holds, or is waiting for.
+    Ended(Ending),
+    StepDone(Action),
+    /// The database did not answer a read in time, so the job does no more work.
+    ReadFailed,
+    /// At the database. `job` tells one job of the thread from the next.
+    Read {
+        job: u32,
+        version: u32,
+    },
+    /// At the database. `read` is the version that the job read, if it did.
+    Write {
+        job: u32,
+        read: Option<u32>,
+        /// 0 if the lock gave none.
+        token: u32,
+        accepted: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HoldEvent {
+    LockCalled {
+        owner: Word,
+        library: LibraryId,
+    },
+    /// `ends_hold` is false for the inner unlock of a thread that re-entered.
+    UnlockCalled {
+        ends_hold: bool,
+    },
+    Returned(CallResult),
+    Renewal(Renewal),
+    /// A renewal fell due while the process was frozen or stalled.
+    RenewalBlocked,
+    /// At the end of the run, a watchdog still renews this owner's key.
+    StillRenewing(Word),
+}
+
+/// How a lock, check or unlock call returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallResult {
+    Acquired {
+        token: i64,
+    },
+    /// The wait or the tries ran out.
+    GaveUp,
+    /// The lock call ended in an error.
+    Failed,
+    /// `None` if the store could not say.
+    Checked {
+        held: Option<bool>,
+    },
+    /// `None` if the store could not say.
+    Unlocked {
+        was_ours: Option<bool>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Renewal {
+    Renewed,
+    /// The key was gone or someone else's.
+    Refused,
+    /// No answer or an error. The watchdog tries again.
+    Failed,
+    /// No answer or an error, and the watchdog stops for good.
+    GaveUp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    Finished,
+    LockFailed,
+    /// A read timed out, and the job skipped the rest of its work.
+    ReadFailed,
+    /// A `check` or a renewal found the lock lost.
+    Aborted,
+    Interrupted,
+    Crashed,
+}
+
+/// A lock key as a node holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stored {
+    pub owner: Atom,
+    /// The first instant at which the key is gone.
+    pub expires: Option<Micros>,
+}
+
+/// Who or what changed a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangedBy {
+    Hold(HoldId),
+    Expiry,
+    Eviction,
+    Operator,
+    Restart,
+    ClockJump,
+    /// The stream from the primary, or a full copy of it.
+    Replication,
+    /// A consensus store passed the lock on, or restarted its session.
+    Store,
+}
