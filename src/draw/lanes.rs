@@ -200,7 +200,12 @@ fn client_groups(subject: &Subject) -> Vec<Vec<Lane>> {
 
     let lane = |holds: Vec<HoldId>, title: String, note: Option<String>| {
         let process = &plan.processes[plan.holds[holds[0]].process];
-        let notes = note.into_iter().chain([lang.library(&plan.libraries[process.library_at(0)])]).collect();
+        let library = &plan.libraries[process.library_at(0)];
+        let is_common = holds.iter().all(|&hold| {
+            let other = plan.library_of(plan.holds[hold].process, 0);
+            other.recipe == library.recipe && other.version == library.version
+        });
+        let notes = note.into_iter().chain(is_common.then(|| lang.library(library))).collect();
         let colour = subject.palette.holder(plan, holds[0]);
         Lane::new(Content::Holds(holds), Some(Item::Client(process.client)), title, notes, colour)
     };

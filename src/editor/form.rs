@@ -2,7 +2,7 @@
 
 use super::Editor;
 use super::edits::{ENDS, job_end};
-use crate::client::{Backend, Library};
+use crate::client::Library;
 use crate::draw::Item;
 use crate::plan::{Plan, PlannedFault, can_hit};
 use crate::scenario::*;
@@ -254,16 +254,16 @@ impl Editor {
     /// The settings that every client shares.
     pub fn lock_panel(&self, lang: Lang) -> Panel {
         let form = Form { scenario: &self.scenario, plan: &self.run.plan, lang };
-        let library = &form.plan.libraries[0];
-        let mut rows = form
-            .rows(Section::Lock, if library.backend() == Backend::None { "recipe" } else { MAIN_LOCK_KEYS });
+        let is_lockless = form.plan.locking_libraries().next().is_none();
+        let mut rows = form.rows(Section::Lock, if is_lockless { "recipe" } else { MAIN_LOCK_KEYS });
         rows.retain(|row| row.place.key != "version" || !row.default.is_empty());
         let mut topology = form.topology_rows();
         rows.extend(topology.extract_if(.., |row| row.place.key == "topology"));
         rows.extend(form.rows(Section::Resource, "guard"));
         let mut more = form.rows(Section::Lock, OTHER_LOCK_KEYS);
+        let mut quorums = form.plan.locking_libraries().filter(|library| library.quorum.is_some()).peekable();
         let lacks_token =
-            form.plan.guard.needs_token() && library.quorum.is_some() && form.plan.servers.voters() > 1;
+            form.plan.guard.needs_token() && quorums.peek().is_some() && form.plan.servers.voters() > 1;
         rows.extend(
             more.extract_if(.., |row| !row.value.is_empty() || (lacks_token && row.place.key == "token")),
         );
@@ -275,7 +275,7 @@ impl Editor {
             ]
             .concat(),
         );
-        let note = (lacks_token && library.token == TokenSource::Store)
+        let note = (lacks_token && quorums.any(|library| library.token == TokenSource::Store))
             .then(|| lang.of(words::NO_SOUND_TOKEN).into());
         Panel { title: lang.of(words::LOCK).into(), rows, more, note, can_delete: false }
     }

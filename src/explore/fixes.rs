@@ -70,14 +70,26 @@ fn position(steps: &[Step], action: Action) -> Option<usize> {
     steps.iter().position(|step| step.action == action)
 }
 
+/// Gives a watchdog to each client that has one in the plan.
+fn keep_watchdogs(scenario: &mut Scenario, plan: &Plan) {
+    if plan.lockers().all(|(_, library)| library.watchdog) {
+        scenario.lock.watchdog = Some(true);
+        return;
+    }
+    for (process, _) in plan.lockers().filter(|(_, library)| library.watchdog) {
+        scenario.clients[process.client].lock.watchdog = Some(true);
+    }
+}
+
 impl Fix {
     /// Leaves the scenario as it is where the fix does not apply, or is already in place.
     fn apply(self, scenario: &mut Scenario, plan: &Plan) {
         let any = |test: fn(&Library) -> bool| {
             plan.libraries.iter().any(|library| library.backend() == Backend::Redis && test(library))
         };
+        let locks = plan.locking_libraries().next().is_some();
         match self {
-            Fix::Lease(lease) if plan.libraries.iter().all(|library| library.backend() != Backend::None) => {
+            Fix::Lease(lease) if locks => {
                 scenario.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease))));
             }
             Fix::ShorterPause(most) => {
@@ -131,17 +143,15 @@ impl Fix {
             Fix::SyncedDisk => scenario.redis.persistence = Some(Persistence::Always),
             Fix::Redlock if plan.servers.voters() == 1 && any(|_| true) => {
                 *scenario = with_recipe(scenario, Recipe::Redlock, plan);
-                scenario.lock.watchdog = plan.libraries[0].watchdog.then_some(true);
+                keep_watchdogs(scenario, plan);
             }
-            Fix::CheckBeforeWrite if plan.libraries[0].backend() != Backend::None => {
-                edit_steps(scenario, |steps| {
-                    if let Some(write) =
-                        position(steps, Action::Write).filter(|_| position(steps, Action::Check).is_none())
-                    {
-                        steps.insert(write, Step::of(Action::Check));
-                    }
-                })
-            }
+            Fix::CheckBeforeWrite if locks => edit_steps(scenario, |steps| {
+                if let Some(write) =
+                    position(steps, Action::Write).filter(|_| position(steps, Action::Check).is_none())
+                {
+                    steps.insert(write, Step::of(Action::Check));
+                }
+            }),
             Fix::Guard(guard)
                 if guard != plan.guard
                     && (guard != Guard::UniqueKey || plan.resource == ResourceKind::Once) =>
@@ -159,7 +169,7 @@ impl Fix {
 /// The fixes that apply, those that answer the cause first.
 pub async fn cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
     let (plan, findings) = (&run.plan, &run.findings);
-    let lease = if plan.libraries.iter().any(|library| library.lease.is_none()) {
+    let lease = if plan.locking_libraries().any(|library| library.lease.is_none()) {
         lease_of(plan)
     } else {
         (2 * lease_of(plan)).min(LONGEST)
@@ -237,15 +247,10 @@ pub async fn stress(card: &Card, budget: &Budget) -> bool {
     let fails = |measures: Measures| !card.helps(&measures) && measures.verdict() <= Verdict::LockLost;
     let mut longest: Vec<FaultId> = fixed.faults.indices().collect();
     longest.sort_by_key(|&fault| -fixed.faults[fault].lasts.map_or(LONGEST, |lasts| lasts.high));
+    let first_locker = fixed.first_locking_client();
     for stretch in [1, 2, 4] {
         let mut plan = fixed.clone();
-        for length in plan
-            .jobs
-            .iter_mut()
-            .take(1)
-            .flat_map(|job| &mut job.steps)
-            .filter_map(|step| step.length.as_mut())
-        {
+        for length in plan.jobs[first_locker].steps.iter_mut().filter_map(|step| step.length.as_mut()) {
             *length =
                 Span::between((length.low * stretch).min(LONGEST), (length.high * stretch).min(LONGEST));
         }

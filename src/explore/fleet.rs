@@ -3,17 +3,19 @@
 //! Long pauses are too rare to meet by chance. So each length is simulated as if it did fall inside a
 //! hold, and the result is weighted by how often that happens.
 
+use std::collections::BTreeMap;
+
 use super::probe::{at, least, move_fault};
 use super::{Budget, Proportion};
-use crate::client::Backend;
 use crate::plan::Plan;
 use crate::scenario::time::{DAY, LONGEST, MINUTE};
 use crate::scenario::*;
-use crate::trace::FaultId;
+use crate::trace::{FaultId, ProcessId};
 
 const YEAR: Micros = 365 * DAY;
 const SAMPLES: u64 = 200;
-/// A trial's only fault.
+/// A trial's first process, and its only fault.
+const HOLDER: ProcessId = ProcessId::FIRST;
 const PAUSE: FaultId = FaultId::from_raw_unchecked(0);
 /// More rivals than this try as often between them.
 const SIMULATED_RIVALS: u64 = 8;
@@ -38,7 +40,8 @@ pub fn profile(source: PauseSource) -> Vec<Bucket> {
 
 /// `[fleet]` with its gaps filled from the scenario and from the G1 profile.
 pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
-    let (given, job) = (&scenario.fleet, &plan.jobs[0]);
+    let given = &scenario.fleet;
+    let job = &plan.jobs[plan.first_locking_client()];
     let work = job
         .steps
         .iter()
@@ -71,11 +74,17 @@ pub struct Outlook {
     pub lease: Option<Micros>,
 }
 
-/// One holder with the scenario's own lock settings, one pause in its hold, and rivals that come at random.
-fn trial(scenario: &Scenario, fleet: &Fleet, pause: Micros, lease: Option<Micros>) -> Option<Plan> {
+/// One holder with one client's lock settings, one pause in its hold, and rivals that come at random.
+fn trial(
+    scenario: &Scenario,
+    client: usize,
+    fleet: &Fleet,
+    pause: Micros,
+    lease: Option<Micros>,
+) -> Option<Plan> {
     let (hold, every, rivals) = (fleet.hold?.0, fleet.every?.0.max(MS), fleet.rivals?);
-    let (first, simulated) = (&scenario.clients[0], rivals.min(SIMULATED_RIVALS));
-    let mut lock = first.lock.over(&scenario.lock);
+    let simulated = rivals.min(SIMULATED_RIVALS);
+    let mut lock = scenario.clients[client].lock.over(&scenario.lock);
     lock.lease = lease.map(|lease| Lease(Some(lease))).or(lock.lease);
     let client =
         |name: &str| Client { name: Some(name.into()), work: Some(Span::exactly(hold)), ..Client::default() };
@@ -108,9 +117,9 @@ fn trial(scenario: &Scenario, fleet: &Fleet, pause: Micros, lease: Option<Micros
 /// Whether the lock outlives the pause at the start of a hold, at its first renewal, and at its end.
 async fn survives(plan: Option<Plan>, hold: Micros, budget: &Budget) -> bool {
     let Some(mut plan) = plan else { return false };
-    let granted =
-        2 * plan.latency.low + if plan.libraries[0].sync { 2 * plan.servers.replication_lag.low } else { 0 };
-    for start in [1, plan.libraries[0].renew_every.min(hold), hold] {
+    let library = *plan.library_of(HOLDER, 0);
+    let granted = 2 * plan.latency.low + if library.sync { 2 * plan.servers.replication_lag.low } else { 0 };
+    for start in [1, library.renew_every.min(hold), hold] {
         move_fault(&mut plan, PAUSE, at(granted + start), None);
         if budget.measure(&plan, plan.seed).await.stale > 0 {
             return false;
@@ -119,8 +128,33 @@ async fn survives(plan: Option<Plan>, hold: Micros, budget: &Budget) -> bool {
     true
 }
 
+/// Where clients lock differently, the odds are those of the settings that fare worst, and the lease is enough for all.
 pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Outlook> {
     let fleet = assumptions(scenario, plan);
+    let mut client_by_library = BTreeMap::new();
+    for (process, _) in plan.lockers() {
+        client_by_library.entry(process.library_at(0)).or_insert(process.client);
+    }
+    if client_by_library.is_empty() {
+        return Some(Outlook { lease: None, ..outlook_of(scenario, 0, &fleet, budget).await? });
+    }
+    let mut outlooks = Vec::new();
+    for client in client_by_library.into_values() {
+        outlooks.push(outlook_of(scenario, client, &fleet, budget).await?);
+    }
+    let worst = |odds: fn(&Outlook) -> Proportion| {
+        outlooks.iter().map(odds).max_by(|a, b| a.share.total_cmp(&b.share))
+    };
+    Some(Outlook {
+        double_holds: worst(|outlook| outlook.double_holds)?,
+        lost_locks: worst(|outlook| outlook.lost_locks)?,
+        longest_pause: outlooks.first()?.longest_pause,
+        lease: outlooks.iter().try_fold(0, |longest, outlook| Some(outlook.lease?.max(longest))),
+    })
+}
+
+/// For a fleet whose instances all lock as this client does.
+async fn outlook_of(scenario: &Scenario, client: usize, fleet: &Fleet, budget: &Budget) -> Option<Outlook> {
     let (hold, pauses) = (fleet.hold?.0, fleet.pauses.as_deref()?);
     let alone = Fleet { rivals: Some(0), ..fleet.clone() };
     // How many holds a pause meets: the share of the time in which its instance holds.
@@ -133,10 +167,10 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Optio
     };
     for (done, bucket) in pauses.iter().enumerate() {
         budget.progress.set((done, pauses.len()));
-        if survives(trial(scenario, &alone, bucket.length, None), hold, budget).await {
+        if survives(trial(scenario, client, &alone, bucket.length, None), hold, budget).await {
             continue;
         }
-        let (mut plan, mut hits) = (trial(scenario, &fleet, bucket.length, None)?, [0; 2]);
+        let (mut plan, mut hits) = (trial(scenario, client, fleet, bucket.length, None)?, [0; 2]);
         // One start from each equal part of the hold, so that no phase of the watchdog is missed.
         for sample in 0..SAMPLES {
             let start = 4 * plan.latency.high + hold * (2 * sample as Micros + 1) / (2 * SAMPLES as Micros);
@@ -155,10 +189,11 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Optio
     }
     let unit = if outlook.longest_pause + hold < 5 * SECOND { 100 * MS } else { SECOND };
     let is_enough = async |units: Micros| {
-        survives(trial(scenario, &alone, outlook.longest_pause, Some(units * unit)), hold, budget).await
+        survives(trial(scenario, client, &alone, outlook.longest_pause, Some(units * unit)), hold, budget)
+            .await
     };
     let ample = (4 * (outlook.longest_pause + hold)).min(LONGEST) / unit + 1;
-    if plan.libraries[0].backend() != Backend::None && is_enough(ample).await {
+    if is_enough(ample).await {
         outlook.lease = Some(least!(0, ample, |units| is_enough(units).await) * unit);
     }
     Some(outlook)

@@ -45,8 +45,7 @@ pub(super) fn at(time: Micros) -> Onset {
 
 /// The longest lease in use, or a usual one if there is none.
 pub(super) fn lease_of(plan: &Plan) -> Micros {
-    plan.libraries
-        .iter()
+    plan.locking_libraries()
         .filter_map(|library| library.lease)
         .max()
         .filter(|&lease| lease > 0)

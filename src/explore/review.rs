@@ -4,7 +4,7 @@ use super::Budget;
 use super::probe::lease_of;
 use crate::analysis::{Run, Why};
 use crate::client::{Backend, Library};
-use crate::plan::{Job, Plan};
+use crate::plan::{Plan, Process};
 use crate::scenario::time::LONGEST;
 use crate::scenario::*;
 
@@ -45,40 +45,42 @@ impl Check {
         ]
     };
 
-    fn passes(self, plan: &Plan) -> bool {
-        let all = |test: &dyn Fn(&Library) -> bool| {
-            plan.libraries.iter().all(|library| library.backend() == Backend::None || test(library))
-        };
-        let count = |job: &Job, action| job.steps.iter().filter(|step| step.action == action).count();
-        let work = |job: &Job| {
-            job.steps.iter().filter_map(|step| step.length).map(|length| length.high).sum::<Micros>()
-        };
+    fn is_met_by(self, process: &Process, library: &Library, plan: &Plan) -> bool {
+        let steps = &plan.jobs[process.client].steps;
+        let count = |action| steps.iter().filter(|step| step.action == action).count();
+        let work: Micros = steps.iter().filter_map(|step| step.length).map(|length| length.high).sum();
         match self {
-            Check::AtomicAcquire => all(&|library| library.recipe != Recipe::SetnxExpire),
-            Check::UniqueOwner => {
-                all(&|library| library.owner != Owner::Process || library.recipe == Recipe::Spring)
-            }
-            Check::CheckedRelease => all(&|library| library.release == Release::Compare),
-            Check::ReleaseOnEveryPath => {
-                plan.jobs.iter().all(|job| count(job, Action::Unlock) >= count(job, Action::Lock))
-            }
-            Check::KeyPerItem => plan.holds.iter_enumerated().all(|(id, hold)| hold.sibling == id),
-            Check::LeaseCoversWork => all(&|library| {
-                library.watchdog || library.lease >= plan.jobs.iter().map(|job| 3 * work(job)).max()
-            }),
-            Check::BoundedWait => all(&|library| library.wait.is_some() || library.tries.is_some()),
-            Check::NoSpinning => all(&|library| {
+            Check::GuardedData => plan.guard != Guard::None,
+            _ if library.backend() == Backend::None => true,
+            Check::AtomicAcquire => library.recipe != Recipe::SetnxExpire,
+            // Spring's threads queue on a lock of their own first.
+            Check::UniqueOwner => library.owner != Owner::Process || library.recipe == Recipe::Spring,
+            Check::CheckedRelease => library.release == Release::Compare,
+            Check::ReleaseOnEveryPath => count(Action::Unlock) >= count(Action::Lock),
+            Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
+            Check::LeaseCoversWork => library.watchdog || library.lease >= Some(3 * work),
+            Check::BoundedWait => library.wait.is_some() || library.tries.is_some(),
+            Check::NoSpinning => {
                 library.wait == Some(0)
                     || library.tries.is_some()
                     || !matches!(library.retry, Retry::Every(gap) if gap.high < 500 * MS)
-            }),
-            Check::GuardedData => plan.guard != Guard::None,
+            }
         }
     }
 
-    /// The fault to try on the first client.
-    fn provocation(self, plan: &Plan) -> (FaultKind, Anchor) {
-        let (locked, library) = (Anchor::Step(Action::Lock), &plan.libraries[0]);
+    /// The first process that fails the check, with the library that it fails under. Those that lock come first.
+    fn offender(self, plan: &Plan) -> Option<(&Process, &Library)> {
+        let uses = plan
+            .processes
+            .iter_enumerated()
+            .flat_map(|(id, process)| plan.libraries_used_by(id).map(move |library| (process, library)));
+        let failing = uses.filter(|(process, library)| !self.is_met_by(process, library, plan));
+        failing.min_by_key(|(_, library)| library.backend() == Backend::None)
+    }
+
+    /// The fault to try on the offender.
+    fn provocation(self, library: &Library) -> (FaultKind, Anchor) {
+        let locked = Anchor::Step(Action::Lock);
         match self {
             Check::AtomicAcquire => (FaultKind::Crash, Anchor::Command(Sent::Setnx)),
             Check::CheckedRelease if library.release == Release::GetDel => (
@@ -123,17 +125,19 @@ impl Check {
 
     /// Tries no fault at all, and then ever longer ones, in quarters of the lease.
     async fn demonstrate(self, scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Scenario> {
+        let (process, library) = self.offender(plan)?;
         let mut shown = Scenario { faults: Vec::new(), expect: Expect::default(), ..scenario.clone() };
         if self == Check::UniqueOwner {
-            shown.clients[0].threads = shown.clients[0].threads.max(Some(2));
+            let threads = &mut shown.clients[process.client].threads;
+            *threads = (*threads).max(Some(2));
         }
-        let (kind, anchor) = self.provocation(plan);
+        let (kind, anchor) = self.provocation(library);
         for quarters in 0..if kind == FaultKind::Pause { 24 } else { 2 } {
             let lasts = (kind == FaultKind::Pause)
                 .then(|| Span::exactly((lease_of(plan) * quarters / 4).min(LONGEST)));
             let fault = Fault {
                 kind: Some(kind),
-                on: Some(vec![plan.processes[0].name.clone()]),
+                on: Some(vec![process.name.clone()]),
                 after: Some(anchor),
                 lasts,
                 ..Fault::default()
@@ -152,7 +156,7 @@ impl Check {
 pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<Finding> {
     let mut findings = Vec::new();
     for check in Check::ALL {
-        let passes = check.passes(plan);
+        let passes = check.offender(plan).is_none();
         let demonstration = if passes { None } else { check.demonstrate(scenario, plan, budget).await };
         findings.push(Finding { check, passes, demonstration });
     }

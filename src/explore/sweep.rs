@@ -4,7 +4,7 @@ use super::Budget;
 use super::probe::{at, lease_of, move_fault};
 use crate::analysis::{Measures, Run, Verdict, busy_until};
 use crate::client::Library;
-use crate::plan::Plan;
+use crate::plan::{Plan, Process};
 use crate::scenario::time::{LONGEST, spell_duration};
 use crate::scenario::*;
 use crate::trace::FaultId;
@@ -140,6 +140,22 @@ impl Axis {
     }
 }
 
+/// What a key that `[lock]` leaves out means, if that is the same for every client that it would apply to.
+fn shared_default(place: Place, plan: &Plan, scenario: &Scenario) -> Option<String> {
+    if place.section != Section::Lock {
+        return None;
+    }
+    let inherits = |process: &Process| {
+        !scenario.clients[process.client].lock.field(place.key).is_some_and(Field::is_set)
+    };
+    let mut defaults = plan
+        .lockers()
+        .filter(|(process, _)| inherits(process))
+        .map(|(_, library)| library.as_settings().field(place.key)?.typed(None));
+    let first = defaults.next()?;
+    defaults.all(|other| other == first).then_some(first)?
+}
+
 /// What the map keeps of one run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {
@@ -193,13 +209,7 @@ impl Grid {
     pub fn position(&self, plan: &Plan, scenario: &Scenario) -> Option<(i64, i64)> {
         let value = |axis: Axis| {
             let typed = scenario.field(axis.place)?.typed(None);
-            let default = || {
-                plan.libraries[0]
-                    .as_settings()
-                    .field(axis.place.key)
-                    .filter(|_| axis.place.section == Section::Lock)?
-                    .typed(None)
-            };
+            let default = || shared_default(axis.place, plan, scenario);
             Some(Axis::new(scenario, axis.place, &typed.or_else(default)?, 1).ok()?.range.low)
         };
         Some((value(self.x)?, self.y.map_or(Some(0), value)?))

@@ -120,18 +120,27 @@ impl Plan {
         self.lock_keys = self.names.key_count();
         self.add_libraries(scenario)?;
         if self.guard.needs_token() {
-            let hashed = self.libraries[0].layout() == Layout::Hash;
-            for hold in &mut self.holds {
-                let key = self.names.key_text(hold.key);
-                let counter = if hashed {
-                    format!("redisson_lock_token:{{{key}}}")
-                } else {
-                    format!("{{{key}}}:token")
-                };
-                hold.counter = Some(self.names.key(&counter));
-            }
+            self.add_counters();
         }
         Ok(())
+    }
+
+    /// Tokens must be comparable, so all who lock a key share one counter. Redisson fixes its name, if it is among them.
+    fn add_counters(&mut self) {
+        let mut has_redisson_name = vec![false; self.lock_keys];
+        for hold in &self.holds {
+            has_redisson_name[hold.key.index()] |=
+                self.libraries_used_by(hold.process).any(|library| library.layout() == Layout::Hash);
+        }
+        for hold in &mut self.holds {
+            let key = self.names.key_text(hold.key);
+            let counter = if has_redisson_name[hold.key.index()] {
+                format!("redisson_lock_token:{{{key}}}")
+            } else {
+                format!("{{{key}}}:token")
+            };
+            hold.counter = Some(self.names.key(&counter));
+        }
     }
 
     fn add_client(

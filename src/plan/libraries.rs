@@ -3,7 +3,7 @@
 use super::{Plan, Process};
 use crate::client::{Backend, Library};
 use crate::scenario::{Cause, Change, Error, Field, Limit, LockSettings, Place, Scenario, Section};
-use crate::trace::{LibraryId, Party};
+use crate::trace::{LibraryId, Party, ProcessId};
 
 impl Change {
     /// Whether the change applies to a process.
@@ -16,6 +16,27 @@ impl Change {
 }
 
 impl Plan {
+    /// The libraries in use, without `recipe = "none"`, whose settings mean nothing.
+    pub fn locking_libraries(&self) -> impl Iterator<Item = &Library> + Clone {
+        self.libraries.iter().filter(|library| library.backend() != Backend::None)
+    }
+
+    /// Each process that starts out with a lock, and its library then.
+    pub fn lockers(&self) -> impl Iterator<Item = (&Process, &Library)> + Clone {
+        let starting = self.processes.iter().map(|process| (process, &self.libraries[process.library_at(0)]));
+        starting.filter(|(_, library)| library.backend() != Backend::None)
+    }
+
+    /// The first `[[client]]` table that locks, or else the first.
+    pub fn first_locking_client(&self) -> usize {
+        self.lockers().next().map_or(0, |(process, _)| process.client)
+    }
+
+    /// Every library that a process uses at some time.
+    pub fn libraries_used_by(&self, process: ProcessId) -> impl Iterator<Item = &Library> {
+        self.processes[process].libraries.iter().map(|&(_, library)| &self.libraries[library])
+    }
+
     pub(super) fn add_libraries(&mut self, scenario: &Scenario) -> Result<(), Error> {
         Limit::Changes.admit(scenario.changes.len())?;
         let mut changes = Vec::new();

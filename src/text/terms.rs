@@ -105,7 +105,7 @@ impl Lang {
 
     /// What the store is called.
     pub fn store(self, plan: &Plan) -> &'static str {
-        if plan.servers.consensus { self.of(recipe(plan.libraries[0].recipe)) } else { "Redis" }
+        if plan.servers.consensus { self.of(recipe(plan.servers.recipe)) } else { "Redis" }
     }
 
     /// Only a client's pause is a GC pause.

@@ -112,8 +112,15 @@ impl App {
         }
     }
 
+    /// The lease of the process that the log is for.
     fn lease(&self) -> Micros {
-        self.editor.run().plan.libraries[0].lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND)
+        let plan = &self.editor.run().plan;
+        let process = match &self.dialog {
+            Some(Dialog::Import(import)) => plan.processes.get(import.process),
+            _ => None,
+        };
+        let lease = process.and_then(|process| plan.libraries[process.library_at(0)].lease);
+        lease.filter(|&lease| lease > 0).unwrap_or(30 * SECOND)
     }
 
     fn on_log_read(&mut self, log: Result<Log, Problem>) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::App;
 use super::dom::{El, el, text};
 use super::widgets::{field, icon, prompt, select};
-use crate::client::{Backend, is_checked_against_real};
+use crate::client::is_checked_against_real;
 use crate::editor::{Action, Control, Panel, Row};
 use crate::scenario::{self, Place};
 use crate::text::page;
@@ -70,15 +70,15 @@ impl App {
             .with(toggle)
     }
 
-    /// How far the recipe's model has been proved.
+    /// How far the models of the recipes in use have been proved.
     fn fidelity(&self) -> El {
-        let library = &self.editor.run().plan.libraries[0];
-        let phrase = if is_checked_against_real(library) {
+        let plan = &self.editor.run().plan;
+        let phrase = if plan.locking_libraries().all(is_checked_against_real) {
             page::CHECKED_FOR_REAL
         } else {
             page::MODELLED_FROM_SOURCE
         };
-        self.label("p fidelity muted", phrase).only_if(library.backend() != Backend::None)
+        self.label("p fidelity muted", phrase).only_if(plan.locking_libraries().next().is_some())
     }
 
     pub fn row(&self, row: Row) -> El {

@@ -3,6 +3,7 @@
 mod causes;
 mod exports;
 mod fixes;
+mod mixed;
 mod odds;
 mod searches;
 

@@ -122,3 +122,16 @@ fn an_item_that_is_gone_cannot_be_selected() {
     editor.apply(Action::Select(Some(Item::Fault(0))));
     assert_eq!(editor.selection_panel(Lang::En), None);
 }
+
+#[test]
+fn the_lock_panel_speaks_for_every_client_that_locks() {
+    let editor = Editor::new(
+        "lock.recipe = 'redlock'
+         redis.topology = 'independent'
+         resource.guard = 'fencing'
+         client = [{ name = 'U', lock.recipe = 'none' }, { name = 'A' }]",
+    );
+    let panel = editor.lock_panel(Lang::En);
+    assert!(panel.rows.iter().any(|row| row.place.key == "lease"));
+    assert!(panel.note.is_some_and(|note| note.contains("no sound token")));
+}

@@ -1,7 +1,6 @@
 //! What each node has for each lock key, and which nodes count.
 
 use super::holders::Holder;
-use crate::client::Backend;
 use crate::plan::Plan;
 use crate::redis::{Atom, Key};
 use crate::trace::{Ids, NodeId, Stored};
@@ -18,8 +17,8 @@ pub(super) struct Copies {
 impl Copies {
     pub fn new(plan: &Plan) -> Self {
         let voters = plan.servers.voters();
-        let locking = plan.libraries.iter().filter(|library| library.backend() != Backend::None);
-        let most_needed = locking.map(|library| library.needed(voters as u32)).max().unwrap_or(1);
+        let most_needed =
+            plan.locking_libraries().map(|library| library.needed(voters as u32)).max().unwrap_or(1);
         Copies {
             stored: vec![None; plan.lock_keys * plan.servers.nodes],
             nodes: plan.servers.nodes,

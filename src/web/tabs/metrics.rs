@@ -23,11 +23,14 @@ impl App {
         self.start(
             Job::Styles,
             Box::pin(async move {
-                let (current, mut styles) = (input.run.plan.libraries[0].retry, Vec::new());
-                for retry in [
-                    if current == Retry::Notify { Retry::Every(Span::exactly(100 * MS)) } else { current },
-                    Retry::Notify,
-                ] {
+                let spinning = input
+                    .run
+                    .plan
+                    .locking_libraries()
+                    .map(|library| library.retry)
+                    .find(|&retry| retry != Retry::Notify);
+                let mut styles = Vec::new();
+                for retry in [spinning.unwrap_or(Retry::Every(Span::exactly(100 * MS))), Retry::Notify] {
                     let mut scenario = Scenario::clone(&input.scenario);
                     scenario.set_everywhere(|settings| &mut settings.retry, Some(retry));
                     styles.extend(
@@ -98,7 +101,7 @@ impl App {
                 Retry::Every(gap) => format!("{} · {}", self.say(page::SPINNING), self.lang().span(gap)),
                 Retry::Notify => self.say(page::LISTENING).into(),
             };
-            let name = if *retry == self.editor.run().plan.libraries[0].retry {
+            let name = if self.editor.run().plan.locking_libraries().any(|library| library.retry == *retry) {
                 format!("{name} ({})", self.say(page::IN_USE))
             } else {
                 name

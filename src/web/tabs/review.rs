@@ -1,5 +1,7 @@
 //! The go-live checklist, and every recipe against the same faults.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::Measures;
 use crate::client::{Backend, Library};
 use crate::editor::Action;
@@ -59,12 +61,16 @@ impl App {
         let lang = self.lang();
         let name = self.label("button link", terms::recipe(*recipe)).enabled(!self.work.is_busy(Job::Review));
         let name = name.click(move |app| app.compare_with(app.tabs.review.recipes[index].1.clone()));
-        let lease = Library::new(&scenario.clients[0].lock.over(&scenario.lock))
-            .ok()
-            .filter(|library| library.backend() != Backend::None);
-        let lease = lease
-            .map(|library| library.lease.map_or_else(|| self.say(NO_TTL).into(), |lease| lang.setting(lease)))
-            .unwrap_or_default();
+        let libraries =
+            scenario.clients.iter().filter_map(|client| Library::new(&client.lock.over(&scenario.lock)).ok());
+        let leases: BTreeSet<_> = libraries
+            .filter(|library| library.backend() != Backend::None)
+            .map(|library| library.lease)
+            .collect();
+        let spelled = leases
+            .into_iter()
+            .map(|lease| lease.map_or_else(|| self.say(NO_TTL).into(), |lease| lang.setting(lease)));
+        let lease = spelled.collect::<Vec<String>>().join(" / ");
         let does_less =
             self.tabs.review.recipes.iter().any(|other| other.2.jobs_finished > measures.jobs_finished);
         let cell = |is_harm, content: &str| text(if is_harm { "td harm" } else { "td" }, content);
