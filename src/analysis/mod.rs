@@ -30,7 +30,7 @@ use index_vec::IndexVec;
 
 use crate::plan::Plan;
 use crate::redis::Key;
-use crate::sim::Sim;
+use crate::sim::World;
 use crate::trace::{HoldId, Sink, Trace};
 
 /// Everything there is to say about one run.
@@ -88,13 +88,13 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
 }
 
 /// A run that keeps its trace.
-pub fn traced(plan: &Plan) -> Sim<'_, Trace> {
-    Sim::new(plan, plan.seed, Trace::default())
+pub fn traced(plan: &Plan) -> World<'_, Trace> {
+    World::new(plan, plan.seed, Trace::default())
 }
 
 /// A run that keeps only its measures.
-pub fn metered(plan: &Plan, seed: u64) -> Sim<'_, Meter<'_>> {
-    Sim::new(plan, seed, Meter::new(plan))
+pub fn metered(plan: &Plan, seed: u64) -> World<'_, Meter<'_>> {
+    World::new(plan, seed, Meter::new(plan))
 }
 
 /// One run's measures, keeping no trace.

@@ -69,12 +69,14 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
             );
             continue;
         };
-        if let Asked::Request(request) = exchange.asked {
-            let name = if request.is_script() {
-                format!("EVAL {}", request.script_name())
-            } else {
-                request.command().into()
-            };
+        let name = match exchange.asked {
+            Asked::Request(request) if request.is_script() => Some(format!("EVAL {}", request.script_name())),
+            Asked::Request(request) => Some(request.command().into()),
+            Asked::Session(request) => Some(request.op.word().into()),
+            // It travels with its write.
+            Asked::Wait { .. } => None,
+        };
+        if let Some(name) = name {
             arrow((exchange.sent_at, client), (handled_at, node), &name, colour, false);
         }
         if let Some(answered_at) = exchange.answered_at {

@@ -7,7 +7,7 @@ use std::task::{Context, Poll, Waker};
 use crate::analysis::{Measures, Run, metered, traced};
 use crate::plan::Plan;
 use crate::scenario::Scenario;
-use crate::sim::Sim;
+use crate::sim::World;
 use crate::trace::Sink;
 
 /// About a millisecond of work.
@@ -34,7 +34,7 @@ impl Budget {
         .await;
     }
 
-    async fn play<S: Sink>(&self, plan: &Plan, mut sim: Sim<'_, S>) -> S {
+    async fn play<S: Sink>(&self, plan: &Plan, mut sim: World<'_, S>) -> S {
         // Setting a run up costs about as much as this many events.
         self.spend(100 + 4 * (plan.threads.len() + plan.faults.len()) as u64).await;
         loop {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::monitor::Line;
 use crate::analysis::{Run, WindowKind};
-use crate::trace::{Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party};
+use crate::trace::{Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party, SessionOp};
 
 use crate::scenario::{MS, Micros};
 use crate::text::{Lang, timeline as words};
@@ -33,16 +33,24 @@ pub fn diagram(run: &Run, lang: Lang) -> String {
     // A waiter's polls all say the same, so only a change of command or of outcome is drawn.
     let mut said = vec![None; plan.holds.len() * plan.servers.nodes];
     for exchange in &run.trace.exchanges {
-        let (Some(from), Asked::Request(request)) = (client(exchange.hold), exchange.asked) else {
-            continue;
+        let Some(from) = client(exchange.hold) else { continue };
+        let name = match exchange.asked {
+            Asked::Request(request) if request.is_script() => request.script_name(),
+            Asked::Request(request) => request.command(),
+            Asked::Session(request) => request.op.word(),
+            Asked::Wait { .. } => continue,
         };
-        let gist = Some((request.op, exchange.handled.map(|it| it.1)));
+        let is_renewal = match exchange.asked {
+            Asked::Request(request) => request.script_name() == "renew",
+            Asked::Session(request) => request.op == SessionOp::KeepAlive,
+            Asked::Wait { .. } => false,
+        };
+        let gist = Some((name, exchange.handled.map(|it| it.1)));
         let is_repeat = std::mem::replace(
             &mut said[exchange.hold.index() * plan.servers.nodes + exchange.node.index()],
             gist,
         ) == gist;
-        if lines.len() <= MOST_LINES && (!is_repeat || request.script_name() == "renew") {
-            let name = if request.is_script() { request.script_name() } else { request.command() };
+        if lines.len() <= MOST_LINES && (!is_repeat || is_renewal) {
             let reply = Line::new(exchange, plan).reply.unwrap_or_else(|| lang.of(words::WIPED).into());
             lines.push((
                 exchange.logged_at(),

@@ -22,6 +22,7 @@ impl Line {
                 request.arguments(&plan.names, &format!("<{}>", request.script_name())).join(" ")
             }
             Asked::Wait { replicas } => format!("WAIT {replicas} {}", WAIT_TIMEOUT / MS),
+            Asked::Session(request) => request.arguments(&plan.names).join(" "),
         };
         Line {
             client: plan.holder_name(exchange.hold),

@@ -1,6 +1,7 @@
 //! Checks each `[[fault]]` against its kind, and resolves its names.
 
 use super::Plan;
+use crate::net::Sides;
 use crate::redis::Command;
 use crate::scenario::{
     Anchor, Cause, Duration, Error, Fault, FaultKind, Field, Limit, MS, Micros, Offset, Scenario, Section,
@@ -57,14 +58,13 @@ impl PlannedFault {
         length * turns + lease * (turns - 1)
     }
 
-    /// Whether a message between two parties crosses this partition or delay.
+    /// Whom this partition or delay comes between.
+    pub fn sides(&self) -> Sides<'_> {
+        Sides { near: &self.on, far: self.from.as_deref() }
+    }
+
     pub fn separates(&self, a: Party, b: Party) -> bool {
-        let is_near = |party| self.on.binary_search(&party).is_ok();
-        let is_far = |party| match &self.from {
-            Some(from) => from.binary_search(&party).is_ok(),
-            None => party != Party::Database && !is_near(party),
-        };
-        (is_near(a) && is_far(b)) || (is_near(b) && is_far(a))
+        self.sides().separate(a, b)
     }
 }
 

@@ -66,7 +66,7 @@ pub struct Plan {
 impl Plan {
     /// How long a run with no `duration` may go on after everything that the file plans.
     pub const GRACE: Micros = 5 * MINUTE;
-    pub const DEFAULT_SEED: u64 = 1;
+    pub const DEFAULT_SEED: u64 = crate::random::DEFAULT_SEED;
 
     pub fn new(scenario: &Scenario) -> Result<Plan, Error> {
         let mut plan = Plan {
@@ -168,6 +168,11 @@ impl Plan {
     /// Where a run with no `duration` stops at the latest: as if every job waited for every other job on
     /// its key, for every fault and for every key left behind, and then [`Plan::GRACE`].
     pub fn horizon(&self) -> Micros {
+        self.horizon_with(self.faults.iter())
+    }
+
+    /// The same, with these faults in place of the plan's.
+    pub fn horizon_with<'f>(&self, faults: impl Iterator<Item = &'f PlannedFault> + Clone) -> Micros {
         let lease = self.libraries.iter().filter_map(|library| library.lease).max().unwrap_or(0);
         let gaps = self
             .libraries
@@ -187,8 +192,8 @@ impl Plan {
             *queue = (*queue + turns[self.processes[hold.process].client]).min(LONGEST);
         }
         let starts = self.jobs.iter().map(|job| job.start.high);
-        let latest = starts.chain(self.faults.iter().map(PlannedFault::latest_start)).max();
-        let faults = self.faults.iter().map(|fault| fault.longest_effect(&self.servers, lease).min(LONGEST));
+        let latest = starts.chain(faults.clone().map(PlannedFault::latest_start)).max();
+        let faults = faults.map(|fault| fault.longest_effect(&self.servers, lease).min(LONGEST));
         let planned: Micros = faults.chain(latest).chain(queues.into_iter().max()).sum();
         (planned + lease + Self::GRACE).min(LONGEST)
     }

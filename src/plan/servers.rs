@@ -1,20 +1,21 @@
 //! Checks `[redis]` against the clients' recipes, and fills in its defaults.
 
 use crate::client::Backend;
-use crate::client::recipes;
-use crate::scenario::{Cause, Error, Limit, MS, Persistence, SECOND, Scenario, Section, Span, Topology};
+use crate::scenario::{
+    Cause, Error, Limit, MS, Persistence, Recipe, SECOND, Scenario, Section, Span, Topology,
+};
 use crate::server::Servers;
 
 impl Servers {
     pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
         let redis = &scenario.redis;
-        let mut rows = scenario.clients.iter().map(|client| recipes::row(&client.lock.over(&scenario.lock)));
-        let row =
-            rows.find(|row| row.backend() != Backend::None).unwrap_or_else(|| recipes::row(&scenario.lock));
-        let consensus = row.backend() == Backend::Consensus;
+        let shared = scenario.lock.recipe.unwrap_or(Recipe::Redisson);
+        let mut recipes = scenario.clients.iter().map(|client| client.lock.recipe.unwrap_or(shared));
+        let recipe = recipes.find(|&recipe| Backend::of(recipe) != Backend::None).unwrap_or(shared);
+        let consensus = Backend::of(recipe) == Backend::Consensus;
         let topology = match redis.topology.unwrap_or(Topology::Single) {
             Topology::Independent if consensus => {
-                return Err(Cause::NotRedis(row.recipe).at(Section::Redis, "topology"));
+                return Err(Cause::NotRedis(recipe).at(Section::Redis, "topology"));
             }
             // A consensus store always has members to fail over to.
             Topology::Single if consensus => Topology::Sentinel,
@@ -37,13 +38,16 @@ impl Servers {
             Topology::Cluster => 15 * SECOND,
             _ => 30 * SECOND,
         };
+        // ZooKeeper's followers wait `syncLimit` ticks for a leader whose connections stay open.
+        let default_when_silent = if recipe == Recipe::ZooKeeper { 10 * SECOND } else { default_down_after };
         Ok(Servers {
             topology,
             consensus,
-            recipe: row.recipe,
+            recipe,
             nodes: nodes as usize,
             replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
             down_after: redis.down_after.map_or(default_down_after, |after| after.0),
+            silent_down_after: redis.down_after.map_or(default_when_silent, |after| after.0),
             persistence: if consensus {
                 Persistence::Always
             } else {

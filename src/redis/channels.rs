@@ -1,31 +1,40 @@
 //! Publish/subscribe for unlock messages. Each lock key has one channel.
 
+use std::collections::BTreeMap;
+
 use super::Key;
 
-#[derive(Clone, Debug, Default)]
-pub struct Channels {
-    subscribers: Vec<Vec<u32>>,
+/// `C` tells one connection from another.
+#[derive(Clone, Debug)]
+pub struct Channels<C>(BTreeMap<Key, Vec<C>>);
+
+impl<C> Default for Channels<C> {
+    fn default() -> Self {
+        Channels(BTreeMap::new())
+    }
 }
 
-impl Channels {
-    pub fn subscribe(&mut self, channel: Key, connection: u32) {
-        if self.subscribers.len() <= channel.index() {
-            self.subscribers.resize(channel.index() + 1, Vec::new());
-        }
-        let subscribers = &mut self.subscribers[channel.index()];
+impl<C: Copy + PartialEq> Channels<C> {
+    pub fn subscribe(&mut self, channel: Key, connection: C) {
+        let subscribers = self.0.entry(channel).or_default();
         if !subscribers.contains(&connection) {
             subscribers.push(connection);
         }
     }
 
-    /// Returns whether the connection was subscribed.
-    pub fn unsubscribe(&mut self, channel: Key, connection: u32) -> bool {
-        let place = self.subscribers(channel).iter().position(|&other| other == connection);
-        place.map(|place| self.subscribers[channel.index()].remove(place)).is_some()
+    /// Unsubscribes all but those that stay.
+    pub fn retain(&mut self, channel: Key, stays: impl Fn(C) -> bool) {
+        if let Some(subscribers) = self.0.get_mut(&channel) {
+            subscribers.retain(|&connection| stays(connection));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
     }
 
     /// Who receives a message on the channel, in the order they subscribed.
-    pub fn subscribers(&self, channel: Key) -> &[u32] {
-        self.subscribers.get(channel.index()).map_or(&[], Vec::as_slice)
+    pub fn subscribers(&self, channel: Key) -> &[C] {
+        self.0.get(&channel).map_or(&[], Vec::as_slice)
     }
 }

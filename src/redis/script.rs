@@ -14,6 +14,13 @@ pub enum Layout {
     Hash,
 }
 
+impl Layout {
+    /// The command that asks whose the lock is.
+    pub fn ownership_query(self) -> Op {
+        if self == Layout::Hash { Op::Hexists } else { Op::Get }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Op {
     /// `SET key owner NX PX ttl`
@@ -55,6 +62,12 @@ pub struct Request {
 impl Request {
     pub const NO_TTL: i64 = -1;
 
+    /// The TTL for a lease in microseconds, which has whole milliseconds.
+    #[inline]
+    pub fn ttl_ms(lease: Option<i64>) -> i64 {
+        lease.map_or(Self::NO_TTL, |lease| lease / 1000)
+    }
+
     /// The command as MONITOR names it.
     pub fn command(&self) -> &'static str {
         if self.is_script() { "EVAL" } else { self.main_command() }
@@ -83,6 +96,15 @@ impl Request {
             Op::Del => self.announce,
             _ => false,
         }
+    }
+
+    /// Whether it is a script that has the unlock channel as its second key.
+    pub fn publishes(&self) -> bool {
+        self.announce && matches!(self.op, Op::Release(_) | Op::Del)
+    }
+
+    pub fn is_pub_sub(&self) -> bool {
+        matches!(self.op, Op::Subscribe | Op::Unsubscribe)
     }
 
     pub fn may_write(&self) -> bool {

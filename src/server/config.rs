@@ -1,5 +1,6 @@
 //! The lock's store: how many nodes there are and how they work together.
 
+use crate::random::Varying;
 use crate::scenario::{Duration, MS, Micros, Persistence, Recipe, Redis, SECOND, Span, Topology};
 use crate::trace::{Ids, NodeId};
 
@@ -13,17 +14,11 @@ pub struct Servers {
     pub nodes: usize,
     pub replication_lag: Span,
     pub down_after: Micros,
+    /// The same for a consensus store's leader that has gone silent, and not crashed.
+    pub silent_down_after: Micros,
     pub persistence: Persistence,
     pub min_replicas: u64,
     pub max_lag: Micros,
-}
-
-/// A time that a real system leaves to chance.
-#[derive(Clone, Copy, Debug)]
-pub struct Varying {
-    /// What the default seed gets. The others draw from the range.
-    pub usual: Micros,
-    pub range: Span,
 }
 
 impl Servers {
@@ -75,16 +70,25 @@ impl Servers {
     /// every five.
     pub fn discovery(&self) -> Varying {
         let (usual, low, high) = match self.topology {
-            _ if self.consensus => (900, 900, 900),
             Topology::Cluster => (2500, 0, 5000),
             _ => (900, 100, 2100),
         };
         Varying { usual: usual * MS, range: Span::between(low * MS, high * MS) }
     }
 
+    /// How often a consensus store's leader looks for sessions that have run out: etcd's loop, or ZooKeeper's tick.
+    pub fn session_sweep(&self) -> Micros {
+        if self.recipe == Recipe::ZooKeeper { 2 * SECOND } else { 500 * MS }
+    }
+
+    /// What a new leader adds to each session's TTL. etcd adds an election timeout.
+    pub fn session_grace(&self) -> Micros {
+        if self.recipe == Recipe::ZooKeeper { 0 } else { self.down_after }
+    }
+
     /// How long a replaced primary goes on taking writes once it can be reached again.
     pub fn demotion_time(&self) -> Micros {
-        if self.topology == Topology::Cluster || self.consensus { 0 } else { 10 * SECOND }
+        if self.topology == Topology::Cluster { 0 } else { 10 * SECOND }
     }
 
     /// Every key spelled out, to show what a key that is left out means.

@@ -5,7 +5,7 @@ mod exchange;
 mod ids;
 
 pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Stored};
-pub use exchange::{Asked, Exchange};
+pub use exchange::{Asked, Exchange, SessionOp, SessionRequest};
 pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, ThreadId};
 
 use crate::scenario::Micros;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::App;
 use super::dom::{El, el, text};
 use super::widgets::{field, icon, prompt, select};
-use crate::client::is_checked_against_real;
+use crate::client::Library;
 use crate::editor::{Action, Control, Panel, Row};
 use crate::scenario::{self, Place};
 use crate::text::page;
@@ -73,7 +73,7 @@ impl App {
     /// How far the models of the recipes in use have been proved.
     fn fidelity(&self) -> El {
         let plan = &self.editor.run().plan;
-        let phrase = if plan.locking_libraries().all(is_checked_against_real) {
+        let phrase = if plan.locking_libraries().all(Library::is_checked_against_real) {
             page::CHECKED_FOR_REAL
         } else {
             page::MODELLED_FROM_SOURCE

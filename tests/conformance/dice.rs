@@ -1,7 +1,7 @@
 //! Seeded choices.
 
+use leaseline::random::Stream;
 use leaseline::scenario::Span;
-use leaseline::sim::Stream;
 
 pub struct Dice(Stream);
 

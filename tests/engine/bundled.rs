@@ -53,3 +53,12 @@ fn together_they_show_every_topic_topology_and_fault() {
 fn the_blank_one_is_safe() {
     assert_eq!(leaseline::analysis::Run::new(load(BLANK).1).findings.measures.verdict(), Verdict::Safe);
 }
+
+#[test]
+fn it_is_wait_that_saves_the_lock() {
+    let preset = PRESETS.iter().find(|preset| preset.id == "failover-after-wait").unwrap();
+    let without_wait = format!("{}\n[lock]\nsync = false", preset.text);
+    let verdict = |text: &str| leaseline::analysis::Run::new(load(text).1).findings.measures.verdict();
+    assert_eq!(verdict(preset.text), Verdict::Safe);
+    assert_eq!(verdict(&without_wait), Verdict::DoubleHold);
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use leaseline::analysis::{Measures, measure};
-use leaseline::client::{Library, is_checked_against_real};
+use leaseline::client::Library;
 use leaseline::plan::Plan;
 use leaseline::redis::{Error, Keyspace, Layout, Op, Reply, Request};
 use leaseline::scenario::{LockSettings, MS, Micros, Recipe, Version};
@@ -303,14 +303,14 @@ fn a_recipe_is_marked_as_checked_if_it_has_a_conformance_scenario() {
     };
     for &recipe in Recipe::ALL {
         let is_played = played.iter().any(|it| it.recipe == recipe);
-        assert_eq!(is_checked_against_real(&library(recipe, None)), is_played, "{recipe:?}");
+        assert_eq!(library(recipe, None).is_checked_against_real(), is_played, "{recipe:?}");
     }
     for version in
         [Version(3, 27, 2), Version(3, 44, 0), Version(4, 7, 0), Version(4, 8, 0), Version(4, 9, 0)]
     {
         let is_played = played.iter().any(|it| it.version == Some(version));
         assert_eq!(
-            is_checked_against_real(&library(Recipe::Redisson, Some(version))),
+            library(Recipe::Redisson, Some(version)).is_checked_against_real(),
             is_played,
             "{version}"
         );

@@ -84,12 +84,20 @@ cases! {
         fault = [{ kind = 'partition', on = 'r3', at = '0s' }]
         expect = { lock_wait_p99 = '2ms', within = '0s' }",
 
-    // It extends at 9.4, hears nothing, and signals at the end of its validity.
-    node_redlock_aborts_at_local_expiry: "
+    // It extends at 9.4 and is refused. All 11 tries, 200 ms apart, come before the signal.
+    node_redlock_aborts_when_its_extension_has_failed: "
+        redis = { topology = 'independent', nodes = 3 }
+        lock = { recipe = 'node-redlock', lease = '10s', retry = '200ms', watchdog = true, on_loss = 'abort' }
+        client = [{ name = 'A', work = '40s' }]
+        fault = [{ kind = 'evict', on = ['r1', 'r2'], at = '5s' }]
+        expect = { stale = '6.42s', writes = 0, within = '5ms' }",
+
+    // ioredis has no timeout, so the extension at 9.4 never ends, and `using()` never signals.
+    node_redlock_cut_off_is_never_told: "
         redis = { topology = 'independent', nodes = 3 }
         lock = { recipe = 'node-redlock', lease = '10s', watchdog = true, on_loss = 'abort' }
         fault = [{ kind = 'partition', on = 'A', at = '5s' }]
-        expect = { stale = '0s', writes = 0, orphan = '102ms', within = '5ms' }",
+        expect = { stale = '30s', writes = 1 }",
 
     multi_lock_goes_node_by_node: "
         network = { latency = '100ms' }
@@ -124,17 +132,26 @@ cases! {
 
     red_lock_has_no_validity_check: "
         redis = { topology = 'independent', nodes = 3 }
-        lock = { recipe = 'redisson-redlock' }
+        lock = { recipe = 'redisson-redlock', wait = '1m' }
         client = [{ name = 'A' }]
         fault = [{ kind = 'pause', on = 'A', at = '5ms', for = '40s' }]
         expect = { stale = '1s', writes = 1 }"
         => Why::LateGrant,
 
-    // A sends 6 commands. B sends 8 to fail twice, 2 to subscribe, 3 to unsubscribe and 6 to take and free.
-    waiter_is_not_woken_by_its_own_undoing: "
+    // `lock()` gives each round 4.5 s, and a round that took longer is undone, even with every node taken.
+    red_lock_starts_again_when_its_round_is_over: "
+        redis = { topology = 'independent', nodes = 3 }
+        lock = { recipe = 'redisson-redlock' }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'pause', on = 'A', at = '5ms', for = '40s' }]
+        expect = { stale = '0s', writes = 1 }",
+
+    // A sends 6 commands. B takes r1 and keeps it, spends 4 on waiting for r2 in vain and 5 on waiting for r3
+    // until A unlocks, and frees all three.
+    red_lock_waits_on_one_node_and_keeps_the_others: "
         redis = { topology = 'independent', nodes = 3 }
         lock = { recipe = 'redisson-redlock', resends = 0 }
-        client = [{ name = 'A', work = '8s' }, { name = 'B', start = '5s' }]
+        client = [{ name = 'A', work = '7s' }, { name = 'B', start = '5s' }]
         fault = [{ kind = 'evict', on = 'r1', at = '1s' }]
-        expect = { writes = 2, lock_wait_p99 = '3s', commands = 25 }",
+        expect = { writes = 2, lock_wait_p99 = '2s', commands = 19 }",
 }

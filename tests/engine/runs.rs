@@ -2,7 +2,7 @@
 
 use leaseline::analysis::Verdict;
 use leaseline::scenario::{MS, SECOND};
-use leaseline::sim::Sim;
+use leaseline::sim::World;
 use leaseline::trace::Trace;
 
 use crate::{PAIR, run, support};
@@ -56,7 +56,7 @@ fn the_verdict_is_the_worst_that_happened() {
 #[test]
 fn a_stretching_run_outlasts_its_duration_until_the_jobs_end() {
     let (_, plan) = support::load(&format!("duration = '10s'\n{PAIR}"));
-    let trace = Sim::new(&plan, plan.seed, Trace::default()).stretching().run();
+    let trace = World::new(&plan, plan.seed, Trace::default()).stretching().run();
     let measures = leaseline::analysis::analyse(&plan, &trace).measures;
     assert_eq!((measures.unfinished, measures.writes), (0, 2));
     assert!((45 * SECOND..55 * SECOND).contains(&measures.end));

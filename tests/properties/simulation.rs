@@ -3,7 +3,7 @@
 use leaseline::analysis::{Run, WindowKind, belief_at, change_effect, fault_effect, measure};
 use leaseline::plan::Plan;
 use leaseline::scenario::*;
-use leaseline::sim::Sim;
+use leaseline::sim::World;
 use leaseline::text::Lang;
 use leaseline::trace::{Event, HoldId, JobEvent, Trace};
 use proptest::prelude::*;
@@ -47,7 +47,7 @@ proptest! {
     #[test]
     fn a_run_is_the_same_whole_or_in_slices(generated in scenario(), slice in 1..500u64) {
         let (whole, plan) = (Run::new(generated.plan()).trace, generated.plan());
-        let mut sim = Sim::new(&plan, plan.seed, Trace::default());
+        let mut sim = World::new(&plan, plan.seed, Trace::default());
         while !sim.advance(slice) {}
         prop_assert!(sim.run() == whole);
         prop_assert!(whole.events.is_sorted_by_key(|event| event.0));

@@ -1,0 +1,257 @@
+//! One thread's dealings with one key: whose call is under way, under which owner, and how deep it has re-entered.
+//! The library's protocol does the rest.
+
+use super::context::{Context, Cue, Shared};
+use super::io::Io;
+use super::protocol::{AnyProtocol, Protocol};
+use super::renewal::Watchdog;
+use super::transport::{Call, Purpose};
+use super::{Caller, Host, Library, Timer, Voter, Voters};
+use crate::random::StreamName;
+use crate::redis::{Key, Op, Word};
+use crate::scenario::{Action, Owner, TokenSource};
+use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId};
+
+/// What a hold is, for all of a run.
+#[derive(Clone, Copy, Debug)]
+pub struct HoldSetup {
+    pub id: HoldId,
+    pub key: Key,
+    /// The key of the fencing counter, if the database asks for tokens.
+    pub counter: Option<Key>,
+    /// The first hold of the process on the same key.
+    pub sibling: HoldId,
+    /// The stems of the owners that stand for its thread and for its process.
+    pub thread_stem: u32,
+    pub process_stem: u32,
+    /// What the names of its thread's random streams begin with.
+    pub stream_name: StreamName,
+}
+
+/// What a protocol can see and change of its hold.
+#[derive(Clone, Debug)]
+pub(super) struct HoldState<'p> {
+    pub id: HoldId,
+    pub key: Key,
+    pub counter: Option<Key>,
+    pub sibling: HoldId,
+    /// That of the outermost lock call. A `[[change]]` leaves a hold alone.
+    pub library: &'p Library,
+    /// The value that the latest lock call wrote.
+    pub owner: Word,
+    /// How many locks the job has taken and not yet called unlock on.
+    pub depth: u32,
+    pub token: i64,
+    pub purpose: Purpose,
+    pub call: Call,
+    pub alarm: Timer,
+    pub watchdog: Option<Box<Watchdog<'p>>>,
+}
+
+impl<'p> HoldState<'p> {
+    pub fn watchdog_or_new(&mut self) -> &mut Watchdog<'p> {
+        self.watchdog.get_or_insert_with(|| Box::new(Watchdog::new(self.id, self.key, self.library)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    Idle,
+    /// The job has made the call, and a stall may keep it from the library.
+    Called(Action),
+    Locking,
+    /// Asking the sequencer for a token.
+    Sequencing,
+    /// Unlocking, because no token came.
+    GivingBack,
+    Checking,
+    Unlocking,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Hold<'p> {
+    pub state: HoldState<'p>,
+    pub phase: Phase,
+    protocol: AnyProtocol,
+    setup: HoldSetup,
+    library_id: LibraryId,
+    /// Each acquisition's owner is new, also after a restart.
+    acquisitions: u32,
+}
+
+impl<'p> Hold<'p> {
+    pub fn new(setup: HoldSetup, library_id: LibraryId, library: &'p Library) -> Self {
+        let HoldSetup { id, key, counter, sibling, .. } = setup;
+        let state = HoldState {
+            id,
+            key,
+            counter,
+            sibling,
+            library,
+            owner: Word::default(),
+            depth: 0,
+            token: 0,
+            purpose: Purpose::Locking,
+            call: Call::new(Caller::Thread(id), id),
+            alarm: Timer::default(),
+            watchdog: None,
+        };
+        Hold {
+            state,
+            phase: Phase::Idle,
+            protocol: AnyProtocol::new(library),
+            setup,
+            library_id,
+            acquisitions: 0,
+        }
+    }
+
+    /// The process has died.
+    pub fn reset(&mut self) {
+        let fresh = Hold::new(self.setup, self.library_id, self.state.library);
+        let state = HoldState { owner: self.state.owner, ..fresh.state };
+        *self = Hold { state, acquisitions: self.acquisitions, ..fresh };
+    }
+
+    /// Takes up these settings, unless the job holds the lock already.
+    #[inline]
+    pub fn adopt(&mut self, library_id: LibraryId, library: &'p Library) {
+        if self.state.depth == 0 && library_id != self.library_id {
+            self.library_id = library_id;
+            self.state.library = library;
+            self.protocol = AnyProtocol::new(library);
+        }
+    }
+
+    fn reenters_locally(&self) -> bool {
+        self.state.depth > 0 && self.protocol.counts_reentries()
+    }
+
+    /// The job makes a call. A restarted process has a new identity, and owns nothing that the old one left.
+    pub fn announce(&mut self, action: Action, restarts: u32, host: &mut impl Host) {
+        self.phase = Phase::Called(action);
+        // An unlock or check with no lock before it still needs a value to compare.
+        if (action == Action::Lock && !self.reenters_locally()) || self.acquisitions == 0 {
+            self.acquisitions += 1;
+            self.state.owner = match self.state.library.owner {
+                Owner::Process => Word { stem: self.setup.process_stem, serial: restarts },
+                Owner::Thread => Word { stem: self.setup.thread_stem, serial: restarts },
+                Owner::Acquisition => Word { stem: self.setup.thread_stem, serial: self.acquisitions },
+            };
+        }
+        if action == Action::Lock {
+            self.record(HoldEvent::LockCalled { owner: self.state.owner, library: self.library_id }, host);
+        } else if action == Action::Unlock {
+            self.state.depth = self.state.depth.saturating_sub(1);
+            self.record(HoldEvent::UnlockCalled { ends_hold: self.state.depth == 0 }, host);
+        }
+    }
+
+    /// The call reaches the library.
+    pub fn begin(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) -> Option<CallResult> {
+        let Phase::Called(action) = self.phase else { return None };
+        (self.phase, self.state.purpose) = match action {
+            Action::Lock => (Phase::Locking, Purpose::Locking),
+            Action::Check => (Phase::Checking, Purpose::Holding),
+            Action::Unlock => (Phase::Unlocking, Purpose::Unlocking),
+            Action::Read | Action::Work | Action::Write => return None,
+        };
+        let cx = &mut Context { hold: &mut self.state, shared, io };
+        let result = match self.phase {
+            Phase::Locking if cx.library().throws() => Some(CallResult::Failed),
+            Phase::Locking => self.protocol.lock(cx),
+            Phase::Checking => self.protocol.check(cx),
+            _ => self.protocol.unlock(cx),
+        };
+        let result = advance(&mut self.phase, &mut self.protocol, result?, cx)?;
+        Some(finish(&mut self.phase, result, cx))
+    }
+
+    #[inline]
+    pub fn resume(&mut self, cue: Cue, shared: &mut Shared<'p>, io: Io<impl Host>) -> Option<CallResult> {
+        let cx = &mut Context { hold: &mut self.state, shared, io };
+        let result = match self.phase {
+            Phase::Locking => self.protocol.resume_lock(cue, cx),
+            Phase::Unlocking | Phase::GivingBack => self.protocol.resume_unlock(cue, cx),
+            Phase::Checking if cue == Cue::Answered => {
+                Some(CallResult::Checked { held: self.protocol.is_held(cx) })
+            }
+            Phase::Sequencing if cue == Cue::Answered && cx.tally().yes.is_empty() => {
+                self.phase = Phase::GivingBack;
+                self.protocol.unlock(cx)
+            }
+            Phase::Sequencing if cue == Cue::Answered => {
+                Some(CallResult::Acquired { token: cx.tally().token })
+            }
+            Phase::Idle | Phase::Called(_) | Phase::Checking | Phase::Sequencing => None,
+        };
+        let result = advance(&mut self.phase, &mut self.protocol, result?, cx)?;
+        Some(finish(&mut self.phase, result, cx))
+    }
+
+    /// Whether the watchdogs still stand behind the job's hold.
+    pub fn is_watched(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) -> bool {
+        self.protocol.is_watched(&Context { hold: &mut self.state, shared, io })
+    }
+
+    /// The job has learnt that its lock is gone. It stops its watchdog, with nothing to unlock.
+    pub fn forget(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) {
+        let cx = &mut Context { hold: &mut self.state, shared, io };
+        for _ in 0..cx.hold.depth {
+            self.protocol.unwatch(cx);
+        }
+    }
+
+    /// The job ends. Whatever call is under way is dropped, and nothing is released.
+    pub fn abandon(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) {
+        let cx = &mut Context { hold: &mut self.state, shared, io };
+        match std::mem::replace(&mut self.phase, Phase::Idle) {
+            Phase::Idle | Phase::Checking => {}
+            Phase::Called(action) if action != Action::Unlock => {}
+            Phase::Called(_) | Phase::Sequencing => self.protocol.unwatch(cx),
+            Phase::Locking | Phase::GivingBack | Phase::Unlocking => self.protocol.abandon(cx),
+        }
+        cx.hold.call.cancel();
+        cx.hold.alarm.cancel();
+        cx.hold.depth = 0;
+        cx.hold.token = 0;
+    }
+
+    fn record(&self, event: HoldEvent, host: &mut impl Host) {
+        host.record(Event::Hold(self.state.id, event));
+    }
+}
+
+/// The protocol has returned. A token from the sequencer is the job's own business, and comes after that.
+#[inline]
+fn advance(
+    phase: &mut Phase,
+    protocol: &mut AnyProtocol,
+    result: CallResult,
+    cx: &mut Context<impl Host>,
+) -> Option<CallResult> {
+    let needs_token = cx.hold.counter.is_some() && cx.library().token == TokenSource::Sequencer;
+    match (*phase, result) {
+        (Phase::Locking, CallResult::Acquired { .. }) if needs_token => {
+            if cx.hold.depth > 0 && protocol.counts_reentries() {
+                return Some(CallResult::Acquired { token: cx.hold.token });
+            }
+            *phase = Phase::Sequencing;
+            cx.ask(Op::Incr, Voters::only(Voter::SEQUENCER));
+            None
+        }
+        (Phase::GivingBack, _) => Some(CallResult::Failed),
+        _ => Some(result),
+    }
+}
+
+#[inline]
+fn finish(phase: &mut Phase, result: CallResult, cx: &mut Context<impl Host>) -> CallResult {
+    *phase = Phase::Idle;
+    if let CallResult::Acquired { token } = result {
+        cx.hold.depth += 1;
+        cx.hold.token = token;
+    }
+    cx.io.host.record(Event::Hold(cx.hold.id, HoldEvent::Returned(result)));
+    result
+}

@@ -1,0 +1,376 @@
+//! One process's lock library: it hands each call, packet and timer to the part that it is for.
+
+use super::context::{Cue, Shared};
+use super::hold::{Hold, HoldSetup, Phase};
+use super::io::{HoldStreams, Io, Runtime};
+use super::renewal::{Holder, Report};
+use super::transport::{Answer, Arrival, Call, Transport, Wheel};
+use super::{Backend, Caller, Host, Library, Timer, TimerName, Voters};
+use crate::net::ConnectionId;
+use crate::random::{Chance, StreamName};
+use crate::scenario::{Action, Micros, OnLoss};
+use crate::server::{Operation, Outbound, RequestId, Servers};
+use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId, NodeId, ProcessId, Renewal};
+
+/// What a client deals with in turn, and not at all while its process is frozen or stalled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    Packet(ConnectionId, Outbound),
+    Timer {
+        name: TimerName,
+        rang_at: Micros,
+    },
+    /// A request found no connection.
+    Refused(Answer),
+    /// Another thread has passed a local lock to this hold, or its watch is gone.
+    Wake(HoldId),
+    /// A node has restarted, so the next attempt to reach it is worth playing.
+    NodeIsBack(NodeId),
+    /// The client has followed a failover, and has yet to subscribe there.
+    PrimaryChanged,
+}
+
+/// What a job must be told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Returned(HoldId, CallResult),
+    /// A renewal found the lock lost, and the job has asked to know.
+    Lost(HoldId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Client<'p> {
+    holds: Vec<Hold<'p>>,
+    shared: Shared<'p>,
+    runtime: Runtime,
+    restarts: u32,
+}
+
+impl<'p> Client<'p> {
+    /// The holds have consecutive ids. `chance` places the process's timer wheel.
+    pub fn new(
+        (process, name): (ProcessId, StreamName),
+        holds: &[HoldSetup],
+        (library_id, library): (LibraryId, &'p Library),
+        servers: &Servers,
+        chance: Chance,
+        host: &mut impl Host,
+    ) -> Self {
+        // The numbers are part of the streams' names. The job's own streams have those below.
+        let streams = |hold: &HoldSetup| HoldStreams {
+            thread: hold.stream_name.and(3).stream(),
+            watchdog: hold.stream_name.and(4).stream(),
+        };
+        let runtime = Runtime {
+            process,
+            voters: Voters::first(servers.voters()),
+            transport: Transport::new(
+                process,
+                name,
+                holds.len(),
+                servers,
+                library.transport.connections,
+                host,
+            ),
+            wheel: Wheel::new(chance),
+            clock_offset: 0,
+            first_hold: holds[0].id,
+            streams: holds.iter().map(streams).collect(),
+        };
+        let holds = holds.iter().map(|&setup| Hold::new(setup, library_id, library)).collect();
+        Client { holds, shared: Shared::default(), runtime, restarts: 0 }
+    }
+
+    #[inline]
+    fn position(&self, hold: HoldId) -> usize {
+        hold.index() - self.runtime.first_hold.index()
+    }
+
+    fn hold(&self, hold: HoldId) -> &Hold<'p> {
+        &self.holds[self.position(hold)]
+    }
+
+    /// A hold, and what it works with.
+    #[inline]
+    fn parts<'a, H>(
+        &'a mut self,
+        hold: HoldId,
+        host: &'a mut H,
+    ) -> (&'a mut Hold<'p>, &'a mut Shared<'p>, Io<'a, H>) {
+        let position = self.position(hold);
+        (&mut self.holds[position], &mut self.shared, Io { runtime: &mut self.runtime, host })
+    }
+
+    /// The settings of a lock call that is about to be made.
+    #[inline]
+    pub fn adopt(&mut self, hold: HoldId, library_id: LibraryId, library: &'p Library) {
+        let position = self.position(hold);
+        self.holds[position].adopt(library_id, library);
+        self.runtime.transport.connecting = self.holds[position].state.library.transport.connections;
+    }
+
+    pub fn library(&self, hold: HoldId) -> &'p Library {
+        self.hold(hold).state.library
+    }
+
+    /// How many locks the job has taken and not yet called unlock on.
+    pub fn depth(&self, hold: HoldId) -> u32 {
+        self.hold(hold).state.depth
+    }
+
+    pub fn is_in_call(&self, hold: HoldId) -> bool {
+        self.hold(hold).phase != Phase::Idle
+    }
+
+    /// Whether the thread waits for a reply or an alarm.
+    pub fn is_waiting(&self, hold: HoldId) -> bool {
+        let state = &self.hold(hold).state;
+        state.call.is_under_way() || state.alarm.due().is_some()
+    }
+
+    /// A job calls lock, check or unlock. [`Client::begin_call`] follows as soon as no stall is in the way.
+    pub fn announce_call(&mut self, hold: HoldId, action: Action, host: &mut impl Host) {
+        let position = self.position(hold);
+        self.holds[position].announce(action, self.restarts, host);
+    }
+
+    pub fn begin_call(&mut self, id: HoldId, host: &mut impl Host) -> Option<Signal> {
+        let (hold, shared, io) = self.parts(id, host);
+        Some(Signal::Returned(id, hold.begin(shared, io)?))
+    }
+
+    /// The job has learnt that its lock is gone.
+    pub fn forget(&mut self, hold: HoldId, host: &mut impl Host) {
+        let (hold, shared, io) = self.parts(hold, host);
+        hold.forget(shared, io);
+    }
+
+    /// The job ends, perhaps in the middle of a call. Its watchdog goes on.
+    pub fn abandon(&mut self, hold: HoldId, host: &mut impl Host) {
+        let (hold, shared, io) = self.parts(hold, host);
+        hold.abandon(shared, io);
+    }
+
+    /// The process dies, with all that it knew. It sends nothing more.
+    pub fn crash(&mut self) {
+        self.restarts += 1;
+        self.holds.iter_mut().for_each(Hold::reset);
+        self.shared = Shared::default();
+    }
+
+    pub fn restart(&mut self, host: &mut impl Host) {
+        self.runtime.transport.restart(host);
+    }
+
+    pub fn jump_clock(&mut self, by: Micros) {
+        self.runtime.clock_offset += by;
+    }
+
+    pub fn primary(&self) -> NodeId {
+        self.runtime.transport.primary()
+    }
+
+    /// [`Input::PrimaryChanged`] must follow.
+    pub fn follow(&mut self, primary: NodeId, host: &mut impl Host) {
+        self.runtime.transport.follow(primary, host);
+    }
+
+    /// The request that a reply would answer.
+    pub fn request(&self, connection: ConnectionId, request: RequestId) -> Option<Operation> {
+        self.runtime.transport.request(connection, request)
+    }
+
+    /// `None` if the part that had it is gone.
+    #[inline]
+    pub fn timer(&mut self, name: TimerName) -> Option<&mut Timer> {
+        match name {
+            TimerName::Timeout(caller) => Some(&mut self.call(caller)?.0.timer),
+            TimerName::Alarm(Caller::Thread(hold)) => {
+                let position = self.position(hold);
+                Some(&mut self.holds[position].state.alarm)
+            }
+            TimerName::Alarm(Caller::Watchdog(hold)) => {
+                let position = self.position(hold);
+                Some(&mut self.holds[position].state.watchdog.as_mut()?.alarm)
+            }
+            TimerName::Alarm(Caller::RenewalEntry(sibling, voters)) => {
+                self.shared.redisson.alarm(sibling, voters)
+            }
+            TimerName::RenewalTask(voters) => self.shared.redisson.task_timer(voters),
+            TimerName::Redial(node) => Some(self.runtime.transport.redial_timer(node)),
+        }
+    }
+
+    /// A timer has rung, whether or not the process can act on it.
+    #[inline]
+    pub fn note_ring(&mut self, name: TimerName, now: Micros) {
+        let is_on_wheel = !matches!(name, TimerName::Alarm(Caller::Thread(_)) | TimerName::Redial(_));
+        if is_on_wheel {
+            self.runtime.wheel.rang(now);
+        }
+    }
+
+    /// After a pause, whether timeouts are handled before the replies that came earlier.
+    pub fn timeouts_win(&mut self, library: &Library) -> bool {
+        library.transport.tick.is_some() && self.runtime.wheel.wakes_first()
+    }
+
+    /// A caller's call and library, with the runtime that they need.
+    #[inline]
+    fn call(&mut self, caller: Caller) -> Option<(&mut Call, &'p Library, &mut Runtime)> {
+        let first = self.runtime.first_hold.index();
+        let (call, library) = match caller {
+            Caller::Thread(hold) => {
+                let state = &mut self.holds[hold.index() - first].state;
+                (&mut state.call, state.library)
+            }
+            Caller::Watchdog(hold) => {
+                let watchdog = self.holds[hold.index() - first].state.watchdog.as_mut()?;
+                (&mut watchdog.renewer.call, watchdog.library)
+            }
+            Caller::RenewalEntry(sibling, voters) => self.shared.redisson.call(sibling, voters)?,
+        };
+        Some((call, library, &mut self.runtime))
+    }
+
+    #[inline]
+    pub fn handle(&mut self, input: &Input, host: &mut impl Host) -> Option<Signal> {
+        match *input {
+            Input::Packet(connection, ref packet) => return self.receive(connection, packet, host),
+            Input::Timer { name, rang_at } => {
+                return if self.timer(name)?.take(rang_at) { self.ring(name, host) } else { None };
+            }
+            Input::Refused(ref answer) => return self.on_answer(answer, host),
+            Input::Wake(hold) => return self.resume(hold, Cue::Woken, host),
+            Input::NodeIsBack(node) => self.runtime.transport.on_node_back(node, host),
+            Input::PrimaryChanged => self.runtime.transport.move_subscriptions(host),
+        }
+        None
+    }
+
+    #[inline]
+    fn receive(
+        &mut self,
+        connection: ConnectionId,
+        packet: &Outbound,
+        host: &mut impl Host,
+    ) -> Option<Signal> {
+        match self.runtime.transport.receive(connection, packet, host)? {
+            Arrival::Answer(answer) => self.on_answer(&answer, host),
+            Arrival::Published(voter, key) => {
+                let woken = self.shared.waitrooms.on_message(voter, key)?;
+                self.resume(woken, Cue::Woken, host)
+            }
+            Arrival::Granted(hold) => self.resume(hold, Cue::Woken, host),
+            Arrival::WatchesLost => {
+                host.charge(self.holds.len());
+                for hold in self.holds.iter().filter(|hold| hold.phase == Phase::Locking) {
+                    host.post(self.runtime.process, Input::Wake(hold.state.id));
+                }
+                None
+            }
+        }
+    }
+
+    #[inline]
+    fn on_answer(&mut self, answer: &Answer, host: &mut impl Host) -> Option<Signal> {
+        let (call, library, runtime) = self.call(answer.caller)?;
+        let is_over = call.on_answer(answer, library, &mut Io { runtime, host });
+        if is_over { self.on_call_over(answer.caller, host) } else { None }
+    }
+
+    #[inline]
+    fn ring(&mut self, name: TimerName, host: &mut impl Host) -> Option<Signal> {
+        match name {
+            TimerName::Timeout(caller) => {
+                let (call, library, runtime) = self.call(caller)?;
+                if call.on_timeout(library, &mut Io { runtime, host }) {
+                    return self.on_call_over(caller, host);
+                }
+            }
+            TimerName::Alarm(Caller::Thread(hold)) => return self.resume(hold, Cue::Alarm, host),
+            TimerName::Alarm(Caller::Watchdog(hold)) => {
+                let (hold, _, mut io) = self.parts(hold, host);
+                let report = hold.state.watchdog.as_mut()?.on_alarm(&mut io)?;
+                return self.on_renewal(report, host);
+            }
+            TimerName::Alarm(Caller::RenewalEntry(sibling, voters)) => {
+                self.shared.redisson.on_alarm(sibling, voters, &mut Io { runtime: &mut self.runtime, host });
+            }
+            TimerName::RenewalTask(voters) => {
+                self.shared.redisson.run_task(voters, &mut Io { runtime: &mut self.runtime, host });
+            }
+            TimerName::Redial(node) => self.runtime.transport.redial(node, host),
+        }
+        None
+    }
+
+    #[inline]
+    fn on_call_over(&mut self, caller: Caller, host: &mut impl Host) -> Option<Signal> {
+        let report = match caller {
+            Caller::Thread(hold) => return self.resume(hold, Cue::Answered, host),
+            Caller::Watchdog(hold) => {
+                let (hold, _, mut io) = self.parts(hold, host);
+                hold.state.watchdog.as_mut()?.on_call_over(&mut io)
+            }
+            Caller::RenewalEntry(sibling, voters) => self.shared.redisson.on_call_over(
+                sibling,
+                voters,
+                &mut Io { runtime: &mut self.runtime, host },
+            ),
+        };
+        self.on_renewal(report?, host)
+    }
+
+    #[inline]
+    fn resume(&mut self, id: HoldId, cue: Cue, host: &mut impl Host) -> Option<Signal> {
+        let (hold, shared, io) = self.parts(id, host);
+        Some(Signal::Returned(id, hold.resume(cue, shared, io)?))
+    }
+
+    fn on_renewal(&mut self, Report { holder, renewal }: Report, host: &mut impl Host) -> Option<Signal> {
+        let (hold, shared, io) = self.parts(holder.hold, host);
+        let (library, holds) = (hold.state.library, hold.state.depth > 0);
+        // With no hold there is none to lose: the renewal has raced its own unlock, or keeps a waiter's session.
+        let is_waiter = hold.phase == Phase::Locking && library.backend() == Backend::Consensus;
+        if holds || !(renewal == Renewal::Refused || is_waiter) {
+            io.host.record(Event::Hold(holder.hold, HoldEvent::Renewal(renewal)));
+        }
+        let may_abort = renewal == Renewal::Refused && library.on_loss == OnLoss::Abort;
+        if may_abort && holds && holder.owner == hold.state.owner && !hold.is_watched(shared, io) {
+            return Some(Signal::Lost(holder.hold));
+        }
+        self.resume(holder.hold, Cue::RenewalOver, host)
+    }
+
+    /// Tells the trace whose renewals a timer would have sent, had the process been running.
+    pub fn report_blocked(&self, name: TimerName, host: &mut impl Host) {
+        let holders: Vec<Holder> = match name {
+            TimerName::Alarm(Caller::Watchdog(hold)) => {
+                let hold = self.hold(hold);
+                let watchdog = hold
+                    .state
+                    .watchdog
+                    .as_ref()
+                    .filter(|_| hold.phase != Phase::Locking || hold.state.depth > 0);
+                watchdog.and_then(|watchdog| watchdog.holder()).into_iter().collect()
+            }
+            TimerName::Alarm(Caller::RenewalEntry(sibling, voters)) => {
+                self.shared.redisson.holder(sibling, voters).into_iter().collect()
+            }
+            TimerName::RenewalTask(voters) => self.shared.redisson.holders_of_task(voters).collect(),
+            TimerName::Alarm(Caller::Thread(_)) | TimerName::Timeout(_) | TimerName::Redial(_) => return,
+        };
+        for holder in holders {
+            host.record(Event::Hold(holder.hold, HoldEvent::RenewalBlocked));
+        }
+    }
+
+    /// Tells the trace, at the end of a run, whose keys are still being renewed.
+    pub fn report_live_watchdogs(&self, host: &mut impl Host) {
+        let own = self.holds.iter().filter_map(|hold| hold.state.watchdog.as_ref()?.holder());
+        for holder in own.chain(self.shared.redisson.holders()) {
+            host.record(Event::Hold(holder.hold, HoldEvent::StillRenewing(holder.owner)));
+        }
+    }
+}

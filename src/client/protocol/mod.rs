@@ -1,0 +1,128 @@
+//! One file for each library: its defaults, what changed between its versions, and its lock and unlock.
+
+mod curator;
+mod etcd;
+mod multilock;
+mod node_redlock;
+mod plain;
+mod redis_py;
+mod redisson;
+mod redlock;
+mod redsync;
+mod session;
+mod shedlock;
+mod spring;
+
+pub(super) use node_redlock::Extension;
+pub(super) use redisson::RenewalScheduler;
+pub(super) use spring::LocalLocks;
+
+use enum_dispatch::enum_dispatch;
+
+use super::context::{Context, Cue};
+use super::{Backend, Host, Library};
+use crate::scenario::{LockSettings, Recipe};
+use crate::trace::CallResult;
+use multilock::MultiLock;
+use node_redlock::NodeRedlock;
+use plain::PlainLock;
+use redisson::RedissonLock;
+use redlock::Redlock;
+use session::SessionLock;
+use shedlock::ShedLock;
+use spring::SpringLock;
+
+/// A library's calls on one hold. Each returns `None` until the call does, and is resumed meanwhile.
+#[enum_dispatch]
+pub(super) trait Protocol {
+    fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult>;
+
+    fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult>;
+
+    fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult>;
+
+    fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult>;
+
+    /// The job has ended in the middle of a lock or unlock call.
+    fn abandon<H: Host>(&mut self, cx: &mut Context<H>);
+
+    /// Asks the store whether the job still holds.
+    fn check<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        cx.ask(cx.library().layout().ownership_query(), cx.all_voters());
+        None
+    }
+
+    /// Judges the answers to [`Protocol::check`].
+    fn is_held<H: Host>(&self, cx: &Context<H>) -> Option<bool> {
+        cx.verdict()
+    }
+
+    /// Stops renewing for one of the job's locks, as its unlock would, and releases nothing.
+    fn unwatch<H: Host>(&mut self, cx: &mut Context<H>) {
+        cx.unwatch();
+    }
+
+    /// Whether the library still renews the job's lock.
+    fn is_watched<H: Host>(&self, cx: &Context<H>) -> bool {
+        cx.hold.watchdog.as_ref().is_some_and(|watchdog| watchdog.watches(cx.holder()))
+    }
+
+    /// Whether the client counts re-entries itself, under the first lock's owner.
+    fn counts_reentries(&self) -> bool {
+        false
+    }
+}
+
+#[enum_dispatch(Protocol)]
+#[derive(Clone, Debug)]
+pub(super) enum AnyProtocol {
+    PlainLock,
+    Redlock,
+    NodeRedlock,
+    RedissonLock,
+    MultiLock,
+    SpringLock,
+    ShedLock,
+    SessionLock,
+}
+
+impl AnyProtocol {
+    pub fn new(library: &Library) -> Self {
+        (Row::of(library.recipe).protocol)(library)
+    }
+}
+
+/// What a library's file tells the rest of the client.
+pub(super) struct Row {
+    pub backend: Backend,
+    /// Whether it accepts a key with no TTL.
+    pub takes_no_ttl: bool,
+    /// Whether it has no library, so that a small client of our own plays it on real Redis.
+    pub is_written_by_hand: bool,
+    pub versions_run: &'static [&'static str],
+    pub library: fn(Recipe, &LockSettings) -> Library,
+    pub protocol: fn(&Library) -> AnyProtocol,
+}
+
+impl Row {
+    pub fn of(recipe: Recipe) -> &'static Row {
+        match recipe {
+            Recipe::SetNx => &plain::SET_NX,
+            Recipe::SetnxExpire => &plain::SETNX_EXPIRE,
+            Recipe::None => &plain::NO_LOCK,
+            Recipe::RedisPy => &redis_py::ROW,
+            Recipe::Redlock => &redlock::ROW,
+            Recipe::Redsync => &redsync::ROW,
+            Recipe::NodeRedlock => &node_redlock::ROW,
+            Recipe::Redisson => &redisson::ROW,
+            Recipe::RedissonMulti | Recipe::RedissonRedlock => &multilock::ROW,
+            Recipe::Spring => &spring::ROW,
+            Recipe::ShedLock => &shedlock::ROW,
+            Recipe::Etcd => &etcd::ROW,
+            Recipe::ZooKeeper => &curator::ROW,
+        }
+    }
+}
+
+/// The result of an inner unlock that the client only counts.
+const INNER_UNLOCK: Option<CallResult> = Some(CallResult::Unlocked { was_ours: Some(true) });

@@ -1,0 +1,318 @@
+//! Redisson's `RedissonMultiLock`, and `RedissonRedLock`, which needs only a majority. Each takes a
+//! `RedissonLock` on one node after another, each with its own watchdog, and neither checks how long that took.
+
+use super::redisson::versions::{self, MULTILOCK_ANSWERS_IS_HELD, MULTILOCK_UNLOCKS_IN_TURN};
+use super::redisson::{self, RedissonLock, cancel_renewal, is_renewed};
+use super::{Protocol, Row};
+use crate::client::context::{Context, Cue};
+use crate::client::release::Releasing;
+use crate::client::transport::Tally;
+use crate::client::{Host, Library, Voters};
+use crate::redis::Op;
+use crate::scenario::{LockSettings, MS, Micros, Quorum, Recipe, Span};
+use crate::trace::CallResult;
+
+pub(super) const ROW: Row = Row { library, protocol: |_| MultiLock::default().into(), ..redisson::ROW };
+
+/// `lock()` is a loop of `tryLock`, each with a wait of this much for each node.
+const ROUND_FOR_EACH_NODE: Micros = 1500 * MS;
+
+fn library(recipe: Recipe, settings: &LockSettings) -> Library {
+    let quorum = if recipe == Recipe::RedissonRedlock { Quorum::Majority } else { Quorum::All };
+    Library { quorum: Some(settings.quorum.unwrap_or(quorum)), ..versions::library(recipe, settings) }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Idle,
+    /// Taking this node.
+    Locking(Voters),
+    /// Unlocking a node that timed out, as its request may yet run.
+    UndoingTimeout,
+    /// Unlocking what this pass over the nodes took.
+    UndoingPass,
+    /// Setting the real lease, once all are taken.
+    Expiring,
+    Unlocking,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::client) struct MultiLock {
+    state: State,
+    node: RedissonLock,
+    /// One `tryLock`: its wait, and when that ends. With no wait it makes one pass.
+    wait: Micros,
+    ends_at: Micros,
+    passes: u64,
+    /// The nodes that this pass has yet to ask, and those that it has taken.
+    ahead: Voters,
+    taken: Voters,
+    token: i64,
+    unlocks: Unlocks,
+}
+
+impl MultiLock {
+    fn begin_try_lock(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        self.wait = cx.library().wait.unwrap_or_else(|| round_of_lock(cx));
+        self.ends_at = cx.io.now() + self.wait;
+        self.begin_pass(cx)
+    }
+
+    fn begin_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        self.passes += 1;
+        self.ahead = cx.all_voters();
+        self.taken = Voters::NONE;
+        self.token = 0;
+        self.lock_next(cx)
+    }
+
+    fn lock_next(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        let Some(voter) = self.ahead.pop() else { return self.on_all_taken(cx) };
+        let library = cx.library();
+        let share = match library.quorum {
+            Some(Quorum::Majority) => (self.wait / Micros::from(cx.all_voters().count()) / MS * MS).max(MS),
+            Some(Quorum::All) | None => self.wait,
+        };
+        let wait = share.min(self.ends_at - cx.io.now()).max(0);
+        let lease = if self.is_provisional(library) { Some(2 * self.wait) } else { library.lease };
+        self.state = State::Locking(Voters::only(voter));
+        self.node.try_lock(Voters::only(voter), Some(wait), lease, cx)
+    }
+
+    /// With an explicit lease, each node first gets twice the wait.
+    fn is_provisional(&self, library: &Library) -> bool {
+        !library.watchdog && self.wait > 0
+    }
+
+    fn on_node_answered(
+        &mut self,
+        node: Voters,
+        result: CallResult,
+        cx: &mut Context<impl Host>,
+    ) -> Option<CallResult> {
+        if let CallResult::Acquired { token } = result {
+            self.taken = self.taken.with(node);
+            self.token = self.token.max(token);
+            return self.go_on(cx);
+        }
+        if cx.tally().timed_out {
+            self.state = State::UndoingTimeout;
+            self.unlocks.begin(node, &mut self.node, cx);
+            return None;
+        }
+        self.on_node_failed(cx)
+    }
+
+    fn on_node_failed(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        // With a bare majority in hand, the first node that fails ends the pass.
+        if self.taken.count() == cx.needed() {
+            self.on_all_taken(cx)
+        } else if self.taken.with(self.ahead).count() < cx.needed() {
+            self.undo_pass(cx)
+        } else {
+            self.go_on(cx)
+        }
+    }
+
+    /// The wait can run out even with the last node taken.
+    fn go_on(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        if self.wait > 0 && cx.io.now() >= self.ends_at { self.undo_pass(cx) } else { self.lock_next(cx) }
+    }
+
+    fn undo_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        if self.taken.is_empty() {
+            return self.after_failed_pass(cx);
+        }
+        self.state = State::UndoingPass;
+        self.unlocks.begin(std::mem::take(&mut self.taken), &mut self.node, cx);
+        None
+    }
+
+    fn after_failed_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        let library = cx.library();
+        let may_try_again = library.tries.is_none_or(|most| self.passes < most);
+        if may_try_again && cx.io.now() < self.ends_at {
+            self.begin_pass(cx)
+        } else if may_try_again && library.wait.is_none() {
+            self.begin_try_lock(cx)
+        } else {
+            self.finish(CallResult::GaveUp)
+        }
+    }
+
+    fn on_all_taken(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        if !self.is_provisional(cx.library()) {
+            return self.finish(CallResult::Acquired { token: self.token });
+        }
+        self.state = State::Expiring;
+        cx.ask(Op::Pexpire, self.taken);
+        None
+    }
+
+    fn finish(&mut self, result: CallResult) -> Option<CallResult> {
+        self.state = State::Idle;
+        self.taken = Voters::NONE;
+        Some(result)
+    }
+}
+
+/// The wait of each `tryLock` that `lock()` makes. With an explicit lease it is drawn, and is less than that.
+fn round_of_lock(cx: &mut Context<impl Host>) -> Micros {
+    let base = ROUND_FOR_EACH_NODE * Micros::from(cx.all_voters().count());
+    let Some(lease) = cx.library().lease.filter(|&lease| lease > 0 && !cx.library().watchdog) else {
+        return base;
+    };
+    let shortest = if lease <= base { lease / 2 } else { base };
+    cx.draw(Span::between(shortest / MS, lease / MS - 1)) * MS
+}
+
+impl Protocol for MultiLock {
+    fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        self.passes = 0;
+        self.begin_try_lock(cx)
+    }
+
+    fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
+        match self.state {
+            State::Locking(node) => {
+                let result = self.node.resume_lock(cue, cx)?;
+                self.on_node_answered(node, result, cx)
+            }
+            State::UndoingTimeout => {
+                self.unlocks.resume(cue, OnFailure::GoOn, &mut self.node, cx)?;
+                self.on_node_failed(cx)
+            }
+            State::UndoingPass => {
+                self.unlocks.resume(cue, OnFailure::GoOn, &mut self.node, cx)?;
+                self.after_failed_pass(cx)
+            }
+            State::Expiring if cue != Cue::Answered => None,
+            State::Expiring if cx.tally().is_answered() => {
+                self.finish(CallResult::Acquired { token: self.token })
+            }
+            State::Expiring => self.finish(CallResult::Failed),
+            State::Idle | State::Unlocking => None,
+        }
+    }
+
+    fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        self.state = State::Unlocking;
+        if needs_every_node(cx.library()) {
+            self.unlocks.begin_in_turn(cx.all_voters(), &mut self.node, cx);
+        } else {
+            self.unlocks.begin(cx.all_voters(), &mut self.node, cx);
+        }
+        None
+    }
+
+    /// MultiLock's unlock throws at the first failure, and the later nodes keep their watchdogs.
+    fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
+        let on_failure = if needs_every_node(cx.library()) { OnFailure::Stop } else { OnFailure::GoOn };
+        let tally = self.unlocks.resume(cue, on_failure, &mut self.node, cx)?;
+        self.finish(CallResult::Unlocked { was_ours: tally.verdict(cx.needed()) })
+    }
+
+    fn abandon<H: Host>(&mut self, cx: &mut Context<H>) {
+        self.node.abandon(cx);
+        let unreleased = self.taken.with(self.unlocks.abandon());
+        for voter in unreleased.iter() {
+            cancel_renewal(Voters::only(voter), cx);
+        }
+        self.finish(CallResult::GaveUp);
+    }
+
+    fn check<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        if cx.library().is_since(MULTILOCK_ANSWERS_IS_HELD) {
+            self.node.check(cx)
+        } else {
+            Some(CallResult::Checked { held: None })
+        }
+    }
+
+    /// Even RedLock reports itself held only if every node says so.
+    fn is_held<H: Host>(&self, cx: &Context<H>) -> Option<bool> {
+        cx.tally().verdict(cx.all_voters().count())
+    }
+
+    fn unwatch<H: Host>(&mut self, cx: &mut Context<H>) {
+        for voter in cx.all_voters().iter() {
+            cancel_renewal(Voters::only(voter), cx);
+        }
+    }
+
+    fn is_watched<H: Host>(&self, cx: &Context<H>) -> bool {
+        let renewed = cx.all_voters().iter().filter(|&voter| is_renewed(Voters::only(voter), cx));
+        renewed.count() as u32 >= cx.needed()
+    }
+}
+
+fn needs_every_node(library: &Library) -> bool {
+    library.recipe == Recipe::RedissonMulti && library.quorum == Some(Quorum::All)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum OnFailure {
+    GoOn,
+    Stop,
+}
+
+/// Unlocks several nodes.
+#[derive(Clone, Debug, Default)]
+struct Unlocks {
+    /// The nodes that have yet to be asked, or to answer together.
+    ahead: Voters,
+    together: Option<Releasing>,
+    tally: Tally,
+}
+
+impl Unlocks {
+    /// `unlockInner`
+    fn begin(&mut self, nodes: Voters, lock: &mut RedissonLock, cx: &mut Context<impl Host>) {
+        if cx.library().is_since(MULTILOCK_UNLOCKS_IN_TURN) {
+            return self.begin_in_turn(nodes, lock, cx);
+        }
+        self.ahead = nodes;
+        self.together.insert(Releasing::default()).start(nodes, cx);
+    }
+
+    fn begin_in_turn(&mut self, nodes: Voters, lock: &mut RedissonLock, cx: &mut Context<impl Host>) {
+        *self = Unlocks { ahead: nodes, together: None, tally: Tally { asked: nodes, ..Tally::default() } };
+        self.unlock_next(lock, cx);
+    }
+
+    /// Returns false if none is left.
+    fn unlock_next(&mut self, lock: &mut RedissonLock, cx: &mut Context<impl Host>) -> bool {
+        self.ahead.pop().map(|voter| lock.unlock_on(Voters::only(voter), cx)).is_some()
+    }
+
+    /// Returns all the answers, once it is over.
+    fn resume(
+        &mut self,
+        cue: Cue,
+        on_failure: OnFailure,
+        lock: &mut RedissonLock,
+        cx: &mut Context<impl Host>,
+    ) -> Option<Tally> {
+        if let Some(together) = &mut self.together {
+            together.resume(cue, cx)?;
+            for voter in self.abandon().iter() {
+                cancel_renewal(Voters::only(voter), cx);
+            }
+            return Some(*cx.tally());
+        }
+        lock.resume_unlock(cue, cx)?;
+        self.tally.yes = self.tally.yes.with(cx.tally().yes);
+        self.tally.no = self.tally.no.with(cx.tally().no);
+        if on_failure == OnFailure::Stop && cx.tally().yes.is_empty() {
+            self.ahead = Voters::NONE;
+        }
+        (!self.unlock_next(lock, cx)).then_some(self.tally)
+    }
+
+    /// Returns the nodes whose unlock will now never be seen to end.
+    fn abandon(&mut self) -> Voters {
+        self.together = None;
+        std::mem::take(&mut self.ahead)
+    }
+}

@@ -1,0 +1,43 @@
+//! redis-py's `redis.lock.Lock`, on a client made by `redis.Redis(...)`. It is `SET NX PX` with polling, and has
+//! no TTL unless it is given one.
+
+use super::Row;
+use super::plain::PlainLock;
+use crate::client::transport::{Backoff, Connecting, Policy};
+use crate::client::{Backend, Library};
+use crate::scenario::{LockSettings, MS, OnError, Recipe, SECOND, Span, Version};
+
+pub(super) const ROW: Row = Row {
+    backend: Backend::Redis,
+    takes_no_ttl: true,
+    is_written_by_hand: false,
+    versions_run: &["8.2.1"],
+    library,
+    protocol: |_| PlainLock::new(OnError::Stop).into(),
+};
+
+/// Fixed for format 1, so that a stored scenario keeps its meaning.
+const DEFAULT_VERSION: Version = Version(8, 2, 1);
+const RESENDS_BY_DEFAULT: Version = Version(6, 0, 0);
+const TIMES_OUT_BY_DEFAULT: Version = Version(8, 0, 0);
+
+/// A `version` that redis-py never had is Redisson's, in a file that has changed its recipe.
+fn is_release(Version(major, minor, _): Version) -> bool {
+    major >= 5 || (major == 4 && minor <= 6) || (major == 3 && minor <= 5)
+}
+
+fn library(recipe: Recipe, settings: &LockSettings) -> Library {
+    let version = settings.version.filter(|&version| is_release(version)).unwrap_or(DEFAULT_VERSION);
+    let timeout = (version >= TIMES_OUT_BY_DEFAULT).then_some(5 * SECOND);
+    let (resends, resend_gap) = if version >= TIMES_OUT_BY_DEFAULT {
+        (10, Backoff { first: Span::between(0, 20 * MS), doublings: 9, longest: SECOND })
+    } else if version >= RESENDS_BY_DEFAULT {
+        (3, Backoff { first: Span::between(0, 2 * SECOND), doublings: 9, longest: 10 * SECOND })
+    } else {
+        (0, Backoff::fixed(0))
+    };
+    let connections = Connecting { handshake: 3, ..Connecting::POOL };
+    let transport = Policy { holder_timeout: timeout, resend_gap, connections, ..Policy::PLAIN };
+    let basic = Library::basic(recipe, settings, None);
+    Library { version: Some(version), timeout, resends, transport, ..basic }.with(settings)
+}

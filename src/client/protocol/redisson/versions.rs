@@ -1,0 +1,117 @@
+//! Redisson's defaults, and the first version that has each change. `docs/model.md` says what they mean to users.
+
+use crate::client::Library;
+use crate::client::library::DEFAULT_LEASE;
+use crate::client::transport::{Acks, Backoff, Connecting, Meanwhile, Policy, Reconnect, Style};
+use crate::redis::Layout;
+use crate::scenario::{LockSettings, MS, Micros, OnError, Owner, Recipe, Retry, SECOND, Span, Version};
+
+/// Fixed for format 1, so that a stored scenario keeps its meaning.
+const DEFAULT_VERSION: Version = Version(4, 7, 0);
+
+/// Each unlock takes one hold off the watchdog's count. Before, only one that freed the key stopped it.
+pub const COUNTS_WATCHED_HOLDS: Version = Version(3, 10, 5);
+const WAITS_FOR_REPLICAS: Version = Version(3, 12, 5);
+/// Before, the entry stayed, and so a later lock started no timer.
+pub const DROPS_ENTRY_AFTER_ERROR: Version = Version(3, 14, 0);
+pub const MULTILOCK_UNLOCKS_IN_TURN: Version = Version(3, 15, 1);
+pub const DROPS_ENTRY_AFTER_REFUSAL: Version = Version(3, 16, 1);
+const NEEDS_ALL_ACKS: Version = Version(3, 16, 7);
+/// Before, it was `PEXPIRE 0`, which deletes the key.
+const ZERO_LEASE_MEANS_WATCHDOG: Version = Version(3, 17, 1);
+const NEEDS_ONE_ACK: Version = Version(3, 17, 5);
+const RETRIES_UNSYNCED: Version = Version(3, 20, 0);
+const LATCHES_UNLOCKS: Version = Version(3, 24, 0);
+/// The error's text grew, and its handlers no longer knew it.
+const STOPS_RETRYING_UNSYNCED: Version = Version(3, 25, 0);
+const RESENDS_READ_ONLY: Version = Version(3, 27, 1);
+pub const MULTILOCK_ANSWERS_IS_HELD: Version = Version(3, 27, 2);
+const RESENDS_NO_REPLICAS: Version = Version(3, 31, 0);
+const STOPS_RESENDING_UNSYNCED_WRITES: Version = Version(3, 37, 0);
+/// One timer for all keys, which goes on after an error.
+pub const SHARES_RENEWAL_TIMER: Version = Version(3, 44, 0);
+/// Before, a thread that had re-entered stayed first in its key's queue for ever.
+pub const FORGETS_REENTRY: Version = Version(3, 46, 0);
+const RETRIES_UNSYNCED_AGAIN: Version = Version(3, 47, 0);
+/// Gaps with jitter, and one more resend.
+const HAS_DELAY_STRATEGIES: Version = Version(3, 48, 0);
+const DRAWS_ITS_TICK: Version = Version(3, 49, 0);
+const RESENDS_FOLLOW_PROMOTION: Version = Version(3, 52, 0);
+
+pub fn library(recipe: Recipe, settings: &LockSettings) -> Library {
+    let version = settings.version.unwrap_or(DEFAULT_VERSION);
+    let basic = Library::basic(recipe, settings, Some(DEFAULT_LEASE));
+    let means_watchdog = basic.lease == Some(0) && version >= ZERO_LEASE_MEANS_WATCHDOG;
+    let lease = if means_watchdog { Some(DEFAULT_LEASE) } else { basic.lease };
+    let timeout = settings.timeout.map_or(basic.timeout, |timeout| timeout.0);
+    let library = Library {
+        version: Some(version),
+        layout: Layout::Hash,
+        owner: Owner::Thread,
+        lease,
+        watchdog: true,
+        renew_every: lease.unwrap_or(DEFAULT_LEASE) / 3,
+        on_renew_error: if version >= SHARES_RENEWAL_TIMER { OnError::Retry } else { OnError::Stop },
+        retry: Retry::Notify,
+        sync: version >= WAITS_FOR_REPLICAS,
+        resends: if version >= HAS_DELAY_STRATEGIES { 4 } else { 3 },
+        transport: transport(version, timeout),
+        ..basic
+    }
+    .with(settings);
+    Library { watchdog: library.watchdog || means_watchdog, ..library }
+}
+
+fn transport(version: Version, timeout: Option<Micros>) -> Policy {
+    let (resend_gap, reconnect) = if version >= HAS_DELAY_STRATEGIES {
+        let gap = Backoff { first: Span::between(500 * MS, SECOND), doublings: 1, longest: 2 * SECOND };
+        (gap, Reconnect::ON_DEMAND)
+    } else {
+        (Backoff::fixed(1500 * MS), CONNECTION_WATCHDOG)
+    };
+    let acks = if version >= NEEDS_ONE_ACK {
+        Acks::One
+    } else if version >= NEEDS_ALL_ACKS {
+        Acks::All
+    } else {
+        Acks::Ignored
+    };
+    Policy {
+        resend_gap,
+        tick: Some(tick(version, timeout)),
+        resends_unsynced_writes: version < STOPS_RESENDING_UNSYNCED_WRITES,
+        resends_read_only: version >= RESENDS_READ_ONLY,
+        resends_no_replicas: version >= RESENDS_NO_REPLICAS,
+        pins_resends: version < RESENDS_FOLLOW_PROMOTION,
+        latches_unlocks: version >= LATCHES_UNLOCKS,
+        acks,
+        retries_unsynced: (RETRIES_UNSYNCED..STOPS_RETRYING_UNSYNCED).contains(&version)
+            || version >= RETRIES_UNSYNCED_AGAIN,
+        connections: Connecting { style: Style::KeptPool, handshake: 2, reconnect },
+        ..Policy::PLAIN
+    }
+}
+
+/// `ConnectionWatchdog` reopens the pool's connections, and until then a request gets none.
+const CONNECTION_WATCHDOG: Reconnect = Reconnect {
+    gap: Backoff { first: Span::exactly(4 * MS), doublings: 16, longest: 8192 * MS },
+    jitter: Span::exactly(0),
+    tick: Some(100 * MS),
+    meanwhile: Meanwhile::Refuse,
+};
+
+/// The wheel's tick comes from the last two digits of the reply timeout or a resend's gap, whichever is less.
+fn tick(version: Version, timeout: Option<Micros>) -> Span {
+    let shortest_ms = timeout.unwrap_or(Micros::MAX).min(1500 * MS) / MS;
+    let draws = version >= DRAWS_ITS_TICK;
+    if draws && shortest_ms >= 500 {
+        return Span::between(10 * MS, 49 * MS);
+    }
+    let tick_ms = match shortest_ms {
+        _ if !draws && version >= HAS_DELAY_STRATEGIES => 100,
+        100 => 50,
+        _ if shortest_ms % 100 == 0 => 100,
+        _ => (shortest_ms % 100 / 2).max(if draws { 10 } else { 1 }),
+    };
+    Span::exactly(tick_ms * MS)
+}

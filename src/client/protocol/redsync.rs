@@ -1,0 +1,32 @@
+//! go-redsync's `Mutex`: Redlock on Go's monotonic clock. `Extend` does not look at its own expiry first.
+
+use super::Row;
+use super::redlock::{Extends, Redlock};
+use crate::client::io::Clock;
+use crate::client::transport::{Connecting, Policy};
+use crate::client::{Backend, Library};
+use crate::scenario::{LockSettings, MS, Quorum, Recipe, Retry, SECOND, Span};
+
+pub(super) const ROW: Row = Row {
+    backend: Backend::Redis,
+    takes_no_ttl: false,
+    is_written_by_hand: false,
+    versions_run: &["4.17.0"],
+    library,
+    protocol: |_| Redlock::new(Clock::Monotonic, Extends::Always).into(),
+};
+
+fn library(recipe: Recipe, settings: &LockSettings) -> Library {
+    let basic = Library::basic(recipe, settings, Some(8 * SECOND));
+    let connections = Connecting { handshake: 3, ..Connecting::POOL };
+    Library {
+        quorum: Some(Quorum::Majority),
+        retry: Retry::Every(Span::between(50 * MS, 249 * MS)),
+        tries: Some(32),
+        // Its `timeoutFactor` of 5% covers acquiring only.
+        timeout: basic.lease.map(|lease| lease / 20),
+        transport: Policy { connections, ..Policy::PLAIN },
+        ..basic
+    }
+    .with(settings)
+}

@@ -1,0 +1,160 @@
+//! Spring Integration's `RedisLockRegistry`. The value names the whole process, whose threads queue on a local
+//! lock before any of them asks Redis.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::plain::PlainLock;
+use super::{INNER_UNLOCK, Protocol, Row};
+use crate::client::context::{Context, Cue};
+use crate::client::{Backend, Host, Input, Library, Objection};
+use crate::redis::{Key, Layout};
+use crate::scenario::{LockSettings, OnError, Owner, Recipe, Release, SECOND, Version};
+use crate::trace::{CallResult, HoldId};
+
+pub(super) const ROW: Row = Row {
+    backend: Backend::Redis,
+    takes_no_ttl: false,
+    is_written_by_hand: false,
+    versions_run: &["7.1.2"],
+    library,
+    protocol: |_| SpringLock { redis: PlainLock::new(OnError::Stop), is_queued: false }.into(),
+};
+
+/// Fixed for format 1, so that a stored scenario keeps its meaning.
+const DEFAULT_VERSION: Version = Version(7, 1, 2);
+/// An earlier `version` is Redisson's, in a file that has changed its recipe.
+const OLDEST: Version = Version(5, 0, 0);
+const RENEWS: Version = Version(6, 4, 0);
+
+/// Before, unlock was `GET` and then `UNLINK`.
+fn unlocks_atomically(version: Version) -> bool {
+    version >= Version(6, 1, 3) || (Version(6, 0, 7)..Version(6, 1, 0)).contains(&version)
+}
+
+fn library(recipe: Recipe, settings: &LockSettings) -> Library {
+    let version = settings.version.filter(|&version| version >= OLDEST).unwrap_or(DEFAULT_VERSION);
+    let library = Library {
+        version: Some(version),
+        layout: Layout::OwnedString,
+        owner: Owner::Process,
+        release: if unlocks_atomically(version) { Release::Compare } else { Release::GetDel },
+        ..Library::basic(recipe, settings, Some(60 * SECOND))
+    }
+    .with(settings);
+    if library.watchdog && version < RENEWS {
+        return Library {
+            watchdog: false,
+            objection: Some(Objection::NoWatchdog { since: RENEWS }),
+            ..library
+        };
+    }
+    library
+}
+
+/// A `ReentrantLock`.
+#[derive(Clone, Debug, Default)]
+struct LocalLock {
+    holder: Option<HoldId>,
+    queue: VecDeque<HoldId>,
+}
+
+/// The registry's local lock for each key.
+#[derive(Clone, Debug, Default)]
+pub(in crate::client) struct LocalLocks(BTreeMap<Key, LocalLock>);
+
+fn local_lock<'c>(cx: &'c mut Context<impl Host>) -> &'c mut LocalLock {
+    cx.shared.local_locks.0.entry(cx.hold.key).or_default()
+}
+
+/// Leaves the local lock or its queue. The thread that has waited longest is next.
+fn leave_local_lock(cx: &mut Context<impl Host>) {
+    let hold = cx.hold.id;
+    let lock = local_lock(cx);
+    if lock.holder == Some(hold) {
+        lock.holder = lock.queue.pop_front();
+        if let Some(next) = lock.holder {
+            cx.io.host.post(cx.io.runtime.process, Input::Wake(next));
+        }
+    } else if let Some(position) = lock.queue.iter().position(|&waiter| waiter == hold) {
+        lock.queue.remove(position);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::client) struct SpringLock {
+    redis: PlainLock,
+    is_queued: bool,
+}
+
+impl SpringLock {
+    fn on_lock_over(&mut self, result: CallResult, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        self.is_queued = false;
+        match result {
+            // The first lock's watchdog serves a re-entry, which only sets the TTL again.
+            CallResult::Acquired { .. } if cx.hold.depth > 0 => cx.unwatch(),
+            CallResult::Acquired { .. } => {}
+            _ => leave_local_lock(cx),
+        }
+        Some(result)
+    }
+}
+
+impl Protocol for SpringLock {
+    fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        self.redis.tries.begin(cx.all_voters(), cx.library().wait, cx.io.now());
+        let hold = cx.hold.id;
+        if *local_lock(cx).holder.get_or_insert(hold) == hold {
+            return self.redis.first_try(cx);
+        }
+        if self.redis.tries.is_out_of_time(cx.io.now()) {
+            return Some(CallResult::GaveUp);
+        }
+        self.is_queued = true;
+        local_lock(cx).queue.push_back(hold);
+        cx.set_alarm(self.redis.tries.gives_up_at());
+        None
+    }
+
+    fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
+        if !self.is_queued {
+            let result = self.redis.resume_lock(cue, cx)?;
+            return self.on_lock_over(result, cx);
+        }
+        let hold = cx.hold.id;
+        let is_next = cue == Cue::Woken && local_lock(cx).holder == Some(hold);
+        if !is_next && cue != Cue::Alarm {
+            return None;
+        }
+        cx.set_alarm(None);
+        if self.redis.tries.is_out_of_time(cx.io.now()) {
+            return self.on_lock_over(CallResult::GaveUp, cx);
+        }
+        self.is_queued = false;
+        self.redis.first_try(cx)
+    }
+
+    fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        if cx.hold.depth > 0 { INNER_UNLOCK } else { self.redis.unlock(cx) }
+    }
+
+    fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
+        let result = self.redis.resume_unlock(cue, cx)?;
+        leave_local_lock(cx);
+        Some(result)
+    }
+
+    fn abandon<H: Host>(&mut self, cx: &mut Context<H>) {
+        self.is_queued = false;
+        self.redis.abandon(cx);
+        leave_local_lock(cx);
+    }
+
+    fn unwatch<H: Host>(&mut self, cx: &mut Context<H>) {
+        cx.unwatch();
+        leave_local_lock(cx);
+    }
+
+    fn counts_reentries(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,317 @@
+//! One request to a set of servers, with its timeout and resends, and the tally of their answers.
+
+use smallvec::SmallVec;
+
+use super::message::{Answer, Message};
+use super::{Acks, Route};
+use crate::client::io::Io;
+use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
+use crate::net::Loss;
+use crate::redis::{Atom, Layout, Op, Reply, Request};
+use crate::scenario::Micros;
+use crate::server::{Acknowledged, Envelope, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
+use crate::trace::{HoldId, NodeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Part of a lock call.
+    Locking,
+    /// A check or a renewal.
+    Holding,
+    Unlocking,
+}
+
+/// What to ask, and whom.
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    pub operation: Operation,
+    pub to: Voters,
+    pub purpose: Purpose,
+    /// Whether it shares a script with the request before it.
+    pub batched: bool,
+}
+
+/// What the servers have answered.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub asked: Voters,
+    pub yes: Voters,
+    pub no: Voters,
+    /// Whether the last round ended in silence.
+    pub timed_out: bool,
+    /// Whether a write ran and too few replicas acknowledged it.
+    pub unsynced: bool,
+    /// Whether an unlock left a hold count above zero.
+    pub is_still_held: bool,
+    /// The highest fencing token among the grants.
+    pub token: i64,
+    /// The shortest PTTL among the refusals that gave one.
+    pub pttl_ms: Option<i64>,
+}
+
+impl Tally {
+    /// Whether any server gave an answer that was no error.
+    pub fn is_answered(&self) -> bool {
+        !self.yes.with(self.no).is_empty()
+    }
+
+    /// True if `needed` servers agreed, and false if so many refused that they cannot.
+    #[inline]
+    pub fn verdict(&self, needed: u32) -> Option<bool> {
+        let agreed = self.yes.count() >= needed;
+        (agreed || self.asked.without(self.no).count() < needed).then_some(agreed)
+    }
+
+    /// Notes a reply that is no error, and returns whether it agrees.
+    #[inline]
+    fn read(&mut self, request: &Request, reply: Reply) -> bool {
+        match (request.op, reply) {
+            (Op::Acquire(_), Reply::Int(pttl_ms) | Reply::Pair(pttl_ms, -1)) => {
+                if pttl_ms >= 0 && self.pttl_ms.is_none_or(|shortest| pttl_ms < shortest) {
+                    self.pttl_ms = Some(pttl_ms);
+                }
+                false
+            }
+            (Op::Acquire(_), Reply::Pair(_, token)) | (Op::Incr | Op::Pexpire, Reply::Int(token @ 1..)) => {
+                self.token = self.token.max(token);
+                true
+            }
+            (Op::Acquire(_), _) => true,
+            (Op::Get, _) => reply == Reply::Bulk(Atom::Word(request.owner)),
+            (Op::Release(_), _) => {
+                self.is_still_held |= reply == Reply::Int(0);
+                reply != Reply::Nil
+            }
+            _ => !matches!(reply, Reply::Nil | Reply::Int(0)),
+        }
+    }
+
+    /// A consensus store answers nil once the session is gone, and the holder's revision to the holder.
+    fn read_standing(&mut self, reply: Reply) -> bool {
+        if let Reply::Int(revision) = reply {
+            self.token = revision;
+        }
+        reply != Reply::Nil
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    caller: Caller,
+    envelope: Envelope,
+    purpose: Purpose,
+    /// Where resends go, for a library that does not look for the primary again.
+    pinned_to: Option<NodeId>,
+    waiting: Voters,
+    /// Those who get the request again in the next round.
+    again: Voters,
+    /// Between two rounds, the timer measures the gap.
+    is_resting: bool,
+    routes: SmallVec<[Route; 1]>,
+    pub timer: Timer,
+    pub tally: Tally,
+}
+
+impl Call {
+    /// `hold` is whom the command log names.
+    pub fn new(caller: Caller, hold: HoldId) -> Self {
+        let envelope = Envelope {
+            operation: Operation::Redis(Request::default()),
+            id: RequestId::default(),
+            wait_for: WaitFor::Nobody,
+            batched: false,
+            latched: false,
+            hold,
+            sent_at: 0,
+        };
+        Call {
+            caller,
+            envelope,
+            purpose: Purpose::Locking,
+            pinned_to: None,
+            waiting: Voters::NONE,
+            again: Voters::NONE,
+            is_resting: false,
+            routes: SmallVec::new(),
+            timer: Timer::default(),
+            tally: Tally::default(),
+        }
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.is_resting || !self.waiting.is_empty()
+    }
+
+    /// An envelope like this call's, for a request that nobody waits for.
+    pub fn aside(&self, request: Request) -> Envelope {
+        Envelope {
+            operation: Operation::Redis(request),
+            ..Call::new(self.caller, self.envelope.hold).envelope
+        }
+    }
+
+    #[inline]
+    pub fn start(&mut self, order: Order, library: &Library, io: &mut Io<impl Host>) {
+        let (policy, transport) = (&library.transport, &mut io.runtime.transport);
+        let op = match order.operation {
+            Operation::Redis(request) if request.may_write() && request.op != Op::Incr => Some(request.op),
+            Operation::Redis(_) | Operation::Session(_) => None,
+        };
+        let writes_lock = op.is_some();
+        self.envelope.operation = order.operation;
+        self.envelope.id = transport.next_call();
+        self.envelope.wait_for =
+            if library.sync && writes_lock { transport.wait_for() } else { WaitFor::Nobody };
+        self.envelope.batched = order.batched;
+        self.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
+        self.purpose = order.purpose;
+        self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
+        self.again = Voters::NONE;
+        self.is_resting = false;
+        self.tally = Tally { asked: order.to, ..Tally::default() };
+        self.send(order.to, library, io);
+    }
+
+    #[inline]
+    fn send(&mut self, to: Voters, library: &Library, io: &mut Io<impl Host>) {
+        self.waiting = to;
+        self.tally.timed_out = false;
+        self.envelope.sent_at = io.now();
+        let timeout = match self.purpose {
+            Purpose::Locking => library.timeout,
+            Purpose::Holding | Purpose::Unlocking => library.transport.holder_timeout,
+        };
+        let allowance = if self.envelope.wait_for == WaitFor::Nobody { 0 } else { WAIT_TIMEOUT };
+        let loss = match timeout {
+            Some(timeout) => {
+                self.ring_after(timeout + allowance, library, io);
+                Loss::Final
+            }
+            None => Loss::Retransmitted,
+        };
+        self.routes.clear();
+        let transport = &mut io.runtime.transport;
+        let primary = self.pinned_to.unwrap_or(transport.primary);
+        for voter in to.iter() {
+            let message = Message { envelope: self.envelope, caller: self.caller, voter, loss };
+            self.routes.push(transport.send(message, primary, io.host));
+        }
+    }
+
+    #[inline]
+    fn ring_after(&mut self, gap: Micros, library: &Library, io: &mut Io<impl Host>) {
+        let due = io.after(gap, library.transport.tick);
+        io.set(&mut self.timer, TimerName::Timeout(self.caller), due);
+    }
+
+    /// Late replies to this call are ignored from now on.
+    pub fn cancel(&mut self) {
+        self.waiting = Voters::NONE;
+        self.is_resting = false;
+        self.timer.cancel();
+    }
+
+    /// Returns whether the call is over.
+    #[inline]
+    pub fn on_answer(&mut self, answer: &Answer, library: &Library, io: &mut Io<impl Host>) -> bool {
+        let Answer { voter, ref response, .. } = *answer;
+        if response.id != self.envelope.id || !self.waiting.contains(voter) {
+            return false;
+        }
+        self.waiting.remove(voter);
+        let policy = &library.transport;
+        if response.acknowledged.is_some_and(|acknowledged| is_too_few(acknowledged, policy.acks)) {
+            self.tally.unsynced = true;
+            if self.purpose == Purpose::Unlocking && policy.retries_unsynced {
+                self.again.insert(voter);
+            }
+        } else {
+            self.count(voter, response.reply, library);
+        }
+        if policy.first_majority_decides && self.is_decided(library) {
+            self.cancel();
+            return true;
+        }
+        self.waiting.is_empty() && self.end_round(library, io)
+    }
+
+    #[inline]
+    fn count(&mut self, voter: Voter, reply: Reply, library: &Library) {
+        if let Reply::Error(error) = reply {
+            if library.transport.resends(error) {
+                self.again.insert(voter);
+            }
+            return;
+        }
+        let agrees = match &self.envelope.operation {
+            Operation::Redis(request) => self.tally.read(request, reply),
+            Operation::Session(_) => self.tally.read_standing(reply),
+        };
+        if agrees { self.tally.yes.insert(voter) } else { self.tally.no.insert(voter) }
+    }
+
+    fn is_decided(&self, library: &Library) -> bool {
+        let needed = library.needed(self.tally.asked.count());
+        self.tally.yes.count() >= needed || self.tally.yes.with(self.waiting).count() < needed
+    }
+
+    /// Returns whether the call is over.
+    pub fn on_timeout(&mut self, library: &Library, io: &mut Io<impl Host>) -> bool {
+        if self.is_resting {
+            self.is_resting = false;
+            self.resend(library, io);
+            return false;
+        }
+        for &route in &self.routes {
+            io.runtime.transport.give_up(route, self.envelope.id, io.host);
+        }
+        let changes_count = matches!(
+            self.envelope.operation,
+            Operation::Redis(Request { op: Op::Acquire(_) | Op::Release(_), .. })
+        );
+        let is_synced = self.envelope.wait_for != WaitFor::Nobody;
+        if !changes_count || is_synced || library.transport.resends_unsynced_writes {
+            self.again = self.again.with(self.waiting);
+        }
+        self.waiting = Voters::NONE;
+        self.tally.timed_out = true;
+        self.end_round(library, io)
+    }
+
+    /// A resend waits for as many replicas as the first try, if the client had counted them by then.
+    fn resend(&mut self, library: &Library, io: &mut Io<impl Host>) {
+        self.envelope.id.resend += 1;
+        if self.envelope.wait_for == WaitFor::Connected {
+            self.envelope.wait_for = io.runtime.transport.wait_for();
+        }
+        let to = std::mem::take(&mut self.again);
+        self.send(to, library, io);
+    }
+
+    #[inline]
+    fn end_round(&mut self, library: &Library, io: &mut Io<impl Host>) -> bool {
+        let resent = self.envelope.id.resend;
+        if self.again.is_empty() || resent >= library.resends {
+            self.timer.cancel();
+            return true;
+        }
+        // The gaps after an unacknowledged write begin one doubling further on.
+        let gap = self.resend_gap(u32::from(resent) + u32::from(self.tally.unsynced), library, io);
+        self.is_resting = true;
+        self.ring_after(gap, library, io);
+        false
+    }
+
+    pub fn resend_gap(&self, earlier_gaps: u32, library: &Library, io: &mut Io<impl Host>) -> Micros {
+        let backoff = library.transport.resend_gap;
+        backoff.gap(io.draw(self.caller, backoff.first), earlier_gaps)
+    }
+}
+
+fn is_too_few(acknowledged: Acknowledged, needs: Acks) -> bool {
+    match needs {
+        Acks::Ignored => false,
+        Acks::One => acknowledged.is_short() && acknowledged.got == 0,
+        Acks::All => acknowledged.is_short(),
+    }
+}

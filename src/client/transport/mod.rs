@@ -1,0 +1,319 @@
+//! The Redis client under a lock library: its connections, and calls with their timeouts and resends.
+
+mod call;
+mod message;
+mod policy;
+mod pool;
+mod shared;
+mod wheel;
+
+pub use call::{Call, Order, Purpose, Tally};
+pub use message::Answer;
+pub use policy::{Acks, Backoff, Connecting, Meanwhile, Policy, Reconnect, Style};
+pub use wheel::Wheel;
+
+use index_vec::IndexVec;
+
+use super::{Host, Timer, Voter};
+use crate::net::{ConnectionId, Loss};
+use crate::random::StreamName;
+use crate::redis::{Error, Key, Op, Reply};
+use crate::scenario::{Micros, Topology};
+use crate::server::{Envelope, Operation, Outbound, RequestId, Response, Servers, WaitFor};
+use crate::trace::{HoldId, Ids, NodeId, Party, ProcessId};
+use message::Message;
+use pool::{Loan, Loans, Pool};
+use shared::SharedConnection;
+
+/// Where a request went, so that its timeout can find it.
+#[derive(Clone, Copy, Debug)]
+enum Route {
+    Own(ConnectionId),
+    Shared(NodeId),
+}
+
+/// What a packet means to the rest of the client.
+pub enum Arrival {
+    Answer(Answer),
+    Published(Voter, Key),
+    Granted(HoldId),
+    /// The member of a consensus store that was in use is gone, and its watches with it.
+    WatchesLost,
+}
+
+#[derive(Clone, Debug)]
+struct Endpoint {
+    pool: Pool,
+    shared: SharedConnection,
+}
+
+#[derive(Clone, Debug)]
+pub struct Transport {
+    process: ProcessId,
+    name: StreamName,
+    topology: Topology,
+    /// How many connections each pool has when the process starts.
+    warm: usize,
+    /// That of the latest lock call.
+    pub connecting: Connecting,
+    /// The node that it takes for the primary, or the member of a consensus store that it uses.
+    primary: NodeId,
+    /// How many replicas it asks `WAIT` for. `None` until it has counted them, and again after a shortfall.
+    replicas: Option<u8>,
+    calls: u32,
+    endpoints: IndexVec<NodeId, Endpoint>,
+    sequencer: Pool,
+    loans: Loans,
+}
+
+impl Transport {
+    pub fn new(
+        process: ProcessId,
+        name: StreamName,
+        threads: usize,
+        servers: &Servers,
+        connecting: Connecting,
+        host: &mut impl Host,
+    ) -> Self {
+        let mut transport = Transport {
+            process,
+            name,
+            topology: servers.topology,
+            // One for each thread, and one for its watchdog.
+            warm: 2 * threads,
+            connecting,
+            primary: NodeId::FIRST,
+            replicas: None,
+            calls: 0,
+            endpoints: IndexVec::new(),
+            sequencer: Pool::new(0),
+            loans: Loans::default(),
+        };
+        transport.connect(servers.nodes, host);
+        transport
+    }
+
+    /// The process starts again, with new connections.
+    pub fn restart(&mut self, host: &mut impl Host) {
+        self.replicas = None;
+        self.loans = Loans::default();
+        self.connect(self.endpoints.len(), host);
+    }
+
+    fn connect(&mut self, nodes: usize, host: &mut impl Host) {
+        let spare = if self.connecting.style == Style::KeptPool { usize::MAX } else { self.warm };
+        let endpoint = |node| Endpoint {
+            pool: Pool::new(spare),
+            shared: SharedConnection::new(self.process, node, self.name, host),
+        };
+        self.endpoints = Ids::up_to(nodes).iter().map(endpoint).collect();
+        self.sequencer = Pool::new(usize::MAX);
+    }
+
+    pub fn primary(&self) -> NodeId {
+        self.primary
+    }
+
+    /// Never the default, which is for requests that nobody waits for.
+    fn next_call(&mut self) -> RequestId {
+        self.calls += 1;
+        RequestId { call: self.calls, resend: 0 }
+    }
+
+    fn wait_for(&self) -> WaitFor {
+        self.replicas.map_or(WaitFor::Connected, WaitFor::Replicas)
+    }
+
+    #[inline]
+    fn node_of(&self, voter: Voter, primary: NodeId) -> NodeId {
+        if self.topology == Topology::Independent { NodeId::new(voter.index()) } else { primary }
+    }
+
+    fn voter_of(&self, node: NodeId) -> Voter {
+        Voter::new(if self.topology == Topology::Independent { node.index() } else { 0 })
+    }
+
+    #[inline]
+    fn send(&mut self, message: Message, primary: NodeId, host: &mut impl Host) -> Route {
+        if message.voter == Voter::SEQUENCER {
+            let (connection, _) = self.sequencer.take(self.process, Party::Database, host);
+            self.loans.begin(Loan { connection, message, rounds_left: 0 }, host);
+            return Route::Own(connection);
+        }
+        let node = self.node_of(message.voter, primary);
+        let Endpoint { pool, shared } = &mut self.endpoints[node];
+        let subscribes = subscribed_key(&message.envelope);
+        let uses_pool = matches!(self.connecting.style, Style::Pool | Style::KeptPool)
+            && subscribes.is_none()
+            && (shared.is_open() || self.connecting.reconnect.meanwhile == Meanwhile::Dial);
+        if uses_pool {
+            let (connection, is_new) = pool.take(self.process, Party::Node(node), host);
+            let rounds_left = if is_new { self.connecting.handshake } else { 0 };
+            self.loans.begin(Loan { connection, message, rounds_left }, host);
+            return Route::Own(connection);
+        }
+        if let Some(key) = subscribes {
+            shared.subscriptions.insert(key, message.envelope);
+        }
+        shared.send(message, &self.connecting, host);
+        Route::Shared(node)
+    }
+
+    pub fn unsubscribe(&mut self, voter: Voter, key: Key, unsubscribe: Envelope, host: &mut impl Host) {
+        let node = self.node_of(voter, self.primary);
+        let shared = &mut self.endpoints[node].shared;
+        shared.subscriptions.remove(&key);
+        shared.tell(unsubscribe, host);
+    }
+
+    /// The request has timed out.
+    fn give_up(&mut self, route: Route, request: RequestId, host: &mut impl Host) {
+        match route {
+            Route::Own(connection) => self.loans.give_up(connection, request, host),
+            Route::Shared(node) => {
+                if self.endpoints[node].shared.remove(request).is_some() {
+                    self.leave_member(node);
+                }
+            }
+        }
+    }
+
+    /// Returns whether it was the member in use.
+    fn leave_member(&mut self, node: NodeId) -> bool {
+        let is_in_use = self.connecting.style == Style::Members && self.primary == node;
+        if is_in_use {
+            self.primary = NodeId::new((node.index() + 1) % self.endpoints.len());
+        }
+        is_in_use
+    }
+
+    /// The request that a reply answers.
+    pub fn request(&self, connection: ConnectionId, request: RequestId) -> Option<Operation> {
+        let on_own = self.loans.get(connection).map(|loan| &loan.message);
+        let message = on_own.or_else(|| self.endpoints[connection.server.as_node()?].shared.find(request))?;
+        Some(message.envelope.operation)
+    }
+
+    #[inline]
+    pub fn receive(
+        &mut self,
+        connection: ConnectionId,
+        packet: &Outbound,
+        host: &mut impl Host,
+    ) -> Option<Arrival> {
+        match *packet {
+            Outbound::Reply(response) => return self.on_reply(connection, response).map(Arrival::Answer),
+            Outbound::Granted(hold) => return Some(Arrival::Granted(hold)),
+            Outbound::Published(key) => {
+                let node = connection.server.as_node()?;
+                let is_subscribed = self.endpoints[node].shared.subscriptions.contains_key(&key);
+                return is_subscribed.then(|| Arrival::Published(self.voter_of(node), key));
+            }
+            Outbound::Welcome => self.on_welcome(connection, host),
+            Outbound::Reset { at } => return self.on_reset(connection, at, host),
+        }
+        None
+    }
+
+    fn pool(&mut self, server: Party) -> &mut Pool {
+        match server.as_node() {
+            Some(node) => &mut self.endpoints[node].pool,
+            None => &mut self.sequencer,
+        }
+    }
+
+    #[inline]
+    fn on_reply(&mut self, connection: ConnectionId, response: Response) -> Option<Answer> {
+        let answer = match self.loans.end(connection) {
+            Some(loan) => {
+                self.pool(connection.server).give_back(connection);
+                loan.message.answer(response)
+            }
+            None => {
+                let node = connection.server.as_node()?;
+                if response.reply == Reply::Error(Error::NoLeader) {
+                    self.leave_member(node);
+                }
+                self.endpoints[node].shared.remove(response.id)?.answer(response)
+            }
+        };
+        match response.acknowledged {
+            Some(acknowledged) if acknowledged.is_short() => self.replicas = None,
+            Some(acknowledged) => _ = self.replicas.get_or_insert(acknowledged.wanted),
+            None => {}
+        }
+        Some(answer)
+    }
+
+    fn on_welcome(&mut self, connection: ConnectionId, host: &mut impl Host) {
+        let Party::Node(node) = connection.server else { return };
+        let endpoint = &mut self.endpoints[node];
+        if let Some(loan) = self.loans.get_mut(connection) {
+            loan.rounds_left -= 1;
+            loan.advance(host);
+        } else if endpoint.shared.is(connection) {
+            endpoint.shared.on_welcome(host);
+        }
+        if self.connecting.style == Style::KeptPool {
+            endpoint.pool.keep_full();
+        }
+    }
+
+    fn on_reset(&mut self, connection: ConnectionId, at: Micros, host: &mut impl Host) -> Option<Arrival> {
+        host.close(connection);
+        let node = connection.server.as_node()?;
+        self.endpoints[node].pool.drain(host);
+        if let Some(Loan { message, rounds_left, .. }) = self.loans.end(connection) {
+            let was_written = rounds_left == 0 && message.envelope.sent_at < at;
+            let times_out =
+                was_written && self.connecting.style == Style::KeptPool && message.loss == Loss::Final;
+            if !times_out {
+                message.refuse(self.process, connection.server, host);
+            }
+        } else if self.endpoints[node].shared.is(connection) {
+            self.endpoints[node].shared.on_reset(at, &self.connecting.reconnect, host);
+            return self.leave_member(node).then_some(Arrival::WatchesLost);
+        }
+        None
+    }
+
+    pub fn on_node_back(&mut self, node: NodeId, host: &mut impl Host) {
+        self.endpoints[node].shared.on_node_back(&self.connecting.reconnect, host);
+    }
+
+    pub fn redial_timer(&mut self, node: NodeId) -> &mut Timer {
+        &mut self.endpoints[node].shared.redial
+    }
+
+    pub fn redial(&mut self, node: NodeId, host: &mut impl Host) {
+        self.endpoints[node].shared.dial(&self.connecting, host);
+    }
+
+    /// The detector has named another primary.
+    pub fn follow(&mut self, primary: NodeId, host: &mut impl Host) {
+        let replaced = std::mem::replace(&mut self.primary, primary);
+        if self.topology == Topology::Cluster {
+            // To a cluster's client, the new primary is a new shard, with replicas yet to be counted.
+            self.replicas = None;
+        } else if replaced != primary {
+            self.loans.hang_up(Party::Node(replaced), host);
+        }
+    }
+
+    /// Subscribes on the primary to what it listened to elsewhere.
+    pub fn move_subscriptions(&mut self, host: &mut impl Host) {
+        for node in self.endpoints.indices().filter(|&node| node != self.primary) {
+            for (key, subscribe) in std::mem::take(&mut self.endpoints[node].shared.subscriptions) {
+                self.endpoints[self.primary].shared.adopt(key, subscribe, &self.connecting, host);
+            }
+        }
+    }
+}
+
+#[inline]
+fn subscribed_key(envelope: &Envelope) -> Option<Key> {
+    match envelope.operation {
+        Operation::Redis(request) => (request.op == Op::Subscribe).then_some(request.key),
+        Operation::Session(_) => None,
+    }
+}

@@ -1,0 +1,116 @@
+//! Connections that carry one request at a time.
+
+use slotmap::SecondaryMap;
+
+use super::message::Message;
+use crate::client::Host;
+use crate::net::{ConnectionId, Loss, Socket};
+use crate::server::RequestId;
+use crate::trace::{Party, ProcessId};
+
+/// A process's free connections to one server.
+#[derive(Clone, Debug)]
+pub(super) struct Pool {
+    idle: Vec<ConnectionId>,
+    /// How many more it had opened before the run began. They come into being when they are first used.
+    spare: usize,
+}
+
+impl Pool {
+    pub fn new(spare: usize) -> Self {
+        Pool { idle: Vec::new(), spare }
+    }
+
+    /// A connection, and whether it is new and so needs a handshake.
+    #[inline]
+    pub fn take(&mut self, process: ProcessId, server: Party, host: &mut impl Host) -> (ConnectionId, bool) {
+        if let Some(connection) = self.idle.pop() {
+            return (connection, false);
+        }
+        let is_new = self.spare == 0;
+        self.spare = self.spare.saturating_sub(1);
+        (host.open(process, server), is_new)
+    }
+
+    #[inline]
+    pub fn give_back(&mut self, connection: ConnectionId) {
+        self.idle.push(connection);
+    }
+
+    pub fn keep_full(&mut self) {
+        self.spare = usize::MAX;
+    }
+
+    /// The server has dropped them all.
+    pub fn drain(&mut self, host: &mut impl Host) {
+        self.spare = 0;
+        for connection in self.idle.drain(..) {
+            host.close(connection);
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Loan {
+    pub connection: ConnectionId,
+    pub message: Message,
+    /// The request goes out when this many round trips of the handshake are over.
+    pub rounds_left: u8,
+}
+
+impl Loan {
+    /// Sends the next round of the handshake, or the request.
+    #[inline]
+    pub fn advance(&self, host: &mut impl Host) {
+        if self.rounds_left == 0 {
+            self.message.transmit(self.connection, host);
+        } else {
+            self.message.greet(self.connection, host);
+        }
+    }
+}
+
+/// The connections that are in use, to all servers.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Loans(SecondaryMap<Socket, Loan>);
+
+impl Loans {
+    #[inline]
+    pub fn begin(&mut self, loan: Loan, host: &mut impl Host) {
+        loan.advance(host);
+        self.0.insert(loan.connection.socket, loan);
+    }
+
+    pub fn get(&self, connection: ConnectionId) -> Option<&Loan> {
+        self.0.get(connection.socket)
+    }
+
+    pub fn get_mut(&mut self, connection: ConnectionId) -> Option<&mut Loan> {
+        self.0.get_mut(connection.socket)
+    }
+
+    #[inline]
+    pub fn end(&mut self, connection: ConnectionId) -> Option<Loan> {
+        self.0.remove(connection.socket)
+    }
+
+    /// Closes the connection, unless the request was answered and another has it by now.
+    pub fn give_up(&mut self, connection: ConnectionId, request: RequestId, host: &mut impl Host) {
+        if self.get(connection).is_some_and(|loan| loan.message.envelope.id == request) {
+            self.end(connection);
+            host.close(connection);
+        }
+    }
+
+    /// Closes those to a server whose requests have a timeout to end them.
+    pub fn hang_up(&mut self, server: Party, host: &mut impl Host) {
+        host.charge(self.0.capacity());
+        self.0.retain(|_, loan| {
+            let closes = loan.connection.server == server && loan.message.loss == Loss::Final;
+            if closes {
+                host.close(loan.connection);
+            }
+            !closes
+        });
+    }
+}

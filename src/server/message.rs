@@ -1,0 +1,113 @@
+//! What clients and the lock's servers say to each other.
+
+use crate::redis::{Key, Reply, Request};
+use crate::scenario::Micros;
+use crate::trace::{Asked, Exchange, HoldId, NodeId, SessionRequest};
+
+/// From a client.
+#[derive(Clone, Copy, Debug)]
+pub enum Inbound {
+    /// One round of a new connection's handshake.
+    Hello,
+    Request(Envelope),
+}
+
+/// To a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outbound {
+    /// The answer to a `Hello`.
+    Welcome,
+    Reply(Response),
+    /// The unlock message on a key's channel.
+    Published(Key),
+    /// A consensus store's watch fired: nobody is ahead of this hold any more.
+    Granted(HoldId),
+    /// The server's end of the connection has been gone since then.
+    Reset {
+        at: Micros,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Redis(Request),
+    Session(SessionRequest),
+}
+
+/// Which of a process's calls a request belongs to, and which of its resends it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RequestId {
+    pub call: u32,
+    pub resend: u8,
+}
+
+/// How many replicas the `WAIT` after a write asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WaitFor {
+    /// No `WAIT` follows.
+    Nobody,
+    Replicas(u8),
+    /// The client has no count, and takes the server's.
+    Connected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Envelope {
+    pub operation: Operation,
+    pub id: RequestId,
+    pub wait_for: WaitFor,
+    /// Whether it shares a script with the request before it.
+    pub batched: bool,
+    /// Whether the script keeps its reply, so that a resend gets that and changes nothing.
+    pub latched: bool,
+    /// For the trace.
+    pub hold: HoldId,
+    pub sent_at: Micros,
+}
+
+impl Envelope {
+    /// Its entry in the command log, as that of a request that was lost.
+    #[inline]
+    pub fn exchange(&self, node: NodeId) -> Exchange {
+        let asked = match self.operation {
+            Operation::Redis(request) => Asked::Request(request),
+            Operation::Session(request) => Asked::Session(request),
+        };
+        Exchange {
+            hold: self.hold,
+            node,
+            asked,
+            sent_at: self.sent_at,
+            handled: None,
+            answered_at: None,
+            counts: false,
+        }
+    }
+
+    /// The reply to it, with no `WAIT`.
+    #[inline]
+    pub fn answer(&self, reply: Reply) -> Outbound {
+        Outbound::Reply(Response { id: self.id, reply, acknowledged: None })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Response {
+    pub id: RequestId,
+    pub reply: Reply,
+    /// `None` unless the request asked to wait for replicas.
+    pub acknowledged: Option<Acknowledged>,
+}
+
+/// What `WAIT` asked for and answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Acknowledged {
+    pub wanted: u8,
+    pub got: u8,
+}
+
+impl Acknowledged {
+    pub fn is_short(self) -> bool {
+        self.got < self.wanted
+    }
+}

@@ -1,0 +1,97 @@
+//! A node serves a client's request.
+
+use super::RedisServers;
+use super::node::{Latch, Node};
+use crate::net::ConnectionId;
+use crate::redis::{Error, Op, Reply, Request};
+use crate::scenario::{Micros, Topology};
+use crate::server::{Envelope, Host, Operation, WaitFor};
+use crate::trace::{ChangedBy, Exchange, NodeId};
+
+impl RedisServers<'_> {
+    #[inline]
+    pub(super) fn serve(
+        &mut self,
+        node: NodeId,
+        from: ConnectionId,
+        envelope: &Envelope,
+        host: &mut impl Host,
+    ) {
+        let Operation::Redis(request) = &envelope.operation else { return };
+        let now = host.now();
+        if self.config.is_replicated() {
+            if self.is_cluster_down(node, now) {
+                return refuse(node, from, envelope, Error::ClusterDown, host);
+            }
+            self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, now);
+        }
+        let reply = self.nodes[node].execute(request, envelope, from, now);
+        if !self.nodes[node].keyspace.changes.is_empty() {
+            self.settle(node, ChangedBy::Hold(envelope.hold), host);
+        }
+        let handled =
+            Exchange { handled: Some((now, reply)), counts: !envelope.batched, ..envelope.exchange(node) };
+        if envelope.wait_for == WaitFor::Nobody || matches!(reply, Reply::Error(_)) {
+            let answered_at = host.reply(from, envelope.answer(reply));
+            host.log(Exchange { answered_at, ..handled });
+        } else {
+            self.answer_when_replicated(from, envelope, reply, handled, host);
+        }
+    }
+
+    /// A cluster's node that has been cut off for `down_after` serves nothing.
+    fn is_cluster_down(&self, node: NodeId, now: Micros) -> bool {
+        let lost_since = self.nodes[node].reach.lost_since();
+        self.config.topology == Topology::Cluster
+            && lost_since.is_some_and(|since| now - since >= self.config.down_after)
+    }
+
+    pub(super) fn write_refusal(&self, node: NodeId, now: Micros) -> Option<Error> {
+        if self.nodes[node].upstream.is_some() {
+            return Some(Error::ReadOnly);
+        }
+        let lacks_replicas = self.config.is_replicated()
+            && u64::from(self.replicas_heard(node, self.config.max_lag, now)) < self.config.min_replicas;
+        lacks_replicas.then_some(Error::NoReplicas)
+    }
+}
+
+impl Node<'_> {
+    #[inline]
+    fn execute(&mut self, request: &Request, envelope: &Envelope, from: ConnectionId, now: Micros) -> Reply {
+        if request.op == Op::Subscribe {
+            self.channels.subscribe(request.key, from);
+        } else if request.op == Op::Unsubscribe {
+            self.channels.retain(request.key, |subscriber| subscriber != from);
+        } else if envelope.latched {
+            return self.execute_once(request, envelope, now);
+        }
+        request.run(self.keyspace_at(now))
+    }
+
+    /// Redisson's unlock latch.
+    fn execute_once(&mut self, request: &Request, envelope: &Envelope, now: Micros) -> Reply {
+        let call = envelope.id.call;
+        if let Some(latch) = self.latches.get(&envelope.hold).filter(|latch| latch.call == call) {
+            return latch.reply;
+        }
+        let reply = request.run(self.keyspace_at(now));
+        if let Reply::Int(_) = reply {
+            self.latches.insert(envelope.hold, Latch { call, reply });
+        }
+        reply
+    }
+}
+
+/// Answers with an error, and runs nothing.
+pub(super) fn refuse(
+    node: NodeId,
+    from: ConnectionId,
+    envelope: &Envelope,
+    error: Error,
+    host: &mut impl Host,
+) {
+    let reply = Reply::Error(error);
+    let answered_at = host.reply(from, envelope.answer(reply));
+    host.log(Exchange { handled: Some((host.now(), reply)), answered_at, ..envelope.exchange(node) });
+}

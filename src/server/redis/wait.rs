@@ -1,0 +1,127 @@
+//! `WAIT`: a reply is held back until enough replicas have the write, or a second has passed.
+
+use std::collections::VecDeque;
+
+use super::{RedisServers, RedisTask, schedule};
+use crate::net::ConnectionId;
+use crate::redis::Reply;
+use crate::scenario::{Micros, SECOND};
+use crate::server::{Acknowledged, Envelope, Host, Outbound, Response, WAIT_TIMEOUT, WaitFor};
+use crate::trace::{Asked, Exchange, NodeId};
+
+/// Redis's `repl-timeout`: a silent replica counts as connected for this long.
+const REPLICA_TIMEOUT: Micros = 60 * SECOND;
+
+#[derive(Clone, Copy)]
+struct Wait {
+    from: ConnectionId,
+    envelope: Envelope,
+    reply: Reply,
+    /// The write that the replicas must have.
+    offset: u32,
+    replicas: u8,
+    ends_at: Micros,
+}
+
+/// The replies that one node holds back, oldest first.
+#[derive(Clone, Default)]
+pub(super) struct Waits {
+    waits: VecDeque<Wait>,
+    /// None of them needs fewer replicas than this.
+    fewest_replicas: u8,
+}
+
+impl Waits {
+    pub fn clear(&mut self) {
+        self.waits.clear();
+    }
+
+    /// Returns its position.
+    fn add(&mut self, wait: Wait) -> usize {
+        if self.waits.is_empty() || wait.replicas < self.fewest_replicas {
+            self.fewest_replicas = wait.replicas;
+        }
+        self.waits.push_back(wait);
+        self.waits.len() - 1
+    }
+}
+
+impl RedisServers<'_> {
+    /// The request has run, as `handled` says. A client that knows of no replicas sends no `WAIT`.
+    pub(super) fn answer_when_replicated(
+        &mut self,
+        from: ConnectionId,
+        envelope: &Envelope,
+        reply: Reply,
+        handled: Exchange,
+        host: &mut impl Host,
+    ) {
+        let node = handled.node;
+        let replicas = match envelope.wait_for {
+            WaitFor::Nobody => 0,
+            WaitFor::Replicas(count) => count,
+            WaitFor::Connected => self.replicas_heard(node, REPLICA_TIMEOUT, host.now()),
+        };
+        let ends_at = host.now() + WAIT_TIMEOUT;
+        let wait =
+            Wait { from, envelope: *envelope, reply, offset: self.nodes[node].offset, replicas, ends_at };
+        if replicas == 0 {
+            let answered_at = wait.answer(0, host);
+            return host.log(Exchange { answered_at, ..handled });
+        }
+        host.log(handled);
+        schedule(ends_at, RedisTask::WaitOver(node), host);
+        let position = self.nodes[node].waits.add(wait);
+        self.answer_if_over(node, position, host);
+    }
+
+    pub(super) fn answer_waits(&mut self, node: NodeId, host: &mut impl Host) {
+        let mut position = 0;
+        while position < self.nodes[node].waits.waits.len() {
+            if self.answer_if_over(node, position, host) {
+                continue;
+            }
+            // Later waits need later writes and end later. Only one that needs fewer replicas can be over.
+            let Waits { waits, fewest_replicas } = &self.nodes[node].waits;
+            let replicas = waits[position].replicas;
+            if replicas == *fewest_replicas {
+                return;
+            }
+            host.charge(waits.len());
+            match waits.range(position..).position(|later| later.replicas < replicas) {
+                Some(skipped) => position += skipped,
+                None => return,
+            }
+        }
+    }
+
+    fn answer_if_over(&mut self, node: NodeId, position: usize, host: &mut impl Host) -> bool {
+        let wait = self.nodes[node].waits.waits[position];
+        let got = self.replicas_that_have(node, wait.offset);
+        if got < wait.replicas && host.now() < wait.ends_at {
+            return false;
+        }
+        self.nodes[node].waits.waits.remove(position);
+        let answered_at = wait.answer(got, host);
+        if !wait.envelope.batched {
+            host.log(Exchange {
+                asked: Asked::Wait { replicas: wait.replicas },
+                handled: Some((host.now(), Reply::Int(got.into()))),
+                answered_at,
+                counts: true,
+                ..wait.envelope.exchange(node)
+            });
+        }
+        true
+    }
+}
+
+impl Wait {
+    fn answer(&self, got: u8, host: &mut impl Host) -> Option<Micros> {
+        let acknowledged = Some(Acknowledged { wanted: self.replicas, got });
+        host.reply(
+            self.from,
+            Outbound::Reply(Response { id: self.envelope.id, reply: self.reply, acknowledged }),
+        )
+    }
+}

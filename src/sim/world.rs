@@ -1,0 +1,219 @@
+//! All the state of a run, and the loop that moves it on.
+
+use index_vec::IndexVec;
+
+use super::env::Env;
+use super::fault::Faults;
+use super::job::JobState;
+use super::packet::{Packet, Payload};
+use super::process::{Delivery, ProcessState};
+use super::queue::{Next, Pending};
+use crate::client::Input;
+use crate::plan::Plan;
+use crate::random::Chance;
+use crate::redis::Keyspace;
+use crate::scenario::{Limit, Micros, SECOND};
+use crate::server::{Database, LockService};
+use crate::trace::{Event, NodeId, Party, ProcessId, Sink, ThreadId};
+
+/// One run. It is a plain value: a copy goes on independently, and can be given other faults.
+#[derive(Clone)]
+pub struct World<'p, S> {
+    pub(super) plan: &'p Plan,
+    pub(super) env: Env<'p, S>,
+    pub(super) service: LockService<'p>,
+    database: Database,
+    pub(super) processes: IndexVec<ProcessId, ProcessState<'p>>,
+    pub(super) jobs: IndexVec<ThreadId, JobState>,
+    pub(super) faults: Faults<'p>,
+    /// One-off jobs that have not ended.
+    pub(super) unfinished: u32,
+    /// Where a run with no `duration` stops at the latest.
+    pub(super) horizon: Option<Micros>,
+    pub(super) stops_at: Micros,
+    stretches: bool,
+    cut_short: Option<Limit>,
+}
+
+impl<'p, S: Sink> World<'p, S> {
+    pub fn new(plan: &'p Plan, seed: u64, sink: S) -> Self {
+        let mut env = Env::new(plan, seed, sink);
+        let elections = Chance::new(seed, env.links.stream_name(Party::Detector));
+        let processes =
+            plan.processes.indices().map(|id| ProcessState::new(id, plan, seed, &mut env)).collect();
+        let mut world = World {
+            plan,
+            env,
+            service: LockService::new(&plan.servers, &plan.names, plan.lock_keys, elections),
+            database: Database::new(plan.guard, plan.lock_keys),
+            processes,
+            jobs: IndexVec::with_capacity(plan.threads.len()),
+            faults: Faults::default(),
+            unfinished: 0,
+            horizon: None,
+            stops_at: 0,
+            stretches: false,
+            cut_short: None,
+        };
+        world.stops_at = plan.duration.unwrap_or_else(|| world.horizon());
+        for fault in &plan.faults {
+            world.add_fault(fault);
+        }
+        world.schedule_jobs();
+        world
+    }
+
+    pub(super) fn horizon(&mut self) -> Micros {
+        *self.horizon.get_or_insert_with(|| self.plan.horizon())
+    }
+
+    /// Lets the run go on past the plan's `duration` while a one-off job is unfinished.
+    pub fn stretching(self) -> Self {
+        World { stretches: true, ..self }
+    }
+
+    pub fn now(&self) -> Micros {
+        self.env.now
+    }
+
+    /// How many events the run has handled.
+    pub fn events(&self) -> u64 {
+        self.env.events
+    }
+
+    /// Handles the next event. Returns false if the run is over.
+    pub fn step(&mut self) -> bool {
+        !self.advance(1)
+    }
+
+    /// Handles up to `budget` events. Returns whether the run is over.
+    pub fn advance(&mut self, budget: u64) -> bool {
+        let pauses_after = self.env.events.saturating_add(budget);
+        loop {
+            let is_paused = self.play(self.stops_at, pauses_after);
+            if is_paused || !self.stretch() {
+                return !is_paused || self.cut_short.is_some();
+            }
+        }
+    }
+
+    /// Handles all that is due before a time.
+    pub fn run_before(&mut self, time: Micros) {
+        self.play(time - 1, u64::MAX);
+    }
+
+    /// Returns false if nothing more is due until then, and true if it stopped for the count of events or a limit.
+    fn play(&mut self, until: Micros, pauses_after: u64) -> bool {
+        // With thousands of threads, each event waits for memory, so it counts as up to five.
+        let weight = u64::from(1 + (1 + self.plan.threads.len() / 2_000).ilog2());
+        let pauses_after = pauses_after.min(Limit::Events.most());
+        while self.env.events < pauses_after {
+            if self.env.records > Limit::Records.most() {
+                self.cut_short = Some(Limit::Records);
+                return true;
+            }
+            let Some((time, next)) = self.env.queue.pop(until) else { return false };
+            debug_assert!(time >= self.env.now, "time moves on");
+            self.env.now = time;
+            self.env.events += weight;
+            match next {
+                Next::Packet(ref packet) => self.receive(packet),
+                Next::Other(pending) => self.perform(pending),
+            }
+            #[cfg(debug_assertions)]
+            self.assert_invariants();
+        }
+        self.cut_short = (self.env.events >= Limit::Events.most()).then_some(Limit::Events);
+        true
+    }
+
+    fn stretch(&mut self) -> bool {
+        if !self.stretches || self.unfinished == 0 {
+            return false;
+        }
+        let longer = ((self.stops_at + self.stops_at / 8) / SECOND + 1) * SECOND;
+        let longer = longer.min(self.horizon());
+        let has_grown = longer > self.stops_at;
+        self.stops_at = self.stops_at.max(longer);
+        has_grown
+    }
+
+    /// Runs whatever is left, ends the trace, and hands the sink back.
+    pub fn run(mut self) -> S {
+        self.advance(u64::MAX);
+        if self.cut_short.is_none() {
+            let is_settled = self.plan.duration.is_none()
+                && self.unfinished == 0
+                && self.is_idle()
+                && self.service.is_clear();
+            self.env.now = if is_settled { self.env.last_record_at } else { self.stops_at };
+        }
+        for process in &self.processes {
+            process.client.report_live_watchdogs(&mut self.env);
+        }
+        self.env.record(Event::RunEnded { unfinished: self.unfinished, cut_short: self.cut_short });
+        self.env.sink
+    }
+
+    /// Whether nothing is left but the wake-ups of cancelled timers.
+    fn is_idle(&mut self) -> bool {
+        let is_cancelled = |pending: &Pending| match *pending {
+            Pending::ClientTimer(process, name) => {
+                self.processes[process].client.timer(name).is_none_or(|timer| timer.due().is_none())
+            }
+            Pending::JobTimer(thread) => self.jobs[thread].timer.due().is_none(),
+            Pending::Packet(_)
+            | Pending::Posted(..)
+            | Pending::Server(_)
+            | Pending::Fault(_)
+            | Pending::Advertised
+            | Pending::Discovery(_) => false,
+        };
+        !self.env.queue.has_packets_in_order() && self.env.queue.others().all(is_cancelled)
+    }
+
+    /// Runs up to a time, and returns what a node holds then. `None` if the node is down.
+    pub fn keyspace_at(mut self, node: NodeId, time: Micros) -> Option<Keyspace> {
+        self.run_before(time + 1);
+        self.service.keyspace(node, time)
+    }
+
+    #[inline]
+    fn perform(&mut self, pending: Pending) {
+        match pending {
+            Pending::Packet(packet) => self.receive(&packet),
+            Pending::ClientTimer(process, name) => self.wake_client_timer(process, name),
+            Pending::JobTimer(thread) => self.wake_job_timer(thread),
+            Pending::Posted(process, input) => self.deliver_to_client(process, &input),
+            Pending::Server(task) => self.service.perform(task, &mut self.env),
+            Pending::Fault(step) => self.take_fault_step(step),
+            Pending::Advertised => self.schedule_discoveries(),
+            Pending::Discovery(process) => self.discover_primary(process),
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, &Packet { connection, ref payload }: &Packet) {
+        match *payload {
+            Payload::Inbound { sent_at, ref packet } => match connection.server.as_node() {
+                Some(node) if self.service.health(node).is_up_since(sent_at) => {
+                    self.service.receive(node, connection, packet, &mut self.env)
+                }
+                Some(_) => self.env.reset(connection, sent_at),
+                None => self.database.receive(connection, packet, &mut self.env),
+            },
+            Payload::Query(ref query) => {
+                let version = self.database.execute(query, &mut self.env);
+                self.env.send(connection, Payload::QueryResult { thread: query.thread, version });
+            }
+            Payload::Outbound(_) | Payload::QueryResult { .. }
+                if !self.env.connections.has_client(connection) => {}
+            Payload::Outbound(packet) => {
+                self.deliver_to_client(connection.client, &Input::Packet(connection, packet))
+            }
+            Payload::QueryResult { thread, version } => {
+                self.deliver(connection.client, Delivery::QueryResult { thread, connection, version })
+            }
+        }
+    }
+}
