@@ -3,9 +3,12 @@
 
 DRIVERS=$PWD/tests/conformance/drivers
 export CONFORMANCE_TOOLS=$TOOLS/conformance
-# The first is the one that the quick check needs.
-REDISSONS=(3.27.2 4.7.0 4.8.0)
-SPRING=7.1.2
+# The first of each list is the one that the linter and the quick check need.
+REDISSONS=(3.27.2 3.10.3 3.12.5 3.13.6 3.16.1 3.16.8 3.17.7 3.20.0 3.23.5 3.45.1 3.51.0 3.52.0 4.7.0 4.8.0)
+# Spring Integration, and the Jedis that goes with it.
+SPRINGS=(7.1.2/7.4.1 5.5.20/3.8.0 6.1.2/4.3.2 6.1.3/4.3.2 6.4.3/5.2.0)
+REDIS_PYS=(8.2.1 4.6.0 5.2.1 6.4.0 7.1.0)
+CURATOR=5.9.0
 JAVAC_LINT=(--release 17 "-Xlint:all,-path,-classfile" -Werror -proc:none)
 
 is_redis() { [[ $("$1" --version 2>/dev/null) == *" v=$2."* ]]; }
@@ -31,20 +34,25 @@ need_redis_servers() {
   need_redis 8 8.8.0
 }
 
-# need_java_driver LIBRARY VERSION
+# need_java_driver LIBRARY VERSION [MAVEN_OPTION...]
 need_java_driver() {
-  local home=$CONFORMANCE_TOOLS/$1-$2 sources=("$DRIVERS/java/Protocol.java" "$DRIVERS/java/$1/Driver.java")
+  local home=$CONFORMANCE_TOOLS/$1-$2 sources=("$DRIVERS"/java/*.java "$DRIVERS/java/$1"/*.java)
   need_program javac openjdk=17 default-jdk-headless
   if [ ! -f "$home/fetched" ]; then
     need_program mvn maven maven
     mvn --quiet --batch-mode --file "$DRIVERS/java/$1/pom.xml" -Dlibrary="$2" -DoutputDirectory="$home" \
-      -Dmdep.markersDirectory="$home" dependency:copy-dependencies
+      -Dmdep.markersDirectory="$home" "${@:3}" dependency:copy-dependencies
     touch "$home/fetched"
   fi
   if ! cat "${sources[@]}" | cmp -s - "$home/compiled"; then
     javac "${JAVAC_LINT[@]}" -XDstringConcat=inline -cp "$home/*" -d "$home" "${sources[@]}"
     cat "${sources[@]}" >"$home/compiled"
   fi
+}
+
+# need_spring_driver SPRING/JEDIS
+need_spring_driver() {
+  need_java_driver spring "${1%/*}" -Djedis="${1#*/}"
 }
 
 need_python_driver() {
@@ -56,9 +64,25 @@ need_python_driver() {
   cp "$DRIVERS/python/requirements.txt" "$home"
 }
 
-need_go_driver() {
+# need_redis_py VERSION
+need_redis_py() {
+  local home=$CONFORMANCE_TOOLS/redis-py-$1
+  [ -d "$home" ] ||
+    "$CONFORMANCE_TOOLS/python/bin/pip" install --quiet --disable-pip-version-check --target "$home" "redis==$1"
+}
+
+# etcd's server is built from its own module, so that it is as new as the client.
+need_go_drivers() {
   need_program go go golang
-  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/redsync" .
+  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/redsync" ./redsync
+  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd" ./etcd
+  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd-server" go.etcd.io/etcd/server/v3
+}
+
+need_faketime() {
+  need_program faketime libfaketime faketime
+  # shellcheck disable=SC2016 # the inner shell expands it
+  faketime -m now sh -c 'printf %s "$LD_PRELOAD"' >"$CONFORMANCE_TOOLS/faketime-library"
 }
 
 need_node_driver() {
@@ -74,14 +98,15 @@ need_node_driver() {
 # javac, with every warning an error, lints the Java. The root's ESLint covers the Node driver.
 lint_drivers() {
   need_java_driver redisson "${REDISSONS[0]}"
-  need_java_driver spring "$SPRING"
+  need_spring_driver "${SPRINGS[0]}"
+  need_java_driver zookeeper "$CURATOR"
   javac "${JAVAC_LINT[@]}" -d "$CONFORMANCE_TOOLS/workload" tests/gclog/workload/Churn.java
   need_python_driver
   "$CONFORMANCE_TOOLS/python/bin/ruff" check --quiet --no-cache "$DRIVERS/python"
   "$CONFORMANCE_TOOLS/python/bin/ruff" format --quiet --no-cache --diff "$DRIVERS/python"
   need_program go go golang
-  go vet -C "$DRIVERS/go" .
-  "$(go env GOROOT)/bin/gofmt" "$DRIVERS/go/main.go" | diff "$DRIVERS/go/main.go" -
+  go vet -C "$DRIVERS/go" ./...
+  "$(go env GOROOT)/bin/gofmt" -d "$DRIVERS/go" | diff /dev/null -
 }
 
 run_conformance() {
@@ -100,9 +125,16 @@ conformance() {
   for version in "${REDISSONS[@]}"; do
     need_java_driver redisson "$version"
   done
-  need_java_driver spring "$SPRING"
+  for version in "${SPRINGS[@]}"; do
+    need_spring_driver "$version"
+  done
+  need_java_driver zookeeper "$CURATOR"
   need_python_driver
-  need_go_driver
+  for version in "${REDIS_PYS[@]}"; do
+    need_redis_py "$version"
+  done
+  need_go_drivers
   need_node_driver
+  need_faketime
   run_conformance "$@"
 }

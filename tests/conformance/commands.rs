@@ -54,7 +54,7 @@ struct Twins {
 pub fn compare(series: &str) -> Result<Tally> {
     let folder = tempfile::tempdir()?;
     let server = Server::new(series, folder.path().into(), "enable-debug-command local\n")?;
-    let (_process, mut real) = server.start(&[])?;
+    let (_process, mut real) = server.start(server.command())?;
     // The background sweep would make DBSIZE depend on timing.
     real.ask("DEBUG SET-ACTIVE-EXPIRE 0")?;
     let info = real.ask("INFO server")?.to_string();

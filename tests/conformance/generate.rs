@@ -1,33 +1,78 @@
 //! Scenarios that nobody chose. In each, a fault meets a holder's work, and a rival comes at some time.
 
 use crate::dice::Dice;
+use Servers::{Ensemble, Independent, Sentinel, Single};
 
-/// Pauses use the first five.
-const LIBRARIES: [(&str, &str); 13] = [
-    ("single", "recipe = 'redisson', version = '3.27.2'"),
-    ("single", "recipe = 'redisson', version = '4.8.0'"),
-    ("single", "recipe = 'redis-py'"),
-    ("independent", "recipe = 'redsync'"),
-    ("independent", "recipe = 'node-redlock'"),
-    ("sentinel", "recipe = 'redisson', version = '3.27.2'"),
-    ("sentinel", "recipe = 'redisson', version = '4.8.0'"),
-    ("single", "recipe = 'redisson', version = '4.7.0', wait = '3s'"),
-    ("single", "recipe = 'set-nx'"),
-    ("independent", "recipe = 'redlock'"),
-    ("independent", "recipe = 'node-redlock', watchdog = true"),
-    ("independent", "recipe = 'redisson-multi', version = '4.8.0', wait = '0s'"),
-    ("independent", "recipe = 'redisson-redlock', version = '4.8.0', wait = '0s'"),
+/// The servers that a library runs on.
+#[derive(Clone, Copy, PartialEq)]
+enum Servers {
+    Single,
+    Sentinel,
+    Independent,
+    /// etcd's or ZooKeeper's members.
+    Ensemble,
+}
+
+#[derive(Clone, Copy)]
+struct Library {
+    servers: Servers,
+    lock: &'static str,
+}
+
+const fn on(servers: Servers, lock: &'static str) -> Library {
+    Library { servers, lock }
+}
+
+/// Pauses use the first so many.
+const PAUSED: usize = 10;
+
+pub const LIBRARY_COUNT: usize = 28;
+
+const LIBRARIES: [Library; LIBRARY_COUNT] = [
+    on(Single, "recipe = 'redisson', version = '3.27.2'"),
+    on(Single, "recipe = 'redisson', version = '4.8.0'"),
+    on(Single, "recipe = 'redis-py'"),
+    on(Independent, "recipe = 'redsync'"),
+    on(Independent, "recipe = 'node-redlock'"),
+    on(Ensemble, "recipe = 'zookeeper'"),
+    on(Ensemble, "recipe = 'etcd'"),
+    on(Single, "recipe = 'spring', watchdog = true"),
+    on(Single, "recipe = 'spring', version = '6.1.2'"),
+    on(Single, "recipe = 'redisson', version = '3.13.6'"),
+    on(Sentinel, "recipe = 'redisson', version = '3.27.2'"),
+    on(Sentinel, "recipe = 'redisson', version = '4.8.0'"),
+    on(Single, "recipe = 'redisson', version = '4.7.0', wait = '3s'"),
+    on(Single, "recipe = 'set-nx'"),
+    on(Independent, "recipe = 'redlock'"),
+    on(Independent, "recipe = 'node-redlock', watchdog = true"),
+    on(Independent, "recipe = 'redisson-multi', version = '4.8.0', wait = '0s'"),
+    on(Independent, "recipe = 'redisson-redlock', version = '4.8.0', wait = '0s'"),
+    on(Single, "recipe = 'redis-py', version = '5.2.1'"),
+    on(Single, "recipe = 'redisson', version = '3.45.1'"),
+    on(Single, "recipe = 'redis-py', version = '7.1.0'"),
+    on(Single, "recipe = 'spring', version = '6.1.3'"),
+    on(Single, "recipe = 'redisson', version = '3.10.3'"),
+    on(Single, "recipe = 'redisson', version = '3.17.7'"),
+    on(Sentinel, "recipe = 'redisson', version = '3.16.8'"),
+    on(Sentinel, "recipe = 'redisson', version = '3.23.5'"),
+    on(Sentinel, "recipe = 'redisson', version = '3.45.1'"),
+    on(Sentinel, "recipe = 'redisson', version = '3.51.0'"),
 ];
 
 /// The holder is paused.
 pub fn pause(seed: u64) -> String {
-    scenario(seed, &LIBRARIES[..5], |_, _| "kind = 'pause', on = 'A'".into())
+    scenario(seed, &LIBRARIES[..PAUSED], |_, _| "kind = 'pause', on = 'A'".into())
 }
 
 /// The network, some nodes or the rival fail for a while.
 pub fn other_fault(seed: u64) -> String {
-    scenario(seed, &LIBRARIES, |dice, is_one| {
-        let nodes = if is_one { "'r1'" } else { dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]) };
+    scenario(seed, &LIBRARIES, |dice, servers| {
+        let nodes = match servers {
+            Single | Sentinel => "'r1'",
+            Independent => dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]),
+            // The model does not say which member a client is connected to.
+            Ensemble => "['r1', 'r2', 'r3']",
+        };
         let client = dice.pick(&["'A'", "'B'"]);
         match dice.between(0, 4) {
             0 => "kind = 'pause', on = 'B'".into(),
@@ -41,26 +86,37 @@ pub fn other_fault(seed: u64) -> String {
     })
 }
 
-fn scenario(seed: u64, libraries: &[(&str, &str)], fault: impl Fn(&mut Dice, bool) -> String) -> String {
+fn scenario(seed: u64, libraries: &[Library], fault: impl Fn(&mut Dice, Servers) -> String) -> String {
     let mut dice = Dice::new(seed);
-    let (topology, lock) = libraries[seed as usize % libraries.len()];
+    let Library { servers, lock } = libraries[seed as usize % libraries.len()];
     let lease = dice.between(2_000, 12_000);
     // A watchdog gets the time for several renewals.
-    let work = dice.between(
-        lease / 4,
-        if lock.contains("redisson") || lock.contains("watchdog") { lease * 2 } else { lease },
-    );
+    let renews = servers == Ensemble || lock.contains("redisson") || lock.contains("watchdog");
+    let work = dice.between(lease / 4, if renews { lease * 2 } else { lease });
     let (at, lasts) = (dice.between(200, work), dice.between(lease / 4, lease * 3 / 2));
     let (rival_start, rival_work) = (dice.between(200, work + lease), dice.between(500, lease / 2));
-    let (fault, persistence) = (fault(&mut dice, topology != "independent"), dice.pick(&["none", "always"]));
-    let down_after = dice.pick(&["2s", "30s"]);
+    let fault = fault(&mut dice, servers);
+    let redis = redis_settings(servers, &mut dice);
+    let key = if lock.contains("spring") { "spring:job" } else { "lock" };
     format!(
         "duration = '{duration}ms'
-         redis = {{ topology = '{topology}', persistence = '{persistence}', down_after = '{down_after}' }}
+         redis = {{ {redis} }}
          lock = {{ {lock}, lease = '{lease}ms' }}
-         client = [{{ name = 'A', work = '{work}ms' }},
-                   {{ name = 'B', start = '{rival_start}ms', work = '{rival_work}ms' }}]
+         client = [{{ name = 'A', key = '{key}', work = '{work}ms' }},
+                   {{ name = 'B', key = '{key}', start = '{rival_start}ms', work = '{rival_work}ms' }}]
          fault = [{{ {fault}, at = '{at}ms', for = '{lasts}ms' }}]",
         duration = work + lasts + lease + rival_work + 10_000
     )
+}
+
+fn redis_settings(servers: Servers, dice: &mut Dice) -> String {
+    let topology = match servers {
+        Single => "single",
+        Sentinel => "sentinel",
+        Independent => "independent",
+        Ensemble => return String::new(),
+    };
+    let persistence = dice.pick(&["none", "always"]);
+    let down_after = dice.pick(&["2s", "30s"]);
+    format!("topology = '{topology}', persistence = '{persistence}', down_after = '{down_after}'")
 }

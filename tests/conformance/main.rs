@@ -8,6 +8,7 @@ mod real;
 mod report;
 mod resp;
 mod system;
+mod trial;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -17,17 +18,20 @@ use clap::Parser;
 use leaseline::analysis::Run;
 use leaseline::plan;
 use leaseline::plan::Plan;
-use leaseline::scenario::{MS, SECOND, Scenario};
+use leaseline::scenario::{FaultKind, SECOND, Version};
 
 use outcome::{Comparison, Outcome};
 use report::Row;
-use system::REDIS_SERIES;
+use system::{NEWEST_SERIES, REDIS_SERIES};
+use trial::Trial;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const HOME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance");
 const SEEDS: u64 = 500;
-const GENERATED: u64 = 20;
+const GENERATED_PAUSES: u64 = 20;
+/// One for each library that the generator knows.
+const GENERATED_FAULTS: u64 = generate::LIBRARY_COUNT as u64;
 const RUNS_OF_A_FAILOVER: usize = 3;
 const ATTEMPTS: usize = 5;
 
@@ -49,6 +53,12 @@ struct Arguments {
     /// The seed of the first generated scenario
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Keep every scenario's logs in this folder, and not only those that disagree
+    #[arg(long, value_name = "FOLDER")]
+    logs: Option<PathBuf>,
+    /// Play each scenario only once, even if it has a failover or the harness is late
+    #[arg(long)]
+    once: bool,
     /// How many scenarios run at once
     #[arg(long, default_value_t = 8)]
     jobs: usize,
@@ -62,7 +72,9 @@ struct Case {
 fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::parse();
     if arguments.paths.is_empty() && !arguments.commands && arguments.pauses + arguments.faults == 0 {
-        (arguments.commands, arguments.pauses, arguments.faults) = (true, GENERATED, GENERATED);
+        arguments.commands = true;
+        arguments.pauses = GENERATED_PAUSES;
+        arguments.faults = GENERATED_FAULTS;
         arguments.paths.push(Path::new(HOME).join("scenarios"));
     }
     let mut cases = Vec::new();
@@ -76,7 +88,7 @@ fn main() -> Result<ExitCode> {
     add_generated("pause", arguments.pauses, generate::pause);
     add_generated("fault", arguments.faults, generate::other_fault);
     let commands_agree = !arguments.commands || compare_commands();
-    let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, arguments.jobs);
+    let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, &arguments);
     Ok(if commands_agree && scenarios_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -109,15 +121,15 @@ fn compare_commands() -> bool {
 }
 
 /// Rows are printed as they come, and the table in order at the end.
-fn compare_scenarios(cases: &[Case], jobs: usize) -> bool {
+fn compare_scenarios(cases: &[Case], arguments: &Arguments) -> bool {
     let (queue, rows) = (Mutex::new(cases.iter().enumerate()), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().next();
     std::thread::scope(|scope| {
-        for _ in 0..jobs.max(1) {
+        for _ in 0..arguments.jobs.max(1) {
             scope.spawn(|| {
                 while let Some((index, case)) = next() {
-                    let row =
-                        compare(case).unwrap_or_else(|error| Row::failure(&case.name, &error.to_string()));
+                    let row = compare(case, arguments)
+                        .unwrap_or_else(|error| Row::failure(&case.name, &error.to_string()));
                     eprintln!("{}", row.text);
                     rows.lock().unwrap().push((index, row));
                 }
@@ -131,32 +143,48 @@ fn compare_scenarios(cases: &[Case], jobs: usize) -> bool {
     rows.iter().all(|row| row.agrees)
 }
 
-fn compare(case: &Case) -> Result<Row> {
+fn compare(case: &Case, arguments: &Arguments) -> Result<Row> {
     let (scenario, mut plan) = plan::load(&case.text).map_err(|error| format!("{error:?}"))?;
     if plan.duration.is_none() {
         // A real run that takes longer must be seen to end.
         plan.duration = simulations(&plan).map(|run| run.findings.measures.end + 4 * SECOND).max();
     }
     let predicted: Vec<_> = simulations(&plan).map(|run| Outcome::of(&run)).collect();
-    // The name picks the Redis, so that both get their share and a scenario always has the same.
-    let series = REDIS_SERIES[case.name.bytes().map(usize::from).sum::<usize>() % REDIS_SERIES.len()];
-    let mut folder = tempfile::Builder::new().prefix("leaseline-").tempdir()?;
+    let series = series_for(case, &plan);
+    let logs = arguments.logs.as_deref();
+    let parent = logs.map_or_else(std::env::temp_dir, PathBuf::from);
+    std::fs::create_dir_all(&parent)?;
+    let prefix = format!("leaseline-{}-", case.name.replace('/', "-"));
+    let mut folder =
+        tempfile::Builder::new().prefix(&prefix).disable_cleanup(logs.is_some()).tempdir_in(parent)?;
     let elects = predicted[0].shape.spans.iter().any(|name| name == outcome::PROMOTION);
-    let runs = if elects { RUNS_OF_A_FAILOVER } else { 1 };
+    let runs = if elects && !arguments.once { RUNS_OF_A_FAILOVER } else { 1 };
     std::fs::write(folder.path().join("scenario.toml"), &case.text)?;
     let judge =
         |measured| Comparison { predicted: &predicted, measured, tolerance: outcome::tolerance(&plan) };
     // One run of a failover cannot be judged alone.
     let is_off = |run: &Outcome| !elects && !judge(vec![run.clone()]).agrees();
-    let played = (1..=runs).map(|run| {
-        play_on_time(case, &scenario, &plan, series, &folder.path().join(run.to_string()), is_off, elects)
-    });
+    let attempts = if arguments.once { 1 } else { ATTEMPTS };
+    let trial = Trial { name: &case.name, scenario: &scenario, plan: &plan, series, elects, attempts };
+    let played = (1..=runs).map(|run| trial.play_on_time(&folder.path().join(run.to_string()), is_off));
     let comparison = played.collect::<Result<_>>().map(judge);
     if !comparison.as_ref().is_ok_and(Comparison::agrees) {
         folder.disable_cleanup(true);
         eprintln!("{}: logs are in {}", case.name, folder.path().display());
     }
-    Ok(Row::new(&case.name, &plan, series, &comparison?))
+    Ok(Row::new(&case.name, &report::setting(&plan, series), &comparison?))
+}
+
+/// The name picks the Redis, so that both get their share and a scenario always has the same.
+fn series_for(case: &Case, plan: &Plan) -> &'static str {
+    // Debian's 7.0 hangs under libfaketime.
+    let jumps = plan.faults.iter().any(|fault| fault.kind == FaultKind::ClockJump);
+    // These versions of Redisson send no WAIT at all to a Redis that lacks WAITAOF.
+    let needs_waitaof = |version| (Version(3, 48, 0)..Version(3, 52, 0)).contains(&version);
+    if jumps || plan.libraries.iter().any(|library| library.version.is_some_and(needs_waitaof)) {
+        return NEWEST_SERIES;
+    }
+    REDIS_SERIES[case.name.bytes().map(usize::from).sum::<usize>() % REDIS_SERIES.len()]
 }
 
 fn simulations(plan: &Plan) -> impl Iterator<Item = Run> {
@@ -165,42 +193,4 @@ fn simulations(plan: &Plan) -> impl Iterator<Item = Run> {
         plan.seed = seed;
         Run::new(plan)
     })
-}
-
-/// A run in which the harness itself was late is not the scenario, so it is played again, whatever it showed.
-/// Small delays add up along a job, so a run that disagrees must have been more punctual still to count.
-/// If no attempt counts, the least late one is judged, by the same tolerance.
-fn play_on_time(
-    case: &Case,
-    scenario: &Scenario,
-    plan: &Plan,
-    series: &str,
-    folder: &Path,
-    is_off: impl Fn(&Outcome) -> bool,
-    elects: bool,
-) -> Result<Outcome> {
-    let mut attempts = Vec::new();
-    for attempt in 1..=ATTEMPTS {
-        let folder = folder.join(format!("attempt{attempt}"));
-        let played = real::play(scenario, plan, series, &folder)?;
-        let events: Vec<_> = played.run.trace.events.iter().map(|event| format!("{event:?}\n")).collect();
-        std::fs::write(folder.join("trace"), events.concat())?;
-        let outcome = Outcome::of(&played.run);
-        // Sentinels sometimes split their vote, and then wait minutes. That is another scenario.
-        if elects && played.run.findings.history.primaries.len() == 1 && attempt < ATTEMPTS {
-            eprintln!("{}: nobody was elected in attempt {attempt}", case.name);
-            continue;
-        }
-        let (share, note) = if is_off(&outcome) { (20, ", which disagreed") } else { (3, "") };
-        if played.lateness <= outcome::tolerance(plan) / share {
-            return Ok(outcome);
-        }
-        eprintln!(
-            "{}: the harness was {} ms late in attempt {attempt}{note}",
-            case.name,
-            played.lateness / MS
-        );
-        attempts.push((played.lateness, outcome));
-    }
-    Ok(attempts.into_iter().min_by_key(|attempt| attempt.0).ok_or("no attempt")?.1)
 }

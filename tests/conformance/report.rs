@@ -2,6 +2,7 @@
 
 use leaseline::plan::Plan;
 use leaseline::scenario::{Amount, MS, SECOND};
+use leaseline::trace::ProcessId;
 
 use crate::outcome::{Comparison, ENDS, Outcome, PROMOTION, Shape, Spread};
 
@@ -15,12 +16,19 @@ pub struct Row {
     needs_other_seeds: bool,
 }
 
+/// The first client's library, and the servers.
+pub fn setting(plan: &Plan, series: &str) -> String {
+    let library = plan.library_of(ProcessId::FIRST, 0);
+    let recipe = library.recipe.word();
+    if plan.servers.consensus {
+        return format!("{recipe}, {} members", plan.servers.nodes);
+    }
+    let version = library.version.map(|version| format!(" {version}")).unwrap_or_default();
+    format!("{recipe}{version}, {series} {}", plan.servers.topology.word())
+}
+
 impl Row {
-    pub fn new(name: &str, plan: &Plan, series: &str, comparison: &Comparison) -> Self {
-        let library = &plan.libraries[0];
-        let version = library.version.map(|version| format!(" {version}")).unwrap_or_default();
-        let setting =
-            format!("{}{version}, {series} {}", library.recipe.word(), plan.servers.topology.word());
+    pub fn new(name: &str, setting: &str, comparison: &Comparison) -> Self {
         let (real, agrees) = (comparison.worst_shape(), comparison.agrees());
         let error = comparison.error_of(real);
         let ours = if error.is_some() { real } else { &comparison.predicted[0].shape };

@@ -12,7 +12,10 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::Result;
 use crate::resp::Connection;
 
-pub const REDIS_SERIES: [&str; 2] = ["7.0", "8"];
+pub const NEWEST_SERIES: &str = "8";
+pub const REDIS_SERIES: [&str; 2] = ["7.0", NEWEST_SERIES];
+/// Curator's driver, and ZooKeeper.
+pub const CURATOR: &str = "zookeeper-5.9.0";
 
 /// Something that `scripts/conformance.sh` installed.
 pub fn tool(name: &str) -> Result<PathBuf> {
@@ -21,12 +24,24 @@ pub fn tool(name: &str) -> Result<PathBuf> {
     if path.exists() { Ok(path) } else { Err(format!("{} is not installed", path.display()).into()) }
 }
 
+/// A JVM that starts quickly, with the jars and classes of something installed.
+pub fn java(name: &str) -> Result<Command> {
+    let mut command = Command::new("java");
+    command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx256m", "-cp"]);
+    command.arg(format!("{0}:{0}/*", tool(name)?.display()));
+    Ok(command)
+}
+
 /// A child process, which ends when this is dropped.
 pub struct Process(pub Child);
 
 impl Process {
     pub fn signal(&self, signal: Signal) -> Result<()> {
         Ok(kill_process(Pid::from_child(&self.0), signal)?)
+    }
+
+    pub fn set_paused(&self, is_paused: bool) -> Result<()> {
+        self.signal(if is_paused { Signal::STOP } else { Signal::CONT })
     }
 }
 
@@ -77,10 +92,14 @@ impl Server {
         Ok(Server { port, program: tool(&format!("redis-{series}/bin/redis-server"))?, folder })
     }
 
-    pub fn start(&self, arguments: &[&str]) -> Result<(Process, Connection)> {
-        let log = File::options().create(true).append(true).open(self.folder.join("log"))?;
+    pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.arg("redis.conf").args(arguments).current_dir(&self.folder);
+        command.arg("redis.conf").current_dir(&self.folder);
+        command
+    }
+
+    pub fn start(&self, mut command: Command) -> Result<(Process, Connection)> {
+        let log = File::options().create(true).append(true).open(self.folder.join("log"))?;
         let process = Process(command.stderr(log.try_clone()?).stdout(log).spawn()?);
         // The log is read first, so that nothing is ever sent to a stranger who took the port.
         let connection = eventually("starting Redis", || {

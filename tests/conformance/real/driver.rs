@@ -4,12 +4,11 @@
 //! sets is passed on, so the library's own defaults are under test. It then reads `THREAD VERB KEY OWNER`
 //! lines, where the verb is `lock`, `check` or `unlock`, and writes lines that begin with the thread:
 //!
-//! - `owner VALUE`, if the library makes up its own value for Redis;
+//! - `owner VALUE`, if the library makes up its own value. Inside a call, it then waits for a line;
 //! - `ready`, once it is warmed up and connected;
 //! - `completed COMMAND` inside a call, after which it waits for a line;
 //! - `yes` with any fencing token, `no` or `error`, when the call returns.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
@@ -17,49 +16,67 @@ use std::process::{ChildStdout, Command, Stdio};
 
 use leaseline::analysis::Run;
 use leaseline::plan::{Plan, PlannedFault};
-use leaseline::scenario::{FaultKind, Field, LockSettings, MS, Recipe, Retry, Table, Topology};
+use leaseline::scenario::{FaultKind, Field, LockSettings, MS, Recipe, Retry, Table, Topology, Version};
+use leaseline::trace::{NodeId, Party, ProcessId};
 
+use super::clock::{self, WallClock};
+use super::owners::Owners;
+use super::site::cluster;
 use crate::Result;
-use crate::system::{Process, tool};
+use crate::system::{CURATOR, Process, java, tool};
 
 pub type Replies = Lines<BufReader<ChildStdout>>;
 
+/// The redis-py under the recipes that have no library.
+const REDIS_PY_BY_HAND: Version = Version(8, 2, 1);
+
+fn python(script: &str, redis_py: Version) -> Result<Command> {
+    let mut command = Command::new(tool("python/bin/python")?);
+    command.env("PYTHONPATH", tool(&format!("redis-py-{redis_py}"))?);
+    command.arg("-B").arg(format!("{}/drivers/python/{script}", crate::HOME));
+    Ok(command)
+}
+
+fn java_driver(name: &str) -> Result<Command> {
+    let mut command = java(name)?;
+    command.arg("Driver");
+    Ok(command)
+}
+
 /// The driver for a recipe, and the lock settings that it can pass on to its library.
-fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
-    let library = plan.library_of(process.into(), 0);
-    let python = |script: &str| -> Result<Command> {
-        let mut command = Command::new(tool("python/bin/python")?);
-        command.arg("-B").arg(format!("{}/drivers/python/{script}", crate::HOME));
-        Ok(command)
-    };
-    let java = |library: &str| -> Result<Command> {
-        let mut command = Command::new("java");
-        command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx256m", "-cp"]);
-        command.arg(format!("{0}:{0}/*", tool(library)?.display())).arg("Driver");
-        Ok(command)
-    };
+fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
+    let library = plan.library_of(process, 0);
     let (topology, is_fenced) = (plan.servers.topology, plan.guard.needs_token());
     let is_plain = !plan.servers.is_replicated() && !is_fenced;
+    let redisson = |version| {
+        java_driver(&format!("redisson-{version}"))
+            .map(|command| (command, "version lease watchdog wait sync timeout resends"))
+    };
+    let by_hand = || {
+        python("by_hand.py", REDIS_PY_BY_HAND).map(|command| (command, "lease wait retry release timeout"))
+    };
     Ok(match (library.recipe, library.version) {
-        (recipe, Some(version)) if recipe == Recipe::Redisson || is_plain => {
-            (java(&format!("redisson-{version}"))?, "version lease watchdog wait sync timeout resends")
-        }
-        (Recipe::Spring, _) if is_plain => {
+        (Recipe::Redisson, Some(version)) => redisson(version)?,
+        (Recipe::RedissonMulti | Recipe::RedissonRedlock, Some(version)) if is_plain => redisson(version)?,
+        (Recipe::Spring, Some(version)) if is_plain => {
             let mut keys = plan.processes[process].holds.iter().map(|hold| plan.holds[hold].key);
             if !keys.all(|key| plan.names.key_text(key).starts_with("spring:")) {
                 return Err("the Spring driver needs keys that begin with `spring:`".into());
             }
-            (java("spring-7.1.2")?, "lease watchdog wait retry timeout")
+            (java_driver(&format!("spring-{version}"))?, "version lease watchdog wait retry timeout")
         }
+        (Recipe::ZooKeeper, _) if !is_fenced => (java_driver(CURATOR)?, "lease wait"),
         _ if plan.processes[process].threads.count > 1 => return Err("only Java runs threads".into()),
-        (Recipe::SetNx, _) if topology != Topology::Cluster => {
-            (python("by_hand.py")?, "lease wait retry release timeout")
+        (Recipe::SetNx, _) if topology != Topology::Cluster => by_hand()?,
+        (Recipe::SetnxExpire | Recipe::Redlock, _) if is_plain => by_hand()?,
+        (Recipe::RedisPy, Some(version)) if is_plain => {
+            (python("redis_py.py", version)?, "version lease wait retry timeout")
         }
-        (Recipe::SetnxExpire | Recipe::Redlock, _) if is_plain => {
-            (python("by_hand.py")?, "lease wait retry release timeout")
+        (Recipe::Redsync | Recipe::Etcd, _) if clock::jumps(plan, Party::Process(process)) => {
+            return Err("libfaketime cannot step the clock of a Go program".into());
         }
-        (Recipe::RedisPy, _) if is_plain => (python("redis_py.py")?, "lease wait retry timeout"),
         (Recipe::Redsync, _) if is_plain => (Command::new(tool("redsync")?), "lease retry tries"),
+        (Recipe::Etcd, _) => (Command::new(tool("etcd")?), "lease wait timeout"),
         (Recipe::NodeRedlock, _) if is_plain => {
             let mut command = Command::new("node");
             command.arg(tool("node/driver.mjs")?);
@@ -72,23 +89,25 @@ fn program(plan: &Plan, process: usize) -> Result<(Command, &'static str)> {
 /// A simulated process knows at its first lock call how many replicas there are. A real one can count them
 /// before time zero if that will still be true then. Otherwise it asks as part of the call.
 fn keeps_replicas(plan: &Plan) -> bool {
-    let hits_replica = |fault: &PlannedFault| fault.on.iter().any(|on| on.as_node() > Some(0));
+    let hits_replica = |fault: &PlannedFault| fault.on.iter().any(|on| on.as_node() > Some(NodeId::FIRST));
     let crashes_one = plan.faults.iter().any(|fault| fault.kind == FaultKind::Crash && hits_replica(fault));
     plan.servers.has_replicas()
         && !crashes_one
         && Run::new(plan.clone()).findings.history.primaries.len() == 1
 }
 
-fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str, Option<String>); 14] {
+fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 16] {
     let ms = |length: i64| (length / MS).to_string();
     let gap = lock.retry.and_then(|retry| if let Retry::Every(gap) = retry { Some(gap.low) } else { None });
     [
         ("RECIPE", Some(lock.recipe.unwrap_or(Recipe::Redisson).word().into())),
         ("TOPOLOGY", Some(plan.servers.topology.word().into())),
         ("CLIENT", Some(greeting(process))),
+        ("GREETING", plan.servers.is_replicated().then(|| greeting(process))),
         ("THREADS", Some(plan.processes[process].threads.count.to_string())),
         ("FENCED", plan.guard.needs_token().then(|| "true".into())),
         ("COUNT_REPLICAS", keeps_replicas(plan).then(|| "true".into())),
+        ("HEIR_KEY", cluster::migrates(plan).then(|| cluster::KEY_OF_THE_HEIR.into())),
         ("LEASE", lock.lease.and_then(|lease| lease.0).map(ms)),
         ("WATCHDOG", lock.watchdog.map(|is_on| is_on.to_string())),
         ("WAIT", lock.wait.and_then(|wait| wait.0).map(ms)),
@@ -100,19 +119,20 @@ fn variables(plan: &Plan, process: usize, lock: &LockSettings) -> [(&'static str
     ]
 }
 
-/// The name that the process gives its connections.
-pub fn greeting(process: usize) -> String {
-    format!("client-{process}-of-the-scenario")
+/// The name that the process gives its connections to a shared port.
+pub fn greeting(process: ProcessId) -> String {
+    format!("client-{}-of-the-scenario", process.index())
 }
 
 pub struct Driver {
     pub process: Process,
+    pub clock: WallClock,
 }
 
 impl Driver {
     pub fn start(
         plan: &Plan,
-        process: usize,
+        process: ProcessId,
         lock: &LockSettings,
         ports: &[u16],
         folder: &Path,
@@ -133,10 +153,12 @@ impl Driver {
                 None => command.env_remove(format!("LOCK_{name}")),
             };
         }
-        let log = File::create(folder.join(format!("client{}.log", process + 1)))?;
+        let clock = WallClock::new(plan, Party::Process(process), folder)?;
+        clock.install(&mut command)?;
+        let log = File::create(folder.join(format!("client{}.log", process.index() + 1)))?;
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log).spawn()?;
         let replies = BufReader::new(child.stdout.take().ok_or("no pipe")?).lines();
-        Ok((Driver { process: Process(child) }, replies))
+        Ok((Driver { process: Process(child), clock }, replies))
     }
 
     /// A line to a driver that crashed is lost.
@@ -145,14 +167,13 @@ impl Driver {
     }
 }
 
-/// Returns the simulation's name for each owner that the driver announces.
-pub fn await_ready(name: &str, replies: &mut Replies) -> Result<BTreeMap<String, String>> {
-    let mut aliases = BTreeMap::new();
+/// Notes each owner that the driver announces.
+pub fn await_ready(name: &str, replies: &mut Replies, owners: &Owners) -> Result<()> {
     for line in replies {
         match line?.split(' ').collect::<Vec<_>>()[..] {
-            [_, "ready"] => return Ok(aliases),
+            [_, "ready"] => return Ok(()),
             [thread, "owner", value] => {
-                aliases.insert(value.into(), format!("{name}:{}", thread.parse::<usize>()? + 1));
+                owners.add_alias(value, format!("{name}:{}", thread.parse::<usize>()? + 1))
             }
             ref words => return Err(format!("{name} said {words:?}").into()),
         }

@@ -1,7 +1,7 @@
 //! Walks each thread's steps. Lock calls go to the real library; the work and the database are played here.
 
 use leaseline::redis::{Atom, Word};
-use leaseline::scenario::{Action, Anchor, Guard, Owner, ResourceKind, Sent};
+use leaseline::scenario::{Action, Anchor, Guard, Owner, Recipe, ResourceKind, Sent};
 use leaseline::trace::{CallResult, Ending, Event, HoldEvent, JobEvent, ProcessId, ThreadId};
 
 use super::Stage;
@@ -119,7 +119,9 @@ impl<'s> Worker<'s> {
 
     fn use_lock(&mut self, action: Action) -> Result<(), Ending> {
         let plan = self.stage.plan();
-        self.lock_calls += u32::from(action == Action::Lock);
+        // Curator counts a re-entry and makes no new node, so the owner stays the same.
+        let is_local_reentry = self.depth > 0 && self.stage.library(self.thread).recipe == Recipe::ZooKeeper;
+        self.lock_calls += u32::from(action == Action::Lock && !is_local_reentry);
         let stem = plan.threads[self.thread].stem;
         let owner = match self.stage.library(self.thread).owner {
             Owner::Process => Word { stem: plan.processes[self.process].stem, serial: 0 },
@@ -137,7 +139,7 @@ impl<'s> Worker<'s> {
         }
         let reply = self.call(action, owner)?;
         // What the call did to the key must be in the trace before its return is.
-        self.stage.attempt(self.stage.look());
+        self.stage.look_after_call();
         let agreed = (reply != "error").then(|| reply.starts_with("yes"));
         let done = match (action, agreed) {
             (Action::Lock, Some(true)) => {
@@ -165,9 +167,14 @@ impl<'s> Worker<'s> {
         self.client.driver.send(&format!("{number} {} {key} {owner}", action.word()));
         loop {
             let reply = self.client.reply(number)?;
+            if let Some(value) = reply.strip_prefix("owner ") {
+                self.stage.owners.add_alias(value, owner.to_string());
+                self.client.driver.send("");
+                continue;
+            }
             let is_named = |sent: &&Sent| reply.strip_prefix("completed ") == Some(sent.word());
             let Some(&sent) = Sent::ALL.iter().find(is_named) else { return Ok(reply) };
-            self.stage.attempt(self.stage.look());
+            self.stage.look_after_call();
             self.stage.after(self.process, Anchor::Command(sent));
             self.client.driver.send("");
         }

@@ -1,15 +1,19 @@
 //! Plays a scenario on real processes, and measures it with the simulation's own analysis.
 
 mod client;
+mod clock;
+mod deployment;
 mod driver;
+mod ensemble;
 mod faults;
 mod jobs;
 mod log;
+mod owners;
+mod playable;
 mod proxy;
-mod servers;
-mod watcher;
+mod site;
+mod traffic;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -23,12 +27,13 @@ use rustix::process::Signal;
 
 use crate::Result;
 use client::Client;
+use deployment::{Deployment, LOOK_INTERVAL};
 use driver::{Driver, Replies};
 use faults::Agenda;
 use log::Log;
+use owners::Owners;
 use proxy::Network;
-use servers::Site;
-use watcher::Watcher;
+use traffic::Traffic;
 
 pub struct Played {
     pub run: Run,
@@ -40,8 +45,8 @@ pub struct Played {
 struct Stage {
     network: Arc<Network>,
     clients: Vec<Client>,
-    site: Site,
-    watcher: Watcher,
+    deployment: Box<dyn Deployment>,
+    owners: Owners,
     agenda: Mutex<Agenda>,
     database: Mutex<Vec<jobs::Record>>,
     unfinished: AtomicU32,
@@ -51,20 +56,7 @@ struct Stage {
 
 /// Logs and the servers' files go into the folder.
 pub fn play(scenario: &Scenario, plan: &Plan, series: &str, folder: &Path) -> Result<Played> {
-    faults::check_playable(plan)?;
-    let in_jobs = plan
-        .jobs
-        .iter()
-        .flat_map(|job| job.steps.iter().filter_map(|step| step.length).chain([job.start]).chain(job.repeat));
-    if in_jobs.chain([plan.latency, plan.servers.replication_lag]).any(|span| span.is_range()) {
-        return Err("the harness cannot play a range of times".into());
-    }
-    if plan.lock_keys > 8 || plan.threads.len() > 32 {
-        return Err("the harness cannot keep time with more than 8 keys or 32 threads".into());
-    }
-    if !scenario.changes.is_empty() {
-        return Err("the harness cannot play a [[change]]".into());
-    }
+    playable::check(scenario, plan)?;
     let (stage, replies) = Stage::set(scenario, plan, series, folder)?;
     let (trace, lateness) = stage.perform(replies);
     stage.failure.into_inner().unwrap()?;
@@ -73,23 +65,26 @@ pub fn play(scenario: &Scenario, plan: &Plan, series: &str, folder: &Path) -> Re
 
 impl Stage {
     fn set(scenario: &Scenario, plan: &Plan, series: &str, folder: &Path) -> Result<(Self, Vec<Replies>)> {
-        let greetings = plan.processes.indices().map(|id| (driver::greeting(id.index()), Party::Process(id)));
+        let greetings = plan.processes.indices().map(|id| (driver::greeting(id), Party::Process(id)));
         let network = Arc::new(Network {
             plan: plan.clone(),
             log: Log::default(),
+            traffic: Traffic::create(folder)?,
             disruptions: Mutex::default(),
             greetings: Mutex::new(greetings.collect()),
         });
-        let site = Site::start(&network, series, folder)?;
-        let ports = site.entrances(plan.servers.topology);
         // One at a time, which leaves a core for the scenarios that are already running.
         static STARTING: Mutex<()> = Mutex::new(());
-        let _turn = STARTING.lock().unwrap();
-        let (mut clients, mut all_replies, mut aliases) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for (index, process) in plan.processes.iter().enumerate() {
+        // Redis starts too lightly to need a turn.
+        let early_turn = plan.servers.consensus.then(|| STARTING.lock().unwrap());
+        let deployment = deployment::start(&network, series, folder)?;
+        let _turn = early_turn.unwrap_or_else(|| STARTING.lock().unwrap());
+        let owners = Owners::new(plan);
+        let (mut clients, mut all_replies) = (Vec::new(), Vec::new());
+        for (id, process) in plan.processes.iter_enumerated() {
             let lock = scenario.clients[process.client].lock.over(&scenario.lock);
-            let (driver, mut replies) = Driver::start(plan, index, &lock, &ports, folder)?;
-            aliases.extend(driver::await_ready(&process.name, &mut replies)?);
+            let (driver, mut replies) = Driver::start(plan, id, &lock, &deployment.entrances(id), folder)?;
+            driver::await_ready(&process.name, &mut replies, &owners)?;
             clients.push(Client::new(driver, process.threads.count));
             all_replies.push(replies);
         }
@@ -97,8 +92,8 @@ impl Stage {
         let stage = Stage {
             network,
             clients,
-            site,
-            watcher: Watcher::new(plan, aliases),
+            deployment,
+            owners,
             agenda: Mutex::new(Agenda::new(plan)),
             database: Mutex::new(vec![jobs::Record::default(); plan.lock_keys]),
             unfinished: AtomicU32::new(one_off.map(|process| process.threads.count as u32).sum()),
@@ -120,11 +115,11 @@ impl Stage {
             }
             while log.now() < end && self.failure.lock().unwrap().is_ok() {
                 let next_fault = self.agenda.lock().unwrap().next_due().unwrap_or(end);
-                log.sleep_until(next_fault.min(end).min(log.now() + watcher::INTERVAL));
-                self.attempt(self.inject_due_faults().and_then(|()| self.look()));
+                log.sleep_until(next_fault.min(end).min(log.now() + LOOK_INTERVAL));
+                self.attempt(self.inject_due_faults().and_then(|()| self.deployment.look(&self.owners)));
             }
             log.was_due(end);
-            self.report_live_watchdogs();
+            self.deployment.report_live_watchdogs(&self.owners);
             let result = log.finish(self.unfinished.load(SeqCst));
             self.network.disruptions.lock().unwrap().clear();
             for client in &self.clients {
@@ -145,6 +140,10 @@ impl Stage {
 
     fn library(&self, thread: ThreadId) -> &Library {
         self.plan().library_of(self.plan().threads[thread].process, 0)
+    }
+
+    fn look_after_call(&self) {
+        self.attempt(self.deployment.look_after_call(&self.owners));
     }
 
     fn count_finished(&self) {

@@ -1,7 +1,7 @@
 //! A TCP proxy in front of each server, which plays latency, delays and partitions.
 //!
-//! Sentinel and Cluster announce one address for a node, so everyone shares its proxy, and a connection is
-//! told from the others by the name that it gives in its handshake.
+//! Each client has a port of its own on it. But Sentinel and Cluster announce one address for a node, so there
+//! everyone shares a port, and a connection is told from the others by the name that it gives in its handshake.
 
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
@@ -12,16 +12,19 @@ use std::thread::{JoinHandle, sleep, spawn};
 use leaseline::plan::Plan;
 use leaseline::scenario::{FaultKind, MS, Micros};
 use leaseline::server::WAIT_TIMEOUT;
-use leaseline::trace::Party;
+use leaseline::trace::{FaultId, Party, ProcessId};
 
 use super::log::{Log, duration};
+use super::traffic::{self, Traffic};
+use crate::system::free_port;
 use crate::{Result, resp};
 
 pub struct Network {
     pub plan: Plan,
     pub log: Log,
+    pub traffic: Traffic,
     /// The partitions and delays in force.
-    pub disruptions: Mutex<Vec<usize>>,
+    pub disruptions: Mutex<Vec<FaultId>>,
     /// What each party says in its handshake.
     pub greetings: Mutex<Vec<(String, Party)>>,
 }
@@ -49,6 +52,9 @@ struct Link {
     network: Arc<Network>,
     server: Party,
     caller: OnceLock<Party>,
+    caller_port: u16,
+    /// `None` before time zero.
+    opened_at: Option<Micros>,
     /// The caller's socket, then the server's.
     ends: [TcpStream; 2],
     hole: Mutex<Option<Hole>>,
@@ -67,32 +73,69 @@ impl Link {
         self.ends.iter().for_each(|end| _ = end.shutdown(Shutdown::Both));
     }
 
+    fn client(&self) -> Option<Party> {
+        self.caller.get().copied().filter(|caller| caller.as_process().is_some())
+    }
+
+    fn note(&self, what: &str) {
+        if let Some(client) = self.client() {
+            let Network { plan, log, traffic, .. } = &*self.network;
+            let name =
+                format!("{}:{} {}", plan.party_name(client), self.caller_port, plan.party_name(self.server));
+            traffic.note(log.now(), &name, what);
+        }
+    }
+
     fn transit(&self) -> Option<Micros> {
         let caller = self.caller.get().filter(|_| self.network.log.has_started());
         caller.map_or(Some(0), |&caller| self.network.transit(caller, self.server))
     }
 
-    /// Replication catches up after a partition, and so does a client that never times out.
+    /// Replication catches up after a partition, and so do a session and a client that never times out.
     fn catches_up(&self) -> bool {
         let plan = &self.network.plan;
-        self.caller
-            .get()
-            .is_some_and(|&it| it.as_node().is_some() || plan.outlasts_partitions(it, self.server, 0))
+        let outlasts = |&it: &Party| it.as_node().is_some() || plan.outlasts_partitions(it, self.server, 0);
+        plan.servers.consensus || self.caller.get().is_some_and(outlasts)
+    }
+
+    fn is_held_back(&self) -> bool {
+        self.transit().is_none() && self.catches_up()
+    }
+
+    /// The proxy accepts at once, where TCP would need a round trip. Returns when that would have ended, or
+    /// `None` if the client gave up during a partition.
+    fn shake_hands(&self) -> Option<Micros> {
+        let Some(mut began) = self.opened_at else { return Some(0) };
+        while self.is_held_back() {
+            if has_hung_up(&self.ends[0]) {
+                return None;
+            }
+            sleep(duration(5 * MS));
+            began = self.network.log.now();
+        }
+        Some(began + 2 * self.transit().unwrap_or(0))
     }
 
     /// A partition loses bytes, or holds them back on a link that catches up.
     fn read_from(self: &Arc<Self>, side: usize, queue: mpsc::Sender<(Micros, Vec<u8>)>) {
         let mut buffer = [0; 16 * 1024];
+        let mut connected_at = None;
         while let Ok(length @ 1..) = (&self.ends[side]).read(&mut buffer) {
             if self.caller.get().is_none()
                 && let Some(caller) = self.network.recognise(&buffer[..length]).filter(|_| side == 0)
             {
                 _ = self.caller.set(caller);
             }
-            while self.transit().is_none() && self.catches_up() {
+            let arrow = if side == 0 { '>' } else { '<' };
+            self.note(&format!("{arrow} {}", traffic::describe(&buffer[..length])));
+            if side == 0 && connected_at.is_none() && self.client().is_some() {
+                let Some(at) = self.shake_hands() else { break };
+                connected_at = Some(at);
+            }
+            while self.is_held_back() {
                 sleep(duration(5 * MS));
             }
-            let now = self.network.log.now();
+            let now = self.network.log.now().max(connected_at.unwrap_or(0));
             let mut hole = self.hole.lock().unwrap();
             match self.transit() {
                 Some(transit) if hole.is_none() || side == 0 => {
@@ -104,6 +147,7 @@ impl Link {
                 _ => self.swallow(&mut hole, side, &buffer[..length]),
             }
         }
+        self.note(if side == 0 { "> closed" } else { "< closed" });
     }
 
     fn swallow(self: &Arc<Self>, hole: &mut Option<Hole>, side: usize, mut bytes: &[u8]) {
@@ -149,12 +193,58 @@ impl Link {
             if (&self.ends[side]).write_all(&bytes).is_err() {
                 break;
             }
-            if self.caller.get().is_some_and(|caller| caller.as_process().is_some()) {
+            if self.client().is_some() {
                 self.network.log.was_due(latest);
             }
         }
         self.close();
     }
+}
+
+/// Whether the other end has closed, with nothing left to read.
+fn has_hung_up(stream: &TcpStream) -> bool {
+    _ = stream.set_read_timeout(Some(duration(MS)));
+    let has_hung_up = matches!(stream.peek(&mut [0]), Ok(0));
+    _ = stream.set_read_timeout(None);
+    has_hung_up
+}
+
+/// The ports on which a server is reached.
+pub enum Fronts {
+    Shared(u16),
+    ForEachProcess(Vec<u16>),
+}
+
+impl Fronts {
+    pub fn for_each_process(plan: &Plan) -> Self {
+        Fronts::ForEachProcess(plan.processes.iter().map(|_| free_port()).collect())
+    }
+
+    pub fn port_for(&self, process: ProcessId) -> u16 {
+        match self {
+            Fronts::Shared(port) => *port,
+            Fronts::ForEachProcess(ports) => ports[process.index()],
+        }
+    }
+
+    pub fn open(&self, network: &Arc<Network>, server: Party, server_port: u16) -> Result<Vec<Proxy>> {
+        let open = |port, caller| Proxy::open(network, port, Route { caller, server, server_port });
+        match self {
+            Fronts::Shared(port) => Ok(vec![open(*port, None)?]),
+            Fronts::ForEachProcess(ports) => {
+                let callers = network.plan.processes.indices().map(Party::Process);
+                ports.iter().zip(callers).map(|(&port, caller)| open(port, Some(caller))).collect()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Route {
+    /// `None` on a shared port.
+    caller: Option<Party>,
+    server: Party,
+    server_port: u16,
 }
 
 /// Dropping it refuses new connections, and ends the others with whatever was in flight.
@@ -165,30 +255,32 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub fn open(network: &Arc<Network>, port: u16, server: Party, server_port: u16) -> Result<Self> {
+    fn open(network: &Arc<Network>, port: u16, route: Route) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let is_closing = Arc::new(AtomicBool::new(false));
         let (network, has_closed) = (network.clone(), is_closing.clone());
         let acceptor = spawn(move || {
             let callers = listener.incoming().flatten().take_while(|_| !has_closed.load(SeqCst));
-            let links: Vec<_> =
-                callers.flat_map(|caller| join(&network, caller, server, server_port)).collect();
+            let links: Vec<_> = callers.flat_map(|caller| join(&network, caller, route)).collect();
             links.iter().filter_map(std::sync::Weak::upgrade).for_each(|link| link.close());
         });
         Ok(Proxy { port, is_closing, acceptor: Some(acceptor) })
     }
 }
 
-fn join(
-    network: &Arc<Network>,
-    caller: TcpStream,
-    server: Party,
-    port: u16,
-) -> Result<std::sync::Weak<Link>> {
-    let ends = [caller, TcpStream::connect((Ipv4Addr::LOCALHOST, port))?];
+fn join(network: &Arc<Network>, caller: TcpStream, route: Route) -> Result<std::sync::Weak<Link>> {
+    let ends = [caller, TcpStream::connect((Ipv4Addr::LOCALHOST, route.server_port))?];
     ends.iter().try_for_each(|end| end.set_nodelay(true))?;
-    let (network, caller, hole) = (network.clone(), OnceLock::new(), Mutex::default());
-    let link = Arc::new(Link { network, server, caller, ends, hole });
+    let link = Arc::new(Link {
+        network: network.clone(),
+        server: route.server,
+        caller: route.caller.map_or_else(OnceLock::new, OnceLock::from),
+        caller_port: ends[0].peer_addr()?.port(),
+        opened_at: network.log.has_started().then(|| network.log.now()),
+        ends,
+        hole: Mutex::default(),
+    });
+    link.note("> opened");
     for side in 0..2 {
         let (reader, writer, (sender, receiver)) = (link.clone(), link.clone(), mpsc::channel());
         spawn(move || reader.read_from(side, sender));

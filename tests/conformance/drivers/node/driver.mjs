@@ -7,9 +7,7 @@ import Redlock from "redlock";
 
 const { LOCK_CLIENT, LOCK_LEASE, LOCK_PORTS, LOCK_RETRY, LOCK_TRIES, LOCK_WATCHDOG } = process.env;
 const lease = Number(LOCK_LEASE ?? 30_000);
-const nodes = LOCK_PORTS.split(",").map(
-  (port) => new Redis({ host: "127.0.0.1", port: Number(port), connectionName: LOCK_CLIENT }),
-);
+const nodes = LOCK_PORTS.split(",").map((port) => new Redis({ host: "127.0.0.1", port: Number(port) }));
 nodes.forEach((node) => node.on("error", console.error));
 const redlock = new Redlock(nodes, {
   ...(LOCK_TRIES && { retryCount: LOCK_TRIES - 1 }),

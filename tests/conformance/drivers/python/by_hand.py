@@ -23,7 +23,7 @@ def connect(port):
     return redis.Redis(
         HOST,
         port,
-        client_name=setting("CLIENT"),
+        client_name=setting("GREETING"),
         socket_timeout=seconds("TIMEOUT") or (0.05 if IS_REDLOCK else 3),
         retry=Retry(NoBackoff(), 0),
         decode_responses=True,

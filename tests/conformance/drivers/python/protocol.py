@@ -1,13 +1,24 @@
 """The line protocol that real/driver.rs describes, for one thread."""
 
 import os
+import select
 import sys
+import time
 import traceback
 
 import redis
 
 HOST = "127.0.0.1"
 PORTS = [int(port) for port in os.environ["LOCK_PORTS"].split(",")]
+
+
+def sleep_without_deadline(length: float) -> None:
+    select.select([], [], [], length)
+
+
+# libfaketime shifts the monotonic deadline that Python sleeps until, though it leaves that clock alone.
+if "FAKETIME_TIMESTAMP_FILE" in os.environ:
+    time.sleep = sleep_without_deadline
 
 
 def setting(name):

@@ -8,7 +8,7 @@ from protocol import HOST, PORTS, seconds, serve, setting
 class Calls:
     def __init__(self):
         timeout = {"socket_timeout": seconds("TIMEOUT")} if setting("TIMEOUT") else {}
-        self.client = redis.Redis(HOST, PORTS[0], client_name=setting("CLIENT"), **timeout)
+        self.client = redis.Redis(HOST, PORTS[0], **timeout)
         with self.client.lock(f"warm-up:{setting('CLIENT')}"):
             self.held = None
 

@@ -6,18 +6,18 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.redisson.Redisson;
 import org.redisson.RedissonMultiLock;
-import org.redisson.api.RFencedLock;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
-import org.redisson.config.BaseConfig;
+import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
 
-/** Makes Redisson's lock calls. */
+/** Makes Redisson's lock calls. What the oldest versions lack is in {@link Newer}. */
 public final class Driver {
     /** Fewer than the default, because the proxy has threads for each. */
     private static final int IDLE_CONNECTIONS = 8;
 
     private static final boolean WATCHDOG = !"false".equals(System.getenv("LOCK_WATCHDOG"));
+    private static final boolean FENCED = System.getenv("LOCK_FENCED") != null;
 
     private final List<RedissonClient> clients;
 
@@ -28,21 +28,24 @@ public final class Driver {
     private static RedissonClient connect(Optional<Integer> lease, String... addresses) {
         Config config = new Config();
         config.setThreads(2).setNettyThreads(2);
+        // Locks use no codec, and the default one of old versions does not load on Java 17.
+        config.setCodec(StringCodec.INSTANCE);
         lease.ifPresent(config::setLockWatchdogTimeout);
         if ("false".equals(System.getenv("LOCK_SYNC"))) {
-            // WAIT cannot be turned off, only made short and harmless.
-            config.setCheckLockSyncedSlaves(false).setSlavesSyncTimeout(1);
+            Newer.disarmWait(config);
         }
-        BaseConfig<?> servers = switch (System.getenv("LOCK_TOPOLOGY")) {
+        Object servers = switch (System.getenv("LOCK_TOPOLOGY")) {
             case "sentinel" -> config.useSentinelServers().setMasterName("primary").addSentinelAddress(addresses)
                     .setMasterConnectionMinimumIdleSize(IDLE_CONNECTIONS).setSlaveConnectionMinimumIdleSize(1);
             case "cluster" -> config.useClusterServers().addNodeAddress(addresses)
                     .setMasterConnectionMinimumIdleSize(IDLE_CONNECTIONS).setSlaveConnectionMinimumIdleSize(1);
             default -> config.useSingleServer().setAddress(addresses[0]).setConnectionMinimumIdleSize(IDLE_CONNECTIONS);
         };
-        servers.setClientName(System.getenv("LOCK_CLIENT"));
-        Protocol.setting("TIMEOUT").ifPresent(servers::setTimeout);
-        Protocol.setting("RESENDS").ifPresent(servers::setRetryAttempts);
+        // The class that has these setters is not public in the oldest versions.
+        Reflection.call(servers, "setClientName", List.of(String.class), System.getenv("LOCK_GREETING"));
+        Protocol.setting("TIMEOUT").ifPresent(ms -> Reflection.call(servers, "setTimeout", List.of(int.class), ms));
+        Protocol.setting("RESENDS")
+                .ifPresent(count -> Reflection.call(servers, "setRetryAttempts", List.of(int.class), count));
         return Redisson.create(config);
     }
 
@@ -56,16 +59,18 @@ public final class Driver {
     @SuppressWarnings("deprecation") // RedissonRedLock is one of the recipes.
     private RLock open(String key) {
         RLock[] parts = clients.stream().map(client -> client.getLock(key)).toArray(RLock[]::new);
-        return switch (System.getenv("LOCK_RECIPE")) {
+        // In the oldest versions, a lock over several nodes is not an RLock.
+        Object lock = switch (System.getenv("LOCK_RECIPE")) {
             case "redisson-multi" -> new RedissonMultiLock(parts);
             case "redisson-redlock" -> new org.redisson.RedissonRedLock(parts);
-            default -> System.getenv("LOCK_FENCED") == null ? parts[0] : clients.get(0).getFencedLock(key);
+            default -> FENCED ? Newer.fencedLock(clients.get(0), key) : parts[0];
         };
+        return (RLock) lock;
     }
 
     private static String acquire(RLock lock, Optional<Integer> wait, long lease) throws InterruptedException {
-        if (lock instanceof RFencedLock fenced) {
-            Long token = fenced.tryLockAndGetToken(wait.orElse(Integer.MAX_VALUE), lease, MILLISECONDS);
+        if (FENCED) {
+            Long token = Newer.tryLockAndGetToken(lock, wait.orElse(Integer.MAX_VALUE), lease);
             return token == null ? "no" : "yes " + token;
         }
         if (wait.isPresent()) {
@@ -79,8 +84,9 @@ public final class Driver {
         RLock lock = open(key);
         switch (verb) {
             case "lock":
-                long lease = WATCHDOG ? -1 : Protocol.setting("LEASE").orElse(30_000);
-                return acquire(lock, Protocol.setting("WAIT"), lease);
+                long lease = Protocol.setting("LEASE").orElse(30_000);
+                // What a lease of 0 means is left to the library.
+                return acquire(lock, Protocol.setting("WAIT"), WATCHDOG && lease > 0 ? -1 : lease);
             case "check":
                 return lock.isHeldByCurrentThread() ? "yes" : "no";
             default:
@@ -89,10 +95,14 @@ public final class Driver {
         }
     }
 
+    /** The field of the hash that stands for a thread. No public method tells it in every version. */
+    private static Object owner(RLock lock, long thread) {
+        return Reflection.call(lock, "getLockName", List.of(long.class), thread);
+    }
+
     /** Loads every class on clients of its own, so that the real ones start with no timer and no cached count. */
-    private static void warmUp() throws InterruptedException {
+    private static void warmUp(String key) throws InterruptedException {
         Driver rehearsal = new Driver(connectAll(Optional.of(600)));
-        String key = "warm-up:" + System.getenv("LOCK_CLIENT");
         for (int round = 0; round < 20; round++) {
             for (String verb : List.of("lock", "check", "unlock")) {
                 try {
@@ -111,12 +121,17 @@ public final class Driver {
 
     public static void main(String[] arguments) throws Exception {
         Protocol protocol = new Protocol();
-        warmUp();
+        String warmUpKey = "warm-up:" + System.getenv("LOCK_CLIENT");
+        warmUp(warmUpKey);
+        if (System.getenv("LOCK_HEIR_KEY") != null) {
+            // Redisson never loads a script on the shard that an ASK sends it to, but a shard in use has it.
+            warmUp("{" + System.getenv("LOCK_HEIR_KEY") + "}" + warmUpKey);
+        }
         List<RedissonClient> clients = connectAll(Protocol.setting("LEASE").filter(lease -> lease > 0));
         for (int number = 0; number < protocol.threads.size(); number++) {
             long id = protocol.threads.get(number).submit(() -> Thread.currentThread().getId()).get();
             for (RedissonClient client : clients) {
-                System.out.println(number + " owner " + client.getId() + ":" + id);
+                System.out.println(number + " owner " + owner(client.getLock("any"), id));
             }
         }
         Driver driver = new Driver(clients);

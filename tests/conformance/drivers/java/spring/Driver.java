@@ -2,12 +2,14 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.lang.reflect.Field;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /** Makes the lock calls of Spring Integration's registry, whose keys begin with its name. */
@@ -19,18 +21,19 @@ public final class Driver {
 
     private Driver() throws NoSuchFieldException {
         // The registry has no Redis client of its own, so the timeout is the recipe's.
-        var client = JedisClientConfiguration.builder().clientName(System.getenv("LOCK_CLIENT"))
+        var client = JedisClientConfiguration.builder()
                 .readTimeout(Duration.ofMillis(Protocol.setting("TIMEOUT").orElse(3000))).usePooling().build();
         var server = new RedisStandaloneConfiguration("127.0.0.1", Protocol.setting("PORTS").orElseThrow());
         var connections = new JedisConnectionFactory(server, client);
-        connections.start();
+        connections.afterPropertiesSet();
         registry = Protocol.setting("LEASE").map(lease -> new RedisLockRegistry(connections, "spring", lease))
                 .orElseGet(() -> new RedisLockRegistry(connections, "spring"));
-        Protocol.setting("RETRY").map(Duration::ofMillis).ifPresent(registry::setIdleBetweenTries);
+        Protocol.setting("RETRY").map(Duration::ofMillis)
+                .ifPresent(gap -> Reflection.call(registry, "setIdleBetweenTries", List.of(Duration.class), gap));
         if ("true".equals(System.getenv("LOCK_WATCHDOG"))) {
             var scheduler = new ThreadPoolTaskScheduler();
             scheduler.initialize();
-            registry.setRenewalTaskScheduler(scheduler);
+            Reflection.call(registry, "setRenewalTaskScheduler", List.of(TaskScheduler.class), scheduler);
         }
         ownerField.setAccessible(true);
     }

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only fetches jars. scripts/conformance.sh gives the version and compiles the driver. -->
+<!-- Only fetches jars. scripts/conformance.sh gives the versions and compiles the driver. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>leaseline</groupId>
@@ -14,7 +14,7 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>7.4.1</version>
+      <version>${jedis}</version>
     </dependency>
   </dependencies>
 </project>

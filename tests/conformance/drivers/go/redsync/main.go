@@ -49,7 +49,7 @@ func main() {
 	for _, port := range strings.Split(os.Getenv("LOCK_PORTS"), ",") {
 		// By default go-redis ignores the deadline that redsync gives each node, and adds retries of its own.
 		node := client.NewClient(&client.Options{
-			Addr: "127.0.0.1:" + port, ClientName: name,
+			Addr:                  "127.0.0.1:" + port,
 			ContextTimeoutEnabled: true, MaxRetries: -1, DialerRetries: 1,
 		})
 		pools = append(pools, goredis.NewPool(node))

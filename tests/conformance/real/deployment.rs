@@ -1,0 +1,60 @@
+//! The real servers that keep the locks, of either kind.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use leaseline::plan::PlannedFault;
+use leaseline::scenario::{MS, Micros};
+use leaseline::trace::{NodeId, ProcessId};
+
+use super::ensemble::Ensemble;
+use super::owners::Owners;
+use super::proxy::Network;
+use super::site::Site;
+use crate::Result;
+
+/// How often the keys are read.
+pub const LOOK_INTERVAL: Micros = 10 * MS;
+
+pub trait Deployment: Sync {
+    /// The ports that a client is configured with.
+    fn entrances(&self, process: ProcessId) -> Vec<u16>;
+
+    /// Records how the lock keys and the nodes' roles have changed.
+    fn look(&self, owners: &Owners) -> Result<()>;
+
+    /// A look that is sure to see what a call that has just returned did.
+    fn look_after_call(&self, owners: &Owners) -> Result<()> {
+        self.look(owners)
+    }
+
+    /// Records the keys with a TTL that are still being renewed when the run ends.
+    fn report_live_watchdogs(&self, _owners: &Owners) {}
+
+    fn kill(&self, node: NodeId) -> Result<()>;
+
+    fn restart(&self, node: NodeId) -> Result<()>;
+
+    fn set_paused(&self, node: NodeId, is_paused: bool) -> Result<()>;
+
+    /// Plays a fault that only Redis has.
+    fn operate(&self, fault: &PlannedFault, _node: NodeId, _phase: Phase) -> Result<()> {
+        Err(format!("the harness cannot play `{}` on these servers", fault.kind.word()).into())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    End,
+    /// When a migrating slot's keys move.
+    Halfway,
+    Beginning,
+}
+
+pub fn start(network: &Arc<Network>, series: &str, folder: &Path) -> Result<Box<dyn Deployment>> {
+    Ok(if network.plan.servers.consensus {
+        Box::new(Ensemble::start(network, folder)?)
+    } else {
+        Box::new(Site::start(network, series, folder)?)
+    })
+}
