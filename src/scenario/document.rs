@@ -1,7 +1,12 @@
 //! A scenario exactly as its file gives it. A key that the file leaves out is `None`.
 
 use super::table::table;
-use super::*;
+use super::{
+    Anchor, Bucket, Cause, Clock, Condition, Duration, Edit, Error, Expect, FaultKind, Field, Guard, Lease,
+    Level, Micros, Moment, Offset, OnError, OnLoss, Owner, Patience, PauseSource, Persistence, Place,
+    Prediction, Quorum, Recipe, Release, Renew, ResourceKind, Retry, SECOND, Share, Span, Step, Table, Text,
+    TokenSource, Topic, Topology, Version,
+};
 
 pub const FORMAT_VERSION: u64 = 1;
 
@@ -229,6 +234,14 @@ impl Section {
         }
     }
 
+    /// The table of lock settings inside a client's.
+    pub fn client_lock(self) -> Option<Section> {
+        match self {
+            Section::Client(index) => Some(Section::ClientLock(index)),
+            _ => None,
+        }
+    }
+
     /// The lock settings that belong to a client or a change.
     pub fn lock_settings(self) -> Option<Section> {
         match self {
@@ -262,6 +275,13 @@ macro_rules! section_of {
 }
 
 impl Scenario {
+    /// One empty table of each kind, from which to learn the format's keys.
+    pub fn with_every_table() -> Scenario {
+        let mut scenario = Scenario::default();
+        Section::HEADERS.into_iter().for_each(|header| scenario.append(header));
+        scenario
+    }
+
     /// Lengthens any `duration` to where a stretched run ended. A job that waits for ever is no reason to.
     pub fn fit_duration(&mut self, end: Micros, unfinished: u32) {
         if let Some(duration) = self.duration.as_mut().filter(|_| unfinished == 0) {
@@ -281,12 +301,29 @@ impl Scenario {
         self.table(place.section)?.field(place.key)
     }
 
+    /// The keys that the file writes directly in a section's table. A change's include its lock settings.
+    pub fn places_in(&self, section: Section) -> impl Iterator<Item = Place> + use<> {
+        let places = |section| {
+            let keys = self.table(section).map(Table::keys).unwrap_or_default();
+            keys.iter().map(move |&key| Place { section, key })
+        };
+        let lock = section.lock_settings().filter(|lock| matches!(lock, Section::ChangeLock(_)));
+        places(section).chain(lock.map(places).into_iter().flatten())
+    }
+
     /// Sets one key from typed text. Blank text unsets it.
     pub fn type_in(&mut self, place: Place, text: &str) -> Result<(), Error> {
         let clock = self.zero_clock();
+        self.change_field(place, |field| field.type_in(text, clock))
+    }
+
+    pub(super) fn change_field(
+        &mut self,
+        place: Place,
+        change: impl FnOnce(&mut dyn Field) -> Result<(), Cause>,
+    ) -> Result<(), Error> {
         let field = self.table_mut(place.section).and_then(|table| table.field_mut(place.key));
-        let typed = field.ok_or(Cause::Missing).and_then(|field| field.type_in(text, clock));
-        typed.map_err(|cause| cause.at(place.section, place.key))
+        field.ok_or(Cause::Missing).and_then(change).map_err(|cause| cause.at(place.section, place.key))
     }
 
     /// The wall-clock time at time zero.

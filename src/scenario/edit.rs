@@ -1,14 +1,14 @@
 //! Changes to a scenario that touch more than one key.
 
-use super::*;
+use super::{Action, Client, Clock, Duration, LockSettings, Micros, Moment, Scenario, Span, time};
 
 impl Client {
-    /// The names that stand for this client or its processes, each with what follows the client's name.
-    fn answers_to<'n>(&self, name: &'n str) -> Option<&'n str> {
-        let number = name.strip_prefix(self.name.as_deref()?)?;
-        let count = self.count.filter(|&count| count > 1).unwrap_or(0);
-        (number.is_empty() || number.parse().is_ok_and(|number| (1..=count).contains(&number)))
-            .then_some(number)
+    /// If the name is this client's, or one of its processes', what follows the client's own name in it.
+    fn process_suffix<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let suffix = name.strip_prefix(self.name.as_deref()?)?;
+        let count = self.count.unwrap_or(1);
+        let is_process = count > 1 && suffix.parse().is_ok_and(|number| (1..=count).contains(&number));
+        (suffix.is_empty() || is_process).then_some(suffix)
     }
 
     /// The length of the job's last `work` step, which is what resizing the job changes.
@@ -28,13 +28,14 @@ impl Scenario {
     /// The faults and changes that name the client follow it.
     pub fn rename_client(&mut self, index: usize, name: &str) {
         let old = self.clients[index].clone();
-        let lists = self.faults.iter_mut().flat_map(|fault| {
+        let in_faults = self.faults.iter_mut().flat_map(|fault| {
             let sides = fault.on.iter_mut().chain(&mut fault.from).flatten();
             sides.chain(&mut fault.of)
         });
-        for mention in lists.chain(self.changes.iter_mut().flat_map(|change| &mut change.on).flatten()) {
-            if let Some(number) = old.answers_to(mention) {
-                *mention = format!("{name}{number}");
+        let in_changes = self.changes.iter_mut().flat_map(|change| &mut change.on).flatten();
+        for mention in in_faults.chain(in_changes) {
+            if let Some(suffix) = old.process_suffix(mention) {
+                *mention = format!("{name}{suffix}");
             }
         }
         self.clients[index].name = Some(name.into());
@@ -43,12 +44,12 @@ impl Scenario {
     /// The faults and changes that are only about the client go with it.
     pub fn remove_client(&mut self, index: usize) {
         let gone = self.clients.remove(index);
-        self.forget(|name| gone.answers_to(name).is_some());
+        self.forget(|name| gone.process_suffix(name).is_some());
     }
 
     /// Takes names out of every fault and change, and drops those that are left with nobody.
     pub fn forget(&mut self, is_gone: impl Fn(&str) -> bool) {
-        let is_left = |names: &mut Option<Vec<String>>| {
+        let keeps_someone = |names: &mut Option<Vec<String>>| {
             names.as_mut().is_none_or(|names| {
                 names.retain(|name| !is_gone(name));
                 !names.is_empty()
@@ -56,9 +57,11 @@ impl Scenario {
         };
         self.faults.retain_mut(|fault| {
             fault.to.take_if(|to| is_gone(to));
-            is_left(&mut fault.on) && is_left(&mut fault.from) && !fault.of.as_deref().is_some_and(&is_gone)
+            keeps_someone(&mut fault.on)
+                && keeps_someone(&mut fault.from)
+                && !fault.of.as_deref().is_some_and(&is_gone)
         });
-        self.changes.retain_mut(|change| is_left(&mut change.on));
+        self.changes.retain_mut(|change| keeps_someone(&mut change.on));
     }
 
     /// Every table of lock settings, the most general first.
@@ -80,9 +83,7 @@ impl Scenario {
         *setting(&mut self.lock) = value;
         self.changes.retain(|change| change.lock != LockSettings::default());
     }
-}
 
-impl Scenario {
     /// Every time in the scenario.
     pub fn moments(&mut self) -> impl Iterator<Item = &mut Moment> {
         let starts = self.clients.iter_mut().map(|client| client.start.get_or_insert_default());

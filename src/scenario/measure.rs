@@ -1,6 +1,6 @@
-//! The names of the measures, and what a file expects of them.
+//! The names of the measures and verdicts, and what a file expects of them.
 
-use super::table::{Field, Table, keywords};
+use super::table::{Table, keywords, table};
 use super::{Cause, Duration, MS, Micros};
 
 keywords!(Measure {
@@ -23,6 +23,29 @@ keywords!(Measure {
     EvictedKeys = "evicted_keys",
 });
 
+keywords!(
+    /// The one thing to say first about a run, from the worst to the best.
+    Verdict {
+        DoubleHold = "double-hold",
+        BadWrite = "bad-write",
+        Stuck = "stuck",
+        /// A job went on without its lock, and nobody else took it meanwhile.
+        LockLost = "lock-lost",
+        CutShort = "cut-short",
+        NobodyGotIn = "nobody-got-in",
+        /// Jobs ran or tried to, and not one got its work done.
+        NoWorkDone = "no-work-done",
+        Unfinished = "unfinished",
+        Safe = "safe",
+    }
+);
+
+impl Verdict {
+    pub fn is_harm(self) -> bool {
+        self <= Verdict::Stuck
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Amount {
     Time(Micros),
@@ -30,16 +53,12 @@ pub enum Amount {
     Count(u64),
 }
 
-/// Measures are declared durations first, then `stuck`, then counts.
-const TIMES: usize = Measure::Stuck as usize;
-const MEASURES: usize = Measure::ALL.len();
-
 impl Measure {
-    /// Reads an amount of this measure.
+    /// Reads an amount of this measure, as `[expect]` would.
     pub fn amount(self, text: &str) -> Result<Amount, Cause> {
         let mut expect = Expect::default();
         expect.field_mut(self.word()).ok_or(Cause::Missing)?.type_in(text, None)?;
-        expect.amounts().next().map(|(_, amount)| amount).ok_or(Cause::Missing)
+        expect.amount(self).ok_or(Cause::Missing)
     }
 }
 
@@ -54,25 +73,65 @@ impl Amount {
     }
 }
 
-/// The `[expect]` table.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Expect {
-    times: [Option<Duration>; TIMES],
-    stuck: Option<bool>,
-    counts: [Option<u64>; MEASURES - TIMES - 1],
-    within: Option<Duration>,
-}
+table!(
+    /// What the file claims about its run.
+    Expect {
+        verdict: Verdict,
+        double_hold: Duration,
+        both_running: Duration,
+        stale: Duration,
+        orphan: Duration,
+        lock_wait_p99: Duration,
+        stuck: bool,
+        max_holders: u64,
+        writes: u64,
+        rejected_writes: u64,
+        bad_writes: u64,
+        commands: u64,
+        acquire_failures as "lock_acquire_fail_total": u64,
+        renewals as "lock_renew_total": u64,
+        unlock_failures as "lock_unlock_fail_total": u64,
+        locks_lost as "lock_lost_total": u64,
+        expired_keys: u64,
+        evicted_keys: u64,
+        /// How far a duration may be from what is expected.
+        within: Duration,
+    }
+);
 
 impl Expect {
+    pub const DEFAULT_TOLERANCE: Micros = 100 * MS;
+
+    pub fn amount(&self, measure: Measure) -> Option<Amount> {
+        let time = |duration: Duration| Amount::Time(duration.0);
+        match measure {
+            Measure::DoubleHold => self.double_hold.map(time),
+            Measure::BothRunning => self.both_running.map(time),
+            Measure::Stale => self.stale.map(time),
+            Measure::Orphan => self.orphan.map(time),
+            Measure::LockWaitP99 => self.lock_wait_p99.map(time),
+            Measure::Stuck => self.stuck.map(Amount::Flag),
+            Measure::MaxHolders => self.max_holders.map(Amount::Count),
+            Measure::Writes => self.writes.map(Amount::Count),
+            Measure::RejectedWrites => self.rejected_writes.map(Amount::Count),
+            Measure::BadWrites => self.bad_writes.map(Amount::Count),
+            Measure::Commands => self.commands.map(Amount::Count),
+            Measure::AcquireFailures => self.acquire_failures.map(Amount::Count),
+            Measure::Renewals => self.renewals.map(Amount::Count),
+            Measure::UnlockFailures => self.unlock_failures.map(Amount::Count),
+            Measure::LocksLost => self.locks_lost.map(Amount::Count),
+            Measure::ExpiredKeys => self.expired_keys.map(Amount::Count),
+            Measure::EvictedKeys => self.evicted_keys.map(Amount::Count),
+        }
+    }
+
+    /// The measures that the file gives, each with what it should come to.
     pub fn amounts(&self) -> impl Iterator<Item = (Measure, Amount)> + '_ {
-        let times = self.times.iter().map(|time| time.map(|time| Amount::Time(time.0)));
-        let counts = self.counts.iter().map(|count| count.map(Amount::Count));
-        let amounts = times.chain([self.stuck.map(Amount::Flag)]).chain(counts);
-        Measure::ALL.iter().zip(amounts).filter_map(|(&measure, amount)| Some((measure, amount?)))
+        Measure::ALL.iter().filter_map(|&measure| Some((measure, self.amount(measure)?)))
     }
 
     pub fn tolerance(&self) -> Micros {
-        self.within.map_or(100 * MS, |within| within.0)
+        self.within.map_or(Self::DEFAULT_TOLERANCE, |within| within.0)
     }
 
     pub fn accepts(&self, expected: Amount, actual: Amount) -> bool {
@@ -80,34 +139,5 @@ impl Expect {
             (Amount::Time(expected), Amount::Time(actual)) => (expected - actual).abs() <= self.tolerance(),
             _ => expected == actual,
         }
-    }
-}
-
-impl Table for Expect {
-    fn keys(&self) -> &'static [&'static str] {
-        const KEYS: [&str; MEASURES + 1] = {
-            let mut keys = ["within"; MEASURES + 1];
-            keys.split_at_mut(MEASURES).0.copy_from_slice(Measure::WORDS);
-            keys
-        };
-        &KEYS
-    }
-
-    fn field(&self, key: &str) -> Option<&dyn Field> {
-        Some(match self.keys().iter().position(|known| *known == key)? {
-            TIMES => &self.stuck,
-            MEASURES => &self.within,
-            index @ ..TIMES => &self.times[index],
-            index => &self.counts[index - TIMES - 1],
-        })
-    }
-
-    fn field_mut(&mut self, key: &str) -> Option<&mut dyn Field> {
-        Some(match self.keys().iter().position(|known| *known == key)? {
-            TIMES => &mut self.stuck,
-            MEASURES => &mut self.within,
-            index @ ..TIMES => &mut self.times[index],
-            index => &mut self.counts[index - TIMES - 1],
-        })
     }
 }

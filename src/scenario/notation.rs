@@ -1,8 +1,7 @@
 //! The one-line notations inside lists: paths to keys, a lesson's edits and goals, and pause buckets.
 
-use super::table::Value;
-use super::time::{narrow, parse_duration, spell_duration};
-use super::*;
+use super::time::{normalize, parse_duration, spell_duration};
+use super::{Amount, Cause, Expect, Measure, Micros, Place, Scenario, Section, Shape};
 
 impl Scenario {
     /// The table that a path such as `lock`, `client.A`, `client.A.lock` or `fault.1` names.
@@ -13,33 +12,29 @@ impl Scenario {
         if header.index().is_none() {
             return which.is_empty().then_some(header);
         }
-        let index_of = |which: &str| {
-            let named = self
-                .clients
-                .iter()
-                .position(|client| name == "client" && client.name.as_deref() == Some(which));
-            let numbered = if which == "last" { Some(self.count(header)) } else { which.parse().ok() };
-            named.or(numbered
-                .filter(|number| (1..=self.count(header)).contains(number))
-                .map(|number| number - 1))
-        };
-        index_of(which)
-            .map(|index| header.with_index(index))
-            .or_else(|| header.with_index(index_of(which.strip_suffix(".lock")?)?).lock_settings())
+        self.one_of(header, which)
+            .or_else(|| self.one_of(header, which.strip_suffix(".lock")?)?.lock_settings())
+    }
+
+    /// The table of a list that a client's name, a number from 1, or `last` picks.
+    fn one_of(&self, header: Section, which: &str) -> Option<Section> {
+        if let Section::Client(_) = header
+            && let Some(index) = self.clients.iter().position(|client| client.name.as_deref() == Some(which))
+        {
+            return Some(Section::Client(index));
+        }
+        let count = self.count(header);
+        let number = if which == "last" { count } else { which.parse().ok()? };
+        (1..=count).contains(&number).then(|| header.with_index(number - 1))
     }
 
     /// The key that a path such as `lock.lease` or `fault.1.for` names. Tables are counted from 1.
     pub fn place_at(&self, path: &str) -> Result<Place, Cause> {
-        let (table, key) = path.trim().rsplit_once('.').unwrap_or(("", path.trim()));
-        let mut sections = self.section_at(table).into_iter().flat_map(|section| {
-            [section]
-                .into_iter()
-                .chain(section.lock_settings().filter(|_| matches!(section, Section::Change(_))))
-        });
-        let place = sections.find_map(|section| {
-            Some(Place { section, key: self.table(section)?.keys().iter().find(|known| **known == key)? })
-        });
-        place.ok_or_else(|| Cause::UnknownPath(path.trim().into()))
+        let path = path.trim();
+        let (table, key) = path.rsplit_once('.').unwrap_or(("", path));
+        self.section_at(table)
+            .and_then(|section| self.places_in(section).find(|place| place.key == key))
+            .ok_or_else(|| Cause::UnknownPath(path.into()))
     }
 
     /// The reverse of [`Scenario::place_at`].
@@ -61,6 +56,17 @@ impl Scenario {
 pub struct Edit(String);
 
 impl Edit {
+    pub(super) const SHAPE: Shape = Shape::List("lock.lease = 60s");
+
+    /// What it means is known only when it is applied.
+    pub(super) fn new(text: &str) -> Self {
+        Edit(text.trim().into())
+    }
+
+    pub(super) fn spell(&self) -> String {
+        self.0.clone()
+    }
+
     pub fn apply(&self, scenario: &mut Scenario) -> Result<(), Cause> {
         if let Some((path, value)) = self.0.split_once('=') {
             return scenario.type_in(scenario.place_at(path)?, value).map_err(|error| error.cause);
@@ -74,9 +80,34 @@ impl Edit {
             ("remove", _, Some(Section::Change(index))) => _ = scenario.changes.remove(index),
             ("remove", _, Some(Section::Client(index))) => scenario.remove_client(index),
             ("add" | "remove", ..) => return Err(Cause::UnknownPath(path.into())),
-            _ => return Err(Cause::Expected(<Vec<Edit>>::SHAPE)),
+            _ => return Err(Cause::Expected(Self::SHAPE)),
         }
         Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    AtMost,
+    AtLeast,
+    Below,
+    Above,
+    Equal,
+}
+
+impl Relation {
+    /// `<=` comes before `<` and `=`, which are both in it.
+    const LONGEST_FIRST: [Relation; 5] =
+        [Relation::AtMost, Relation::AtLeast, Relation::Below, Relation::Above, Relation::Equal];
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Relation::AtMost => "<=",
+            Relation::AtLeast => ">=",
+            Relation::Below => "<",
+            Relation::Above => ">",
+            Relation::Equal => "=",
+        }
     }
 }
 
@@ -84,28 +115,35 @@ impl Edit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition {
     pub measure: Measure,
-    pub relation: &'static str,
+    pub relation: Relation,
     pub amount: Amount,
 }
 
 impl Condition {
+    pub(super) const SHAPE: Shape = Shape::List("double_hold = 0s");
+
     /// Durations are equal within a tenth of a second, but only zero is zero.
     pub fn holds(&self, actual: Amount) -> bool {
-        let (wanted, actual) = (self.amount.number(), actual.number());
-        match (self.relation, self.amount) {
-            ("=", Amount::Time(1..)) => (wanted - actual).abs() <= 100 * MS,
-            _ => self.relation.contains(['<', '=', '>'][(actual.cmp(&wanted) as i8 + 1) as usize]),
+        let wanted = self.amount.number();
+        let actual = actual.number();
+        let tolerance = if matches!(self.amount, Amount::Time(1..)) { Expect::DEFAULT_TOLERANCE } else { 0 };
+        match self.relation {
+            Relation::AtMost => actual <= wanted,
+            Relation::AtLeast => actual >= wanted,
+            Relation::Below => actual < wanted,
+            Relation::Above => actual > wanted,
+            Relation::Equal => (actual - wanted).abs() <= tolerance,
         }
     }
 
-    fn parse(text: &str) -> Result<Self, Cause> {
-        let split = |relation| text.split_once(relation).map(|(measure, amount)| (measure, relation, amount));
-        let (measure, relation, amount) = ["<=", ">=", "<", ">", "="]
-            .into_iter()
-            .find_map(split)
-            .ok_or(Cause::Expected(<Vec<Self>>::SHAPE))?;
-        let measure: Measure = measure.parse()?;
-        Ok(Condition { measure, relation, amount: measure.amount(amount)? })
+    pub(super) fn parse(text: &str) -> Result<Self, Cause> {
+        for relation in Relation::LONGEST_FIRST {
+            if let Some((measure, amount)) = text.split_once(relation.symbol()) {
+                let measure: Measure = measure.parse()?;
+                return Ok(Condition { measure, relation, amount: measure.amount(amount)? });
+            }
+        }
+        Err(Cause::Expected(Self::SHAPE))
     }
 
     pub fn spell(&self) -> String {
@@ -114,7 +152,7 @@ impl Condition {
             Amount::Flag(flag) => flag.to_string(),
             Amount::Count(count) => count.to_string(),
         };
-        format!("{} {} {amount}", self.measure.word(), self.relation)
+        format!("{} {} {amount}", self.measure.word(), self.relation.symbol())
     }
 }
 
@@ -126,36 +164,16 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    fn parse(text: &str) -> Result<Self, Cause> {
-        let text = narrow(text);
+    pub(super) const SHAPE: Shape = Shape::List("2.5s x 40");
+
+    pub(super) fn parse(text: &str) -> Result<Self, Cause> {
+        let text = normalize(text);
         let (length, count) = text.rsplit_once(['x', '×', '*']).unwrap_or((&text, "1"));
-        let count = count.trim().parse::<u32>().map_err(|_| Cause::Expected(<Vec<Self>>::SHAPE))?;
+        let count = count.trim().parse::<u32>().map_err(|_| Cause::Expected(Self::SHAPE))?;
         Ok(Bucket { length: parse_duration(length)?, count: count.into() })
     }
+
+    pub(super) fn spell(&self) -> String {
+        format!("{} x {}", spell_duration(self.length), self.count)
+    }
 }
-
-macro_rules! listed {
-    ($type:ty, $example:literal, $parse:expr, $spell:expr) => {
-        impl Value for Vec<$type> {
-            const SHAPE: Shape = Shape::List($example);
-
-            fn read(raw: &Raw, _: Option<Micros>) -> Result<Self, Cause> {
-                let items = super::values::list(raw, Self::SHAPE)?;
-                Limit::Steps.admit(items.len())?;
-                items.into_iter().map($parse).collect()
-            }
-
-            fn write(&self, _: Option<Micros>) -> Raw {
-                Raw::list(&mut self.iter().map($spell))
-            }
-        }
-    };
-}
-
-listed!(Edit, "lock.lease = 60s", |text| Ok(Edit(text.trim().into())), |edit| edit.0.clone());
-listed!(Condition, "double_hold = 0s", Condition::parse, Condition::spell);
-listed!(Bucket, "2.5s x 40", Bucket::parse, |bucket| format!(
-    "{} x {}",
-    spell_duration(bucket.length),
-    bucket.count
-));

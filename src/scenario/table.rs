@@ -1,6 +1,9 @@
 //! One description of each table's keys, shared by the reader, the patcher, the inspector and the schema.
 
-use super::{Cause, Micros, Raw};
+use toml_edit::{Item, Value};
+
+use super::time::normalize;
+use super::{Cause, Micros};
 
 /// What a key accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,21 +30,21 @@ pub enum Shape {
 }
 
 /// A type that a key can hold. `clock` is the scenario's wall-clock time at time zero.
-pub trait Value: Sized {
+pub trait FieldValue: Sized {
     const SHAPE: Shape;
-    fn read(raw: &Raw, clock: Option<Micros>) -> Result<Self, Cause>;
-    fn write(&self, clock: Option<Micros>) -> Raw;
+    fn read(item: &Item, clock: Option<Micros>) -> Result<Self, Cause>;
+    fn write(&self, clock: Option<Micros>) -> Value;
 }
 
 /// A key's slot in a table, whatever its type.
 pub trait Field {
     fn shape(&self) -> Shape;
     fn is_set(&self) -> bool;
-    fn load(&mut self, raw: Option<&Raw>, clock: Option<Micros>) -> Result<(), Cause>;
-    fn store(&self, clock: Option<Micros>) -> Option<Raw>;
+    fn load(&mut self, item: Option<&Item>, clock: Option<Micros>) -> Result<(), Cause>;
+    fn store(&self, clock: Option<Micros>) -> Option<Value>;
 }
 
-impl<T: Value> Field for Option<T> {
+impl<T: FieldValue> Field for Option<T> {
     fn shape(&self) -> Shape {
         T::SHAPE
     }
@@ -50,12 +53,12 @@ impl<T: Value> Field for Option<T> {
         self.is_some()
     }
 
-    fn load(&mut self, raw: Option<&Raw>, clock: Option<Micros>) -> Result<(), Cause> {
-        *self = raw.map(|raw| T::read(raw, clock)).transpose()?;
+    fn load(&mut self, item: Option<&Item>, clock: Option<Micros>) -> Result<(), Cause> {
+        *self = item.map(|item| T::read(item, clock)).transpose()?;
         Ok(())
     }
 
-    fn store(&self, clock: Option<Micros>) -> Option<Raw> {
+    fn store(&self, clock: Option<Micros>) -> Option<Value> {
         self.as_ref().map(|value| value.write(clock))
     }
 }
@@ -63,27 +66,39 @@ impl<T: Value> Field for Option<T> {
 impl dyn Field + '_ {
     /// The value as one line, the way someone would type it into a box.
     pub fn typed(&self, clock: Option<Micros>) -> Option<String> {
-        let plain = |raw: &Raw| raw.as_str().map_or_else(|| raw.to_string(), String::from);
-        self.store(clock).map(|raw| match &raw {
-            Raw::List(items) => items.iter().map(|item| plain(&item.raw)).collect::<Vec<_>>().join(", "),
-            _ => plain(&raw),
-        })
+        self.store(clock).as_ref().map(as_typed)
     }
 
     /// The reverse of `typed`. Blank text unsets the key.
     pub fn type_in(&mut self, text: &str, clock: Option<Micros>) -> Result<(), Cause> {
         let text = text.trim();
-        let raw = match self.shape() {
-            _ if text.is_empty() => return self.load(None, clock),
-            Shape::Flag => super::time::narrow(text).parse().map_or(Raw::Text(text.into()), Raw::Flag),
-            Shape::Count | Shape::Share => Raw::Number(super::time::narrow(text)),
-            Shape::Names | Shape::Steps | Shape::List(_) => Raw::list(
-                &mut text.split([',', '，']).map(str::trim).filter(|item| !item.is_empty()).map(String::from),
-            ),
-            _ => Raw::Text(text.into()),
-        };
-        self.load(Some(&raw), clock)
+        if text.is_empty() {
+            return self.load(None, clock);
+        }
+        self.load(Some(&from_typed(text, self.shape()).into()), clock)
     }
+}
+
+fn as_typed(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.value().clone(),
+        Value::Array(items) => items.iter().map(as_typed).collect::<Vec<_>>().join(", "),
+        _ => value.to_string(),
+    }
+}
+
+/// Text that does not fit the shape stays a string, for the field to refuse.
+fn from_typed(text: &str, shape: Shape) -> Value {
+    let fitting = match shape {
+        Shape::Flag => normalize(text).parse::<bool>().ok().map(Value::from),
+        Shape::Count => normalize(text).parse::<i64>().ok().map(Value::from),
+        Shape::Share => normalize(text).parse::<f64>().ok().map(Value::from),
+        Shape::Names | Shape::Steps | Shape::List(_) => {
+            Some(text.split([',', '，']).map(str::trim).filter(|item| !item.is_empty()).collect())
+        }
+        _ => None,
+    };
+    fitting.unwrap_or_else(|| text.into())
 }
 
 pub trait Table {
@@ -92,7 +107,7 @@ pub trait Table {
     fn field_mut(&mut self, key: &str) -> Option<&mut dyn Field>;
 }
 
-/// Declares a table whose keys are all optional. `as "key"` is for keys that Rust reserves.
+/// Declares a table whose keys are all optional. `as "key"` gives a key that differs from its field's name.
 /// Members after `with` are not keys.
 macro_rules! table {
     (@key $field:ident) => { stringify!($field) };
@@ -114,13 +129,17 @@ macro_rules! table {
             }
 
             fn field(&self, key: &str) -> Option<&dyn $crate::scenario::Field> {
-                let fields: &[&dyn $crate::scenario::Field] = &[$(&self.$field),*];
-                Some(fields[self.keys().iter().position(|known| *known == key)?])
+                match key {
+                    $(table!(@key $field $($key)?) => Some(&self.$field),)*
+                    _ => None,
+                }
             }
 
             fn field_mut(&mut self, key: &str) -> Option<&mut dyn $crate::scenario::Field> {
-                let index = self.keys().iter().position(|known| *known == key)?;
-                [$(&mut self.$field as &mut dyn $crate::scenario::Field),*].into_iter().nth(index)
+                match key {
+                    $(table!(@key $field $($key)?) => Some(&mut self.$field),)*
+                    _ => None,
+                }
             }
         }
     };
@@ -139,7 +158,7 @@ macro_rules! keywords {
             pub const WORDS: &[&str] = &[$($word),*];
 
             pub fn word(self) -> &'static str {
-                Self::WORDS[self as usize]
+                match self { $(Self::$variant => $word,)* }
             }
         }
 
@@ -147,41 +166,44 @@ macro_rules! keywords {
             type Err = $crate::scenario::Cause;
 
             fn from_str(typed: &str) -> Result<Self, Self::Err> {
-                let spellings: &[&[&str]] = &[$(&[$word $(, $alias)*]),*];
-                $crate::scenario::table::choose(typed, spellings, Self::WORDS).map(|index| Self::ALL[index])
+                let spellings = [$(($word, Self::$variant), $(($alias, Self::$variant),)*)*];
+                let wanted = $crate::scenario::table::bare(typed);
+                match spellings.into_iter().find(|(word, _)| $crate::scenario::table::bare(word) == wanted) {
+                    Some((_, variant)) => Ok(variant),
+                    None => Err(Self::Err::UnknownWord { word: typed.into(), options: Self::WORDS }),
+                }
             }
         }
 
-        impl $crate::scenario::table::Value for $name {
+        impl $crate::scenario::table::FieldValue for $name {
             const SHAPE: $crate::scenario::Shape = $crate::scenario::Shape::Choice(Self::WORDS);
 
-            fn read(raw: &$crate::scenario::Raw, _: Option<i64>) -> Result<Self, $crate::scenario::Cause> {
-                raw.as_str().ok_or($crate::scenario::Cause::Expected(Self::SHAPE))?.parse()
+            fn read(item: &toml_edit::Item, _: Option<i64>) -> Result<Self, $crate::scenario::Cause> {
+                item.as_str().ok_or($crate::scenario::Cause::Expected(Self::SHAPE))?.parse()
             }
 
-            fn write(&self, _: Option<i64>) -> $crate::scenario::Raw {
-                $crate::scenario::Raw::Text(self.word().into())
+            fn write(&self, _: Option<i64>) -> toml_edit::Value {
+                self.word().into()
             }
         }
     };
 }
 pub(super) use keywords;
 
-/// Finds a word, ignoring case and the choice of `-`, `_` or space.
-pub(super) fn choose(
-    typed: &str,
-    spellings: &[&[&str]],
-    options: &'static [&'static str],
-) -> Result<usize, Cause> {
-    let bare = |word: &str| super::time::narrow(word).replace(['-', '_', ' '], "");
-    let wanted = bare(typed);
-    let found = spellings.iter().position(|words| words.iter().any(|word| bare(word) == wanted));
-    found.ok_or_else(|| Cause::UnknownWord { word: typed.into(), options })
+/// A word without what may differ between spellings of it: case, and the choice of `-`, `_` or space.
+pub(super) fn bare(word: &str) -> String {
+    normalize(word).replace(['-', '_', ' '], "")
 }
 
 /// The option that a misspelt word most likely means.
-pub(super) fn nearest(typed: &str, options: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    let typed: String = typed.to_ascii_lowercase().chars().take(64).collect();
-    let scored = options.map(|option| (strsim::jaro_winkler(&typed, option), option));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, option)| option)
+pub(super) fn nearest(typed: &str, options: impl IntoIterator<Item = &'static str>) -> Option<&'static str> {
+    const LEAST_SIMILARITY: f64 = 0.75;
+    const LONGEST_COMPARED: usize = 64;
+    let typed: String = typed.to_ascii_lowercase().chars().take(LONGEST_COMPARED).collect();
+    options
+        .into_iter()
+        .map(|option| (strsim::jaro_winkler(&typed, option), option))
+        .filter(|(similarity, _)| *similarity > LEAST_SIMILARITY)
+        .max_by(|(one, _), (other, _)| one.total_cmp(other))
+        .map(|(_, option)| option)
 }

@@ -43,10 +43,10 @@ impl Span {
         Self::parse_with(text, parse_duration)
     }
 
-    fn parse_with(text: &str, mut end: impl FnMut(&str) -> Result<Micros, Cause>) -> Result<Self, Cause> {
-        let text = narrow(text).replace('~', "..");
+    fn parse_with(text: &str, parse_end: impl Fn(&str) -> Result<Micros, Cause>) -> Result<Self, Cause> {
+        let text = normalize(text).replace('~', "..");
         let (low, high) = text.split_once("..").unwrap_or((&text, &text));
-        let span = Span { low: end(low)?, high: end(high)? };
+        let span = Span { low: parse_end(low)?, high: parse_end(high)? };
         if span.low <= span.high { Ok(span) } else { Err(Cause::ReversedRange) }
     }
 
@@ -72,16 +72,14 @@ impl Moment {
     }
 
     pub fn parse(text: &str, clock: Option<Micros>) -> Result<Self, Cause> {
-        let mut on_wall_clock = false;
         let span = Span::parse_with(text, |end| {
             if !end.contains(':') {
                 return parse_duration(end);
             }
-            on_wall_clock = true;
             let offset = (parse_clock(end)? - clock.ok_or(Cause::NeedsClock)?).rem_euclid(DAY);
             if offset <= WALL_CLOCK_REACH { Ok(offset) } else { Err(Cause::BeforeClock) }
         })?;
-        Ok(Moment { span, on_wall_clock })
+        Ok(Moment { span, on_wall_clock: normalize(text).contains(':') })
     }
 
     pub fn spell(self, clock: Option<Micros>) -> String {
@@ -93,7 +91,7 @@ impl Moment {
 }
 
 /// Lower case, with full-width letters, digits and punctuation made ASCII.
-pub(super) fn narrow(text: &str) -> String {
+pub(super) fn normalize(text: &str) -> String {
     let ascii = |char| match char {
         '！'..='～' => char::from((char as u32 - '！' as u32) as u8 + b'!'),
         '。' => '.',
@@ -117,14 +115,11 @@ pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
         ("天", "d"),
         ("µs", "us"),
     ];
-    let text = UNITS.iter().fold(narrow(typed), |text, (unit, ascii)| text.replace(unit, ascii));
+    let text = UNITS.iter().fold(normalize(typed), |text, (unit, ascii)| text.replace(unit, ascii));
     if text.contains("..") {
         return Err(Cause::RangeNotAllowed);
     }
-    if text != "0"
-        && text.contains(|char: char| char.is_ascii_digit())
-        && text.chars().all(|char| char.is_ascii_digit() || char == '.')
-    {
+    if text != "0" && is_number(&text) {
         return Err(Cause::NeedsUnit(text));
     }
     match humantime::parse_duration(&text).map(|duration| duration.as_micros()) {
@@ -138,24 +133,36 @@ pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
     }
 }
 
+fn is_number(text: &str) -> bool {
+    text.contains(|char: char| char.is_ascii_digit())
+        && text.chars().all(|char| char.is_ascii_digit() || char == '.')
+}
+
 /// Reads `HH:MM`, `HH:MM:SS` or `HH:MM:SS.fff` as time since midnight.
 pub fn parse_clock(typed: &str) -> Result<Micros, Cause> {
-    let text = narrow(typed).replace(',', ".");
-    let mut parts = text.splitn(3, ':');
-    let mut next = |unit: &str, below: Micros| {
-        let part = parts.next().or((unit == "s").then_some("0"))?;
-        let numeric = part.chars().all(|char| char.is_ascii_digit() || (char == '.' && unit == "s"));
-        parse_duration(&format!("{part}{unit}")).ok().filter(|&amount| numeric && amount < below)
+    time_of_day(&normalize(typed).replace(',', ".")).ok_or_else(|| Cause::BadClock(typed.trim().into()))
+}
+
+fn time_of_day(text: &str) -> Option<Micros> {
+    let (hours, rest) = text.split_once(':')?;
+    let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "0"));
+    if hours.contains('.') || minutes.contains('.') {
+        return None;
+    }
+    let part = |number: &str, unit: &str, below: Micros| {
+        parse_duration(&format!("{number}{unit}")).ok().filter(|&length| is_number(number) && length < below)
     };
-    let time = (|| Some(next("h", DAY)? + next("m", HOUR)? + next("s", MINUTE)?))();
-    time.ok_or_else(|| Cause::BadClock(typed.trim().into()))
+    Some(part(hours, "h", DAY)? + part(minutes, "m", HOUR)? + part(seconds, "s", MINUTE)?)
 }
 
 /// `amount / unit` in decimals, exactly, with no trailing zeros. The unit is a power of ten.
 pub fn decimal(amount: Micros, unit: Micros) -> String {
-    let fraction = (unit + amount % unit).to_string();
-    let digits = fraction[1..].trim_end_matches('0');
-    if digits.is_empty() { (amount / unit).to_string() } else { format!("{}.{digits}", amount / unit) }
+    let whole = amount / unit;
+    let fraction = format!("{:0places$}", amount % unit, places = unit.ilog10() as usize);
+    match fraction.trim_end_matches('0') {
+        "" => whole.to_string(),
+        digits => format!("{whole}.{digits}"),
+    }
 }
 
 pub fn spell_duration(length: Micros) -> String {

@@ -95,7 +95,7 @@ impl Lang {
     }
 
     pub fn condition(self, condition: &Condition) -> String {
-        let relation = condition.relation.replace(">=", "≥").replace("<=", "≤");
+        let relation = condition.relation.symbol().replace(">=", "≥").replace("<=", "≤");
         format!(
             "{} {relation} {}",
             self.of(super::terms::measure(condition.measure)),

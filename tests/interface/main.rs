@@ -5,6 +5,7 @@ mod command_line;
 mod format_1;
 mod layers;
 mod limits;
+mod patching;
 mod searches;
 #[path = "../support/mod.rs"]
 mod support;

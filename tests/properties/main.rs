@@ -6,7 +6,6 @@ mod findings;
 mod fuzz;
 mod generate;
 mod simulation;
-mod syntax;
 
 use proptest::test_runner::{Config, RngSeed};
 
