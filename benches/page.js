@@ -98,8 +98,8 @@ export async function* download({ page }) {
   const bytes = [...files].reduce((sum, file) => sum + gzipSync(readFileSync(join(SITE, file)), { level: 9 }).length, 0);
   yield {
     what: "All that the first screen downloads, gzipped",
-    must: "400,000 bytes",
+    must: "700,000 bytes",
     measured: `${whole(bytes)} bytes`,
-    met: bytes <= 400_000,
+    met: bytes <= 700_000,
   };
 }

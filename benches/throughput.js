@@ -42,9 +42,9 @@ export async function* throughput({ cli, page }) {
   const [madsim, one, two] = await bestOf(5, [peer, odds(1), odds(2)]);
   yield {
     what: "Contended workload through `leaseline odds`, one thread",
-    must: "10× madsim",
+    must: "20× madsim",
     measured: `${times(madsim / one)}: ${ms(one)} a run (${whole(commands.own)} commands) against ${ms(madsim)} (${whole(commands.peer)})`,
-    met: madsim >= 10 * one,
+    met: madsim >= 20 * one,
   };
   yield {
     what: "The same on two threads",

@@ -12,9 +12,13 @@ policy="$policy img-src data: blob:; base-uri 'none'; form-action 'none'"
 # The site's files of one kind, in the order that its page names them.
 named() { grep -oE "[a-z-]+-[0-9a-f]+(_bg)?\.$1" index.html | awk '!seen[$0]++'; }
 
+# Under `trunk serve`, someone is waiting.
+compression=9
+[ "${TRUNK_PROFILE:-release}" = release ] || compression=1
+
 packed() {
   printf '<script type="text/plain" id="%s">' "$1"
-  gzip -9n <"$2" | base64 | tr -d '\n'
+  gzip -n "-$compression" <"$2" | base64 | tr -d '\n'
   echo '</script>'
 }
 

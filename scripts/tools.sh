@@ -4,6 +4,15 @@
 TOOLS=${LEASELINE_TOOLS:-$PWD/.tools}
 export PATH="$TOOLS/bin:$TOOLS/conda/bin:$PATH"
 
+# A rustup under .tools/ finds its toolchains only through these.
+use_own_rustup() {
+  export RUSTUP_HOME=$TOOLS/rustup CARGO_HOME=$TOOLS/cargo PATH="$TOOLS/cargo/bin:$PATH"
+}
+
+if [ -x "$TOOLS/cargo/bin/rustup" ]; then
+  use_own_rustup
+fi
+
 has() { command -v "$1" >/dev/null; }
 
 fail() {
@@ -51,7 +60,7 @@ install_conda_toolchain() {
 }
 
 install_rustup() {
-  export RUSTUP_HOME=$TOOLS/rustup CARGO_HOME=$TOOLS/cargo PATH="$TOOLS/cargo/bin:$PATH"
+  use_own_rustup
   has rustup || curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
 }
 
@@ -79,18 +88,6 @@ need_wasm_tools() {
   version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
     cargo install --locked --debug --force --root "$TOOLS" "wasm-bindgen-cli@$version" --bin wasm-bindgen
-  fi
-}
-
-need_rust_source() {
-  if [ -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]; then
-    return
-  elif conda_program >/dev/null; then
-    install_conda_toolchain
-  else
-    has rustup || install_rustup
-    rustup target add wasm32-unknown-unknown
-    rustup component add rust-src
   fi
 }
 

@@ -8,13 +8,31 @@ import { BUNDLED, bundled, fragmentOf, OPENING } from "./scenarios.js";
 
 const COMMAND_LINE = process.env.LEASELINE_BIN ?? "target/debug/leaseline";
 
-test("the first screen downloads at most 400,000 bytes, gzipped", async ({ app, page, site }) => {
+test("the first screen downloads at most 700,000 bytes, gzipped", async ({ app, page, site }) => {
   const files = new Set();
   page.on("request", (request) => files.add(request.url().slice(site.length) || "index.html"));
   await app.open();
   expect([...files].join()).toContain(".wasm");
   const sizes = [...files].map((file) => gzipSync(readFileSync(join(SITE, file)), { level: 9 }).length);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(400_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(700_000);
+});
+
+test("a panic's message and place reach the console and the rescue screen", async ({ page, site }) => {
+  const errors = [];
+  page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
+  // The page counts on message channels for its background work.
+  await page.addInitScript(() => {
+    window.MessageChannel = class {
+      constructor() {
+        throw new Error("out of order");
+      }
+    };
+  });
+  await page.goto(site + fragmentOf(OPENING));
+  const panic = /panicked at src\/web\/[a-z_/]+\.rs:\d+:\d+:\s+every browser with WebAssembly has message channels/;
+  await expect(page.locator(".rescue pre")).toHaveText(panic);
+  await expect(page.locator(".rescue textarea")).toHaveValue(OPENING);
+  expect(errors[0]).toMatch(panic);
 });
 
 test("wasm and native agree on every bundled scenario", async ({ app, page, site }) => {

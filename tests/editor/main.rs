@@ -7,4 +7,6 @@ mod history;
 mod layout;
 mod navigation;
 mod random;
+#[path = "../support/seeded.rs"]
+mod seeded;
 mod user;

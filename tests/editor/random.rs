@@ -9,7 +9,6 @@ use leaseline::scenario::presets::PRESETS;
 use leaseline::text::Lang;
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use crate::chips::all_chips;
 use crate::forms::rows;
@@ -106,12 +105,7 @@ fn actions(editor: &Editor, (kind, first, second, from, to): Impulse) -> Vec<Act
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 120,
-        rng_seed: RngSeed::Fixed(42),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded::seeded(120))]
 
     #[test]
     fn the_text_is_what_is_on_screen_and_undo_leads_back(

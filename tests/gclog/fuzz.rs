@@ -4,9 +4,9 @@ use leaseline::gclog::Reader;
 use leaseline::text::Lang;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
 use super::recorded::RECORDED;
+use super::seeded::seeded;
 use super::{read, recording};
 
 const DEBRIS: [&str; 14] = [
@@ -25,11 +25,6 @@ const DEBRIS: [&str; 14] = [
     "\n[1152921504606.000s] GC(1) Pause Full 1152921504606.000ms\n",
     "\n[9999-99-99T99:99:00.000-9999][0.000s] GC(0) Pause Young 0ms\n",
 ];
-
-pub fn seeded(cases: u32) -> ProptestConfig {
-    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
-}
 
 proptest! {
     #![proptest_config(seeded(400))]

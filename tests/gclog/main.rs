@@ -4,6 +4,8 @@ mod command;
 mod fuzz;
 mod recorded;
 mod records;
+#[path = "../support/seeded.rs"]
+mod seeded;
 mod views;
 
 use leaseline::gclog::{Log, Problem, Reader};

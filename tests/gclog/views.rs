@@ -2,8 +2,8 @@ use leaseline::gclog::Log;
 use leaseline::scenario::{MS, SECOND};
 use proptest::prelude::*;
 
-use super::fuzz::seeded;
 use super::read;
+use super::seeded::seeded;
 
 const LEASE: i64 = 30 * SECOND;
 
