@@ -3,6 +3,16 @@
 use crate::scenario::{Amount, Limit, Measure, Micros};
 use crate::trace::{CallResult, HoldEvent, Renewal};
 
+/// Whether any job got its work done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Work {
+    Done,
+    /// The run ended before any job had had its chance.
+    CutOff,
+    #[default]
+    NotDone,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Measures {
     pub double_hold: Micros,
@@ -25,6 +35,7 @@ pub struct Measures {
 
     pub lock_calls: u64,
     pub jobs_finished: u64,
+    pub work: Work,
     /// One-off jobs that had not ended when the run did.
     pub unfinished: u32,
     pub cut_short: Option<Limit>,

@@ -20,10 +20,12 @@ pub use effect::{NoEffect, change_effect, fault_effect};
 pub use history::{Activity, History, HoldHistory, Incident, KeyChange, Stretch, ThreadHistory};
 pub use hold::LockCall;
 pub use instant::{Belief, belief_at};
-pub use measures::Measures;
+pub use measures::{Measures, Work};
 pub use meter::Meter;
 
-pub use verdict::Verdict;
+pub use verdict::Mismatch;
+
+pub use crate::scenario::Verdict;
 pub use windows::{BadWrite, Lapse, Window, WindowKind};
 
 use index_vec::IndexVec;

@@ -1,29 +1,22 @@
-//! The one thing to say first about a run.
+//! The one thing to say first about a run, and whether the run is what its file expects.
 
-use super::Measures;
+use super::{Measures, Work};
+use crate::scenario::{Amount, Expect, Measure, Micros, Place, Section, Verdict};
 
-/// From the worst to the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    DoubleHold,
-    BadWrite,
-    Stuck,
-    /// A job went on without its lock, and nobody else took it meanwhile.
-    LockLost,
-    CutShort,
-    NobodyGotIn,
-    Unfinished,
-    Safe,
+/// A key of `[expect]` that a run does not bear out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    Verdict { expected: Verdict, actual: Verdict },
+    Amount { measure: Measure, expected: Amount, actual: Amount, within: Micros },
 }
 
-impl Verdict {
-    pub fn word(self) -> &'static str {
-        ["double-hold", "bad-write", "stuck", "lock-lost", "cut-short", "nobody-got-in", "unfinished", "safe"]
-            [self as usize]
-    }
-
-    pub fn is_harm(self) -> bool {
-        self <= Verdict::Stuck
+impl Mismatch {
+    pub fn place(self) -> Place {
+        let key = match self {
+            Mismatch::Verdict { .. } => "verdict",
+            Mismatch::Amount { measure, .. } => measure.word(),
+        };
+        Place { section: Section::Expect, key }
     }
 }
 
@@ -36,8 +29,23 @@ impl Measures {
             Measures { stale: 1.., .. } => Verdict::LockLost,
             Measures { cut_short: Some(_), .. } => Verdict::CutShort,
             Measures { max_holders: 0, lock_calls: 1.., .. } => Verdict::NobodyGotIn,
-            Measures { unfinished: 1.., .. } => Verdict::Unfinished,
-            _ => Verdict::Safe,
+            Measures { work: Work::NotDone, .. } => Verdict::NoWorkDone,
+            Measures { work: Work::CutOff, .. } | Measures { unfinished: 1.., .. } => Verdict::Unfinished,
+            Measures { work: Work::Done, .. } => Verdict::Safe,
         }
+    }
+
+    pub fn mismatches(&self, expect: &Expect) -> Vec<Mismatch> {
+        let mut mismatches = Vec::new();
+        if let Some(expected) = expect.verdict.filter(|&expected| expected != self.verdict()) {
+            mismatches.push(Mismatch::Verdict { expected, actual: self.verdict() });
+        }
+        for (measure, expected) in expect.amounts() {
+            let actual = self.get(measure);
+            if !expect.accepts(expected, actual) {
+                mismatches.push(Mismatch::Amount { measure, expected, actual, within: expect.tolerance() });
+            }
+        }
+        mismatches
     }
 }

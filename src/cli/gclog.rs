@@ -3,11 +3,12 @@
 use std::io::{BufReader, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
 
-use super::{Failure, Outcome, input, print};
-use crate::gclog::{Log, Problem, Reader, Stop};
-use crate::scenario::MS;
-use crate::scenario::time::{decimal, spell_clock};
+use super::{Failure, Outcome, input, print, print_json};
+use crate::export::json::{Lines, Milliseconds};
+use crate::gclog::{Log, Problem, Reader};
+use crate::scenario::time::spell_clock;
 use crate::text::Lang;
 use crate::text::gclog::{LONGEST_STOPS, UNTIMED, UPTIME_ONLY};
 
@@ -15,7 +16,6 @@ const CHUNK_BYTES: usize = 256 * 1024;
 /// A smaller file is read before a bar could be seen.
 const LARGE_BYTES: u64 = 32 * 1024 * 1024;
 const LISTED_STOPS: usize = 5;
-const STOPS_PER_WRITE: usize = 4096;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -36,7 +36,7 @@ pub(super) fn gclog(options: &Options, lang: Lang) -> Outcome {
         eprintln!("leaseline: {message}");
         Failure::Unmet
     })?;
-    if options.json { print_json(&log) } else { print_summary(&log, lang) }
+    if options.json { print_json(&as_json(&log)) } else { print_summary(&log, lang) }
 }
 
 struct Feed(Reader);
@@ -80,27 +80,39 @@ fn print_summary(log: &Log, lang: Lang) -> Outcome {
         .try_for_each(|&stop| print(format_args!("  {}", lang.log_stop(log, stop))))
 }
 
-/// Written piece by piece: as one JSON value, millions of stops would take more memory than the log's text.
-fn print_json(log: &Log) -> Outcome {
-    let time = |time| if log.timed { decimal(time, MS) } else { "null".into() };
-    print(format_args!(
-        "{{\n  \"dialect\": \"{}\",\n  \"clock\": {},\n  \"from_ms\": {},\n  \"to_ms\": {},\n  \"count\": {},\n  \
-         \"max_ms\": {},\n  \"total_ms\": {},\n  \"pauses\": [",
-        log.dialect.word(),
-        serde_json::Value::from(log.clock.map(spell_clock)),
-        time(log.from),
-        time(log.to),
-        log.stops.len(),
-        decimal(log.max_nanos, 1000 * MS),
-        decimal(log.total_nanos, 1000 * MS),
-    ))?;
-    let entry = |stop: &Stop| {
-        format!("    {{ \"start_ms\": {}, \"duration_ms\": {} }}", time(stop.start), decimal(stop.length, MS))
-    };
-    let mut batches = log.stops.chunks(STOPS_PER_WRITE).peekable();
-    while let Some(batch) = batches.next() {
-        let entries: Vec<_> = batch.iter().map(entry).collect();
-        print(entries.join(",\n") + if batches.peek().is_some() { "," } else { "" })?;
+/// Times are `null` if the log has none.
+#[derive(Serialize)]
+struct LogJson<Pauses> {
+    dialect: &'static str,
+    clock: Option<String>,
+    from_ms: Option<Milliseconds>,
+    to_ms: Option<Milliseconds>,
+    count: usize,
+    max_ms: Milliseconds,
+    total_ms: Milliseconds,
+    pauses: Pauses,
+}
+
+#[derive(Serialize)]
+struct PauseJson {
+    start_ms: Option<Milliseconds>,
+    duration_ms: Milliseconds,
+}
+
+fn as_json(log: &Log) -> impl Serialize {
+    let time = |time| log.timed.then_some(Milliseconds::from_micros(time));
+    let pauses = log.stops.iter().map(move |stop| PauseJson {
+        start_ms: time(stop.start),
+        duration_ms: Milliseconds::from_micros(stop.length),
+    });
+    LogJson {
+        dialect: log.dialect.word(),
+        clock: log.clock.map(spell_clock),
+        from_ms: time(log.from),
+        to_ms: time(log.to),
+        count: log.stops.len(),
+        max_ms: Milliseconds::from_nanos(log.max_nanos),
+        total_ms: Milliseconds::from_nanos(log.total_nanos),
+        pauses: Lines(pauses),
     }
-    print("  ]\n}")
 }

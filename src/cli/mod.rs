@@ -5,19 +5,21 @@ mod export;
 mod gclog;
 mod hunt;
 mod input;
+mod link;
 mod many;
 mod odds;
 mod render;
 mod run;
 mod sweep;
 
-use std::io::Write;
+use std::io::{BufWriter, ErrorKind, Write, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use serde::Serialize;
 
-use crate::scenario::link;
+use crate::export::schema::schema;
 use crate::text::Lang;
 use input::Source;
 
@@ -51,18 +53,7 @@ enum Command {
     /// List the stops in a GC log
     Gclog(gclog::Options),
     /// Print a scenario's share link
-    Link {
-        file: String,
-        /// Where the page is hosted; without it, only the fragment is printed
-        #[arg(long, value_name = "URL")]
-        base: Option<String>,
-        /// Make it a question: the outcome is hidden, and titles, comments and notes are left out
-        #[arg(long)]
-        question: bool,
-        /// Give the question a Reveal button
-        #[arg(long, requires = "question")]
-        reveal: bool,
-    },
+    Link(link::Options),
     /// Run many seeds, and print how often each harm occurs
     Odds(odds::Options),
     /// Run a grid over one or two settings, as CSV or SVG
@@ -84,14 +75,23 @@ enum Failure {
 
 type Outcome = Result<(), Failure>;
 
-/// Writes a line to standard output. A reader that has gone, as `head` does, is no error.
-fn print(line: impl std::fmt::Display) -> Outcome {
-    match writeln!(std::io::stdout().lock(), "{line}") {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Failure::BadInput(error.to_string()))
-        }
+/// A reader that has gone, as `head` does, is no error.
+fn printed(result: std::io::Result<()>) -> Outcome {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::BadInput(error.to_string())),
         _ => Ok(()),
     }
+}
+
+/// Writes a line to standard output.
+fn print(line: impl std::fmt::Display) -> Outcome {
+    printed(writeln!(stdout().lock(), "{line}"))
+}
+
+fn print_json(value: &impl Serialize) -> Outcome {
+    let mut out = BufWriter::new(stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut out, value).map_err(std::io::Error::from);
+    printed(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()))
 }
 
 /// Writes a whole document to a file, or to standard output for none or `-`.
@@ -121,14 +121,12 @@ pub fn main() -> ExitCode {
         Command::Check(options) => check::check(&options, lang),
         Command::Render(options) => render::render(&options, lang),
         Command::Gclog(options) => gclog::gclog(&options, lang),
-        Command::Link { file, base, question, reveal } => {
-            print_link(&file, base.as_deref().unwrap_or_default(), question.then_some(reveal), lang)
-        }
+        Command::Link(options) => link::link(&options, lang),
         Command::Odds(options) => odds::odds(&options, lang),
         Command::Sweep(options) => sweep::sweep(&options, lang),
         Command::Hunt(options) => hunt::hunt(&options, lang),
         Command::Export(options) => export::export(&options, lang),
-        Command::Schema => print(format_args!("{:#}", crate::export::schema::schema(lang))),
+        Command::Schema => print_json(&schema(lang)),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -138,12 +136,4 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-/// `reveal` is set for a question.
-fn print_link(file: &str, base: &str, reveal: Option<bool>, lang: Lang) -> Outcome {
-    let source = Source::read(file, lang)?;
-    let (scenario, _) = source.load(lang)?;
-    let text = reveal.map_or(source.text, |reveal| crate::lesson::candidate_text(&scenario, reveal));
-    print(link::join(base, &link::encode(&text)))
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::many::{Cores, progress, search};
-use super::{Outcome, Source, print};
+use super::{Outcome, Source, print, print_json};
 use crate::analysis::measure;
 use crate::explore::{Odds, assumptions, outlook, seed_of};
 use crate::export::json;
@@ -42,7 +42,7 @@ pub(super) fn odds(options: &Options, lang: Lang) -> Outcome {
         .then(|| search(async |budget| outlook(&scenario, &plan, budget).await))
         .flatten();
     if options.json {
-        return print(format_args!("{:#}", json::odds(&odds, yearly.as_ref())));
+        return print_json(&json::odds(&odds, yearly.as_ref()));
     }
     print(lang.odds_basis(odds.runs, odds.unfinished))?;
     for (measure, share) in Odds::MEASURES.into_iter().zip(odds.proportions()) {

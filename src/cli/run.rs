@@ -1,6 +1,6 @@
 //! `leaseline run`
 
-use super::{Outcome, Source, print};
+use super::{Outcome, Source, print, print_json};
 use crate::export::json;
 use crate::scenario::{MS, Measure};
 use crate::text::{Lang, terms};
@@ -19,13 +19,15 @@ pub(super) fn run(options: &Options, lang: Lang) -> Outcome {
     // The process is about to end, and freeing a fleet's run piece by piece is slow.
     let run = std::mem::ManuallyDrop::new(Source::read(&options.file, lang)?.run(lang)?.1);
     if options.json {
-        return print(format_args!("{:#}", json::findings(&run, lang)));
+        return print_json(&json::findings(&run, lang));
     }
-    let (summary, windows) = (lang.summary(&run), &run.findings.windows);
+    let summary = lang.summary(&run);
+    let windows = &run.findings.windows;
     print(format_args!("{}\n{}\n", summary.headline, summary.detail))?;
     for window in windows.iter().take(LISTED_WINDOWS) {
         let [from, to] = [window.from, window.to].map(|time| lang.instant(time, run.plan.clock, MS));
-        let (kind, key) = (lang.of(terms::window(window.kind)), run.plan.names.key_text(window.key));
+        let kind = lang.of(terms::window(window.kind));
+        let key = run.plan.names.key_text(window.key);
         print(format_args!(
             "  {from} – {to}  {kind} ({key}): {}",
             lang.reason(run.window_reason(window), &run.plan)

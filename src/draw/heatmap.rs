@@ -10,9 +10,9 @@ use crate::scenario::Shape as Kind;
 const PLOT_HEIGHT: f32 = 240.0;
 /// Double holds are shaded by length, in this many steps.
 const SHADES: i64 = 4;
-const OTHERS: [Verdict; 7] = {
+const OTHERS: [Verdict; 8] = {
     use Verdict::*;
-    [BadWrite, Stuck, LockLost, CutShort, NobodyGotIn, Unfinished, Safe]
+    [BadWrite, Stuck, LockLost, CutShort, NobodyGotIn, NoWorkDone, Unfinished, Safe]
 };
 
 pub struct Heatmap<'a> {

@@ -3,7 +3,7 @@
 use super::Budget;
 use super::probe::{at, instants, lease_of, move_fault};
 use super::recipes::with_recipe;
-use crate::analysis::{Measures, Run, Verdict, Why};
+use crate::analysis::{Measures, Run, Verdict, Why, Work};
 use crate::client::{Backend, Library};
 use crate::plan::Plan;
 use crate::scenario::time::LONGEST;
@@ -49,7 +49,8 @@ impl Card {
     pub fn helps(&self, measures: &Measures) -> bool {
         match self.fix {
             Fix::Guard(_) | Fix::CheckBeforeWrite => {
-                measures.bad_writes == 0 && measures.cut_short.is_none() && !measures.stuck
+                let is_working = measures.work != Work::NotDone && !measures.stuck;
+                measures.bad_writes == 0 && measures.cut_short.is_none() && is_working
             }
             _ => measures.verdict() == Verdict::Safe,
         }

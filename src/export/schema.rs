@@ -1,28 +1,118 @@
 //! A JSON Schema for editors, made from the same tables that read the file.
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
+use super::json::Entries;
 use crate::scenario::{FORMAT_VERSION, Place, Scenario, Section, Shape};
 use crate::text::{Lang, settings};
 
-fn of_shape(shape: Shape) -> Value {
-    let string = |examples: &[&str]| json!({ "type": "string", "examples": examples });
-    let list = |item: Value| json!({ "anyOf": [item, { "type": "array", "items": item, "minItems": 1 }] });
+type Properties = Vec<(&'static str, Schema)>;
+
+#[derive(Serialize)]
+struct Root {
+    #[serde(flatten)]
+    schema: Schema,
+    #[serde(rename = "$schema")]
+    dialect: &'static str,
+}
+
+#[derive(Serialize)]
+struct Schema {
+    #[serde(flatten)]
+    rule: Rule,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'static str>,
+}
+
+impl From<Rule> for Schema {
+    fn from(rule: Rule) -> Self {
+        Schema { rule, title: None }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Rule {
+    Boolean,
+    Integer {
+        minimum: u64,
+    },
+    Number {
+        exclusive_minimum: u64,
+        maximum: u64,
+    },
+    String {
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        examples: Vec<&'static str>,
+    },
+    Array {
+        items: Box<Rule>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min_items: Option<u64>,
+    },
+    Object {
+        properties: Entries<&'static str, Schema>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        required: Option<&'static [&'static str]>,
+        additional_properties: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min_properties: Option<u64>,
+    },
+    #[serde(untagged)]
+    AnyOf {
+        any_of: Vec<Rule>,
+    },
+    #[serde(untagged)]
+    OneWordOf {
+        r#enum: &'static [&'static str],
+    },
+    #[serde(untagged)]
+    Exactly {
+        r#const: u64,
+    },
+}
+
+fn string(examples: &[&'static str]) -> Rule {
+    Rule::String { examples: examples.into() }
+}
+
+/// One string counts as a list of one.
+fn strings(examples: &[&'static str]) -> Rule {
+    let list = Rule::Array { items: Box::new(string(examples)), min_items: Some(1) };
+    Rule::AnyOf { any_of: vec![string(examples), list] }
+}
+
+fn table(properties: Properties, required: &'static [&'static str]) -> Rule {
+    Rule::Object {
+        properties: Entries(properties),
+        required: Some(required),
+        additional_properties: false,
+        min_properties: None,
+    }
+}
+
+fn translations() -> Rule {
+    Rule::Object {
+        properties: Entries(vec![("en", string(&[]).into()), ("zh", string(&[]).into())]),
+        required: None,
+        additional_properties: false,
+        min_properties: Some(1),
+    }
+}
+
+fn of_shape(shape: Shape) -> Rule {
     match shape {
-        Shape::Flag => json!({ "type": "boolean" }),
-        Shape::Count => json!({ "type": "integer", "minimum": 0 }),
+        Shape::Flag => Rule::Boolean,
+        Shape::Count => Rule::Integer { minimum: 0 },
         Shape::Share => {
-            json!({ "anyOf": [{ "type": "number", "exclusiveMinimum": 0, "maximum": 1 }, string(&["10%"])] })
+            Rule::AnyOf { any_of: vec![Rule::Number { exclusive_minimum: 0, maximum: 1 }, string(&["10%"])] }
         }
-        Shape::Word => json!({ "type": "string" }),
-        Shape::Text => json!({ "anyOf": [
-            { "type": "string" },
-            { "type": "object", "properties": { "en": { "type": "string" }, "zh": { "type": "string" } }, "additionalProperties": false, "minProperties": 1 },
-        ] }),
-        Shape::Names => list(json!({ "type": "string" })),
-        Shape::Steps => list(string(&["lock", "read", "work", "work 5s", "check", "write", "unlock"])),
-        Shape::List(example) => list(string(&[example])),
-        Shape::Choice(words) => json!({ "enum": words }),
+        Shape::Word => string(&[]),
+        Shape::Text => Rule::AnyOf { any_of: vec![string(&[]), translations()] },
+        Shape::Names => strings(&[]),
+        Shape::Steps => strings(&["lock", "read", "work", "work 5s", "check", "write", "unlock"]),
+        Shape::List(example) => strings(&[example]),
+        Shape::Choice(words) => Rule::OneWordOf { r#enum: words },
         Shape::Duration => string(&["30s", "800ms", "1m30s"]),
         Shape::DurationOr(word) => string(&["30s", word]),
         Shape::Offset => string(&["60s", "-60s"]),
@@ -33,47 +123,40 @@ fn of_shape(shape: Shape) -> Value {
     }
 }
 
-fn properties(sample: &Scenario, section: Section, lang: Lang) -> Map<String, Value> {
-    let keys = sample.table(section).map_or(&[][..], |table| table.keys());
-    let property = |&key: &&'static str| {
-        let place = Place { section, key };
-        let mut schema = of_shape(sample.field(place)?.shape());
-        if let Some(label) = settings::label(place).filter(|_| section != Section::Top || key != "version") {
-            schema["title"] = lang.of(label).into();
+fn properties(section: Section, lang: Lang) -> Properties {
+    let sample = Scenario::with_every_table();
+    let schema_of = |place: Place| {
+        if place == (Place { section: Section::Top, key: "version" }) {
+            return Some(Rule::Exactly { r#const: FORMAT_VERSION }.into());
         }
-        Some((key.to_string(), schema))
+        let title = settings::label(place).map(|label| lang.of(label));
+        Some(Schema { rule: of_shape(sample.field(place)?.shape()), title })
     };
-    keys.iter().filter_map(property).collect()
+    sample.places_in(section).filter_map(|place| Some((place.key, schema_of(place)?))).collect()
 }
 
-pub fn schema(lang: Lang) -> Value {
-    let mut sample = Scenario::default();
-    Section::HEADERS.into_iter().for_each(|header| sample.append(header));
-    let object = |properties, required: &[&str]| json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
-    let mut top = properties(&sample, Section::Top, lang);
-    top.insert("version".into(), json!({ "const": FORMAT_VERSION }));
-    for header in Section::HEADERS {
-        let (mut own, lock) = (properties(&sample, header, lang), properties(&sample, Section::Lock, lang));
-        let required: &[&str] = match header {
-            Section::Client(_) => {
-                own.insert("lock".into(), object(lock, &[]));
-                &["name"]
-            }
-            Section::Change(_) => {
-                own.extend(lock);
-                &["at"]
-            }
-            Section::Fault(_) => &["kind"],
-            _ => &[],
-        };
-        let table = object(own, required);
-        top.insert(
-            header.name().into(),
-            if header.index().is_some() { json!({ "type": "array", "items": table }) } else { table },
-        );
+fn of_header(header: Section, lang: Lang) -> Rule {
+    let mut keys = properties(header, lang);
+    if let Some(lock) = header.client_lock() {
+        keys.push(("lock", table(properties(lock, lang), &[]).into()));
     }
-    let mut schema = object(top, &["client"]);
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["title"] = "Leaseline scenario".into();
-    schema
+    let required: &[&str] = match header {
+        Section::Client(_) => &["name"],
+        Section::Change(_) => &["at"],
+        Section::Fault(_) => &["kind"],
+        _ => &[],
+    };
+    match header.index() {
+        Some(_) => Rule::Array { items: Box::new(table(keys, required)), min_items: None },
+        None => table(keys, required),
+    }
+}
+
+pub fn schema(lang: Lang) -> impl Serialize {
+    let mut keys = properties(Section::Top, lang);
+    keys.extend(Section::HEADERS.map(|header| (header.name(), of_header(header, lang).into())));
+    Root {
+        schema: Schema { rule: table(keys, &["client"]), title: Some("Leaseline scenario") },
+        dialect: "http://json-schema.org/draft-07/schema#",
+    }
 }

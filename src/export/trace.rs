@@ -1,45 +1,165 @@
 //! The whole trace as JSON, one event or command to a line.
 
-use std::fmt::Write;
+use serde::Serialize;
 
+use super::json::{Lines, Milliseconds};
 use super::monitor::Line;
 use crate::analysis::Run;
 use crate::plan::Plan;
-use crate::scenario::time::decimal;
-use crate::scenario::{MS, Micros};
-use crate::trace::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, NodeId, Party};
+use crate::redis::{Atom, Key};
+use crate::scenario::Micros;
+use crate::trace::{
+    CallResult, ChangedBy, Ending, Event, Exchange, FaultId, HoldEvent, JobEvent, NodeId, Party, Renewal,
+    Stored,
+};
 
-/// One JSON object, written as it goes. A long trace would not fit in memory as a tree of values.
-struct Object<'a>(&'a mut String);
+pub fn json(run: &Run) -> String {
+    let plan = &run.plan;
+    let trace = TraceJson {
+        events: Lines(run.trace.events.iter().map(|&(at, event)| EventJson::new(at, event, plan))),
+        command_count: run.trace.commands,
+        commands: Lines(run.trace.exchanges.iter().map(|exchange| CommandJson::new(exchange, plan))),
+    };
+    serde_json::to_string_pretty(&trace).expect("every key is a string") + "\n"
+}
 
-impl<'a> Object<'a> {
-    fn begin(out: &'a mut String) -> Self {
-        out.push_str(if out.ends_with('[') { "\n    {" } else { ",\n    {" });
-        Object(out)
-    }
+#[derive(Serialize)]
+struct TraceJson<Events, Commands> {
+    events: Events,
+    command_count: u64,
+    commands: Commands,
+}
 
-    fn raw(&mut self, name: &str, value: &dyn std::fmt::Display) -> &mut Self {
-        let comma = if self.0.ends_with('{') { "" } else { ", " };
-        _ = write!(self.0, "{comma}\"{name}\": {value}");
-        self
-    }
+#[derive(Serialize)]
+struct CommandJson {
+    sent_ms: Milliseconds,
+    handled_ms: Option<Milliseconds>,
+    answered_ms: Option<Milliseconds>,
+    client: String,
+    node: String,
+    command: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reply: Option<String>,
+}
 
-    fn text(&mut self, name: &str, value: &str) -> &mut Self {
-        self.raw(name, &serde_json::to_string(value).unwrap_or_default())
-    }
-
-    fn time(&mut self, name: &str, time: Option<Micros>) -> &mut Self {
-        self.raw(name, &time.map_or_else(|| "null".into(), |time| decimal(time, MS)))
-    }
-
-    fn event(&mut self, name: &str) -> &mut Self {
-        self.text("event", name)
+impl CommandJson {
+    fn new(exchange: &Exchange, plan: &Plan) -> Self {
+        let Line { client, node, command, reply } = Line::new(exchange, plan);
+        CommandJson {
+            sent_ms: Milliseconds::from_micros(exchange.sent_at),
+            handled_ms: exchange.handled.map(|(at, _)| Milliseconds::from_micros(at)),
+            answered_ms: exchange.answered_at.map(Milliseconds::from_micros),
+            client,
+            node,
+            command,
+            reply,
+        }
     }
 }
 
-impl Drop for Object<'_> {
-    fn drop(&mut self) {
-        self.0.push('}');
+#[derive(Serialize)]
+struct EventJson<'a> {
+    at_ms: Milliseconds,
+    #[serde(flatten)]
+    subject: Option<Subject>,
+    #[serde(flatten)]
+    happening: Happening<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Subject {
+    Client(String),
+    Node(String),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+enum Happening<'a> {
+    JobBegan,
+    JobEnded { result: &'static str },
+    StepDone { step: &'static str },
+    ReadFailed,
+    Read { version: u32 },
+    Write { accepted: bool },
+    LockCalled { owner: String },
+    LockReturned(LockResult),
+    CheckReturned { result: &'static str },
+    UnlockCalled,
+    UnlockReturned { result: &'static str },
+    Renewal { result: &'static str },
+    RenewalBlocked,
+    StillRenewing,
+    Frozen,
+    Resumed,
+    KeySet { key: &'a str, owner: String, expires_ms: Option<Milliseconds> },
+    KeyExpired { key: &'a str },
+    KeyEvicted { key: &'a str },
+    KeyRemoved { key: &'a str },
+    Promoted,
+    Demoted,
+    FaultBegan(FaultJson),
+    FaultEnded(FaultJson),
+    RunEnded,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "result", rename_all = "kebab-case")]
+enum LockResult {
+    Acquired { token: i64 },
+    GaveUp,
+    Error,
+}
+
+#[derive(Serialize)]
+struct FaultJson {
+    /// Counted from 1.
+    fault: usize,
+    kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    on: Option<String>,
+}
+
+impl FaultJson {
+    fn new(fault: FaultId, on: Option<Party>, plan: &Plan) -> Self {
+        FaultJson {
+            fault: fault.index() + 1,
+            kind: plan.faults[fault].kind.word(),
+            on: on.map(|party| plan.party_name(party)),
+        }
+    }
+}
+
+impl<'a> EventJson<'a> {
+    fn new(at: Micros, event: Event, plan: &'a Plan) -> Self {
+        let client = |name| Some(Subject::Client(name));
+        let server = |node: NodeId| Some(Subject::Node(plan.party_name(Party::Node(node))));
+        let (subject, happening) = match event {
+            Event::Job(thread, event) => (client(plan.thread_name(thread)), of_job(event)),
+            Event::Hold(hold, event) => (client(plan.holder_name(hold)), of_hold(event, plan)),
+            Event::Frozen { process, frozen } => {
+                let happening = if frozen { Happening::Frozen } else { Happening::Resumed };
+                (client(plan.processes[process].name.clone()), happening)
+            }
+            Event::Key { node, key, lock, by } => (server(node), of_key(key, lock, by, plan)),
+            Event::Promoted { node } => (server(node), Happening::Promoted),
+            Event::Demoted { node } => (server(node), Happening::Demoted),
+            Event::FaultBegan { fault, on } => (None, Happening::FaultBegan(FaultJson::new(fault, on, plan))),
+            Event::FaultEnded { fault, on } => (None, Happening::FaultEnded(FaultJson::new(fault, on, plan))),
+            Event::RunEnded { .. } => (None, Happening::RunEnded),
+        };
+        EventJson { at_ms: Milliseconds::from_micros(at), subject, happening }
+    }
+}
+
+fn of_job(event: JobEvent) -> Happening<'static> {
+    match event {
+        JobEvent::Began => Happening::JobBegan,
+        JobEvent::Ended(ending) => Happening::JobEnded { result: ending_word(ending) },
+        JobEvent::StepDone(action) => Happening::StepDone { step: action.word() },
+        JobEvent::ReadFailed => Happening::ReadFailed,
+        JobEvent::Read { version, .. } => Happening::Read { version },
+        JobEvent::Write { accepted, .. } => Happening::Write { accepted },
     }
 }
 
@@ -54,105 +174,52 @@ fn ending_word(ending: Ending) -> &'static str {
     }
 }
 
-fn describe_job_event(event: JobEvent, object: &mut Object) {
-    match event {
-        JobEvent::Began => object.event("job-began"),
-        JobEvent::Ended(ending) => object.event("job-ended").text("result", ending_word(ending)),
-        JobEvent::StepDone(action) => object.event("step-done").text("step", action.word()),
-        JobEvent::ReadFailed => object.event("read-failed"),
-        JobEvent::Read { version, .. } => object.event("read").raw("version", &version),
-        JobEvent::Write { accepted, .. } => object.event("write").raw("accepted", &accepted),
-    };
-}
-
-fn describe_hold_event(event: HoldEvent, plan: &Plan, object: &mut Object) {
-    let answer =
-        |answer: Option<bool>, words: [&'static str; 3]| words[answer.map_or(2, |yes| usize::from(!yes))];
+fn of_hold(event: HoldEvent, plan: &Plan) -> Happening<'static> {
     match event {
         HoldEvent::LockCalled { owner, .. } => {
-            object.event("lock-called").text("owner", &plan.names.atom_text(crate::redis::Atom::Word(owner)))
+            Happening::LockCalled { owner: plan.names.atom_text(Atom::Word(owner)) }
         }
-        HoldEvent::UnlockCalled { .. } => object.event("unlock-called"),
-        HoldEvent::Returned(CallResult::Acquired { token }) => {
-            object.event("lock-returned").text("result", "acquired").raw("token", &token)
-        }
-        HoldEvent::Returned(CallResult::GaveUp) => object.event("lock-returned").text("result", "gave-up"),
-        HoldEvent::Returned(CallResult::Failed) => object.event("lock-returned").text("result", "error"),
-        HoldEvent::Returned(CallResult::Checked { held }) => {
-            object.event("check-returned").text("result", answer(held, ["held", "lost", "error"]))
-        }
-        HoldEvent::Returned(CallResult::Unlocked { was_ours }) => {
-            object.event("unlock-returned").text("result", answer(was_ours, ["released", "lost", "error"]))
-        }
-        HoldEvent::Renewal(outcome) => object
-            .event("renewal")
-            .text("result", ["renewed", "refused", "error", "gave-up"][outcome as usize]),
-        HoldEvent::RenewalBlocked => object.event("renewal-blocked"),
-        HoldEvent::StillRenewing(_) => object.event("still-renewing"),
-    };
-}
-
-fn describe(event: Event, plan: &Plan, object: &mut Object) {
-    let node_name = |node: NodeId| plan.party_name(Party::Node(node));
-    match event {
-        Event::Job(thread, event) => {
-            describe_job_event(event, object.text("client", &plan.thread_name(thread)))
-        }
-        Event::Hold(hold, event) => {
-            describe_hold_event(event, plan, object.text("client", &plan.holder_name(hold)))
-        }
-        Event::Frozen { process, frozen } => {
-            _ = object.text("client", &plan.processes[process].name).event(if frozen {
-                "frozen"
-            } else {
-                "resumed"
-            })
-        }
-        Event::Key { node, key, lock, by } => {
-            let event = match (lock, by) {
-                (Some(_), _) => "key-set",
-                (None, ChangedBy::Expiry) => "key-expired",
-                (None, ChangedBy::Eviction) => "key-evicted",
-                (None, _) => "key-removed",
-            };
-            object.text("node", &node_name(node)).event(event).text("key", plan.names.key_text(key));
-            if let Some(lock) = lock {
-                object.text("owner", &plan.names.atom_text(lock.owner)).time("expires_ms", lock.expires);
-            }
-        }
-        Event::Promoted { node } => _ = object.text("node", &node_name(node)).event("promoted"),
-        Event::Demoted { node } => _ = object.text("node", &node_name(node)).event("demoted"),
-        Event::FaultBegan { fault, on } | Event::FaultEnded { fault, on } => {
-            object.event(if matches!(event, Event::FaultBegan { .. }) {
-                "fault-began"
-            } else {
-                "fault-ended"
-            });
-            object.raw("fault", &(fault.index() + 1)).text("kind", plan.faults[fault].kind.word());
-            if let Some(on) = on {
-                object.text("on", &plan.party_name(on));
-            }
-        }
-        Event::RunEnded { .. } => _ = object.event("run-ended"),
+        HoldEvent::UnlockCalled { .. } => Happening::UnlockCalled,
+        HoldEvent::Returned(result) => of_return(result),
+        HoldEvent::Renewal(outcome) => Happening::Renewal { result: renewal_word(outcome) },
+        HoldEvent::RenewalBlocked => Happening::RenewalBlocked,
+        HoldEvent::StillRenewing(_) => Happening::StillRenewing,
     }
 }
 
-pub fn json(run: &Run) -> String {
-    let mut out = String::from("{\n  \"events\": [");
-    for &(at, event) in &run.trace.events {
-        describe(event, &run.plan, Object::begin(&mut out).time("at_ms", Some(at)));
+fn of_return(result: CallResult) -> Happening<'static> {
+    match result {
+        CallResult::Acquired { token } => Happening::LockReturned(LockResult::Acquired { token }),
+        CallResult::GaveUp => Happening::LockReturned(LockResult::GaveUp),
+        CallResult::Failed => Happening::LockReturned(LockResult::Error),
+        CallResult::Checked { held: Some(true) } => Happening::CheckReturned { result: "held" },
+        CallResult::Checked { held: Some(false) } => Happening::CheckReturned { result: "lost" },
+        CallResult::Checked { held: None } => Happening::CheckReturned { result: "error" },
+        CallResult::Unlocked { was_ours: Some(true) } => Happening::UnlockReturned { result: "released" },
+        CallResult::Unlocked { was_ours: Some(false) } => Happening::UnlockReturned { result: "lost" },
+        CallResult::Unlocked { was_ours: None } => Happening::UnlockReturned { result: "error" },
     }
-    _ = write!(out, "\n  ],\n  \"command_count\": {},\n  \"commands\": [", run.trace.commands);
-    for exchange in &run.trace.exchanges {
-        let (line, mut object) = (Line::new(exchange, &run.plan), Object::begin(&mut out));
-        object
-            .time("sent_ms", Some(exchange.sent_at))
-            .time("handled_ms", exchange.handled.map(|it| it.0))
-            .time("answered_ms", exchange.answered_at);
-        object.text("client", &line.client).text("node", &line.node).text("command", &line.command);
-        if let Some(reply) = line.reply {
-            object.text("reply", &reply);
-        }
+}
+
+fn renewal_word(outcome: Renewal) -> &'static str {
+    match outcome {
+        Renewal::Renewed => "renewed",
+        Renewal::Refused => "refused",
+        Renewal::Failed => "error",
+        Renewal::GaveUp => "gave-up",
     }
-    out + "\n  ]\n}\n"
+}
+
+fn of_key(key: Key, lock: Option<Stored>, by: ChangedBy, plan: &Plan) -> Happening<'_> {
+    let key = plan.names.key_text(key);
+    match (lock, by) {
+        (Some(lock), _) => Happening::KeySet {
+            key,
+            owner: plan.names.atom_text(lock.owner),
+            expires_ms: lock.expires.map(Milliseconds::from_micros),
+        },
+        (None, ChangedBy::Expiry) => Happening::KeyExpired { key },
+        (None, ChangedBy::Eviction) => Happening::KeyEvicted { key },
+        (None, _) => Happening::KeyRemoved { key },
+    }
 }

@@ -3,20 +3,23 @@
 use crate::analysis::{Measures, Verdict};
 use crate::explore::{Budget, finish};
 use crate::plan::Plan;
-use crate::scenario::*;
+use crate::scenario::{
+    Action, Amount, Client, Condition, Edit, Error, Expect, Fault, Place, Scenario, Section,
+};
 
+/// `key` is the list of the step that the edits come from.
 fn apply(
     edits: Option<&[Edit]>,
     scenario: &mut Scenario,
     step: usize,
     key: &'static str,
 ) -> Result<(), Error> {
-    edits
-        .into_iter()
-        .flatten()
-        .try_for_each(|edit| edit.apply(scenario))
-        .map_err(|cause| cause.at(Section::Step(step), key))?;
-    Plan::new(scenario).map(drop).map_err(|error| error.cause.at(Section::Step(step), key))
+    let section = Section::Step(step);
+    for edit in edits.unwrap_or_default() {
+        edit.apply(scenario).map_err(|cause| cause.at(section, key))?;
+    }
+    Plan::new(scenario).map_err(|error| error.cause.at(section, key))?;
+    Ok(())
 }
 
 /// The scenario of one step: the lesson's own, after the edits of every step up to this one.
@@ -56,33 +59,55 @@ fn untimed(fault: &Fault) -> Fault {
     Fault { at: None, after: None, of: None, ..fault.clone() }
 }
 
-/// `set` is the step's scenario and `model` its solution.
+fn have_same_jobs(one: &Scenario, other: &Scenario) -> bool {
+    one.clients.iter().map(task).eq(other.clients.iter().map(task))
+}
+
+fn have_same_faults_at_any_time(one: &Scenario, other: &Scenario) -> bool {
+    one.faults.iter().map(untimed).eq(other.faults.iter().map(untimed))
+}
+
+fn have_same_settings(one: &Scenario, other: &Scenario) -> bool {
+    one.lock == other.lock
+        && one.redis == other.redis
+        && one.changes == other.changes
+        && one.resource == other.resource
+}
+
+/// The conditions that a run does not meet, each with what it measured.
+fn unmet(conditions: &[Condition], measures: &Measures) -> Vec<(Condition, Amount)> {
+    conditions
+        .iter()
+        .map(|&condition| (condition, measures.get(condition.measure)))
+        .filter(|(condition, actual)| !condition.holds(*actual))
+        .collect()
+}
+
+/// `given` is the step's scenario and `model` its solution.
 pub fn judge(
     goal: &[Condition],
-    set: &Scenario,
+    given: &Scenario,
     model: &Scenario,
     attempt: &Scenario,
     measures: &Measures,
 ) -> Attempt {
-    let same_jobs = |other: &Scenario| other.clients.iter().map(task).eq(set.clients.iter().map(task));
-    let faults_only_moved =
-        |other: &Scenario| other.faults.iter().map(untimed).eq(set.faults.iter().map(untimed));
-    let same_settings = |other: &Scenario| {
-        (&other.lock, &other.redis, &other.changes, &other.resource)
-            == (&set.lock, &set.redis, &set.changes, &set.resource)
-    };
-    let is_complete = !matches!(measures.verdict(), Verdict::CutShort | Verdict::Unfinished);
-    match () {
-        _ if model.faults == set.faults && attempt.faults != set.faults => Attempt::ChangedFaults,
-        _ if faults_only_moved(model) && !faults_only_moved(attempt) => Attempt::ChangedFaults,
-        _ if same_jobs(model) && !same_jobs(attempt) => Attempt::ChangedJobs,
-        _ if model.faults != set.faults && same_settings(model) && !same_settings(attempt) => {
-            Attempt::ChangedSettings
-        }
-        _ if is_complete && goal.iter().all(|condition| condition.holds(measures.get(condition.measure))) => {
-            Attempt::Solved
-        }
-        _ => Attempt::NotYet,
+    let changes_needlessly =
+        |are_alike: fn(&Scenario, &Scenario) -> bool| are_alike(given, model) && !are_alike(given, attempt);
+    let is_about_faults = model.faults != given.faults;
+    let proves_nothing =
+        matches!(measures.verdict(), Verdict::CutShort | Verdict::NoWorkDone | Verdict::Unfinished);
+    if changes_needlessly(|one, other| one.faults == other.faults)
+        || changes_needlessly(have_same_faults_at_any_time)
+    {
+        Attempt::ChangedFaults
+    } else if changes_needlessly(have_same_jobs) {
+        Attempt::ChangedJobs
+    } else if is_about_faults && changes_needlessly(have_same_settings) {
+        Attempt::ChangedSettings
+    } else if proves_nothing || !unmet(goal, measures).is_empty() {
+        Attempt::NotYet
+    } else {
+        Attempt::Solved
     }
 }
 
@@ -101,33 +126,20 @@ pub fn has_claims(lesson: &Scenario) -> bool {
 pub fn verify(lesson: &Scenario) -> Result<Vec<(Place, Flaw)>, Error> {
     let measure =
         |scenario: &Scenario| finish(Budget::default().try_out(scenario), || {}).unwrap_or_default();
-    let misses = |conditions: &[Condition], measures: &Measures| -> Vec<(Condition, Amount)> {
-        conditions
-            .iter()
-            .map(|&it| (it, measures.get(it.measure)))
-            .filter(|(condition, actual)| !condition.holds(*actual))
-            .collect()
-    };
     let mut flaws = Vec::new();
     for (index, step) in lesson.steps.iter().enumerate() {
-        let (place, measures) =
-            (|key| Place { section: Section::Step(index), key }, measure(&stage(lesson, index)?));
-        let unshown = misses(step.shows.as_deref().unwrap_or_default(), &measures);
-        flaws.extend(
-            unshown
-                .into_iter()
-                .map(|(condition, actual)| (place("shows"), Flaw::NotShown(condition, actual))),
-        );
+        let place = |key| Place { section: Section::Step(index), key };
+        let measures = measure(&stage(lesson, index)?);
+        for (condition, actual) in unmet(step.shows.as_deref().unwrap_or_default(), &measures) {
+            flaws.push((place("shows"), Flaw::NotShown(condition, actual)));
+        }
         let Some(goal) = &step.goal else { continue };
-        if misses(goal, &measures).is_empty() {
+        if unmet(goal, &measures).is_empty() {
             flaws.push((place("goal"), Flaw::AlreadySolved));
         }
-        let missed = misses(goal, &measure(&solved(lesson, index)?));
-        flaws.extend(
-            missed
-                .into_iter()
-                .map(|(condition, actual)| (place("solution"), Flaw::SolutionMisses(condition, actual))),
-        );
+        for (condition, actual) in unmet(goal, &measure(&solved(lesson, index)?)) {
+            flaws.push((place("solution"), Flaw::SolutionMisses(condition, actual)));
+        }
     }
     Ok(flaws)
 }

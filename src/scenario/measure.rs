@@ -130,6 +130,10 @@ impl Expect {
         Measure::ALL.iter().filter_map(|&measure| Some((measure, self.amount(measure)?)))
     }
 
+    pub fn has_claims(&self) -> bool {
+        self.verdict.is_some() || self.amounts().next().is_some()
+    }
+
     pub fn tolerance(&self) -> Micros {
         self.within.map_or(Self::DEFAULT_TOLERANCE, |within| within.0)
     }

@@ -169,6 +169,7 @@ impl Lang {
             Verdict::LockLost => phrase!("Lock lost, not taken", "丢锁但无人拿到"),
             Verdict::CutShort => phrase!("Cut short", "运行被截断"),
             Verdict::NobodyGotIn => phrase!("Nobody gets in", "没人拿到锁"),
+            Verdict::NoWorkDone => phrase!("No work done", "没有任务做成"),
             Verdict::Unfinished => phrase!("Jobs unfinished", "任务未完成"),
             Verdict::Safe => phrase!("Safe", "安全"),
         })

@@ -1,7 +1,8 @@
 //! What the command line says about files and expectations.
 
 use super::{Lang, plural};
-use crate::scenario::{Amount, Measure, Micros};
+use crate::analysis::Mismatch;
+use crate::scenario::Amount;
 
 phrases! {
     NOTHING_TO_CHECK = "nothing to check: there is no [expect] with a measure in it", "没有可检查的内容：缺少带指标的 [expect]";
@@ -12,15 +13,21 @@ phrases! {
 }
 
 impl Lang {
-    pub fn mismatch(self, measure: Measure, expected: Amount, actual: Amount, within: Micros) -> String {
-        let (name, wanted, got, within) =
-            (measure.word(), self.amount(expected), self.amount(actual), self.setting(within));
-        match expected {
-            Amount::Time(_) => say!(
-                self,
-                "{name} is {got}, expected {wanted} within {within}",
-                "{name} 为 {got}，预期 {wanted}（容差 {within}）"
-            ),
+    pub fn mismatch(self, mismatch: Mismatch) -> String {
+        let name = mismatch.place().key;
+        let (got, wanted) = match mismatch {
+            Mismatch::Verdict { expected, actual } => (actual.word().into(), expected.word().into()),
+            Mismatch::Amount { expected, actual, .. } => (self.amount(actual), self.amount(expected)),
+        };
+        match mismatch {
+            Mismatch::Amount { expected: Amount::Time(_), within, .. } => {
+                let within = self.setting(within);
+                say!(
+                    self,
+                    "{name} is {got}, expected {wanted} within {within}",
+                    "{name} 为 {got}，预期 {wanted}（容差 {within}）"
+                )
+            }
             _ => say!(self, "{name} is {got}, expected {wanted}", "{name} 为 {got}，预期 {wanted}"),
         }
     }

@@ -1,7 +1,7 @@
 //! The verdict as a sentence, with its cause and the figures beside it.
 
 use super::{Lang, plural};
-use crate::analysis::{Measures, Run, Verdict, Window, WindowKind};
+use crate::analysis::{Measures, Run, Verdict, Window, WindowKind, Work};
 use crate::trace::{Ending, ProcessId, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,6 +69,7 @@ impl Lang {
             Verdict::NobodyGotIn => {
                 Some(self.of(phrase!("No lock call succeeded.", "没有一次加锁成功。")).into())
             }
+            Verdict::NoWorkDone => Some(self.why_no_work_was_done(measures).into()),
             Verdict::CutShort | Verdict::Unfinished => None,
             Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
         };
@@ -149,8 +150,25 @@ impl Lang {
                 phrase!("The run was cut short, so there is no verdict", "运行被提前截断，无法下结论")
             }
             Verdict::NobodyGotIn => phrase!("Nobody got the lock", "没有人拿到锁"),
+            Verdict::NoWorkDone => phrase!("No job got its work done", "没有一个任务把工作做完"),
             Verdict::Unfinished => phrase!("The run ended before its jobs did", "运行结束时仍有任务未完成"),
             Verdict::Safe => phrase!("Safe: no overlap and no bad write", "安全：没有双持有，也没有错误写入"),
+        })
+    }
+
+    fn why_no_work_was_done(self, measures: &Measures) -> &'static str {
+        self.of(match measures {
+            Measures { jobs_finished: 0, .. } => {
+                phrase!("No job reached the end of its steps.", "没有一个任务执行完全部步骤。")
+            }
+            Measures { rejected_writes: 0, .. } => phrase!(
+                "Each job that reached its end had a write that the database never got.",
+                "执行到最后的任务都有写入没能送达数据库。"
+            ),
+            _ => phrase!(
+                "Each job that reached its end had a write refused or lost.",
+                "执行到最后的任务都有写入被拒绝或丢失。"
+            ),
         })
     }
 
@@ -170,17 +188,25 @@ impl Lang {
 
     /// What makes the run less than the whole story.
     fn caveat(self, measures: &Measures) -> Option<String> {
-        let (end, count, s) =
-            (self.length(measures.end), measures.unfinished, plural(measures.unfinished.into()));
-        match measures.cut_short.map(|limit| self.limit(limit)) {
-            Some(limit) => Some(say!(self, "It stopped at {end}, {limit}.", "运行在 {end}处停止，{limit}。")),
-            None => (count > 0).then(|| {
-                say!(
-                    self,
-                    "At {end} the run ended with {count} job{s} unfinished.",
-                    "运行在 {end}处结束，还有 {count} 个任务未完成。"
-                )
-            }),
+        let end = self.length(measures.end);
+        if let Some(limit) = measures.cut_short {
+            let limit = self.limit(limit);
+            Some(say!(self, "It stopped at {end}, {limit}.", "运行在 {end}处停止，{limit}。"))
+        } else if let count @ 1.. = measures.unfinished {
+            let s = plural(count.into());
+            Some(say!(
+                self,
+                "At {end} the run ended with {count} job{s} unfinished.",
+                "运行在 {end}处结束，还有 {count} 个任务未完成。"
+            ))
+        } else if measures.work == Work::CutOff {
+            Some(say!(
+                self,
+                "At {end} the run ended before any job had finished.",
+                "运行在 {end}处结束，此时还没有任务完成。"
+            ))
+        } else {
+            None
         }
     }
 

@@ -70,9 +70,9 @@ fn fences_are_found_with_their_lines_wherever_they_are_nested() {
 
 #[test]
 fn the_schema_has_every_key_of_every_table() {
-    let (schema, mut sample) = (schema::schema(Lang::En), Scenario::default());
+    let schema = serde_json::to_value(schema::schema(Lang::En)).unwrap();
+    let sample = Scenario::with_every_table();
     for header in Section::HEADERS {
-        sample.append(header);
         let table = &schema["properties"][header.name()];
         let properties = &if header.index().is_some() { &table["items"] } else { table }["properties"];
         assert!(
@@ -81,4 +81,5 @@ fn the_schema_has_every_key_of_every_table() {
         );
     }
     assert_eq!(schema["properties"]["redis"]["properties"]["topology"]["enum"][1], "sentinel");
+    assert_eq!(schema["properties"]["expect"]["properties"]["verdict"]["enum"][6], "no-work-done");
 }

@@ -54,6 +54,53 @@ fn the_verdict_is_the_worst_that_happened() {
 }
 
 #[test]
+fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
+    let only = |keys: &str| format!("client = [{{ name = 'A', work = '5s', {keys} }}]");
+    let (one_off, repeating) = (only("threads = 1"), only("repeat = '1s'"));
+    let on_a = |keys: &str| format!("fault = [{{ on = 'A', {keys} }}]");
+    let refused = "resource.guard = 'version-cas'\nduration = '20s'";
+    let blind_write = "steps = ['lock', 'work', 'write', 'unlock']";
+    let rows = [
+        (one_off.clone(), on_a("kind = 'crash', at = '1s'"), Verdict::NoWorkDone),
+        (one_off.clone(), on_a("kind = 'interrupt', at = '1s'"), Verdict::NoWorkDone),
+        (only("start = '2s'"), on_a("kind = 'crash', at = '1s'"), Verdict::NoWorkDone),
+        (only(blind_write), refused.into(), Verdict::NoWorkDone),
+        (only(&format!("{blind_write}, repeat = '1s'")), refused.into(), Verdict::NoWorkDone),
+        (one_off.clone(), on_a("kind = 'partition', from = 'db', at = '0s'"), Verdict::NoWorkDone),
+        (one_off.clone(), on_a("kind = 'partition', from = 'db', at = '1s'"), Verdict::NoWorkDone),
+        // The check gets no answer, so the job aborts.
+        (
+            only("steps = ['lock', 'work', 'check', 'write', 'unlock']"),
+            on_a("kind = 'partition', from = 'r1', at = '1s', for = '25s'") + "\nlock.lease = '5m'",
+            Verdict::NoWorkDone,
+        ),
+        // The end of the run is no job's fault, whoever was turned away meanwhile.
+        (one_off.clone(), "duration = '2s'".into(), Verdict::Unfinished),
+        (repeating.clone(), "duration = '2s'".into(), Verdict::Unfinished),
+        (only("threads = 2"), "duration = '2s'\nlock.wait = '0s'".into(), Verdict::Unfinished),
+        // One job is enough, with nothing to write, or with a write that arrives after it has given up waiting.
+        (only("steps = ['lock', 'work', 'unlock']"), String::new(), Verdict::Safe),
+        (repeating, on_a("kind = 'interrupt', at = '1s'") + "\nduration = '60s'", Verdict::Safe),
+        (
+            one_off,
+            on_a("kind = 'delay', from = 'db', at = '1s', for = '9s', by = '3s'")
+                + "\nresource.timeout = '1s'\nduration = '20s'",
+            Verdict::Safe,
+        ),
+        // B finds that A did the work before it crashed.
+        (
+            "client = [{ name = 'A' }, { name = 'B', start = '1s' }]".into(),
+            on_a("kind = 'crash', after = 'write'") + "\nresource.kind = 'once'",
+            Verdict::Safe,
+        ),
+    ];
+    for (clients, rest, verdict) in rows {
+        let text = format!("{clients}\n{rest}");
+        assert_eq!(run(&text).findings.measures.verdict(), verdict, "{text}");
+    }
+}
+
+#[test]
 fn a_stretching_run_outlasts_its_duration_until_the_jobs_end() {
     let (_, plan) = support::load(&format!("duration = '10s'\n{PAIR}"));
     let trace = World::new(&plan, plan.seed, Trace::default()).stretching().run();

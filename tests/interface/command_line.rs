@@ -39,6 +39,20 @@ fn run_leads_with_the_verdict_and_succeeds_whatever_it_is() {
 }
 
 #[test]
+fn check_holds_a_file_to_its_verdict() {
+    let crashing =
+        "client = [{ name = 'A' }]\nfault = [{ kind = 'crash', on = 'A', after = 'read' }]\n[expect]\n";
+    let check = |verdict| leaseline(&["check", "-"], format!("{crashing}verdict = '{verdict}'"));
+    assert_eq!(check("no-work-done").code, 0);
+    let Outcome { code, out, .. } = check("safe");
+    assert_eq!(code, 1);
+    assert!(out.contains("-:4: verdict is no-work-done, expected safe"), "{out}");
+    let Outcome { code, err, .. } = check("fine");
+    assert_eq!(code, 2);
+    assert!(err.contains("line 4, [expect] verdict: \"fine\" is not one of: double-hold"), "{err}");
+}
+
+#[test]
 fn json_has_every_measure_and_the_windows() {
     let found: Value = serde_json::from_str(&leaseline(&["run", PAUSE, "--json"], "").out).unwrap();
     for name in Measure::WORDS {

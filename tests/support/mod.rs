@@ -16,13 +16,9 @@ pub fn load(text: &str) -> (Scenario, Plan) {
 pub fn meeting_expectations(text: &str) -> Run {
     let (Scenario { expect, .. }, plan) = load(text);
     let run = Run::new(plan);
-    assert!(expect.amounts().next().is_some(), "nothing is expected of\n{text}");
-    let misses: Vec<String> = expect
-        .amounts()
-        .map(|(measure, expected)| (measure, expected, run.findings.measures.get(measure)))
-        .filter(|&(_, expected, actual)| !expect.accepts(expected, actual))
-        .map(|(measure, expected, actual)| Lang::En.mismatch(measure, expected, actual, expect.tolerance()))
-        .collect();
+    assert!(expect.has_claims(), "nothing is expected of\n{text}");
+    let mismatches = run.findings.measures.mismatches(&expect);
+    let misses: Vec<String> = mismatches.into_iter().map(|mismatch| Lang::En.mismatch(mismatch)).collect();
     assert!(misses.is_empty(), "{}\n{text}", misses.join("\n"));
     run
 }

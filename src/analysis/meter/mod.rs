@@ -5,12 +5,14 @@ mod detail;
 mod holders;
 mod owners;
 mod record;
+mod work;
 
 use copies::Copies;
 use holders::{Holder, Holders, Occupancy};
 use index_vec::{IndexVec, index_vec};
 use owners::Owners;
 use record::Record;
+use work::WorkTracker;
 
 use super::Measures;
 use super::hold::{HoldState, LockCall};
@@ -96,6 +98,7 @@ pub struct Meter<'p> {
     frozen: IndexVec<ProcessId, bool>,
     /// How long each lock call took.
     waits: Vec<Micros>,
+    work: WorkTracker,
     detail: Option<Box<Detail>>,
 }
 
@@ -117,6 +120,7 @@ impl<'p> Meter<'p> {
             owners: Owners::new(plan),
             frozen: index_vec![false; plan.processes.len()],
             waits: Vec::new(),
+            work: WorkTracker::new(plan),
             detail: None,
         }
     }
@@ -236,6 +240,7 @@ impl<'p> Meter<'p> {
 
     #[inline]
     fn on_job(&mut self, thread: ThreadId, now: Micros, event: JobEvent) {
+        self.work.on_job(thread, event);
         match event {
             JobEvent::Ended(ending) => self.on_job_ended(thread, now, ending),
             JobEvent::Write { accepted: false, .. } => self.measures.rejected_writes += 1,
@@ -333,6 +338,7 @@ impl Sink for Meter<'_> {
             Event::Promoted { node } => self.on_promoted(node, now),
             Event::RunEnded { unfinished, cut_short } => {
                 self.measures.unfinished = unfinished;
+                self.measures.work = self.work.at_end(unfinished);
                 self.measures.cut_short = cut_short;
                 self.on_run_ended(now);
             }

@@ -23,19 +23,13 @@ fn select_line(line: usize) -> Option<()> {
 impl App {
     /// Whether the run does what the file says it should.
     fn expectation(&self) -> El {
-        let (expect, measures) = (&self.editor.scenario().expect, &self.editor.run().findings.measures);
-        match expect.amounts().find(|&(measure, amount)| !expect.accepts(amount, measures.get(measure))) {
-            Some((measure, amount)) => text(
-                "p spacer small warning",
-                &format!(
-                    "[expect] {}",
-                    self.lang().mismatch(measure, amount, measures.get(measure), expect.tolerance())
-                ),
-            ),
-            None => text(
-                "p spacer small muted",
-                expect.amounts().next().map_or("", |_| self.say(page::EXPECT_MET)),
-            ),
+        let expect = &self.editor.scenario().expect;
+        match self.editor.run().findings.measures.mismatches(expect).first() {
+            Some(&mismatch) => {
+                text("p spacer small warning", &format!("[expect] {}", self.lang().mismatch(mismatch)))
+            }
+            None if expect.has_claims() => text("p spacer small muted", self.say(page::EXPECT_MET)),
+            None => el("p spacer small muted"),
         }
     }
 
