@@ -12,10 +12,14 @@ use crate::text::{Lang, answers::ALREADY_BROKEN};
 pub(super) struct Options {
     file: String,
     /// The kind of fault to add [default: a pause, and failing that the other everyday faults]
-    #[arg(long, value_name = "KIND", ignore_case = true, value_parser = PossibleValuesParser::new(FaultKind::WORDS).try_map(|word| word.parse::<FaultKind>().map_err(|_| word)))]
+    #[arg(long, value_name = "KIND", ignore_case = true, value_parser = fault_kinds())]
     fault: Option<FaultKind>,
     #[arg(long, default_value = "double-hold", ignore_case = true)]
     goal: GoalName,
+}
+
+fn fault_kinds() -> impl TypedValueParser<Value = FaultKind> {
+    PossibleValuesParser::new(FaultKind::WORDS).try_map(|word| word.parse::<FaultKind>().map_err(|_| word))
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,7 +42,9 @@ pub(super) fn hunt(options: &Options, lang: Lang) -> Outcome {
             write(None, &source.text)
         }
         Found::Fault(broken) => {
-            broken.faults.last().into_iter().for_each(|fault| eprintln!("{}", lang.hunt_found(fault)));
+            if let Some(added) = broken.faults.last() {
+                eprintln!("{}", lang.hunt_found(added));
+            }
             write(None, &patch(&source.text, &scenario, &broken))
         }
         Found::Nothing(search) => {

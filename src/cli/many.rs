@@ -33,7 +33,8 @@ pub(super) fn progress(total: u64) -> ProgressBar {
 
 /// Runs one search to its end.
 pub(super) fn search<T>(work: impl AsyncFnOnce(&Budget) -> T) -> T {
-    let (budget, bar) = (Budget::default(), progress(1));
+    let budget = Budget::default();
+    let bar = progress(1);
     finish(work(&budget), || {
         let (done, total) = budget.progress.get();
         bar.set_length(total.max(1) as u64);

@@ -1,6 +1,6 @@
 //! `leaseline sweep`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -26,7 +26,7 @@ pub(super) struct Options {
     y: Option<String>,
     /// How many values across and up, at most 1000 each
     #[arg(long, value_name = "N[xN]", default_value = "60x40", value_parser = steps)]
-    steps: (usize, usize),
+    steps: Steps,
     /// Where to write; a name that ends in .svg gives a picture [default: CSV on standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -39,21 +39,37 @@ pub(super) struct Options {
     cores: Cores,
 }
 
-fn steps(text: &str) -> Result<(usize, usize), String> {
-    let count = |text: &str| text.parse().ok().filter(|count| (1..=Axis::MOST_STEPS).contains(count));
-    let (across, up) = text.split_once('x').unwrap_or((text, text));
-    count(across)
-        .zip(count(up))
-        .ok_or_else(|| format!("expected 1 to {}, or two such numbers as in 200x100", Axis::MOST_STEPS))
+#[derive(Clone, Copy)]
+struct Steps {
+    across: usize,
+    up: usize,
 }
 
+fn steps(text: &str) -> Result<Steps, String> {
+    let count = |text: &str| {
+        let count = text.parse().ok().filter(|count| (1..=Axis::MOST_STEPS).contains(count));
+        count.ok_or_else(|| format!("expected 1 to {}, or two such numbers as in 200x100", Axis::MOST_STEPS))
+    };
+    let (across, up) = text.split_once('x').unwrap_or((text, text));
+    Ok(Steps { across: count(across)?, up: count(up)? })
+}
+
+/// `typed` is a path, with a range or without. `choices` has the usual range of each setting.
 fn axis(typed: &str, steps: usize, scenario: &Scenario, choices: &[(Place, Span)]) -> Result<Axis, Cause> {
-    let (path, range) =
-        typed.split_once('=').map_or((typed, None), |(path, range)| (path, Some(range.to_string())));
-    let place = scenario.place_at(path)?;
-    let usual =
-        || choices.iter().find(|choice| choice.0 == place).map(|choice| choice.1.spell(spell_duration));
-    Axis::new(scenario, place, &range.or_else(usual).unwrap_or_default(), steps)
+    if let Some((path, range)) = typed.split_once('=') {
+        return Axis::new(scenario, scenario.place_at(path)?, range, steps);
+    }
+    let place = scenario.place_at(typed)?;
+    let usual = choices.iter().find(|(choice, _)| *choice == place);
+    let range = usual.map(|(_, range)| range.spell(spell_duration));
+    Axis::new(scenario, place, &range.unwrap_or_default(), steps)
+}
+
+impl Options {
+    fn wants_picture(&self) -> bool {
+        let extension = self.output.as_deref().and_then(Path::extension);
+        self.svg || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+    }
 }
 
 pub(super) fn sweep(options: &Options, lang: Lang) -> Outcome {
@@ -62,9 +78,9 @@ pub(super) fn sweep(options: &Options, lang: Lang) -> Outcome {
     let choices = Axis::choices(&scenario, &run);
     let mut typed: Vec<String> = options.x.iter().chain(&options.y).cloned().collect();
     if typed.is_empty() {
-        typed.extend(choices.iter().take(2).map(|choice| scenario.path_of(choice.0)));
+        typed.extend(choices.iter().take(2).map(|&(place, _)| scenario.path_of(place)));
     }
-    let axes = typed.iter().zip([options.steps.0, options.steps.1]).map(|(typed, steps)| {
+    let axes = typed.iter().zip([options.steps.across, options.steps.up]).map(|(typed, steps)| {
         axis(typed, steps, &scenario, &choices)
             .map_err(|cause| Failure::BadInput(format!("{typed}: {}", lang.cause(&cause))))
     });
@@ -72,7 +88,8 @@ pub(super) fn sweep(options: &Options, lang: Lang) -> Outcome {
     let grid =
         Grid::new(&scenario, axes[0], axes.get(1).copied()).map_err(|error| source.refuse(&error, lang))?;
 
-    let (columns, bar) = (grid.x.steps, progress((grid.x.steps * grid.rows()) as u64));
+    let columns = grid.x.steps;
+    let bar = progress((columns * grid.rows()) as u64);
     let cell = |grid: &mut Grid, index: usize| {
         let measures = finish(grid.measure(index % columns, index / columns, &Budget::default()), || {});
         if !bar.is_hidden() {
@@ -85,13 +102,7 @@ pub(super) fn sweep(options: &Options, lang: Lang) -> Outcome {
         .run(|| (0..columns * grid.rows()).into_par_iter().map_init(|| grid.clone(), cell).collect())?;
     drop(bar);
 
-    let is_picture = options.svg
-        || options
-            .output
-            .as_ref()
-            .and_then(|path| path.extension())
-            .is_some_and(|it| it.eq_ignore_ascii_case("svg"));
-    if !is_picture {
+    if !options.wants_picture() {
         return write(options.output.as_deref(), &csv::sweep(&scenario, &grid, &cells));
     }
     let cells: Vec<Option<Cell>> = cells.iter().map(|cell| cell.as_ref().map(Cell::from)).collect();

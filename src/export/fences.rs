@@ -10,29 +10,31 @@ pub struct Fence {
 
 pub fn fences(markdown: &str) -> Vec<Fence> {
     let markdown = markdown.trim_start_matches('\u{feff}');
-    let (mut fences, mut is_inside) = (Vec::<Fence>::new(), false);
+    let mut found = Vec::new();
+    let mut open_fence = None;
     for (event, range) in Parser::new(markdown).into_offset_iter() {
         let line = || 1 + markdown[..range.start].matches('\n').count();
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                is_inside = info.split([' ', ',', '{']).next() == Some("leaseline");
-                fences.extend(is_inside.then(|| Fence { line: line(), text: String::new() }));
+                let language = info.split([' ', ',', '{']).next();
+                open_fence =
+                    (language == Some("leaseline")).then(|| Fence { line: line(), text: String::new() });
             }
             // MkDocs nests fences in admonitions and tabs by indenting, which CommonMark takes for code.
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => {
                 let block = markdown[range.clone()].replace("\n    ", "\n").replace("\n\t", "\n");
-                fences.extend(
-                    self::fences(block.trim_start_matches([' ', '\t']))
-                        .into_iter()
-                        .map(|inner| Fence { line: line() + inner.line - 1, ..inner }),
-                );
+                for inner in fences(block.trim_start_matches([' ', '\t'])) {
+                    found.push(Fence { line: line() + inner.line - 1, ..inner });
+                }
             }
-            Event::End(TagEnd::CodeBlock) => is_inside = false,
-            Event::Text(text) if is_inside => {
-                fences.last_mut().into_iter().for_each(|fence| fence.text.push_str(&text))
+            Event::Text(text) => {
+                if let Some(fence) = &mut open_fence {
+                    fence.text.push_str(&text);
+                }
             }
+            Event::End(TagEnd::CodeBlock) => found.extend(open_fence.take()),
             _ => {}
         }
     }
-    fences
+    found
 }

@@ -1,13 +1,16 @@
 //! The run on one key as a Mermaid sequence diagram.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::monitor::Line;
 use crate::analysis::{Run, WindowKind};
-use crate::trace::{Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party, SessionOp};
-
+use crate::redis::Key;
 use crate::scenario::{MS, Micros};
 use crate::text::{Lang, timeline as words};
+use crate::trace::{
+    Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party, SessionOp, ThreadId,
+};
 
 /// Mermaid cannot draw much more than this.
 const MOST_LINES: usize = 200;
@@ -24,115 +27,154 @@ fn escape(text: &str) -> String {
         .collect()
 }
 
-pub fn diagram(run: &Run, lang: Lang) -> String {
-    let (plan, key) = (&run.plan, run.findings.keys[0]);
-    let client = |hold: HoldId| {
-        Some(&plan.holds[hold]).filter(|hold| hold.key == key).map(|hold| Party::Process(hold.process))
-    };
-    let mut lines: Vec<(Micros, Party, Option<Party>, String)> = Vec::new();
-    // A waiter's polls all say the same, so only a change of command or of outcome is drawn.
-    let mut said = vec![None; plan.holds.len() * plan.servers.nodes];
-    for exchange in &run.trace.exchanges {
-        let Some(from) = client(exchange.hold) else { continue };
-        let name = match exchange.asked {
-            Asked::Request(request) if request.is_script() => request.script_name(),
-            Asked::Request(request) => request.command(),
-            Asked::Session(request) => request.op.word(),
-            Asked::Wait { .. } => continue,
-        };
-        let is_renewal = match exchange.asked {
-            Asked::Request(request) => request.script_name() == "renew",
-            Asked::Session(request) => request.op == SessionOp::KeepAlive,
-            Asked::Wait { .. } => false,
-        };
-        let gist = Some((name, exchange.handled.map(|it| it.1)));
-        let is_repeat = std::mem::replace(
-            &mut said[exchange.hold.index() * plan.servers.nodes + exchange.node.index()],
-            gist,
-        ) == gist;
-        if lines.len() <= MOST_LINES && (!is_repeat || is_renewal) {
-            let reply = Line::new(exchange, plan).reply.unwrap_or_else(|| lang.of(words::WIPED).into());
-            lines.push((
-                exchange.logged_at(),
-                from,
-                Some(Party::Node(exchange.node)),
-                format!("{name} = {reply}"),
-            ));
-        }
+/// An arrow, or with nobody to go to, a note.
+struct Message {
+    at: Micros,
+    from: Party,
+    to: Option<Party>,
+    text: String,
+}
+
+impl Message {
+    fn arrow(at: Micros, from: Party, to: Party, text: impl Into<String>) -> Self {
+        Message { at, from, to: Some(to), text: text.into() }
     }
-    for &(at, event) in &run.trace.events {
-        let (from, to, text) = match event {
+
+    fn note(at: Micros, over: Party, text: impl Into<String>) -> Self {
+        Message { at, from: over, to: None, text: text.into() }
+    }
+
+    fn involves(&self, party: Party) -> bool {
+        self.from == party || self.to == Some(party)
+    }
+}
+
+struct Diagram<'a> {
+    run: &'a Run,
+    key: Key,
+    lang: Lang,
+}
+
+impl Diagram<'_> {
+    /// `None` for a hold on another key.
+    fn client(&self, hold: HoldId) -> Option<Party> {
+        let hold = &self.run.plan.holds[hold];
+        (hold.key == self.key).then_some(Party::Process(hold.process))
+    }
+
+    /// A waiter's polls all say the same, so only a change of command or of outcome is drawn.
+    fn commands(&self) -> impl Iterator<Item = Message> {
+        let mut last_said = HashMap::new();
+        self.run.trace.exchanges.iter().filter_map(move |exchange| {
+            let client = self.client(exchange.hold)?;
+            let (name, is_renewal) = match exchange.asked {
+                Asked::Request(request) => {
+                    let name = if request.is_script() { request.script_name() } else { request.command() };
+                    (name, request.script_name() == "renew")
+                }
+                Asked::Session(request) => (request.op.word(), request.op == SessionOp::KeepAlive),
+                Asked::Wait { .. } => return None,
+            };
+            let gist = (name, exchange.handled.map(|(_, reply)| reply));
+            let is_repeat = last_said.insert((exchange.hold, exchange.node), gist) == Some(gist);
+            if is_repeat && !is_renewal {
+                return None;
+            }
+            let reply = Line::new(exchange, &self.run.plan).reply;
+            let text = format!("{name} = {}", reply.as_deref().unwrap_or(self.lang.of(words::WIPED)));
+            Some(Message::arrow(exchange.logged_at(), client, Party::Node(exchange.node), text))
+        })
+    }
+
+    fn event(&self, at: Micros, event: Event) -> Option<Message> {
+        let lang = self.lang;
+        let client_of = |thread: ThreadId| self.client(self.run.plan.threads[thread].hold);
+        Some(match event {
             Event::Job(thread, JobEvent::Read { version, .. }) => {
-                (client(plan.threads[thread].hold), Some(Party::Database), lang.reads(version))
+                Message::arrow(at, client_of(thread)?, Party::Database, lang.reads(version))
             }
-            Event::Job(thread, JobEvent::Write { accepted, .. }) => {
-                let is_bad =
-                    || run.findings.bad_writes.iter().any(|write| (write.at, write.thread) == (at, thread));
-                (
-                    client(plan.threads[thread].hold),
-                    Some(Party::Database),
-                    lang.of(if !accepted {
-                        words::WRITE_REFUSED
-                    } else if is_bad() {
-                        words::BAD_WRITE
-                    } else {
-                        words::WRITES
-                    })
-                    .into(),
-                )
-            }
+            Event::Job(thread, JobEvent::Write { accepted, .. }) => Message::arrow(
+                at,
+                client_of(thread)?,
+                Party::Database,
+                self.write_outcome(at, thread, accepted),
+            ),
             // Redisson's reply for success is (nil), which reads as a failure.
             Event::Hold(hold, HoldEvent::Returned(CallResult::Acquired { .. })) => {
-                (client(hold), None, lang.of(words::HOLDS).into())
+                Message::note(at, self.client(hold)?, lang.of(words::HOLDS))
             }
-            Event::Key { node, key: changed, by: ChangedBy::Expiry, .. } if changed == key => {
-                (Some(Party::Node(node)), None, lang.of(words::EXPIRES).into())
+            Event::Key { node, key, by: ChangedBy::Expiry, .. } if key == self.key => {
+                Message::note(at, Party::Node(node), lang.of(words::EXPIRES))
             }
-            Event::Promoted { node } => (Some(Party::Node(node)), None, lang.of(words::PROMOTED).into()),
-            _ => continue,
-        };
-        lines.extend(from.map(|from| (at, from, to, text)));
-        if lines.len() > 3 * MOST_LINES {
-            break;
+            Event::Promoted { node } => Message::note(at, Party::Node(node), lang.of(words::PROMOTED)),
+            _ => return None,
+        })
+    }
+
+    fn write_outcome(&self, at: Micros, thread: ThreadId, accepted: bool) -> &'static str {
+        self.lang.of(if !accepted {
+            words::WRITE_REFUSED
+        } else if self.run.findings.bad_writes.iter().any(|write| write.at == at && write.thread == thread) {
+            words::BAD_WRITE
+        } else {
+            words::WRITES
+        })
+    }
+
+    fn faults(&self) -> impl Iterator<Item = Message> {
+        let plan = &self.run.plan;
+        self.run.findings.history.incidents.iter().filter_map(|incident| {
+            let victim = incident.on.or(plan.faults[incident.fault].on.first().copied())?;
+            Some(Message::note(incident.from, victim, self.lang.incident(incident, plan)))
+        })
+    }
+
+    fn double_holds(&self) -> impl Iterator<Item = Message> {
+        let windows = self.run.findings.windows.iter().filter(|window| window.kind == WindowKind::DoubleHold);
+        windows.filter_map(|window| {
+            let newcomer = self.client(*window.holds.last()?)?;
+            Some(Message::note(window.from, newcomer, self.lang.double_hold(window.to - window.from)))
+        })
+    }
+
+    /// In order of time. One past the most that can be drawn shows that there are more.
+    fn messages(&self) -> Vec<Message> {
+        let enough = MOST_LINES + 1;
+        let events = self.run.trace.events.iter().filter_map(|&(at, event)| self.event(at, event));
+        let mut messages: Vec<Message> = self.commands().take(enough).collect();
+        messages.extend(events.take(enough));
+        messages.extend(self.faults().take(enough));
+        messages.extend(self.double_holds().take(enough));
+        messages.sort_by_key(|message| message.at);
+        messages
+    }
+
+    fn name_of(&self, party: Party) -> String {
+        let plan = &self.run.plan;
+        match party {
+            Party::Node(_) => format!("{} {}", self.lang.store(plan), plan.party_name(party)),
+            Party::Database => self.lang.of(words::DATABASE).into(),
+            _ => plan.party_name(party),
         }
     }
-    for incident in run.findings.history.incidents.iter().take(MOST_LINES) {
-        let on = incident.on.or(plan.faults[incident.fault].on.first().copied());
-        lines.extend(on.map(|on| (incident.from, on, None, lang.incident(incident, plan))));
+}
+
+pub fn diagram(run: &Run, lang: Lang) -> String {
+    let diagram = Diagram { run, key: run.findings.keys[0], lang };
+    let mut messages = diagram.messages();
+    if messages.len() > MOST_LINES {
+        messages.truncate(MOST_LINES);
+        let last = &messages[MOST_LINES - 1];
+        messages.push(Message::note(last.at, last.from, "…"));
     }
-    for window in run
-        .findings
-        .windows
-        .iter()
-        .filter(|window| window.kind == WindowKind::DoubleHold && window.key == key)
-        .take(MOST_LINES)
-    {
-        lines.extend(
-            window
-                .holds
-                .last()
-                .and_then(|&hold| client(hold))
-                .map(|on| (window.from, on, None, lang.double_hold(window.to - window.from))),
-        );
-    }
-    lines.sort_by_key(|line| line.0);
-    let is_cut = lines.len() > MOST_LINES;
-    lines.truncate(MOST_LINES);
 
     let mut out = String::from("sequenceDiagram\n");
-    for party in
-        plan.parties().filter(|&party| lines.iter().any(|line| line.1 == party || line.2 == Some(party)))
-    {
-        let name = match plan.party_name(party) {
-            name if party.as_node().is_some() => format!("{} {name}", lang.store(plan)),
-            _ if party == Party::Database => lang.of(words::DATABASE).into(),
-            name => name,
-        };
-        _ = writeln!(out, "    participant p{} as {}", party.number(), escape(&name).replace(':', "#58;"));
+    for party in run.plan.parties().filter(|&party| messages.iter().any(|message| message.involves(party))) {
+        let name = escape(&diagram.name_of(party)).replace(':', "#58;");
+        _ = writeln!(out, "    participant p{} as {name}", party.number());
     }
-    let last = lines.last().map(|line| (line.0, line.1, None, "…".into())).filter(|_| is_cut);
-    for (at, from, to, text) in lines.into_iter().chain(last) {
-        let text = escape(&format!("{} · {text}", lang.instant(at, plan.clock, MS)));
+    for Message { at, from, to, text } in messages {
+        let text = escape(&format!("{} · {text}", lang.instant(at, run.plan.clock, MS)));
         _ = match to {
             Some(to) => writeln!(out, "    p{}->>p{}: {text}", from.number(), to.number()),
             None => writeln!(out, "    Note over p{}: {text}", from.number()),

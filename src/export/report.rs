@@ -5,8 +5,13 @@ use std::fmt::Write;
 use crate::analysis::Run;
 use crate::explore::{Budget, Harm, blame, cards, stress};
 use crate::scenario::{MS, Measure, Scenario};
-use crate::text::teaching::*;
+use crate::text::teaching::{
+    REPORT_CAUSES, REPORT_COST, REPORT_DATA, REPORT_FIX, REPORT_FIXES, REPORT_RESULT, REPORT_SCENARIO,
+    REPORT_TIMELINE, REPORT_VALUE,
+};
 use crate::text::{Lang, answers, page, terms};
+
+const MOST_HARMS: usize = 3;
 
 /// Keeps text from being read as Markdown or HTML.
 pub fn escape(text: &str) -> String {
@@ -22,7 +27,8 @@ pub fn escape(text: &str) -> String {
 
 /// A fence that is longer than any run of backticks in the text.
 fn fenced(language: &str, text: &str) -> String {
-    let fence = "`".repeat(text.split(|char| char != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let longest_run = text.split(|char| char != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest_run + 1).max(3));
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
 }
 
@@ -38,13 +44,14 @@ fn header(cells: &[&str], out: &mut String) {
 
 /// `text` is the scenario's file, which goes at the end so that the report can be run again.
 pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, budget: &Budget) -> String {
-    let (summary, section) = (lang.summary(run), |phrase| format!("\n## {}\n\n", lang.of(phrase)));
+    let summary = lang.summary(run);
+    let section = |phrase| format!("\n## {}\n\n", lang.of(phrase));
     let title = scenario.title.as_ref().map_or(lang.of(page::UNTITLED), |title| lang.text(title));
     let mut out =
         format!("# {}\n\n**{}**\n\n{}\n", escape(title), escape(&summary.headline), escape(&summary.detail));
     out += &(section(REPORT_TIMELINE) + &fenced("mermaid", &super::mermaid::diagram(run, lang)));
 
-    for (index, harm) in Harm::all(run, run.findings.keys[0], 3).iter().enumerate() {
+    for (index, harm) in Harm::all(run, run.findings.keys[0], MOST_HARMS).iter().enumerate() {
         out += &if index == 0 { section(REPORT_CAUSES) } else { "\n".into() };
         let blame = blame(run, harm, budget).await;
         _ = writeln!(out, "### {}\n", escape(&lang.harm(harm, run)));
@@ -73,7 +80,8 @@ pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, bu
     );
     for mut card in cards(scenario, run, budget).await {
         card.holds_up = Some(stress(&card, budget).await);
-        let ((name, cost), [overlap, data]) = (lang.fix(card.fix), lang.harms(&card.measures));
+        let (name, cost) = lang.fix(card.fix);
+        let [overlap, data] = lang.harms(&card.measures);
         row(&[&name, &overlap, &data, lang.standing(&card), &cost], &mut out);
     }
     out + &section(REPORT_SCENARIO) + &fenced("toml", text)

@@ -42,8 +42,10 @@ pub fn alt_text(run: &Run, options: &Options) -> [String; 2] {
 pub fn document(scenes: &[Scene], theme: Theme, title: &str, description: &str) -> String {
     let width = number(scenes.iter().map(|scene| scene.width).fold(0.0, f32::max));
     let height = number(scenes.iter().map(|scene| scene.height).sum::<f32>().ceil());
-    let (title, description, font, surface) =
-        (escape(title), escape(description), Font::FAMILY, theme.palette().surface);
+    let title = escape(title);
+    let description = escape(description);
+    let font = Font::FAMILY;
+    let surface = theme.palette().surface;
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          role=\"img\" font-family=\"{font}\" stroke-linejoin=\"round\">\n<title>{title}</title>\n<desc>{description}</desc>\n\

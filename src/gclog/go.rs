@@ -25,7 +25,8 @@ impl Go {
         let (_, last) = trailing_decimal(rest, NANOS_PER_MS)?;
         let mut cycle = first;
         while let Some((phase, tail)) = rest.strip_prefix(b"+").and_then(|text| decimal(text, NANOS_PER_MS)) {
-            (cycle, rest) = (cycle.checked_add(phase)?, tail);
+            cycle = cycle.checked_add(phase)?;
+            rest = tail;
         }
         let start = timeline.place(Stamp::at_uptime(uptime))?;
         let anchor =

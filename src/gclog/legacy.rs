@@ -56,7 +56,8 @@ impl Legacy {
             };
         }
         if let Some((before, after)) = self.stopped.split(line) {
-            let (length, end) = (stopped_for(after)?, timeline.place(stamp_ending(before)));
+            let length = stopped_for(after)?;
+            let end = timeline.place(stamp_ending(before));
             timeline.safepoint(end, length);
             understood = true;
         }
@@ -95,7 +96,8 @@ impl Legacy {
         if inner && !after.trim_ascii_start().starts_with(b"[Times") {
             return None;
         }
-        let (length, record) = (length_ending(before)?, self.open.pop()?);
+        let length = length_ending(before)?;
+        let record = self.open.pop()?;
         timeline.pause(
             Anchor::Start(record.start),
             length,

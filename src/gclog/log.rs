@@ -14,6 +14,14 @@ const THRASHING: i64 = 10;
 const EXACT_STOPS: usize = 8;
 const BUCKETS: usize = 32;
 
+/// Stops that follow each other closely.
+struct Burst {
+    /// Their places in the log.
+    stops: Range<usize>,
+    /// The time stopped, less what the gaps between them cost.
+    weight: Micros,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stop {
     pub start: Micros,
@@ -76,9 +84,10 @@ impl Log {
             return self.longest(1);
         }
         // A watchdog renews in any gap, so an unbroken stop that can outlast it is worse than any thrashing.
-        let (unbroken, stopped) = self.heaviest_burst(i64::MAX);
-        let burst = if stopped >= lease - lease / 3 { unbroken } else { self.heaviest_burst(THRASHING).0 };
-        let burst = &self.stops[burst];
+        let unbroken = self.heaviest_burst(i64::MAX);
+        let can_outlast_watchdog = unbroken.weight >= lease - lease / 3;
+        let burst = if can_outlast_watchdog { unbroken } else { self.heaviest_burst(THRASHING) };
+        let burst = &self.stops[burst.stops];
         let Some(&peak) = burst.iter().max_by_key(|stop| stop.length) else { return Vec::new() };
         let from = burst[0].start.saturating_sub(lease);
         let to = burst[burst.len() - 1].end().saturating_add(lease);
@@ -93,20 +102,25 @@ impl Log {
     }
 
     /// The run of stops with the most time stopped, after taking off `gap_cost` times its gaps.
-    fn heaviest_burst(&self, gap_cost: i64) -> (Range<usize>, Micros) {
-        let mut best = (0..0, -1);
-        let (mut first, mut weight, mut last_end) = (0, 0_i64, 0);
+    fn heaviest_burst(&self, gap_cost: i64) -> Burst {
+        let mut heaviest = Burst { stops: 0..0, weight: -1 };
+        let mut first = 0;
+        let mut weight: Micros = 0;
+        let mut last_end = 0;
         for (index, stop) in self.stops.iter().enumerate() {
-            weight -= (stop.start - last_end - NO_GAP).max(0).saturating_mul(gap_cost);
+            let gap = (stop.start - last_end - NO_GAP).max(0);
+            weight -= gap.saturating_mul(gap_cost);
             if weight <= 0 {
-                (first, weight) = (index, 0);
+                first = index;
+                weight = 0;
             }
-            (weight, last_end) = (weight.saturating_add(stop.length), stop.end());
-            if weight > best.1 {
-                best = (first..index + 1, weight);
+            weight = weight.saturating_add(stop.length);
+            last_end = stop.end();
+            if weight > heaviest.weight {
+                heaviest = Burst { stops: first..index + 1, weight };
             }
         }
-        best
+        heaviest
     }
 
     /// The longest stop that touches each of `columns` equal parts of `from..to`.
@@ -136,7 +150,8 @@ impl Log {
             if stop.length < shortest_exact {
                 let steps_down = step(shortest_exact) - step(stop.length);
                 let (length, count) = &mut buckets[(BUCKETS - 1).saturating_sub(steps_down)];
-                (*length, *count) = (stop.length.max(*length), *count + 1);
+                *length = stop.length.max(*length);
+                *count += 1;
             }
         }
         let mut counts: Vec<_> = buckets.into_iter().filter(|&(_, count)| count > 0).collect();

@@ -11,7 +11,8 @@ pub(super) fn plain(line: &[u8]) -> Cow<'_, [u8]> {
     if memchr::memchr2(ESCAPE, NO_BREAK, line).is_none() {
         return Cow::Borrowed(line);
     }
-    let (mut plain, mut rest) = (Vec::with_capacity(line.len()), line);
+    let mut plain = Vec::with_capacity(line.len());
+    let mut rest = line;
     loop {
         match rest {
             [] => return Cow::Owned(plain),

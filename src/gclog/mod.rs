@@ -56,7 +56,7 @@ pub enum Problem {
 #[derive(Default)]
 pub struct Reader {
     unfinished_line: Vec<u8>,
-    lines: Lines,
+    dialects: Dialects,
 }
 
 impl Reader {
@@ -65,10 +65,10 @@ impl Reader {
         for end in memchr::memchr2_iter(b'\n', b'\r', chunk) {
             let line = &chunk[from..end];
             if self.unfinished_line.is_empty() {
-                self.lines.read(&line[..line.len().min(LONGEST_LINE)]);
+                self.dialects.read(&line[..line.len().min(LONGEST_LINE)]);
             } else {
                 self.keep(line);
-                self.lines.read(&self.unfinished_line);
+                self.dialects.read(&self.unfinished_line);
                 self.unfinished_line.clear();
             }
             from = end + 1;
@@ -77,9 +77,9 @@ impl Reader {
     }
 
     pub fn finish(mut self) -> Result<Log, Problem> {
-        self.lines.read(&self.unfinished_line);
-        let dialect = self.lines.dialect.ok_or(Problem::NotAGcLog)?;
-        self.lines.timeline.finish(dialect).ok_or(Problem::NoPauses(dialect))
+        self.dialects.read(&self.unfinished_line);
+        let dialect = self.dialects.found.ok_or(Problem::NotAGcLog)?;
+        self.dialects.timeline.finish(dialect).ok_or(Problem::NoPauses(dialect))
     }
 
     fn keep(&mut self, text: &[u8]) {
@@ -91,20 +91,21 @@ impl Reader {
 /// Offers each line to every dialect, because one file can outlive an upgrade of the JVM. None of them
 /// needs its record to begin the line, so the prefixes that containers and syslog add do no harm.
 #[derive(Default)]
-struct Lines {
+struct Dialects {
     unified: unified::Unified,
     legacy: legacy::Legacy,
     go: go::Go,
     node: node::Node,
     timeline: Timeline,
     /// That of the first stop, or until then of the last line that was understood.
-    dialect: Option<Dialect>,
+    found: Option<Dialect>,
 }
 
-impl Lines {
+impl Dialects {
     fn read(&mut self, line: &[u8]) {
         let line = markup::plain(line);
-        let (line, timeline) = (line.trim_ascii(), &mut self.timeline);
+        let line = line.trim_ascii();
+        let timeline = &mut self.timeline;
         let undecided = timeline.is_empty();
         let dialect = match line {
             [] => return,
@@ -115,7 +116,7 @@ impl Lines {
             _ => return,
         };
         if undecided {
-            self.dialect = Some(dialect);
+            self.found = Some(dialect);
         }
     }
 }

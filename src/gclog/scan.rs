@@ -26,12 +26,14 @@ impl Marker {
 
 /// The whole number that begins `text`, and the rest.
 pub(super) fn integer(text: &[u8]) -> Option<(i64, &[u8])> {
-    let (mut value, mut rest) = (0_i64, text);
+    let mut value = 0;
+    let mut rest = text;
     while let [digit @ b'0'..=b'9', tail @ ..] = rest {
         if value > LARGEST / 10 {
             return None;
         }
-        (value, rest) = (value * 10 + i64::from(digit - b'0'), tail);
+        value = value * 10 + i64::from(digit - b'0');
+        rest = tail;
     }
     (rest.len() < text.len()).then_some((value, rest))
 }
@@ -45,7 +47,8 @@ pub(super) fn decimal(text: &[u8], unit: i64) -> Option<(i64, &[u8])> {
         let mut place = unit;
         while let [digit @ b'0'..=b'9', tail @ ..] = rest {
             place /= 10;
-            (value, rest) = (value + place * i64::from(digit - b'0'), tail);
+            value += place * i64::from(digit - b'0');
+            rest = tail;
         }
     }
     Some((value, rest))

@@ -41,8 +41,10 @@ impl Date {
             }
             _ => return None,
         };
-        let day = days_since_1970(field(0, 4)?, field(5, 2)?, field(8, 2)?);
-        Some(Date { utc: day * DAY + field(11, 2)? * HOUR + field(14, 2)? * MINUTE + seconds - zone, zone })
+        let (year, month, day) = (field(0, 4)?, field(5, 2)?, field(8, 2)?);
+        let (hour, minute) = (field(11, 2)?, field(14, 2)?);
+        let local = days_since_1970(year, month, day) * DAY + hour * HOUR + minute * MINUTE + seconds;
+        Some(Date { utc: local - zone, zone })
     }
 }
 

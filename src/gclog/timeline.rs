@@ -18,10 +18,16 @@ pub(super) enum Anchor {
     End(Option<Micros>),
 }
 
+/// A stop, with its length as the log gives it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct ExactStop {
+    start: Micros,
+    length: Nanos,
+}
+
 #[derive(Default)]
 pub(super) struct Timeline {
-    /// Starts and lengths.
-    stops: Vec<(Micros, Nanos)>,
+    stops: Vec<ExactStop>,
     /// How many of the stops are final. A later record may yet contain the others.
     settled: usize,
     /// The earliest stamp.
@@ -85,8 +91,9 @@ impl Timeline {
         let mut room = length + length / 100 + NANOS_PER_MS;
         let mut inner_start = None;
         let floor = self.settled.max(self.stops.len().saturating_sub(nested));
-        while let Some(&(start, inner)) = self.stops[floor..].last().filter(|&&(_, inner)| inner <= room) {
-            (room, inner_start) = (room - inner, Some(start));
+        while let Some(inner) = self.stops[floor..].last().filter(|inner| inner.length <= room) {
+            room -= inner.length;
+            inner_start = Some(inner.start);
             self.stops.pop();
         }
         let start = match anchor {
@@ -95,7 +102,7 @@ impl Timeline {
             _ => inner_start.unwrap_or(self.reached).min(HORIZON),
         };
         self.reached = self.reached.max(start + micros(length));
-        self.stops.push((start, length));
+        self.stops.push(ExactStop { start, length });
     }
 
     /// A safepoint, which is logged after the collections that ran in it.
@@ -109,11 +116,11 @@ impl Timeline {
             self.stops.sort();
         }
         // Files that overlap repeat their stops. Only very short ones can truly share a stamp and a length.
-        self.stops.dedup_by(|next, stop| next == stop && stop.1 > 2 * NANOS_PER_MS);
-        let first_start = self.stops.first()?.0;
+        self.stops.dedup_by(|next, stop| next == stop && stop.length > 2 * NANOS_PER_MS);
+        let first_start = self.stops.first()?.start;
         let from = self.earliest.map_or(first_start, |earliest| earliest.min(first_start));
         let zero = from.min(0);
-        let lengths = self.stops.iter().map(|&(_, length)| length);
+        let lengths = self.stops.iter().map(|stop| stop.length);
         Some(Log {
             dialect,
             timed: self.earliest.is_some(),
@@ -123,7 +130,7 @@ impl Timeline {
             max_nanos: lengths.clone().max()?,
             total_nanos: lengths.fold(0, i64::saturating_add),
             stops: (self.stops.into_iter())
-                .map(|(start, length)| Stop { start: start - zero, length: micros(length) })
+                .map(|ExactStop { start, length }| Stop { start: start - zero, length: micros(length) })
                 .collect(),
         })
     }

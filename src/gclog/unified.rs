@@ -103,7 +103,8 @@ struct Decorators {
 impl Decorators {
     /// Reads the brackets that begin `text`, and returns the message after them.
     fn parse(mut text: &[u8]) -> Option<(Decorators, &[u8])> {
-        let (mut decorators, mut by_nanos) = (Decorators::default(), None::<Micros>);
+        let mut decorators = Decorators::default();
+        let mut by_nanos: Option<Micros> = None;
         let Decorators { stamp, tagged_gc } = &mut decorators;
         while let [b'[', inside @ ..] = text {
             let close = memchr::memchr(b']', inside)?;

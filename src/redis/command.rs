@@ -12,7 +12,7 @@ pub enum Command {
     Setnx(Key, Atom),
     Del(Vec<Key>),
     Exists(Vec<Key>),
-    Expire { key: Key, when: When, only: Conditions },
+    Expire { key: Key, expiry: Expiry, only: Conditions },
     Persist(Key),
     Ttl { key: Key, unit_ms: i64 },
     Pexpiretime(Key),
@@ -32,7 +32,7 @@ pub enum Command {
 
 /// An expiry argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct When {
+pub struct Expiry {
     pub amount: i64,
     pub unit_ms: i64,
     pub absolute: bool,
@@ -44,7 +44,7 @@ pub struct When {
 pub enum Ttl {
     Clear,
     Keep,
-    Set(When),
+    Set(Expiry),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +103,7 @@ impl std::fmt::Display for Answer {
     }
 }
 
-impl When {
+impl Expiry {
     fn invalid(self) -> Answer {
         Answer::Error(format!("ERR invalid expire time in '{}' command", self.command))
     }
@@ -131,20 +131,19 @@ impl Conditions {
 
 impl Command {
     pub fn is_write(&self) -> bool {
-        use Command::*;
         matches!(
             self,
-            GetDel(_)
-                | Set { .. }
-                | Setnx(..)
-                | Del(_)
-                | Expire { .. }
-                | Persist(_)
-                | IncrBy(..)
-                | Hset(..)
-                | Hdel(..)
-                | HincrBy(..)
-                | Flush
+            Command::GetDel(_)
+                | Command::Set { .. }
+                | Command::Setnx(..)
+                | Command::Del(_)
+                | Command::Expire { .. }
+                | Command::Persist(_)
+                | Command::IncrBy(..)
+                | Command::Hset(..)
+                | Command::Hdel(..)
+                | Command::HincrBy(..)
+                | Command::Flush
         )
     }
 
@@ -173,8 +172,8 @@ impl Command {
             }
             Command::Del(ref keys) => count(keys, |key| keyspace.del(key))?,
             Command::Exists(ref keys) => count(keys, |key| Ok(keyspace.exists(key)))?,
-            Command::Expire { key, when, only } => {
-                let new_ms = when.deadline_ms(keyspace.now_ms)?;
+            Command::Expire { key, expiry, only } => {
+                let new_ms = expiry.deadline_ms(keyspace.now_ms)?;
                 let allowed = keyspace.lookup(key).is_some_and(|entry| only.allow(entry.deadline_ms, new_ms));
                 (allowed && keyspace.expire_at(key, Some(new_ms))?).into()
             }
@@ -231,8 +230,8 @@ fn set(
     let deadline_ms = match ttl {
         Ttl::Clear => None,
         Ttl::Keep => keyspace.lookup(key).and_then(|entry| entry.deadline_ms),
-        Ttl::Set(when) if when.amount <= 0 => return Err(when.invalid()),
-        Ttl::Set(when) => Some(when.deadline_ms(keyspace.now_ms)?),
+        Ttl::Set(expiry) if expiry.amount <= 0 => return Err(expiry.invalid()),
+        Ttl::Set(expiry) => Some(expiry.deadline_ms(keyspace.now_ms)?),
     };
     let old = if get { Some(keyspace.get(key)?.into()) } else { None };
     if if_exists.is_some_and(|wanted| wanted != keyspace.exists(key)) {
@@ -248,8 +247,11 @@ fn count<T: Copy>(items: &[T], mut apply: impl FnMut(T) -> Result<bool, Error>) 
 
 /// Matches `*` and `?`. It goes back only to the last star, so no pattern takes exponential time.
 fn glob(pattern: &str, name: &str) -> bool {
-    let (pattern, name): (Vec<char>, Vec<char>) = (pattern.chars().collect(), name.chars().collect());
-    let (mut in_pattern, mut in_name, mut last_star) = (0, 0, None);
+    let pattern: Vec<char> = pattern.chars().collect();
+    let name: Vec<char> = name.chars().collect();
+    let mut in_pattern = 0;
+    let mut in_name = 0;
+    let mut last_star = None;
     while in_name < name.len() {
         match (pattern.get(in_pattern), last_star) {
             (Some('*'), _) => {
@@ -257,10 +259,12 @@ fn glob(pattern: &str, name: &str) -> bool {
                 last_star = Some((in_pattern, in_name));
             }
             (Some(&wanted), _) if wanted == '?' || wanted == name[in_name] => {
-                (in_pattern, in_name) = (in_pattern + 1, in_name + 1);
+                in_pattern += 1;
+                in_name += 1;
             }
             (_, Some((after_star, swallowed))) => {
-                (in_pattern, in_name) = (after_star, swallowed + 1);
+                in_pattern = after_star;
+                in_name = swallowed + 1;
                 last_star = Some((in_pattern, in_name));
             }
             _ => return false,

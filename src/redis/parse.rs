@@ -1,6 +1,6 @@
 //! Reads a redis-cli line into a [`Command`], with Redis's own error messages.
 
-use super::command::{Conditions, Ttl, When};
+use super::command::{Conditions, Expiry, Ttl};
 use super::names::integer;
 use super::{Command, Error, Names};
 
@@ -36,7 +36,7 @@ impl Command {
             ("exists", [_, ..]) => Command::Exists(arguments.iter().map(|key| names.key(key)).collect()),
             ("expire" | "pexpire" | "expireat" | "pexpireat", [key, amount, options @ ..]) => {
                 let only = conditions(options)?;
-                Command::Expire { key: names.key(key), when: when(name, name, amount)?, only }
+                Command::Expire { key: names.key(key), expiry: parse_expiry(name, name, amount)?, only }
             }
             ("persist", [key]) => Command::Persist(names.key(key)),
             ("ttl" | "pttl", [key]) => Command::Ttl { key: names.key(key), unit_ms: unit_ms(name) },
@@ -72,7 +72,8 @@ impl Command {
 
 /// Splits on spaces, keeping quoted text together. `None` means a quote was left open.
 fn split(line: &str) -> Option<Vec<String>> {
-    let (mut words, mut chars) = (Vec::new(), line.chars().peekable());
+    let mut words = Vec::new();
+    let mut chars = line.chars().peekable();
     while let Some(first) = chars.find(|char| !char.is_whitespace()) {
         let mut word = String::new();
         if matches!(first, '"' | '\'') {
@@ -101,8 +102,8 @@ fn unit_ms(spelling: &str) -> i64 {
 }
 
 /// `spelling` is a command or option in lower case: `p…` counts milliseconds and `…at` is absolute.
-fn when(command: &'static str, spelling: &str, amount: &str) -> Result<When, String> {
-    Ok(When {
+fn parse_expiry(command: &'static str, spelling: &str, amount: &str) -> Result<Expiry, String> {
+    Ok(Expiry {
         amount: number(amount)?,
         unit_ms: unit_ms(spelling),
         absolute: spelling.ends_with("at"),
@@ -117,7 +118,10 @@ fn set(
     options: &[&str],
     names: &mut Names,
 ) -> Result<Command, String> {
-    let (mut if_exists, mut get, mut expiry) = (None, false, None::<(String, &str)>);
+    let mut if_exists = None;
+    let mut get = false;
+    // The option that sets the TTL, with its amount.
+    let mut expiry: Option<(String, &str)> = None;
     let mut options = options.iter();
     while let Some(option) = options.next().map(|option| option.to_ascii_lowercase()) {
         let repeats_or_is_first = expiry.as_ref().is_none_or(|(earlier, _)| *earlier == option);
@@ -135,7 +139,7 @@ fn set(
     let ttl = match expiry {
         None => Ttl::Clear,
         Some((option, _)) if option == "keepttl" => Ttl::Keep,
-        Some((option, amount)) => Ttl::Set(when(command, &option, amount)?),
+        Some((option, amount)) => Ttl::Set(parse_expiry(command, &option, amount)?),
     };
     Ok(Command::Set { key: names.key(key), value: names.atom(value), if_exists, ttl, get })
 }
