@@ -62,7 +62,13 @@ fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
     let blind_write = "steps = ['lock', 'work', 'write', 'unlock']";
     let rows = [
         (one_off.clone(), on_a("kind = 'crash', at = '1s'"), Verdict::NoWorkDone),
-        (one_off.clone(), on_a("kind = 'interrupt', at = '1s'"), Verdict::NoWorkDone),
+        (
+            one_off.clone(),
+            on_a("kind = 'interrupt', at = '1s'") + "\nlock.watchdog = false",
+            Verdict::NoWorkDone,
+        ),
+        // Its watchdog goes on, and the worse verdict wins.
+        (one_off.clone(), on_a("kind = 'interrupt', at = '1s'"), Verdict::Stuck),
         (only("start = '2s'"), on_a("kind = 'crash', at = '1s'"), Verdict::NoWorkDone),
         (only(blind_write), refused.into(), Verdict::NoWorkDone),
         (only(&format!("{blind_write}, repeat = '1s'")), refused.into(), Verdict::NoWorkDone),
@@ -80,7 +86,11 @@ fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
         (only("threads = 2"), "duration = '2s'\nlock.wait = '0s'".into(), Verdict::Unfinished),
         // One job is enough, with nothing to write, or with a write that arrives after it has given up waiting.
         (only("steps = ['lock', 'work', 'unlock']"), String::new(), Verdict::Safe),
-        (repeating, on_a("kind = 'interrupt', at = '1s'") + "\nduration = '60s'", Verdict::Safe),
+        (
+            repeating,
+            on_a("kind = 'interrupt', at = '1s'") + "\nlock.recipe = 'set-nx'\nduration = '60s'",
+            Verdict::Safe,
+        ),
         (
             one_off,
             on_a("kind = 'delay', from = 'db', at = '1s', for = '9s', by = '3s'")
