@@ -5,7 +5,7 @@ use crate::analysis::Mismatch;
 use crate::scenario::Amount;
 
 phrases! {
-    NOTHING_TO_CHECK = "nothing to check: there is no [expect] with a measure in it", "没有可检查的内容：缺少带指标的 [expect]";
+    NOTHING_TO_CHECK = "nothing to check: there is no [expect] with a verdict or a measure in it", "没有可检查的内容：缺少带结论或指标的 [expect]";
     NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8", "文件不是 UTF-8 文本，请另存为 UTF-8 编码";
     NO_FENCES = "the file has no `leaseline` code fence", "文件中没有 `leaseline` 代码块";
     PASSED = "ok", "通过";
