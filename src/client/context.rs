@@ -109,7 +109,7 @@ impl<'p, H: Host> Context<'_, 'p, H> {
     }
 
     /// `None` is never.
-    #[inline]
+    #[inline(always)]
     pub fn set_alarm(&mut self, due: Option<Micros>) {
         match due {
             Some(due) => {
@@ -117,6 +117,13 @@ impl<'p, H: Host> Context<'_, 'p, H> {
             }
             None => self.hold.alarm.cancel(),
         }
+    }
+
+    /// Sets the alarm for the end of a gap, or for a deadline if that is sooner.
+    #[inline(always)]
+    pub fn sleep(&mut self, gap: Option<Micros>, deadline: Option<Micros>) {
+        let due = gap.map(|gap| self.io.now() + gap);
+        self.set_alarm(due.zip(deadline).map(|(due, deadline)| due.min(deadline)).or(due).or(deadline));
     }
 
     pub fn holder(&self) -> Holder {

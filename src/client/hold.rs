@@ -55,6 +55,7 @@ impl<'p> HoldState<'p> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(super) enum Phase {
     Idle,
     /// The job has made the call, and a stall may keep it from the library.
@@ -167,7 +168,7 @@ impl<'p> Hold<'p> {
         Some(finish(&mut self.phase, result, cx))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resume(&mut self, cue: Cue, shared: &mut Shared<'p>, io: Io<impl Host>) -> Option<CallResult> {
         let cx = &mut Context { hold: &mut self.state, shared, io };
         let result = match self.phase {

@@ -181,7 +181,7 @@ impl<'p> Client<'p> {
     }
 
     /// `None` if the part that had it is gone.
-    #[inline]
+    #[inline(always)]
     pub fn timer(&mut self, name: TimerName) -> Option<&mut Timer> {
         match name {
             TimerName::Timeout(caller) => Some(&mut self.call(caller)?.0.timer),
@@ -216,7 +216,7 @@ impl<'p> Client<'p> {
     }
 
     /// A caller's call and library, with the runtime that they need.
-    #[inline]
+    #[inline(always)]
     fn call(&mut self, caller: Caller) -> Option<(&mut Call, &'p Library, &mut Runtime)> {
         let first = self.runtime.first_hold.index();
         let (call, library) = match caller {
@@ -233,7 +233,6 @@ impl<'p> Client<'p> {
         Some((call, library, &mut self.runtime))
     }
 
-    #[inline]
     pub fn handle(&mut self, input: &Input, host: &mut impl Host) -> Option<Signal> {
         match *input {
             Input::Packet(connection, ref packet) => return self.receive(connection, packet, host),
@@ -248,8 +247,8 @@ impl<'p> Client<'p> {
         None
     }
 
-    #[inline]
-    fn receive(
+    #[inline(always)]
+    pub fn receive(
         &mut self,
         connection: ConnectionId,
         packet: &Outbound,
@@ -272,15 +271,16 @@ impl<'p> Client<'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_answer(&mut self, answer: &Answer, host: &mut impl Host) -> Option<Signal> {
         let (call, library, runtime) = self.call(answer.caller)?;
         let is_over = call.on_answer(answer, library, &mut Io { runtime, host });
         if is_over { self.on_call_over(answer.caller, host) } else { None }
     }
 
-    #[inline]
-    fn ring(&mut self, name: TimerName, host: &mut impl Host) -> Option<Signal> {
+    /// A timer has rung, and is unset.
+    #[inline(always)]
+    pub fn ring(&mut self, name: TimerName, host: &mut impl Host) -> Option<Signal> {
         match name {
             TimerName::Timeout(caller) => {
                 let (call, library, runtime) = self.call(caller)?;
@@ -305,7 +305,7 @@ impl<'p> Client<'p> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_call_over(&mut self, caller: Caller, host: &mut impl Host) -> Option<Signal> {
         let report = match caller {
             Caller::Thread(hold) => return self.resume(hold, Cue::Answered, host),

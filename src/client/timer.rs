@@ -15,6 +15,7 @@ pub enum Caller {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum TimerName {
     /// The wait for a reply, or the gap before a resend.
     Timeout(Caller),

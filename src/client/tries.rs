@@ -63,7 +63,7 @@ impl Tries {
         Turn::Try
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resume(&mut self, cue: Cue, cx: &mut Context<impl Host>) -> Option<Turn> {
         match (self.state, cue) {
             (State::Trying, Cue::Answered) => Some(Turn::Judge),
@@ -85,7 +85,7 @@ impl Tries {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn wake(&mut self, cue: Cue, cx: &mut Context<impl Host>) -> Turn {
         cx.hold.alarm.cancel();
         if self.is_listening && cue == Cue::Alarm {
@@ -95,7 +95,7 @@ impl Tries {
     }
 
     /// The try failed.
-    #[inline]
+    #[inline(always)]
     pub fn wait(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         self.failed_try = *cx.tally();
         self.sleep(cx)
@@ -128,8 +128,7 @@ impl Tries {
             }
         };
         self.state = State::Sleeping;
-        let wakes_at = gap.map(|gap| cx.io.now() + gap);
-        cx.set_alarm(wakes_at.into_iter().chain(self.gives_up_at).min());
+        cx.sleep(gap, self.gives_up_at);
         None
     }
 

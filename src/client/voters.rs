@@ -33,8 +33,10 @@ impl Voters {
         Voters(1 << voter.0)
     }
 
+    #[inline]
     pub fn count(self) -> u32 {
-        self.0.count_ones()
+        // Most locks have one server, and counting bits is slow on targets that have no instruction for it.
+        if self.0 <= 1 { self.0.into() } else { self.0.count_ones() }
     }
 
     pub fn is_empty(self) -> bool {

@@ -12,10 +12,11 @@ slotmap::new_key_type! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(8))]
 pub struct ConnectionId {
-    pub client: ProcessId,
-    pub server: Party,
     pub socket: Socket,
+    pub server: Party,
+    pub client: ProcessId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

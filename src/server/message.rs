@@ -6,6 +6,7 @@ use crate::trace::{Asked, Exchange, HoldId, NodeId, SessionRequest};
 
 /// From a client.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub enum Inbound {
     /// One round of a new connection's handshake.
     Hello,
@@ -14,6 +15,7 @@ pub enum Inbound {
 
 /// To a client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Outbound {
     /// The answer to a `Hello`.
     Welcome,

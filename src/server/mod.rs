@@ -87,7 +87,7 @@ impl<'p> LockService<'p> {
     }
 
     /// A packet reaches a node that is up.
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self, node: NodeId, from: ConnectionId, packet: &Inbound, host: &mut impl Host) {
         either!(self.receive(node, from, packet, host));
     }

@@ -62,14 +62,14 @@ impl<S: Sink> Env<'_, S> {
     }
 
     /// Returns when the packet arrives, unless it is lost or held up.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, connection: ConnectionId, payload: Payload) -> Option<Micros> {
         #[cfg(debug_assertions)]
         self.senders.push(connection.ends(payload.direction()).0);
         self.transmit(Packet { connection, payload })
     }
 
-    #[inline]
+    #[inline(always)]
     fn transmit(&mut self, packet: Packet) -> Option<Micros> {
         let direction = packet.payload.direction();
         let (from, to) = packet.connection.ends(direction);
@@ -137,7 +137,7 @@ impl<S: Sink> client::Host for Env<'_, S> {
         self.connections.close(connection);
     }
 
-    #[inline]
+    #[inline(always)]
     fn send(&mut self, connection: ConnectionId, packet: Inbound, loss: Loss) -> bool {
         if !self.connections.set_loss(connection, loss) {
             // The reset that is on its way is the answer.
@@ -175,7 +175,7 @@ impl<S: Sink> server::Host for Env<'_, S> {
         self.now
     }
 
-    #[inline]
+    #[inline(always)]
     fn reply(&mut self, connection: ConnectionId, packet: Outbound) -> Option<Micros> {
         self.send(connection, Payload::Outbound(packet))
     }

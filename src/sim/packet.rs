@@ -11,7 +11,9 @@ pub(super) struct Packet {
     pub payload: Payload,
 }
 
+// Here and in the enums inside it, a whole word for the tag is quicker to match and to copy than a packed one.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub(super) enum Payload {
     Inbound {
         sent_at: Micros,

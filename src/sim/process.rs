@@ -7,6 +7,7 @@ use crate::net::ConnectionId;
 use crate::plan::Plan;
 use crate::random::Chance;
 use crate::scenario::Micros;
+use crate::server::Outbound;
 use crate::trace::{Ending, Event, HoldId, Party, ProcessId, Sink, ThreadId};
 
 /// What a process deals with in turn.
@@ -101,16 +102,23 @@ impl<'p> ProcessState<'p> {
 }
 
 impl<S: Sink> World<'_, S> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn wake_client_timer(&mut self, process: ProcessId, name: TimerName) {
         let now = self.env.now;
         let state = &mut self.processes[process];
-        match state.client.timer(name).map_or(Wake::Nothing, |timer| timer.wake(now)) {
+        let is_running = state.is_client_running();
+        let Some(timer) = state.client.timer(name) else { return };
+        match timer.wake(now) {
+            Wake::Ring if is_running => {
+                timer.cancel();
+                state.client.note_ring(name, now);
+                if let Some(signal) = state.client.ring(name, &mut self.env) {
+                    self.on_signal(signal);
+                }
+            }
             Wake::Ring => {
                 state.client.note_ring(name, now);
-                if !state.is_client_running() {
-                    state.client.report_blocked(name, &mut self.env);
-                }
+                state.client.report_blocked(name, &mut self.env);
                 self.deliver_to_client(process, &Input::Timer { name, rang_at: now });
             }
             Wake::Again(at) => self.env.wake_at(at, process, name),
@@ -118,7 +126,18 @@ impl<S: Sink> World<'_, S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn deliver_packet(&mut self, connection: ConnectionId, packet: &Outbound) {
+        let state = &mut self.processes[connection.client];
+        if self.faults.has_triggers() || !state.is_client_running() {
+            self.deliver_to_client(connection.client, &Input::Packet(connection, *packet));
+        } else if let Some(signal) = state.client.receive(connection, packet, &mut self.env) {
+            self.on_signal(signal);
+        }
+    }
+
+    /// The general way in, for an input that may have to wait or may set off a fault.
+    #[inline(never)]
     pub(super) fn deliver_to_client(&mut self, process: ProcessId, input: &Input) {
         if self.faults.has_triggers() && self.processes[process].is_client_running() {
             self.trigger_after_reply(process, input);

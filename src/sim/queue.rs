@@ -1,7 +1,9 @@
 //! The event queue.
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+
+use slab::Slab;
 
 use super::fault::FaultStep;
 use super::packet::Packet;
@@ -18,8 +20,9 @@ pub(super) enum Rank {
     Ordinary,
 }
 
-/// Something that will happen. The large kinds are boxed, so that the heap has little to move.
+/// Something that will happen. The rare large kinds are boxed.
 #[derive(Clone, Debug)]
+#[repr(u64)]
 pub(super) enum Pending {
     Packet(Box<Packet>),
     ClientTimer(ProcessId, TimerName),
@@ -33,99 +36,94 @@ pub(super) enum Pending {
     Discovery(ProcessId),
 }
 
-/// A place in the order of events.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Turn {
-    time: Micros,
-    /// The rank, and below it how many events were queued before.
-    order: u64,
-}
+/// A place in the order of events, as one number that compares without branching. From its high bits to its low:
+/// the time, the rank, how many events were queued before, and where the event is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn(u128);
 
 impl Turn {
-    /// One number compares without branching. Times are never negative.
-    #[inline]
-    fn key(self) -> u128 {
-        (self.time as u128) << 64 | u128::from(self.order)
+    /// The limit on events keeps their count and their places within these.
+    const COUNT_BITS: u32 = 34;
+    const PLACE_BITS: u32 = 28;
+
+    #[inline(always)]
+    fn new(time: Micros, rank: Rank, queued: u64, place: usize) -> Self {
+        let order = (rank as u64) << Self::COUNT_BITS | queued;
+        Turn((time as u128) << 64 | u128::from(order << Self::PLACE_BITS | place as u64))
+    }
+
+    #[inline(always)]
+    fn time(self) -> Micros {
+        (self.0 >> 64) as Micros
+    }
+
+    #[inline(always)]
+    fn place(self) -> usize {
+        self.0 as usize & ((1 << Self::PLACE_BITS) - 1)
     }
 }
 
-#[derive(Clone, Debug)]
-struct Scheduled {
-    turn: Turn,
-    pending: Pending,
-}
-
-/// The earliest is the greatest, and so on top of the heap.
-impl Ord for Scheduled {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.turn.key().cmp(&self.turn.key())
-    }
-}
-
-impl PartialOrd for Scheduled {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Scheduled {
-    fn eq(&self, other: &Self) -> bool {
-        self.turn == other.turn
-    }
-}
-
-impl Eq for Scheduled {}
-
+/// Where the next event waits.
+#[derive(Clone, Copy)]
 pub(super) enum Next {
-    Packet(Packet),
-    Other(Pending),
+    Packet,
+    Other,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
     /// Packets with a fixed latency arrive in the order they were sent, and need no heap.
     in_order: VecDeque<(Turn, Packet)>,
-    others: BinaryHeap<Scheduled>,
+    /// All else stays where it was put, and the heap moves only its turn.
+    turns: BinaryHeap<Reverse<Turn>>,
+    others: Slab<Pending>,
     queued: u64,
 }
 
 impl Queue {
-    #[inline]
-    fn turn(&mut self, time: Micros, rank: Rank) -> Turn {
-        self.queued += 1;
-        Turn { time, order: (rank as u64) << 62 | self.queued }
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, time: Micros, rank: Rank, pending: Pending) {
-        let turn = self.turn(time, rank);
-        self.others.push(Scheduled { turn, pending });
+        self.queued += 1;
+        let place = self.others.insert(pending);
+        self.turns.push(Reverse(Turn::new(time, rank, self.queued, place)));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_packet(&mut self, time: Micros, packet: Packet) {
-        if self.in_order.back().is_none_or(|(last, _)| last.time <= time) {
-            let turn = self.turn(time, Rank::Ordinary);
-            self.in_order.push_back((turn, packet));
+        if self.in_order.back().is_none_or(|(last, _)| last.time() <= time) {
+            self.queued += 1;
+            self.in_order.push_back((Turn::new(time, Rank::Ordinary, self.queued, 0), packet));
         } else {
-            self.schedule(time, Rank::Ordinary, Pending::Packet(Box::new(packet)));
+            self.schedule_out_of_order(time, Box::new(packet));
         }
     }
 
-    /// The next thing due and its time, unless that is after `until`.
-    #[inline]
-    pub fn pop(&mut self, until: Micros) -> Option<(Micros, Next)> {
-        let other = self.others.peek().map(|scheduled| scheduled.turn);
-        let packet = self.in_order.front().map(|&(turn, _)| turn);
-        if packet.is_some_and(|packet| other.is_none_or(|other| packet.key() < other.key())) {
-            let (turn, packet) = self.in_order.pop_front_if(|(turn, _)| turn.time <= until)?;
-            return Some((turn.time, Next::Packet(packet)));
+    #[inline(never)]
+    fn schedule_out_of_order(&mut self, time: Micros, packet: Box<Packet>) {
+        self.schedule(time, Rank::Ordinary, Pending::Packet(packet));
+    }
+
+    #[inline(always)]
+    pub fn peek(&self) -> Option<(Micros, Next)> {
+        match (self.in_order.front(), self.turns.peek()) {
+            (Some((packet, _)), Some(Reverse(other))) if packet < other => {
+                Some((packet.time(), Next::Packet))
+            }
+            (_, Some(Reverse(other))) => Some((other.time(), Next::Other)),
+            (Some((packet, _)), None) => Some((packet.time(), Next::Packet)),
+            (None, None) => None,
         }
-        other.filter(|turn| turn.time <= until)?;
-        let Scheduled { turn, pending } = self.others.pop()?;
-        Some((turn.time, Next::Other(pending)))
+    }
+
+    #[inline(always)]
+    pub fn pop_packet(&mut self) -> Packet {
+        self.in_order.pop_front().expect("a packet is next").1
+    }
+
+    #[inline(always)]
+    pub fn pop_other(&mut self) -> Pending {
+        let Reverse(turn) = self.turns.pop().expect("something else is next");
+        self.others.remove(turn.place())
     }
 
     pub fn has_packets_in_order(&self) -> bool {
@@ -134,6 +132,6 @@ impl Queue {
 
     /// All but those packets, in no order.
     pub fn others(&self) -> impl Iterator<Item = &Pending> {
-        self.others.iter().map(|scheduled| &scheduled.pending)
+        self.others.iter().map(|(_, pending)| pending)
     }
 }

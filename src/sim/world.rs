@@ -8,7 +8,6 @@ use super::job::JobState;
 use super::packet::{Packet, Payload};
 use super::process::{Delivery, ProcessState};
 use super::queue::{Next, Pending};
-use crate::client::Input;
 use crate::plan::Plan;
 use crate::random::Chance;
 use crate::redis::Keyspace;
@@ -112,13 +111,21 @@ impl<'p, S: Sink> World<'p, S> {
                 self.cut_short = Some(Limit::Records);
                 return true;
             }
-            let Some((time, next)) = self.env.queue.pop(until) else { return false };
+            let Some((time, next)) = self.env.queue.peek().filter(|&(time, _)| time <= until) else {
+                return false;
+            };
             debug_assert!(time >= self.env.now, "time moves on");
             self.env.now = time;
             self.env.events += weight;
             match next {
-                Next::Packet(ref packet) => self.receive(packet),
-                Next::Other(pending) => self.perform(pending),
+                Next::Packet => {
+                    let packet = self.env.queue.pop_packet();
+                    self.receive(&packet)
+                }
+                Next::Other => {
+                    let pending = self.env.queue.pop_other();
+                    self.perform(pending)
+                }
             }
             #[cfg(debug_assertions)]
             self.assert_invariants();
@@ -178,10 +185,10 @@ impl<'p, S: Sink> World<'p, S> {
         self.service.keyspace(node, time)
     }
 
-    #[inline]
+    #[inline(always)]
     fn perform(&mut self, pending: Pending) {
         match pending {
-            Pending::Packet(packet) => self.receive(&packet),
+            Pending::Packet(packet) => self.receive_boxed(&packet),
             Pending::ClientTimer(process, name) => self.wake_client_timer(process, name),
             Pending::JobTimer(thread) => self.wake_job_timer(thread),
             Pending::Posted(process, input) => self.deliver_to_client(process, &input),
@@ -192,7 +199,13 @@ impl<'p, S: Sink> World<'p, S> {
         }
     }
 
-    #[inline]
+    /// Keeps a second copy of `receive` out of the loop.
+    #[inline(never)]
+    fn receive_boxed(&mut self, packet: &Packet) {
+        self.receive(packet);
+    }
+
+    #[inline(always)]
     fn receive(&mut self, &Packet { connection, ref payload }: &Packet) {
         match *payload {
             Payload::Inbound { sent_at, ref packet } => match connection.server.as_node() {
@@ -208,9 +221,7 @@ impl<'p, S: Sink> World<'p, S> {
             }
             Payload::Outbound(_) | Payload::QueryResult { .. }
                 if !self.env.connections.has_client(connection) => {}
-            Payload::Outbound(packet) => {
-                self.deliver_to_client(connection.client, &Input::Packet(connection, packet))
-            }
+            Payload::Outbound(ref packet) => self.deliver_packet(connection, packet),
             Payload::QueryResult { thread, version } => {
                 self.deliver(connection.client, Delivery::QueryResult { thread, connection, version })
             }

@@ -75,6 +75,7 @@ pub(super) trait Protocol {
 
 #[enum_dispatch(Protocol)]
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(super) enum AnyProtocol {
     PlainLock,
     Redlock,

@@ -77,7 +77,7 @@ impl PlainLock {
         self.take(turn, cx)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, mut turn: Turn, cx: &mut Context<impl Host>) -> Option<CallResult> {
         loop {
             turn = match turn {
@@ -99,7 +99,7 @@ impl PlainLock {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_refused(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         if self.on_error == OnError::Stop && cx.tally().no.is_empty() {
             Some(Turn::GiveUp(CallResult::Failed))
@@ -133,7 +133,7 @@ impl Protocol for PlainLock {
         self.first_try(cx)
     }
 
-    #[inline]
+    #[inline(always)]
     fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
         if !self.is_expiring {
             let turn = self.tries.resume(cue, cx)?;

@@ -163,7 +163,7 @@ impl SessionLock {
             return self.ask(then, cx);
         }
         self.state = State::Sleeping(then);
-        cx.set_alarm(at_most.map(|gap| now + gap).into_iter().chain(self.gives_up_at).min());
+        cx.sleep(at_most, self.gives_up_at);
         None
     }
 

@@ -63,7 +63,7 @@ impl Tally {
     }
 
     /// Notes a reply that is no error, and returns whether it agrees.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, request: &Request, reply: Reply) -> bool {
         match (request.op, reply) {
             (Op::Acquire(_), Reply::Int(pttl_ms) | Reply::Pair(pttl_ms, -1)) => {
@@ -97,8 +97,7 @@ impl Tally {
 
 #[derive(Clone, Debug)]
 pub struct Call {
-    caller: Caller,
-    envelope: Envelope,
+    message: Message,
     purpose: Purpose,
     /// Where resends go, for a library that does not look for the primary again.
     pinned_to: Option<NodeId>,
@@ -125,8 +124,7 @@ impl Call {
             sent_at: 0,
         };
         Call {
-            caller,
-            envelope,
+            message: Message { envelope, caller, voter: Voter::new(0), loss: Loss::Final },
             purpose: Purpose::Locking,
             pinned_to: None,
             waiting: Voters::NONE,
@@ -146,7 +144,7 @@ impl Call {
     pub fn aside(&self, request: Request) -> Envelope {
         Envelope {
             operation: Operation::Redis(request),
-            ..Call::new(self.caller, self.envelope.hold).envelope
+            ..Call::new(self.message.caller, self.message.envelope.hold).message.envelope
         }
     }
 
@@ -158,12 +156,12 @@ impl Call {
             Operation::Redis(_) | Operation::Session(_) => None,
         };
         let writes_lock = op.is_some();
-        self.envelope.operation = order.operation;
-        self.envelope.id = transport.next_call();
-        self.envelope.wait_for =
+        self.message.envelope.operation = order.operation;
+        self.message.envelope.id = transport.next_call();
+        self.message.envelope.wait_for =
             if library.sync && writes_lock { transport.wait_for() } else { WaitFor::Nobody };
-        self.envelope.batched = order.batched;
-        self.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
+        self.message.envelope.batched = order.batched;
+        self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
         self.purpose = order.purpose;
         self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
         self.again = Voters::NONE;
@@ -176,13 +174,13 @@ impl Call {
     fn send(&mut self, to: Voters, library: &Library, io: &mut Io<impl Host>) {
         self.waiting = to;
         self.tally.timed_out = false;
-        self.envelope.sent_at = io.now();
+        self.message.envelope.sent_at = io.now();
         let timeout = match self.purpose {
             Purpose::Locking => library.timeout,
             Purpose::Holding | Purpose::Unlocking => library.transport.holder_timeout,
         };
-        let allowance = if self.envelope.wait_for == WaitFor::Nobody { 0 } else { WAIT_TIMEOUT };
-        let loss = match timeout {
+        let allowance = if self.message.envelope.wait_for == WaitFor::Nobody { 0 } else { WAIT_TIMEOUT };
+        self.message.loss = match timeout {
             Some(timeout) => {
                 self.ring_after(timeout + allowance, library, io);
                 Loss::Final
@@ -193,15 +191,15 @@ impl Call {
         let transport = &mut io.runtime.transport;
         let primary = self.pinned_to.unwrap_or(transport.primary);
         for voter in to.iter() {
-            let message = Message { envelope: self.envelope, caller: self.caller, voter, loss };
-            self.routes.push(transport.send(message, primary, io.host));
+            self.message.voter = voter;
+            self.routes.push(transport.send(&self.message, primary, io.host));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn ring_after(&mut self, gap: Micros, library: &Library, io: &mut Io<impl Host>) {
         let due = io.after(gap, library.transport.tick);
-        io.set(&mut self.timer, TimerName::Timeout(self.caller), due);
+        io.set(&mut self.timer, TimerName::Timeout(self.message.caller), due);
     }
 
     /// Late replies to this call are ignored from now on.
@@ -212,10 +210,10 @@ impl Call {
     }
 
     /// Returns whether the call is over.
-    #[inline]
+    #[inline(always)]
     pub fn on_answer(&mut self, answer: &Answer, library: &Library, io: &mut Io<impl Host>) -> bool {
         let Answer { voter, ref response, .. } = *answer;
-        if response.id != self.envelope.id || !self.waiting.contains(voter) {
+        if response.id != self.message.envelope.id || !self.waiting.contains(voter) {
             return false;
         }
         self.waiting.remove(voter);
@@ -235,7 +233,7 @@ impl Call {
         self.waiting.is_empty() && self.end_round(library, io)
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, voter: Voter, reply: Reply, library: &Library) {
         if let Reply::Error(error) = reply {
             if library.transport.resends(error) {
@@ -243,7 +241,7 @@ impl Call {
             }
             return;
         }
-        let agrees = match &self.envelope.operation {
+        let agrees = match &self.message.envelope.operation {
             Operation::Redis(request) => self.tally.read(request, reply),
             Operation::Session(_) => self.tally.read_standing(reply),
         };
@@ -263,13 +261,13 @@ impl Call {
             return false;
         }
         for &route in &self.routes {
-            io.runtime.transport.give_up(route, self.envelope.id, io.host);
+            io.runtime.transport.give_up(route, self.message.envelope.id, io.host);
         }
         let changes_count = matches!(
-            self.envelope.operation,
+            self.message.envelope.operation,
             Operation::Redis(Request { op: Op::Acquire(_) | Op::Release(_), .. })
         );
-        let is_synced = self.envelope.wait_for != WaitFor::Nobody;
+        let is_synced = self.message.envelope.wait_for != WaitFor::Nobody;
         if !changes_count || is_synced || library.transport.resends_unsynced_writes {
             self.again = self.again.with(self.waiting);
         }
@@ -280,9 +278,9 @@ impl Call {
 
     /// A resend waits for as many replicas as the first try, if the client had counted them by then.
     fn resend(&mut self, library: &Library, io: &mut Io<impl Host>) {
-        self.envelope.id.resend += 1;
-        if self.envelope.wait_for == WaitFor::Connected {
-            self.envelope.wait_for = io.runtime.transport.wait_for();
+        self.message.envelope.id.resend += 1;
+        if self.message.envelope.wait_for == WaitFor::Connected {
+            self.message.envelope.wait_for = io.runtime.transport.wait_for();
         }
         let to = std::mem::take(&mut self.again);
         self.send(to, library, io);
@@ -290,7 +288,7 @@ impl Call {
 
     #[inline]
     fn end_round(&mut self, library: &Library, io: &mut Io<impl Host>) -> bool {
-        let resent = self.envelope.id.resend;
+        let resent = self.message.envelope.id.resend;
         if self.again.is_empty() || resent >= library.resends {
             self.timer.cancel();
             return true;
@@ -304,7 +302,7 @@ impl Call {
 
     pub fn resend_gap(&self, earlier_gaps: u32, library: &Library, io: &mut Io<impl Host>) -> Micros {
         let backoff = library.transport.resend_gap;
-        backoff.gap(io.draw(self.caller, backoff.first), earlier_gaps)
+        backoff.gap(io.draw(self.message.caller, backoff.first), earlier_gaps)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::client::{Caller, Host, Input, Voter};
 use crate::net::{ConnectionId, Loss};
-use crate::redis::{Error, Reply};
-use crate::server::{Envelope, Inbound, Response};
+use crate::redis::{Error, Key, Op, Reply};
+use crate::server::{Envelope, Inbound, Operation, Response};
 use crate::trace::{Exchange, Party, ProcessId};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,16 +28,25 @@ impl Message {
         Answer { caller: self.caller, voter: self.voter, response }
     }
 
-    /// Puts it on a connection whose handshake is over.
     #[inline]
+    pub fn subscribes_to(&self) -> Option<Key> {
+        match self.envelope.operation {
+            Operation::Redis(request) => (request.op == Op::Subscribe).then_some(request.key),
+            Operation::Session(_) => None,
+        }
+    }
+
+    /// Puts it on a connection whose handshake is over.
+    #[inline(always)]
     pub fn transmit(&self, connection: ConnectionId, host: &mut impl Host) {
-        transmit(Envelope { sent_at: host.now(), ..self.envelope }, connection, self.loss, host);
+        transmit(&self.envelope, connection, self.loss, host);
     }
 
     /// Begins a round of the handshake that it waits for.
+    #[inline(never)]
     pub fn greet(&self, connection: ConnectionId, host: &mut impl Host) {
         if !host.send(connection, Inbound::Hello, self.loss) {
-            log_lost(Envelope { sent_at: host.now(), ..self.envelope }, connection, host);
+            log_lost(&Envelope { sent_at: host.now(), ..self.envelope }, connection, host);
         }
     }
 
@@ -57,15 +66,15 @@ impl Message {
     }
 }
 
-#[inline]
-pub(super) fn transmit(envelope: Envelope, connection: ConnectionId, loss: Loss, host: &mut impl Host) {
-    if !host.send(connection, Inbound::Request(envelope), loss) {
+#[inline(always)]
+pub(super) fn transmit(envelope: &Envelope, connection: ConnectionId, loss: Loss, host: &mut impl Host) {
+    if !host.send(connection, Inbound::Request(*envelope), loss) {
         log_lost(envelope, connection, host);
     }
 }
 
 #[cold]
-fn log_lost(envelope: Envelope, connection: ConnectionId, host: &mut impl Host) {
+fn log_lost(envelope: &Envelope, connection: ConnectionId, host: &mut impl Host) {
     if let Party::Node(node) = connection.server {
         host.log(envelope.exchange(node));
     }

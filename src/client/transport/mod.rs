@@ -17,7 +17,7 @@ use index_vec::IndexVec;
 use super::{Host, Timer, Voter};
 use crate::net::{ConnectionId, Loss};
 use crate::random::StreamName;
-use crate::redis::{Error, Key, Op, Reply};
+use crate::redis::{Error, Key, Reply};
 use crate::scenario::{Micros, Topology};
 use crate::server::{Envelope, Operation, Outbound, RequestId, Response, Servers, WaitFor};
 use crate::trace::{HoldId, Ids, NodeId, Party, ProcessId};
@@ -133,30 +133,31 @@ impl Transport {
         Voter::new(if self.topology == Topology::Independent { node.index() } else { 0 })
     }
 
-    #[inline]
-    fn send(&mut self, message: Message, primary: NodeId, host: &mut impl Host) -> Route {
+    #[inline(always)]
+    fn send(&mut self, message: &Message, primary: NodeId, host: &mut impl Host) -> Route {
         if message.voter == Voter::SEQUENCER {
-            let (connection, _) = self.sequencer.take(self.process, Party::Database, host);
-            self.loans.begin(Loan { connection, message, rounds_left: 0 }, host);
-            return Route::Own(connection);
+            return self.send_to_sequencer(message, host);
         }
         let node = self.node_of(message.voter, primary);
         let Endpoint { pool, shared } = &mut self.endpoints[node];
-        let subscribes = subscribed_key(&message.envelope);
         let uses_pool = matches!(self.connecting.style, Style::Pool | Style::KeptPool)
-            && subscribes.is_none()
+            && message.subscribes_to().is_none()
             && (shared.is_open() || self.connecting.reconnect.meanwhile == Meanwhile::Dial);
         if uses_pool {
             let (connection, is_new) = pool.take(self.process, Party::Node(node), host);
-            let rounds_left = if is_new { self.connecting.handshake } else { 0 };
-            self.loans.begin(Loan { connection, message, rounds_left }, host);
+            let handshake = if is_new { self.connecting.handshake } else { 0 };
+            self.loans.begin(connection, message, handshake, host);
             return Route::Own(connection);
         }
-        if let Some(key) = subscribes {
-            shared.subscriptions.insert(key, message.envelope);
-        }
-        shared.send(message, &self.connecting, host);
+        shared.send(*message, &self.connecting, host);
         Route::Shared(node)
+    }
+
+    #[inline(never)]
+    fn send_to_sequencer(&mut self, message: &Message, host: &mut impl Host) -> Route {
+        let (connection, _) = self.sequencer.take(self.process, Party::Database, host);
+        self.loans.begin(connection, message, 0, host);
+        Route::Own(connection)
     }
 
     pub fn unsubscribe(&mut self, voter: Voter, key: Key, unsubscribe: Envelope, host: &mut impl Host) {
@@ -194,7 +195,7 @@ impl Transport {
         Some(message.envelope.operation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn receive(
         &mut self,
         connection: ConnectionId,
@@ -222,7 +223,7 @@ impl Transport {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_reply(&mut self, connection: ConnectionId, response: Response) -> Option<Answer> {
         let answer = match self.loans.end(connection) {
             Some(loan) => {
@@ -249,8 +250,7 @@ impl Transport {
         let Party::Node(node) = connection.server else { return };
         let endpoint = &mut self.endpoints[node];
         if let Some(loan) = self.loans.get_mut(connection) {
-            loan.rounds_left -= 1;
-            loan.advance(host);
+            loan.on_welcome(host);
         } else if endpoint.shared.is(connection) {
             endpoint.shared.on_welcome(host);
         }
@@ -307,13 +307,5 @@ impl Transport {
                 self.endpoints[self.primary].shared.adopt(key, subscribe, &self.connecting, host);
             }
         }
-    }
-}
-
-#[inline]
-fn subscribed_key(envelope: &Envelope) -> Option<Key> {
-    match envelope.operation {
-        Operation::Redis(request) => (request.op == Op::Subscribe).then_some(request.key),
-        Operation::Session(_) => None,
     }
 }

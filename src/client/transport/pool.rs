@@ -22,7 +22,7 @@ impl Pool {
     }
 
     /// A connection, and whether it is new and so needs a handshake.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, process: ProcessId, server: Party, host: &mut impl Host) -> (ConnectionId, bool) {
         if let Some(connection) = self.idle.pop() {
             return (connection, false);
@@ -59,10 +59,11 @@ pub(super) struct Loan {
 }
 
 impl Loan {
-    /// Sends the next round of the handshake, or the request.
-    #[inline]
-    pub fn advance(&self, host: &mut impl Host) {
+    /// One round of the handshake is over. It sends the next, or the request.
+    pub fn on_welcome(&mut self, host: &mut impl Host) {
+        self.rounds_left -= 1;
         if self.rounds_left == 0 {
+            self.message.envelope.sent_at = host.now();
             self.message.transmit(self.connection, host);
         } else {
             self.message.greet(self.connection, host);
@@ -75,10 +76,20 @@ impl Loan {
 pub(super) struct Loans(SecondaryMap<Socket, Loan>);
 
 impl Loans {
-    #[inline]
-    pub fn begin(&mut self, loan: Loan, host: &mut impl Host) {
-        loan.advance(host);
-        self.0.insert(loan.connection.socket, loan);
+    #[inline(always)]
+    pub fn begin(
+        &mut self,
+        connection: ConnectionId,
+        message: &Message,
+        handshake: u8,
+        host: &mut impl Host,
+    ) {
+        if handshake == 0 {
+            message.transmit(connection, host);
+        } else {
+            message.greet(connection, host);
+        }
+        self.0.insert(connection.socket, Loan { connection, message: *message, rounds_left: handshake });
     }
 
     pub fn get(&self, connection: ConnectionId) -> Option<&Loan> {
@@ -89,7 +100,7 @@ impl Loans {
         self.0.get_mut(connection.socket)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, connection: ConnectionId) -> Option<Loan> {
         self.0.remove(connection.socket)
     }

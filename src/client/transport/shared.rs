@@ -84,7 +84,11 @@ impl SharedConnection {
         }
     }
 
+    #[inline(never)]
     pub fn send(&mut self, message: Message, connecting: &Connecting, host: &mut impl Host) {
+        if let Some(key) = message.subscribes_to() {
+            self.subscriptions.insert(key, message.envelope);
+        }
         match (self.state, connecting.reconnect.meanwhile) {
             (State::Open(connection), _) => message.transmit(connection, host),
             (_, Meanwhile::Refuse) => return message.refuse(self.process, Party::Node(self.node), host),
@@ -99,7 +103,7 @@ impl SharedConnection {
     pub fn tell(&self, envelope: Envelope, host: &mut impl Host) {
         if let State::Open(connection) = self.state {
             let envelope = Envelope { id: RequestId::default(), sent_at: host.now(), ..envelope };
-            transmit(envelope, connection, Loss::Retransmitted, host);
+            transmit(&envelope, connection, Loss::Retransmitted, host);
         }
     }
 
@@ -143,7 +147,8 @@ impl SharedConnection {
         for subscribe in self.subscriptions.values().filter(|subscribe| !is_waiting(subscribe)) {
             self.tell(*subscribe, host);
         }
-        for message in &self.unanswered {
+        for message in &mut self.unanswered {
+            message.envelope.sent_at = host.now();
             message.transmit(connection, host);
         }
     }

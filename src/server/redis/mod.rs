@@ -79,7 +79,7 @@ impl<'p> RedisServers<'p> {
         &self.nodes[node].health
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn receive(
         &mut self,
         node: NodeId,
@@ -119,6 +119,7 @@ impl<'p> RedisServers<'p> {
     }
 
     /// A paused node keeps it for later, and one that is down loses it.
+    #[inline(never)]
     fn deliver(&mut self, node: NodeId, input: NodeInput<'p>, host: &mut impl Host) {
         let health = &self.nodes[node].health;
         match input {

@@ -57,7 +57,7 @@ impl RedisServers<'_> {
 }
 
 impl Node<'_> {
-    #[inline]
+    #[inline(always)]
     fn execute(&mut self, request: &Request, envelope: &Envelope, from: ConnectionId, now: Micros) -> Reply {
         if request.op == Op::Subscribe {
             self.channels.subscribe(request.key, from);
