@@ -6,12 +6,19 @@ use crate::random::Stream;
 use crate::scenario::{Micros, Span};
 use crate::trace::{HoldId, ProcessId};
 
-/// The clock on which a library measures how much of a lease is left.
+/// The clock on which a library measures how much of a lease or a wait is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Clock {
     /// It can jump.
     Wall,
     Monotonic,
+}
+
+/// A time on one of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Deadline {
+    clock: Clock,
+    at: Micros,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +57,16 @@ impl<H: Host> Io<'_, H> {
             Clock::Wall => self.now() + self.runtime.clock_offset,
             Clock::Monotonic => self.now(),
         }
+    }
+
+    pub fn deadline(&self, clock: Clock, after: Micros) -> Deadline {
+        Deadline { clock, at: self.read(clock) + after }
+    }
+
+    /// Zero once it has passed.
+    #[inline]
+    pub fn time_left(&self, deadline: Deadline) -> Micros {
+        (deadline.at - self.read(deadline.clock)).max(0)
     }
 
     /// When a timer of this length rings, if the library's timers wait for a wheel's tick.

@@ -20,8 +20,8 @@ pub enum Input {
         name: TimerName,
         rang_at: Micros,
     },
-    /// A request found no connection.
-    Refused(Answer),
+    /// A request found no connection, or lost it.
+    Failed(Answer),
     /// Another thread has passed a local lock to this hold, or its watch is gone.
     Wake(HoldId),
     /// A node has restarted, so the next attempt to reach it is worth playing.
@@ -239,7 +239,7 @@ impl<'p> Client<'p> {
             Input::Timer { name, rang_at } => {
                 return if self.timer(name)?.take(rang_at) { self.ring(name, host) } else { None };
             }
-            Input::Refused(ref answer) => return self.on_answer(answer, host),
+            Input::Failed(ref answer) => return self.on_answer(answer, host),
             Input::Wake(hold) => return self.resume(hold, Cue::Woken, host),
             Input::NodeIsBack(node) => self.runtime.transport.on_node_back(node, host),
             Input::PrimaryChanged => self.runtime.transport.move_subscriptions(host),
@@ -259,6 +259,11 @@ impl<'p> Client<'p> {
             Arrival::Published(voter, key) => {
                 let woken = self.shared.waitrooms.on_message(voter, key)?;
                 self.resume(woken, Cue::Woken, host)
+            }
+            Arrival::Welcomed(caller, request) => {
+                let (call, library, runtime) = self.call(caller)?;
+                call.restart_timeout(request, library, &mut Io { runtime, host });
+                None
             }
             Arrival::Granted(hold) => self.resume(hold, Cue::Woken, host),
             Arrival::WatchesLost => {

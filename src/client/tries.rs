@@ -2,6 +2,7 @@
 //! The protocol makes each try and judges its answers.
 
 use super::context::{Context, Cue};
+use super::io::{Clock, Deadline};
 use super::transport::Tally;
 use super::{Host, Voters};
 use crate::redis::Op;
@@ -34,26 +35,27 @@ enum State {
 pub(super) struct Tries {
     state: State,
     voters: Voters,
-    gives_up_at: Option<Micros>,
+    deadline: Option<Deadline>,
     made: u64,
     failed_try: Tally,
     is_listening: bool,
 }
 
 impl Tries {
-    /// Starts the wait's clock.
+    /// Starts the wait, which the library measures on this clock.
     #[inline]
-    pub fn begin(&mut self, voters: Voters, wait: Option<Micros>, now: Micros) {
-        *self = Tries { voters, gives_up_at: wait.map(|wait| now + wait), ..Tries::default() };
-    }
-
-    pub fn gives_up_at(&self) -> Option<Micros> {
-        self.gives_up_at
+    pub fn begin(&mut self, voters: Voters, wait: Option<Micros>, clock: Clock, cx: &Context<impl Host>) {
+        *self = Tries { voters, deadline: wait.map(|wait| cx.io.deadline(clock, wait)), ..Tries::default() };
     }
 
     #[inline]
-    pub fn is_out_of_time(&self, now: Micros) -> bool {
-        self.gives_up_at.is_some_and(|deadline| now >= deadline)
+    pub fn gives_up_at(&self, cx: &Context<impl Host>) -> Option<Micros> {
+        self.deadline.map(|deadline| cx.io.now() + cx.io.time_left(deadline))
+    }
+
+    #[inline]
+    pub fn is_out_of_time(&self, cx: &Context<impl Host>) -> bool {
+        self.deadline.is_some_and(|deadline| cx.io.time_left(deadline) == 0)
     }
 
     #[inline]
@@ -91,7 +93,7 @@ impl Tries {
         if self.is_listening && cue == Cue::Alarm {
             cx.shared.waitrooms.room(cx.hold.key, self.voters).stop_sleeping(cx.hold.id);
         }
-        if self.is_out_of_time(cx.io.now()) { Turn::GiveUp(CallResult::GaveUp) } else { self.try_now() }
+        if self.is_out_of_time(cx) { Turn::GiveUp(CallResult::GaveUp) } else { self.try_now() }
     }
 
     /// The try failed.
@@ -112,7 +114,7 @@ impl Tries {
     #[inline]
     fn sleep(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         let library = cx.library();
-        if self.is_out_of_time(cx.io.now()) || library.tries.is_some_and(|most| self.made >= most) {
+        if self.is_out_of_time(cx) || library.tries.is_some_and(|most| self.made >= most) {
             let result = if self.failed_try.is_answered() { CallResult::GaveUp } else { CallResult::Failed };
             return Some(Turn::GiveUp(result));
         }
@@ -128,7 +130,7 @@ impl Tries {
             }
         };
         self.state = State::Sleeping;
-        cx.sleep(gap, self.gives_up_at);
+        cx.sleep(gap, self.gives_up_at(cx));
         None
     }
 
@@ -140,7 +142,7 @@ impl Tries {
         self.state = State::Subscribing;
         // On a server that it could take, the thread would only hear its own undoing.
         cx.ask(Op::Subscribe, self.voters.without(self.failed_try.yes));
-        cx.set_alarm(self.gives_up_at);
+        cx.set_alarm(self.gives_up_at(cx));
         None
     }
 

@@ -73,15 +73,20 @@ pub struct Varying {
 /// What real systems leave to chance and no file sets, such as where a timer wheel stands. The default seed
 /// draws nothing and gets the usual case, so that a story with no ranges keeps its round times.
 #[derive(Clone, Debug)]
-pub struct Chance(Option<Stream>);
+pub struct Chance(Option<(StreamName, Stream)>);
 
 impl Chance {
     pub fn new(seed: u64, name: StreamName) -> Self {
-        Chance((seed != DEFAULT_SEED).then(|| name.and_text("chance").stream()))
+        Chance((seed != DEFAULT_SEED).then(|| (name, name.and_text("chance").stream())))
+    }
+
+    /// Another, whose draws leave this one's alone.
+    pub fn branch(&self, purpose: &str) -> Self {
+        Chance(self.0.as_ref().map(|(name, _)| name.and_text(purpose)).map(|name| (name, name.stream())))
     }
 
     pub fn draw(&mut self, span: Span) -> Option<Micros> {
-        self.0.as_mut().map(|stream| stream.draw(span))
+        self.0.as_mut().map(|(_, stream)| stream.draw(span))
     }
 
     pub fn pick(&mut self, time: Varying) -> Micros {

@@ -50,6 +50,9 @@ pub enum Error {
     /// Not from Redis: nothing listens on the node's port.
     #[error("Connection refused")]
     Refused,
+    /// Not from Redis: the connection broke under the request.
+    #[error("Connection reset")]
+    Reset,
     /// Not from Redis: an etcd or ZooKeeper member that cannot reach a majority.
     #[error("No leader")]
     NoLeader,

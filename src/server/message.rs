@@ -62,6 +62,8 @@ pub struct Envelope {
     pub batched: bool,
     /// Whether the script keeps its reply, so that a resend gets that and changes nothing.
     pub latched: bool,
+    /// Whether a subscription belongs to its key's slot.
+    pub sharded: bool,
     /// For the trace.
     pub hold: HoldId,
     pub sent_at: Micros,

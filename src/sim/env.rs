@@ -146,7 +146,7 @@ impl<S: Sink> client::Host for Env<'_, S> {
         Env::send(self, connection, Payload::Inbound { sent_at: self.now, packet }).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn wake_at(&mut self, at: Micros, process: ProcessId, timer: TimerName) {
         self.queue.schedule(at, Rank::Ordinary, Pending::ClientTimer(process, timer));
     }

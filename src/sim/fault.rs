@@ -273,7 +273,12 @@ impl<'p, S: Sink> World<'p, S> {
                     redis.resume_detector(&mut self.env);
                 }
             }
-            // A throttle and a migration know their own ends.
+            (FaultKind::MigrateSlot, _) => {
+                if let Some(redis) = self.service.as_redis() {
+                    redis.close_slot(&mut self.env);
+                }
+            }
+            // A throttle knows its own end, and the rest have none.
             _ => {}
         }
     }

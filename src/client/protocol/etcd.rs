@@ -9,7 +9,7 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Consensus,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &[],
+    versions_run: &["3.7.4"],
     library,
     protocol: |library| SessionLock::new(manners(library)).into(),
 };

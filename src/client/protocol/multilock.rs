@@ -1,10 +1,13 @@
 //! Redisson's `RedissonMultiLock`, and `RedissonRedLock`, which needs only a majority. Each takes a
 //! `RedissonLock` on one node after another, each with its own watchdog, and neither checks how long that took.
 
-use super::redisson::versions::{self, MULTILOCK_ANSWERS_IS_HELD, MULTILOCK_UNLOCKS_IN_TURN};
+use super::redisson::versions::{
+    self, MULTILOCK_ANSWERS_IS_HELD, MULTILOCK_TAKES_ZERO_WAIT, MULTILOCK_UNLOCKS_IN_TURN,
+};
 use super::redisson::{self, RedissonLock, cancel_renewal, is_renewed};
 use super::{Protocol, Row};
 use crate::client::context::{Context, Cue};
+use crate::client::io::Clock;
 use crate::client::release::Releasing;
 use crate::client::transport::Tally;
 use crate::client::{Host, Library, Voters};
@@ -41,7 +44,7 @@ enum State {
 pub(in crate::client) struct MultiLock {
     state: State,
     node: RedissonLock,
-    /// One `tryLock`: its wait, and when that ends. With no wait it makes one pass.
+    /// One `tryLock`: its wait, and when that ends on the wall clock. With no wait it makes one pass.
     wait: Micros,
     ends_at: Micros,
     passes: u64,
@@ -55,8 +58,12 @@ pub(in crate::client) struct MultiLock {
 impl MultiLock {
     fn begin_try_lock(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
         self.wait = cx.library().wait.unwrap_or_else(|| round_of_lock(cx));
-        self.ends_at = cx.io.now() + self.wait;
+        self.ends_at = cx.io.read(Clock::Wall) + self.wait;
         self.begin_pass(cx)
+    }
+
+    fn time_left(&self, cx: &Context<impl Host>) -> Micros {
+        (self.ends_at - cx.io.read(Clock::Wall)).clamp(0, self.wait)
     }
 
     fn begin_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
@@ -74,7 +81,7 @@ impl MultiLock {
             Some(Quorum::Majority) => (self.wait / Micros::from(cx.all_voters().count()) / MS * MS).max(MS),
             Some(Quorum::All) | None => self.wait,
         };
-        let wait = share.min(self.ends_at - cx.io.now()).max(0);
+        let wait = share.min(self.time_left(cx));
         let lease = if self.is_provisional(library) { Some(2 * self.wait) } else { library.lease };
         self.state = State::Locking(Voters::only(voter));
         self.node.try_lock(Voters::only(voter), Some(wait), lease, cx)
@@ -117,7 +124,8 @@ impl MultiLock {
 
     /// The wait can run out even with the last node taken.
     fn go_on(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
-        if self.wait > 0 && cx.io.now() >= self.ends_at { self.undo_pass(cx) } else { self.lock_next(cx) }
+        let is_timed = self.wait > 0 || !cx.library().is_since(MULTILOCK_TAKES_ZERO_WAIT);
+        if is_timed && self.time_left(cx) == 0 { self.undo_pass(cx) } else { self.lock_next(cx) }
     }
 
     fn undo_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
@@ -132,7 +140,7 @@ impl MultiLock {
     fn after_failed_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
         let library = cx.library();
         let may_try_again = library.tries.is_none_or(|most| self.passes < most);
-        if may_try_again && cx.io.now() < self.ends_at {
+        if may_try_again && self.time_left(cx) > 0 {
             self.begin_pass(cx)
         } else if may_try_again && library.wait.is_none() {
             self.begin_try_lock(cx)

@@ -32,6 +32,7 @@ const EXTENSION_THRESHOLD: Micros = 500 * MS;
 const IOREDIS: Connecting = Connecting {
     style: Style::Multiplexed,
     handshake: 3,
+    times_each_round_trip: false,
     reconnect: Reconnect {
         gap: Backoff { first: Span::exactly(50 * MS), doublings: 16, longest: 5 * SECOND },
         jitter: Span::between(0, 199 * MS),
@@ -126,7 +127,7 @@ impl Protocol for NodeRedlock {
     fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
         self.state = State::Acquiring;
         self.began_at = cx.io.read(Clock::Wall);
-        self.tries.begin(cx.all_voters(), cx.library().wait, cx.io.now());
+        self.tries.begin(cx.all_voters(), cx.library().wait, Clock::Monotonic, cx);
         let turn = self.tries.try_now();
         self.take(turn, cx)
     }

@@ -3,6 +3,7 @@
 
 use super::{Protocol, Row};
 use crate::client::context::{Context, Cue};
+use crate::client::io::Clock;
 use crate::client::library::DEFAULT_LEASE;
 use crate::client::release::Releasing;
 use crate::client::renewal::{Periodic, Schedule};
@@ -129,7 +130,7 @@ impl PlainLock {
 
 impl Protocol for PlainLock {
     fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        self.tries.begin(cx.all_voters(), cx.library().wait, cx.io.now());
+        self.tries.begin(cx.all_voters(), cx.library().wait, Clock::Monotonic, cx);
         self.first_try(cx)
     }
 

@@ -11,14 +11,17 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: true,
     is_written_by_hand: false,
-    versions_run: &["8.2.1"],
+    versions_run: &["4.6.0", "5.2.1", "6.4.0", "7.1.0", "8.2.1"],
     library,
     protocol: |_| PlainLock::new(OnError::Stop).into(),
 };
 
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
 const DEFAULT_VERSION: Version = Version(8, 2, 1);
+/// Two more round trips on each new connection.
+const INTRODUCES_ITSELF: Version = Version(5, 0, 0);
 const RESENDS_BY_DEFAULT: Version = Version(6, 0, 0);
+/// It also resends more often, and after a refused connection.
 const TIMES_OUT_BY_DEFAULT: Version = Version(8, 0, 0);
 
 /// A `version` that redis-py never had is Redisson's, in a file that has changed its recipe.
@@ -36,8 +39,11 @@ fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     } else {
         (0, Backoff::fixed(0))
     };
-    let connections = Connecting { handshake: 3, ..Connecting::POOL };
-    let transport = Policy { holder_timeout: timeout, resend_gap, connections, ..Policy::PLAIN };
+    let handshake = if version >= INTRODUCES_ITSELF { 3 } else { 1 };
+    let resends_refused = version >= TIMES_OUT_BY_DEFAULT;
+    let connections = Connecting { handshake, ..Connecting::POOL };
+    let transport =
+        Policy { holder_timeout: timeout, resend_gap, resends_refused, connections, ..Policy::PLAIN };
     let basic = Library::basic(recipe, settings, None);
     Library { version: Some(version), timeout, resends, transport, ..basic }.with(settings)
 }

@@ -84,7 +84,7 @@ impl Redlock {
 
 impl Protocol for Redlock {
     fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        self.tries.begin(cx.all_voters(), cx.library().wait, cx.io.now());
+        self.tries.begin(cx.all_voters(), cx.library().wait, Clock::Monotonic, cx);
         let turn = self.tries.try_now();
         self.take(turn, cx)
     }

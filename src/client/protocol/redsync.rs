@@ -18,7 +18,8 @@ pub(super) const ROW: Row = Row {
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let basic = Library::basic(recipe, settings, Some(8 * SECOND));
-    let connections = Connecting { handshake: 3, ..Connecting::POOL };
+    // go-redis has one deadline for the handshake and the command.
+    let connections = Connecting { handshake: 3, times_each_round_trip: false, ..Connecting::POOL };
     Library {
         quorum: Some(Quorum::Majority),
         retry: Retry::Every(Span::between(50 * MS, 249 * MS)),

@@ -1,4 +1,4 @@
-//! Spring Integration's `RedisLockRegistry`. The value names the whole process, whose threads queue on a local
+//! Spring Integration's `RedisLockRegistry`, on Jedis. The value names the whole process, whose threads queue on a local
 //! lock before any of them asks Redis.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, VecDeque};
 use super::plain::PlainLock;
 use super::{INNER_UNLOCK, Protocol, Row};
 use crate::client::context::{Context, Cue};
+use crate::client::io::Clock;
+use crate::client::transport::{Connecting, Policy, Style};
 use crate::client::{Backend, Host, Input, Library, Objection};
 use crate::redis::{Key, Layout};
 use crate::scenario::{LockSettings, OnError, Owner, Recipe, Release, SECOND, Version};
@@ -15,7 +17,7 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &["7.1.2"],
+    versions_run: &["5.5.20", "6.1.2", "6.1.3", "6.4.3", "7.1.2"],
     library,
     protocol: |_| SpringLock { redis: PlainLock::new(OnError::Stop), is_queued: false }.into(),
 };
@@ -25,6 +27,8 @@ const DEFAULT_VERSION: Version = Version(7, 1, 2);
 /// An earlier `version` is Redisson's, in a file that has changed its recipe.
 const OLDEST: Version = Version(5, 0, 0);
 const RENEWS: Version = Version(6, 4, 0);
+
+const JEDIS: Connecting = Connecting { style: Style::UntestedPool, ..Connecting::POOL };
 
 /// Before, unlock was `GET` and then `UNLINK`.
 fn unlocks_atomically(version: Version) -> bool {
@@ -37,6 +41,7 @@ fn library(recipe: Recipe, settings: &LockSettings) -> Library {
         version: Some(version),
         layout: Layout::OwnedString,
         owner: Owner::Process,
+        transport: Policy { connections: JEDIS, ..Policy::PLAIN },
         release: if unlocks_atomically(version) { Release::Compare } else { Release::GetDel },
         ..Library::basic(recipe, settings, Some(60 * SECOND))
     }
@@ -101,17 +106,17 @@ impl SpringLock {
 
 impl Protocol for SpringLock {
     fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        self.redis.tries.begin(cx.all_voters(), cx.library().wait, cx.io.now());
+        self.redis.tries.begin(cx.all_voters(), cx.library().wait, Clock::Monotonic, cx);
         let hold = cx.hold.id;
         if *local_lock(cx).holder.get_or_insert(hold) == hold {
             return self.redis.first_try(cx);
         }
-        if self.redis.tries.is_out_of_time(cx.io.now()) {
+        if self.redis.tries.is_out_of_time(cx) {
             return Some(CallResult::GaveUp);
         }
         self.is_queued = true;
         local_lock(cx).queue.push_back(hold);
-        cx.set_alarm(self.redis.tries.gives_up_at());
+        cx.set_alarm(self.redis.tries.gives_up_at(cx));
         None
     }
 
@@ -126,7 +131,7 @@ impl Protocol for SpringLock {
             return None;
         }
         cx.set_alarm(None);
-        if self.redis.tries.is_out_of_time(cx.io.now()) {
+        if self.redis.tries.is_out_of_time(cx) {
             return self.on_lock_over(CallResult::GaveUp, cx);
         }
         self.is_queued = false;

@@ -120,6 +120,7 @@ impl Call {
             wait_for: WaitFor::Nobody,
             batched: false,
             latched: false,
+            sharded: false,
             hold,
             sent_at: 0,
         };
@@ -162,6 +163,7 @@ impl Call {
             if library.sync && writes_lock { transport.wait_for() } else { WaitFor::Nobody };
         self.message.envelope.batched = order.batched;
         self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
+        self.message.envelope.sharded = policy.shards_subscriptions;
         self.purpose = order.purpose;
         self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
         self.again = Voters::NONE;
@@ -175,14 +177,9 @@ impl Call {
         self.waiting = to;
         self.tally.timed_out = false;
         self.message.envelope.sent_at = io.now();
-        let timeout = match self.purpose {
-            Purpose::Locking => library.timeout,
-            Purpose::Holding | Purpose::Unlocking => library.transport.holder_timeout,
-        };
-        let allowance = if self.message.envelope.wait_for == WaitFor::Nobody { 0 } else { WAIT_TIMEOUT };
-        self.message.loss = match timeout {
+        self.message.loss = match self.timeout(library) {
             Some(timeout) => {
-                self.ring_after(timeout + allowance, library, io);
+                self.ring_after(timeout, library, io);
                 Loss::Final
             }
             None => Loss::Retransmitted,
@@ -193,6 +190,22 @@ impl Call {
         for voter in to.iter() {
             self.message.voter = voter;
             self.routes.push(transport.send(&self.message, primary, io.host));
+        }
+    }
+
+    #[inline(always)]
+    fn timeout(&self, library: &Library) -> Option<Micros> {
+        let timeout = match self.purpose {
+            Purpose::Locking => library.timeout?,
+            Purpose::Holding | Purpose::Unlocking => library.transport.holder_timeout?,
+        };
+        Some(if self.message.envelope.wait_for == WaitFor::Nobody { timeout } else { timeout + WAIT_TIMEOUT })
+    }
+
+    pub fn restart_timeout(&mut self, request: RequestId, library: &Library, io: &mut Io<impl Host>) {
+        let is_current = request == self.message.envelope.id && !self.waiting.is_empty();
+        if let Some(timeout) = self.timeout(library).filter(|_| is_current) {
+            self.ring_after(timeout, library, io);
         }
     }
 
@@ -236,7 +249,7 @@ impl Call {
     #[inline(always)]
     fn count(&mut self, voter: Voter, reply: Reply, library: &Library) {
         if let Reply::Error(error) = reply {
-            if library.transport.resends(error) {
+            if library.transport.resends(error, self.message.envelope.id.resend == 0) {
                 self.again.insert(voter);
             }
             return;
@@ -295,6 +308,7 @@ impl Call {
         }
         // The gaps after an unacknowledged write begin one doubling further on.
         let gap = self.resend_gap(u32::from(resent) + u32::from(self.tally.unsynced), library, io);
+        let gap = if self.tally.timed_out && !library.transport.rests_after_timeout { 0 } else { gap };
         self.is_resting = true;
         self.ring_after(gap, library, io);
         false

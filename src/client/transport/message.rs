@@ -51,8 +51,8 @@ impl Message {
     }
 
     /// It fails, for want of a connection.
-    pub fn refuse(&self, process: ProcessId, server: Party, host: &mut impl Host) {
-        let reply = Reply::Error(Error::Refused);
+    pub fn fail(&self, error: Error, process: ProcessId, server: Party, host: &mut impl Host) {
+        let reply = Reply::Error(error);
         if let Party::Node(node) = server {
             let now = host.now();
             host.log(Exchange {
@@ -62,7 +62,7 @@ impl Message {
             });
         }
         let response = Response { id: self.envelope.id, reply, acknowledged: None };
-        host.post(process, Input::Refused(self.answer(response)));
+        host.post(process, Input::Failed(self.answer(response)));
     }
 }
 

@@ -14,7 +14,7 @@ pub use wheel::Wheel;
 
 use index_vec::IndexVec;
 
-use super::{Host, Timer, Voter};
+use super::{Caller, Host, Timer, Voter};
 use crate::net::{ConnectionId, Loss};
 use crate::random::StreamName;
 use crate::redis::{Error, Key, Reply};
@@ -35,6 +35,8 @@ enum Route {
 /// What a packet means to the rest of the client.
 pub enum Arrival {
     Answer(Answer),
+    /// A round of the handshake that this request waits for is over, and its timeout starts again.
+    Welcomed(Caller, RequestId),
     Published(Voter, Key),
     Granted(HoldId),
     /// The member of a consensus store that was in use is gone, and its watches with it.
@@ -140,9 +142,13 @@ impl Transport {
         }
         let node = self.node_of(message.voter, primary);
         let Endpoint { pool, shared } = &mut self.endpoints[node];
-        let uses_pool = matches!(self.connecting.style, Style::Pool | Style::KeptPool)
+        let uses_pool = matches!(self.connecting.style, Style::Pool | Style::UntestedPool | Style::KeptPool)
             && message.subscribes_to().is_none()
             && (shared.is_open() || self.connecting.reconnect.meanwhile == Meanwhile::Dial);
+        if uses_pool && pool.take_dead() {
+            message.fail(Error::Reset, self.process, Party::Node(node), host);
+            return Route::Shared(node);
+        }
         if uses_pool {
             let (connection, is_new) = pool.take(self.process, Party::Node(node), host);
             let handshake = if is_new { self.connecting.handshake } else { 0 };
@@ -203,17 +209,16 @@ impl Transport {
         host: &mut impl Host,
     ) -> Option<Arrival> {
         match *packet {
-            Outbound::Reply(response) => return self.on_reply(connection, response).map(Arrival::Answer),
-            Outbound::Granted(hold) => return Some(Arrival::Granted(hold)),
+            Outbound::Reply(response) => self.on_reply(connection, response).map(Arrival::Answer),
+            Outbound::Granted(hold) => Some(Arrival::Granted(hold)),
             Outbound::Published(key) => {
                 let node = connection.server.as_node()?;
                 let is_subscribed = self.endpoints[node].shared.subscriptions.contains_key(&key);
-                return is_subscribed.then(|| Arrival::Published(self.voter_of(node), key));
+                is_subscribed.then(|| Arrival::Published(self.voter_of(node), key))
             }
             Outbound::Welcome => self.on_welcome(connection, host),
-            Outbound::Reset { at } => return self.on_reset(connection, at, host),
+            Outbound::Reset { at } => self.on_reset(connection, at, host),
         }
-        None
     }
 
     fn pool(&mut self, server: Party) -> &mut Pool {
@@ -246,29 +251,36 @@ impl Transport {
         Some(answer)
     }
 
-    fn on_welcome(&mut self, connection: ConnectionId, host: &mut impl Host) {
-        let Party::Node(node) = connection.server else { return };
-        let endpoint = &mut self.endpoints[node];
-        if let Some(loan) = self.loans.get_mut(connection) {
-            loan.on_welcome(host);
-        } else if endpoint.shared.is(connection) {
-            endpoint.shared.on_welcome(host);
-        }
+    fn on_welcome(&mut self, connection: ConnectionId, host: &mut impl Host) -> Option<Arrival> {
+        let endpoint = &mut self.endpoints[connection.server.as_node()?];
         if self.connecting.style == Style::KeptPool {
             endpoint.pool.keep_full();
         }
+        if endpoint.shared.is(connection) {
+            endpoint.shared.on_welcome(host);
+            return None;
+        }
+        let loan = self.loans.get_mut(connection)?;
+        loan.on_welcome(host);
+        let welcomed = Arrival::Welcomed(loan.message.caller, loan.message.envelope.id);
+        self.connecting.times_each_round_trip.then_some(welcomed)
     }
 
     fn on_reset(&mut self, connection: ConnectionId, at: Micros, host: &mut impl Host) -> Option<Arrival> {
         host.close(connection);
         let node = connection.server.as_node()?;
-        self.endpoints[node].pool.drain(host);
+        let pool = &mut self.endpoints[node].pool;
+        if self.connecting.style == Style::UntestedPool {
+            pool.keep_dead();
+        }
+        pool.drain(host);
         if let Some(Loan { message, rounds_left, .. }) = self.loans.end(connection) {
             let was_written = rounds_left == 0 && message.envelope.sent_at < at;
             let times_out =
                 was_written && self.connecting.style == Style::KeptPool && message.loss == Loss::Final;
             if !times_out {
-                message.refuse(self.process, connection.server, host);
+                let error = if was_written { Error::Reset } else { Error::Refused };
+                message.fail(error, self.process, connection.server, host);
             }
         } else if self.endpoints[node].shared.is(connection) {
             self.endpoints[node].shared.on_reset(at, &self.connecting.reconnect, host);

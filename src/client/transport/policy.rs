@@ -8,18 +8,24 @@ pub struct Policy {
     /// The reply timeout of everything but the lock call.
     pub holder_timeout: Option<Micros>,
     pub resend_gap: Backoff,
+    /// Whether that gap also follows a timeout.
+    pub rests_after_timeout: bool,
     /// The step of the wheel that renewals, timeouts and resends wait on. A range is drawn at start-up.
     pub tick: Option<Span>,
     /// Whether the first majority either way ends a call to several nodes.
     pub first_majority_decides: bool,
     /// Whether an acquire or unlock that timed out is sent again even without `WAIT`.
     pub resends_unsynced_writes: bool,
+    /// Whether a request is sent again if its first try finds nobody listening.
+    pub resends_refused: bool,
     pub resends_read_only: bool,
     pub resends_no_replicas: bool,
     /// Whether a write's resends stay with the node that it first went to, even after a failover.
     pub pins_resends: bool,
     /// Whether the unlock script keeps its reply for its own resends.
     pub latches_unlocks: bool,
+    /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
+    pub shards_subscriptions: bool,
     pub acks: Acks,
     /// Whether a call with too few acknowledgements is tried again, within `resends`.
     pub retries_unsynced: bool,
@@ -31,22 +37,26 @@ impl Policy {
     pub const PLAIN: Policy = Policy {
         holder_timeout: Some(3 * SECOND),
         resend_gap: Backoff::fixed(0),
+        rests_after_timeout: true,
         tick: None,
         first_majority_decides: false,
         resends_unsynced_writes: true,
+        resends_refused: true,
         resends_read_only: true,
         resends_no_replicas: false,
         pins_resends: false,
         latches_unlocks: false,
+        shards_subscriptions: false,
         acks: Acks::One,
         retries_unsynced: false,
         connections: Connecting::POOL,
     };
 
     /// Whether a request that got this error is sent again, within `resends`.
-    pub fn resends(&self, error: Error) -> bool {
-        let passes = matches!(error, Error::Refused | Error::TryAgain | Error::ClusterDown);
+    pub fn resends(&self, error: Error, is_first_try: bool) -> bool {
+        let passes = matches!(error, Error::Reset | Error::TryAgain | Error::ClusterDown);
         passes
+            || (error == Error::Refused && (self.resends_refused || !is_first_try))
             || (error == Error::ReadOnly && self.resends_read_only)
             || (error == Error::NoReplicas && self.resends_no_replicas)
     }
@@ -85,19 +95,27 @@ pub struct Connecting {
     pub style: Style,
     /// The round trips that a new connection takes before its first request, TCP's own included.
     pub handshake: u8,
+    /// Whether each of them, and then the request, gets the whole timeout.
+    pub times_each_round_trip: bool,
     /// How the connection that the whole process shares comes back.
     pub reconnect: Reconnect,
 }
 
 impl Connecting {
-    pub const POOL: Connecting =
-        Connecting { style: Style::Pool, handshake: 2, reconnect: Reconnect::ON_DEMAND };
+    pub const POOL: Connecting = Connecting {
+        style: Style::Pool,
+        handshake: 2,
+        times_each_round_trip: true,
+        reconnect: Reconnect::ON_DEMAND,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// Each request has a connection to itself, and a timeout closes it. Subscriptions share another.
     Pool,
+    /// A pool that lends connections untested, so that each one that the server has dropped fails a request.
+    UntestedPool,
     /// A pool that is kept full, so that a timeout costs no handshake. A request whose connection breaks
     /// is left to its timeout.
     KeptPool,

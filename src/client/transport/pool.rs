@@ -14,11 +14,13 @@ pub(super) struct Pool {
     idle: Vec<ConnectionId>,
     /// How many more it had opened before the run began. They come into being when they are first used.
     spare: usize,
+    /// How many the server has dropped without the client looking.
+    dead: usize,
 }
 
 impl Pool {
     pub fn new(spare: usize) -> Self {
-        Pool { idle: Vec::new(), spare }
+        Pool { idle: Vec::new(), spare, dead: 0 }
     }
 
     /// A connection, and whether it is new and so needs a handshake.
@@ -39,6 +41,19 @@ impl Pool {
 
     pub fn keep_full(&mut self) {
         self.spare = usize::MAX;
+    }
+
+    /// Before a [`Pool::drain`] that the client does not notice. It had at least the one that it started with.
+    pub fn keep_dead(&mut self) {
+        self.dead += self.idle.len().max(self.spare.min(1));
+    }
+
+    /// Returns whether the next connection was a dead one.
+    #[inline]
+    pub fn take_dead(&mut self) -> bool {
+        let was_dead = self.dead > 0;
+        self.dead = self.dead.saturating_sub(1);
+        was_dead
     }
 
     /// The server has dropped them all.

@@ -7,7 +7,7 @@ use super::policy::{Connecting, Meanwhile, Reconnect};
 use crate::client::{Host, Timer, TimerName};
 use crate::net::{ConnectionId, Loss};
 use crate::random::{Stream, StreamName};
-use crate::redis::Key;
+use crate::redis::{Error, Key};
 use crate::scenario::Micros;
 use crate::server::{Envelope, Inbound, RequestId};
 use crate::trace::{NodeId, Party, ProcessId};
@@ -91,7 +91,9 @@ impl SharedConnection {
         }
         match (self.state, connecting.reconnect.meanwhile) {
             (State::Open(connection), _) => message.transmit(connection, host),
-            (_, Meanwhile::Refuse) => return message.refuse(self.process, Party::Node(self.node), host),
+            (_, Meanwhile::Refuse) => {
+                return message.fail(Error::Refused, self.process, Party::Node(self.node), host);
+            }
             (State::Opening { .. }, _) => {}
             (State::Lost, Meanwhile::Dial) => self.dial(connecting, host),
             (State::Lost, Meanwhile::Queue { .. }) => self.plan_attempt(&connecting.reconnect, host),
@@ -165,7 +167,7 @@ impl SharedConnection {
         };
         if !keeps_requests {
             for message in self.unanswered.drain(..) {
-                message.refuse(self.process, Party::Node(self.node), host);
+                message.fail(Error::Refused, self.process, Party::Node(self.node), host);
             }
         }
         self.plan_attempt_if_useful(reconnect, host);

@@ -32,9 +32,9 @@ impl RedisServers<'_> {
 
     fn publish(&mut self, node: NodeId, key: Key, host: &mut impl Host) {
         let channels = &mut self.nodes[node].channels;
-        channels.retain(key, |connection| host.is_open(connection));
-        for &connection in channels.subscribers(key) {
-            host.reply(connection, Outbound::Published(key));
+        channels.retain(key, |subscriber| host.is_open(subscriber.connection));
+        for subscriber in channels.subscribers(key) {
+            host.reply(subscriber.connection, Outbound::Published(key));
         }
     }
 
@@ -68,7 +68,7 @@ impl RedisServers<'_> {
         }
     }
 
-    fn lock_keys(&self) -> impl Iterator<Item = Key> + use<> {
+    pub(super) fn lock_keys(&self) -> impl Iterator<Item = Key> + use<> {
         (0..self.lock_keys as u32).map(Key)
     }
 

@@ -30,6 +30,14 @@ impl RedisServers<'_> {
         self.migration = Migration { keys_move_at: now + lasts / 2, ends_at, round_trip };
     }
 
+    /// The old shard drops the slot's subscribers, and Redisson does not subscribe again.
+    pub fn close_slot(&mut self, host: &mut impl Host) {
+        host.charge(self.lock_keys);
+        for key in self.lock_keys() {
+            self.nodes[self.primary].channels.retain(key, |subscriber| !subscriber.is_sharded);
+        }
+    }
+
     /// The old shard serves the keys that it still has, and redirects for the rest. Neither shard runs a
     /// script with several keys unless it has them all, and a channel that is passed as a key never exists.
     #[cold]

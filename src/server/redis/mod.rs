@@ -53,6 +53,8 @@ pub struct RedisServers<'p> {
     migration: Migration,
     /// How many connections replicas have made.
     replica_connections: u32,
+    /// When replicas try to reconnect.
+    replica_chance: Chance,
 }
 
 impl<'p> RedisServers<'p> {
@@ -64,6 +66,7 @@ impl<'p> RedisServers<'p> {
             lock_keys,
             nodes: Ids::up_to(config.nodes).iter().map(node).collect(),
             primary: NodeId::FIRST,
+            replica_chance: chance.branch("replicas"),
             detector: Detector::new(chance),
             migration: Migration::default(),
             replica_connections: 0,
@@ -189,6 +192,7 @@ impl<'p> RedisServers<'p> {
             node.latches.clear();
             self.show_all(id, ChangedBy::Restart, host);
         }
+        self.await_replicas(id, host);
         self.review(host);
     }
 

@@ -32,6 +32,13 @@ pub(super) struct WatchedLock {
     pub checks_at: Option<Micros>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Subscriber {
+    pub connection: ConnectionId,
+    /// Whether it is dropped when the slot moves.
+    pub is_sharded: bool,
+}
+
 /// The reply that an unlock left behind for its own resends.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Latch {
@@ -45,7 +52,7 @@ pub(super) struct Node<'p> {
     pub inbox: Vec<NodeInput<'p>>,
     pub clock_offset: Micros,
     pub keyspace: Keyspace,
-    pub channels: Channels<ConnectionId>,
+    pub channels: Channels<Subscriber>,
     /// One for each lock key.
     pub locks: Vec<WatchedLock>,
     pub latches: BTreeMap<HoldId, Latch>,

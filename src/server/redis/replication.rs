@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use super::{RedisServers, RedisTask, schedule};
+use crate::random::Varying;
 use crate::redis::{Entry, Error, Key};
-use crate::scenario::Micros;
+use crate::scenario::{Micros, SECOND, Span};
 use crate::server::Host;
 use crate::trace::{ChangedBy, NodeId, Party};
 
@@ -32,6 +33,8 @@ pub(super) struct Upstream {
     connection: u32,
     /// False while the replica must copy everything before the stream can go on.
     is_streaming: bool,
+    /// It tries to connect no sooner than this.
+    connects_at: Micros,
     backlog: VecDeque<Write>,
     sent: u32,
     acknowledged: u32,
@@ -45,6 +48,7 @@ impl Upstream {
             primary,
             connection: 0,
             is_streaming: true,
+            connects_at: 0,
             backlog: VecDeque::new(),
             sent: 0,
             acknowledged: 0,
@@ -174,6 +178,16 @@ impl RedisServers<'_> {
         self.nodes[node].departed.clear();
     }
 
+    /// The primary has restarted. Each replica finds it at its own next try, and tries once a second.
+    pub(super) fn await_replicas(&mut self, primary: NodeId, host: &mut impl Host) {
+        const NEXT_TRY: Varying = Varying { usual: SECOND / 2, range: Span::between(0, SECOND) };
+        let upstreams = self.nodes.iter_mut().filter_map(|node| node.upstream.as_mut());
+        for upstream in upstreams.filter(|upstream| upstream.primary == primary) {
+            upstream.connects_at = host.now() + self.replica_chance.pick(NEXT_TRY);
+            schedule(upstream.connects_at, RedisTask::Review, host);
+        }
+    }
+
     /// Lets a replica catch up, as far as the network and its primary allow now.
     pub(super) fn review_stream(&mut self, replica: NodeId, host: &mut impl Host) {
         let Some(&Upstream { primary, .. }) = self.nodes[replica].upstream.as_ref() else { return };
@@ -188,7 +202,7 @@ impl RedisServers<'_> {
         } else {
             upstream.silent_since.get_or_insert(host.now());
         }
-        if !upstream.is_streaming && can_copy {
+        if !upstream.is_streaming && can_copy && upstream.connects_at <= host.now() {
             self.copy_everything(replica, primary, host);
         } else if is_connected {
             self.send_backlog(replica, host);

@@ -1,7 +1,7 @@
 //! A node serves a client's request.
 
 use super::RedisServers;
-use super::node::{Latch, Node};
+use super::node::{Latch, Node, Subscriber};
 use crate::net::ConnectionId;
 use crate::redis::{Error, Op, Reply, Request};
 use crate::scenario::{Micros, Topology};
@@ -60,9 +60,10 @@ impl Node<'_> {
     #[inline(always)]
     fn execute(&mut self, request: &Request, envelope: &Envelope, from: ConnectionId, now: Micros) -> Reply {
         if request.op == Op::Subscribe {
-            self.channels.subscribe(request.key, from);
+            self.channels
+                .subscribe(request.key, Subscriber { connection: from, is_sharded: envelope.sharded });
         } else if request.op == Op::Unsubscribe {
-            self.channels.retain(request.key, |subscriber| subscriber != from);
+            self.channels.retain(request.key, |subscriber| subscriber.connection != from);
         } else if envelope.latched {
             return self.execute_once(request, envelope, now);
         }

@@ -5,9 +5,11 @@ mod renewal;
 pub(super) mod versions;
 
 pub(in crate::client) use renewal::RenewalScheduler;
+pub(super) use renewal::{cancel as cancel_renewal, is_scheduled as is_renewed};
 
 use super::{Protocol, Row};
 use crate::client::context::{Context, Cue};
+use crate::client::io::Clock;
 use crate::client::release::Releasing;
 use crate::client::tries::{Tries, Turn};
 use crate::client::{Backend, Host, Voters};
@@ -20,7 +22,10 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &["3.27.2", "4.7.0", "4.8.0"],
+    versions_run: &[
+        "3.10.3", "3.12.5", "3.13.6", "3.16.1", "3.16.8", "3.17.7", "3.20.0", "3.23.5", "3.27.2", "3.45.1",
+        "3.51.0", "3.52.0", "4.7.0", "4.8.0",
+    ],
     library: versions::library,
     protocol: |_| RedissonLock::default().into(),
 };
@@ -59,7 +64,7 @@ impl RedissonLock {
         self.voters = voters;
         self.lease = lease;
         self.unsynced_tries = 0;
-        self.tries.begin(voters, wait, cx.io.now());
+        self.tries.begin(voters, wait, Clock::Wall, cx);
         let turn = self.tries.try_now();
         self.take(turn, cx)
     }
@@ -98,8 +103,10 @@ impl RedissonLock {
     }
 
     fn on_refused(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
+        let library = cx.library();
+        let undoes = library.transport.retries_unsynced || library.version == Some(versions::UNDOES_UNSYNCED);
         // A call that returns a token never undoes itself.
-        if cx.tally().unsynced && cx.library().transport.retries_unsynced && cx.counter().is_none() {
+        if cx.tally().unsynced && undoes && cx.counter().is_none() {
             self.state = State::Undoing;
             self.unsynced_tries += 1;
             cx.ask(Op::Release(Layout::Hash), self.voters);
@@ -115,7 +122,7 @@ impl RedissonLock {
 
     fn back_off(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         let library = cx.library();
-        if self.unsynced_tries > library.resends {
+        if !library.transport.retries_unsynced || self.unsynced_tries > library.resends {
             return Some(Turn::GiveUp(CallResult::Failed));
         }
         self.state = State::BackingOff;
@@ -170,5 +177,3 @@ impl Protocol for RedissonLock {
         renewal::is_scheduled(cx.all_voters(), cx)
     }
 }
-
-pub(super) use renewal::{cancel as cancel_renewal, is_scheduled as is_renewed};

@@ -11,16 +11,25 @@ const DEFAULT_VERSION: Version = Version(4, 7, 0);
 
 /// Each unlock takes one hold off the watchdog's count. Before, only one that freed the key stopped it.
 pub const COUNTS_WATCHED_HOLDS: Version = Version(3, 10, 5);
-const WAITS_FOR_REPLICAS: Version = Version(3, 12, 5);
 /// Before, the entry stayed, and so a later lock started no timer.
 pub const DROPS_ENTRY_AFTER_ERROR: Version = Version(3, 14, 0);
+/// `WAIT` was sent from 3.12.5, and nothing waited for its answer.
+const WAITS_FOR_REPLICAS: Version = Version(3, 14, 1);
 pub const MULTILOCK_UNLOCKS_IN_TURN: Version = Version(3, 15, 1);
+/// Before, a request that timed out was resent at the next tick.
+const RESTS_AFTER_TIMEOUT: Version = Version(3, 15, 2);
 pub const DROPS_ENTRY_AFTER_REFUSAL: Version = Version(3, 16, 1);
 const NEEDS_ALL_ACKS: Version = Version(3, 16, 7);
 /// Before, it was `PEXPIRE 0`, which deletes the key.
 const ZERO_LEASE_MEANS_WATCHDOG: Version = Version(3, 17, 1);
+/// Before, a wait of 0 had run out after the first node.
+pub const MULTILOCK_TAKES_ZERO_WAIT: Version = Version(3, 17, 1);
 const NEEDS_ONE_ACK: Version = Version(3, 17, 5);
-const RETRIES_UNSYNCED: Version = Version(3, 20, 0);
+/// It unlocks after an acquire that no replica acknowledged, and does not yet try again.
+pub const UNDOES_UNSYNCED: Version = Version(3, 20, 0);
+const RETRIES_UNSYNCED: Version = Version(3, 20, 1);
+/// `SSUBSCRIBE` in a cluster.
+const SHARDS_SUBSCRIPTIONS: Version = Version(3, 22, 0);
 const LATCHES_UNLOCKS: Version = Version(3, 24, 0);
 /// The error's text grew, and its handlers no longer knew it.
 const STOPS_RETRYING_UNSYNCED: Version = Version(3, 25, 0);
@@ -37,6 +46,8 @@ const RETRIES_UNSYNCED_AGAIN: Version = Version(3, 47, 0);
 const HAS_DELAY_STRATEGIES: Version = Version(3, 48, 0);
 const DRAWS_ITS_TICK: Version = Version(3, 49, 0);
 const RESENDS_FOLLOW_PROMOTION: Version = Version(3, 52, 0);
+/// A request passes over the pool's dead connections, and opens a new one.
+const SKIPS_DEAD_CONNECTIONS: Version = Version(4, 3, 1);
 
 pub fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let version = settings.version.unwrap_or(DEFAULT_VERSION);
@@ -63,11 +74,17 @@ pub fn library(recipe: Recipe, settings: &LockSettings) -> Library {
 }
 
 fn transport(version: Version, timeout: Option<Micros>) -> Policy {
-    let (resend_gap, reconnect) = if version >= HAS_DELAY_STRATEGIES {
-        let gap = Backoff { first: Span::between(500 * MS, SECOND), doublings: 1, longest: 2 * SECOND };
-        (gap, Reconnect::ON_DEMAND)
+    let resend_gap = if version >= HAS_DELAY_STRATEGIES {
+        Backoff { first: Span::between(500 * MS, SECOND), doublings: 1, longest: 2 * SECOND }
     } else {
-        (Backoff::fixed(1500 * MS), CONNECTION_WATCHDOG)
+        Backoff::fixed(1500 * MS)
+    };
+    let reconnect = if version >= SKIPS_DEAD_CONNECTIONS {
+        Reconnect::ON_DEMAND
+    } else if version >= HAS_DELAY_STRATEGIES {
+        JITTERED_CONNECTION_WATCHDOG
+    } else {
+        CONNECTION_WATCHDOG
     };
     let acks = if version >= NEEDS_ONE_ACK {
         Acks::One
@@ -78,6 +95,8 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
     };
     Policy {
         resend_gap,
+        rests_after_timeout: version >= RESTS_AFTER_TIMEOUT,
+        shards_subscriptions: version >= SHARDS_SUBSCRIPTIONS,
         tick: Some(tick(version, timeout)),
         resends_unsynced_writes: version < STOPS_RESENDING_UNSYNCED_WRITES,
         resends_read_only: version >= RESENDS_READ_ONLY,
@@ -87,7 +106,7 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
         acks,
         retries_unsynced: (RETRIES_UNSYNCED..STOPS_RETRYING_UNSYNCED).contains(&version)
             || version >= RETRIES_UNSYNCED_AGAIN,
-        connections: Connecting { style: Style::KeptPool, handshake: 2, reconnect },
+        connections: Connecting { style: Style::KeptPool, reconnect, ..Connecting::POOL },
         ..Policy::PLAIN
     }
 }
@@ -98,6 +117,13 @@ const CONNECTION_WATCHDOG: Reconnect = Reconnect {
     jitter: Span::exactly(0),
     tick: Some(100 * MS),
     meanwhile: Meanwhile::Refuse,
+};
+
+/// The same with `reconnectionDelay`'s jitter.
+const JITTERED_CONNECTION_WATCHDOG: Reconnect = Reconnect {
+    gap: Backoff { first: Span::between(50 * MS, 100 * MS), doublings: 7, longest: 10 * SECOND },
+    tick: None,
+    ..CONNECTION_WATCHDOG
 };
 
 /// The wheel's tick comes from the last two digits of the reply timeout or a resend's gap, whichever is less.
