@@ -96,7 +96,7 @@ fn keeps_replicas(plan: &Plan) -> bool {
         && Run::new(plan.clone()).findings.history.primaries.len() == 1
 }
 
-fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 16] {
+fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 17] {
     let ms = |length: i64| (length / MS).to_string();
     let gap = lock.retry.and_then(|retry| if let Retry::Every(gap) = retry { Some(gap.low) } else { None });
     [
@@ -104,6 +104,7 @@ fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static
         ("TOPOLOGY", Some(plan.servers.topology.word().into())),
         ("CLIENT", Some(greeting(process))),
         ("GREETING", plan.servers.is_replicated().then(|| greeting(process))),
+        ("KEYS", Some(plan.keys().map(|key| plan.names.key_text(key)).collect::<Vec<_>>().join(" "))),
         ("THREADS", Some(plan.processes[process].threads.count.to_string())),
         ("FENCED", plan.guard.needs_token().then(|| "true".into())),
         ("COUNT_REPLICAS", keeps_replicas(plan).then(|| "true".into())),

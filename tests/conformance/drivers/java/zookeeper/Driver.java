@@ -66,6 +66,10 @@ public final class Driver {
         for (int round = 0; round < 200; round++) {
             driver.call(round % 2 == 0 ? "lock" : "unlock", System.getenv("LOCK_CLIENT"), "warm-up");
         }
+        // A lock that is in use has its parent node. Making it would take the first call four more round trips.
+        for (String key : System.getenv("LOCK_KEYS").split(" ")) {
+            driver.client.createContainers("/" + key);
+        }
         protocol.serve(driver::call);
     }
 }
