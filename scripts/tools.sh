@@ -99,6 +99,7 @@ need_node_modules() {
 # Sets CHROMIUM, unless the tests should use Playwright's own download.
 need_chromium() {
   has chromium || has chromium-browser || has google-chrome || apt_install chromium fonts-noto-cjk || npx playwright install chromium
+  fc-list 2>/dev/null | grep 'Sans Narrow' >/dev/null || apt_install fonts-dejavu-core fonts-liberation fonts-noto-cjk || true
   CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser || command -v google-chrome || true)}
   export CHROMIUM
 }

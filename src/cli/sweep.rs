@@ -8,7 +8,7 @@ use super::many::{Cores, progress};
 use super::render::Look;
 use super::{Failure, Outcome, Source, write};
 use crate::analysis::Measures;
-use crate::draw::Heatmap;
+use crate::draw::{Heatmap, Typeface};
 use crate::explore::{Axis, Budget, Cell, Grid, finish};
 use crate::export::{csv, svg};
 use crate::scenario::time::spell_duration;
@@ -118,7 +118,7 @@ pub(super) fn sweep(options: &Options, lang: Lang) -> Outcome {
     write(
         options.output.as_deref(),
         &svg::document(
-            &[map.draw(lang, theme, options.look.width.into())],
+            &[map.draw(lang, theme, Typeface::ARIAL, options.look.width.into())],
             theme,
             lang.of(RISK_MAP),
             &lang.list(&names),

@@ -29,6 +29,7 @@ pub(super) enum Side {
 pub(super) struct Canvas {
     viewport: Viewport,
     palette: &'static Palette,
+    pub typeface: Typeface,
     pub back: Vec<Shape>,
     pub shapes: Vec<Shape>,
     /// The playhead and the arrows: over the bars, and under the labels.
@@ -41,11 +42,12 @@ pub(super) struct Canvas {
 impl Canvas {
     const GLYPH_RADIUS: f32 = 5.0;
 
-    pub fn new(viewport: Viewport, palette: &'static Palette) -> Self {
+    pub fn new(viewport: Viewport, palette: &'static Palette, typeface: Typeface) -> Self {
         let empty = Vec::new;
         Canvas {
             viewport,
             palette,
+            typeface,
             back: empty(),
             shapes: empty(),
             lines: empty(),
@@ -84,10 +86,13 @@ impl Canvas {
 
     /// Draws text with a halo, starting at `x`, if there is room.
     pub fn label(&mut self, x: f32, y: f32, text: &str, font: Font, colour: Colour) -> bool {
-        let is_placed = self.claim(Rect::new(x - 1.0, y - 6.5, font.width(text) + 2.0, 13.0));
+        let is_placed = self.claim(Rect::new(x - 1.0, y - 6.5, self.typeface.width(font, text) + 2.0, 13.0));
         if is_placed {
-            self.labels
-                .push(Shape::text(x, y, text, font, false).fill(colour).stroke(self.palette.surface, 2.5));
+            self.labels.push(
+                Shape::text(x, y, self.typeface.label(font, text))
+                    .fill(colour)
+                    .stroke(self.palette.surface, 2.5),
+            );
         }
         is_placed
     }
@@ -101,7 +106,7 @@ impl Canvas {
         font: Font,
         colour: Colour,
     ) -> bool {
-        let width = font.width(text);
+        let width = self.typeface.width(font, text);
         let centred = (x - width / 2.0).min(self.viewport.right - width).max(self.viewport.left);
         sides.iter().any(|side| match side {
             Side::Right => self.label(x + 9.0, y, text, font, colour),
@@ -116,10 +121,11 @@ impl Canvas {
 
     /// Writes the first of the texts that fits inside a bar, further right if its place is taken.
     pub fn label_inside(&mut self, bar: Rect, texts: &[&str], colour: Colour, centred: bool) -> bool {
-        let Some(text) = texts.iter().find(|text| Font::BAR.width(text) + 14.0 <= bar.width) else {
+        let Some(text) = texts.iter().find(|text| self.typeface.width(Font::BAR, text) + 14.0 <= bar.width)
+        else {
             return false;
         };
-        let (width, y) = (Font::BAR.width(text), bar.middle());
+        let (width, y) = (self.typeface.width(Font::BAR, text), bar.middle());
         let first = if centred { bar.x + (bar.width - width) / 2.0 } else { bar.x + 8.0 };
         let places = (0..8)
             .map(|step| first + 12.0 * step as f32)
@@ -128,14 +134,19 @@ impl Canvas {
         else {
             return false;
         };
-        let x = if centred { left + width / 2.0 } else { left };
-        self.labels.push(Shape::text(x, y, *text, Font::BAR, centred).fill(colour));
+        let label = self.typeface.label(Font::BAR, text);
+        let shape = if centred {
+            Shape::centred_text(left + width / 2.0, y, label)
+        } else {
+            Shape::text(left, y, label)
+        };
+        self.labels.push(shape.fill(colour));
         true
     }
 
     /// A filled label that slides to stay inside the plot. Returns where it went, if there was room.
     pub fn pill(&mut self, centre: f32, y: f32, text: &str, colour: Colour, radius: f32) -> Option<Rect> {
-        let width = Font::BAR.width(text) + 14.0;
+        let width = self.typeface.width(Font::BAR, text) + 14.0;
         let rect = Rect::new(
             (centre - width / 2.0).min(self.viewport.right - width).max(self.viewport.left),
             y - 10.0,
@@ -144,8 +155,10 @@ impl Canvas {
         );
         self.claim(rect).then(|| {
             self.labels.push(Shape::rect(rect, radius).fill(colour));
-            self.labels
-                .push(Shape::text(rect.x + width / 2.0, y, text, Font::BAR, true).fill(self.palette.surface));
+            self.labels.push(
+                Shape::centred_text(rect.x + width / 2.0, y, self.typeface.label(Font::BAR, text))
+                    .fill(self.palette.surface),
+            );
             rect
         })
     }

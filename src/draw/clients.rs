@@ -151,7 +151,7 @@ fn draw_lapses_and_marks(
         // Under the strip if it can be, since further left it would seem to be about an earlier time.
         let tries = [(&*whole, true), (gone, true), (&whole, false), (gone, false), (&length, true)];
         tries.into_iter().any(|(text, is_under)| {
-            let width = Font::SMALL_BOLD.width(text);
+            let width = subject.typeface.width(Font::SMALL_BOLD, text);
             let places = if is_under {
                 [left + 2.0, left + 9.0, right - width - 9.0]
             } else {

@@ -13,24 +13,28 @@ pub fn figure(run: &Run, scenario: &Scenario, options: &Options) -> [Scene; 3] {
 }
 
 fn blank(options: &Options) -> Canvas {
-    Canvas::new(Viewport { view: options.view, left: 0.0, right: options.width }, options.theme.palette())
+    Canvas::new(
+        Viewport { view: options.view, left: 0.0, right: options.width },
+        options.theme.palette(),
+        options.typeface,
+    )
 }
 
 /// Breaks after a space, or anywhere in Chinese but before punctuation.
-fn wrap(text: &str, font: Font, width: f32) -> Vec<String> {
+fn wrap(typeface: Typeface, text: &str, font: Font, width: f32) -> Vec<String> {
     let mut lines = vec![String::new()];
     for word in text.split_inclusive(|char| char == ' ' || char >= '\u{2e80}') {
         let line = lines.last_mut().filter(|line| {
             line.is_empty()
                 || "，。：、".contains(word)
-                || font.width(line) + font.width(word.trim_end()) <= width
+                || typeface.width(font, &format!("{line}{}", word.trim_end())) <= width
         });
         match line {
             Some(line) => line.push_str(word),
             None => lines.push(word.into()),
         }
     }
-    lines.iter().map(|line| font.fit(line.trim_end(), width + font.size)).collect()
+    lines.iter().map(|line| typeface.fit(font, line.trim_end(), width + font.size)).collect()
 }
 
 fn heading(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
@@ -40,18 +44,18 @@ fn heading(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
         summary.figures.iter().map(|figure| format!("{} {}", figure.label, figure.value)).collect();
     let title =
         scenario.title.as_ref().map(|title| (lang.text(title).to_string(), Font::SMALL_BOLD, palette.muted));
-    let body = Font { size: 13.0, bold: false };
     let verdict = [
-        (summary.headline, Font { size: 18.0, bold: true }, palette.ink),
-        (summary.detail, body, palette.muted),
-        (figures.join("  ·  "), body, palette.ink),
+        (summary.headline, Font::HEADLINE, palette.ink),
+        (summary.detail, Font::BODY, palette.muted),
+        (figures.join(" · "), Font::BODY, palette.ink),
     ];
     let mut y = MARGIN - 4.0;
     for (text, font, colour) in title.into_iter().chain(verdict.into_iter().filter(|_| !options.concealed)) {
-        for line in wrap(&text, font, options.width - 2.0 * MARGIN - 30.0) {
-            canvas
-                .labels
-                .push(Shape::text(MARGIN + 12.0, y + font.size * 0.8, line, font, false).fill(colour));
+        for line in wrap(options.typeface, &text, font, options.width - 2.0 * MARGIN - 30.0) {
+            canvas.labels.push(
+                Shape::text(MARGIN + 12.0, y + font.size * 0.8, options.typeface.label(font, &line))
+                    .fill(colour),
+            );
             y += font.size * 1.55;
         }
     }
@@ -94,7 +98,7 @@ fn legend(options: &Options) -> Scene {
     let (mut x, mut y) = (MARGIN, 20.0);
     for (swatch, text) in entries {
         let (text, grey) = (options.lang.of(text), palette.muted);
-        let width = 26.0 + Font::SMALL.width(text);
+        let width = 26.0 + options.typeface.width(Font::SMALL, text);
         if x + width > options.width - MARGIN {
             (x, y) = (MARGIN, y + 22.0);
         }
@@ -115,7 +119,7 @@ fn legend(options: &Options) -> Scene {
             }
             Swatch::Mark(glyph) => canvas.glyph((x + 14.0, y), glyph, grey),
         }
-        canvas.labels.push(Shape::text(x + 26.0, y, text, Font::SMALL, false).fill(grey));
+        canvas.labels.push(Shape::text(x + 26.0, y, options.typeface.label(Font::SMALL, text)).fill(grey));
         x += width + 14.0;
     }
     canvas.into_scene(options.width, y + 18.0, Vec::new())

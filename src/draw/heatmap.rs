@@ -35,10 +35,13 @@ impl Heatmap<'_> {
         Rect::new(66.0, 28.0, width - 66.0 - 14.0, PLOT_HEIGHT)
     }
 
-    pub fn draw(&self, lang: Lang, theme: Theme, width: f32) -> Scene {
+    pub fn draw(&self, lang: Lang, theme: Theme, typeface: Typeface, width: f32) -> Scene {
         let (palette, plot) = (theme.palette(), Self::plot(width));
-        let mut canvas =
-            Canvas::new(Viewport { view: View { from: 0, to: 1 }, left: 6.0, right: width - 6.0 }, palette);
+        let mut canvas = Canvas::new(
+            Viewport { view: View { from: 0, to: 1 }, left: 6.0, right: width - 6.0 },
+            palette,
+            typeface,
+        );
         let longest = self.cells.iter().flatten().map(|cell| cell.double_hold).max().unwrap_or(0).max(1);
         // The shades of a double hold come first, and then the other verdicts.
         let class = |cell: &Option<Cell>| {
@@ -84,7 +87,8 @@ impl Heatmap<'_> {
                     lang.length(longest * (class as i64 + 1) / SHADES)
                 ),
             };
-            let entry_width = 30.0 + Font::SMALL.width(&text);
+            let text = typeface.fit(Font::SMALL, &text, width - plot.x - 30.0);
+            let entry_width = 30.0 + canvas.typeface.width(Font::SMALL, &text);
             if x + entry_width > width {
                 (x, y) = (plot.x, y + 20.0);
             }
@@ -92,7 +96,9 @@ impl Heatmap<'_> {
                 Shape::path(path).tint(colour, opacity),
                 Shape::rect(Rect::around(x + 6.0, y, 6.0), 2.0).tint(colour, opacity),
             ]);
-            canvas.labels.push(Shape::text(x + 17.0, y, text, Font::SMALL, false).fill(palette.muted));
+            canvas
+                .labels
+                .push(Shape::text(x + 17.0, y, typeface.label(Font::SMALL, &text)).fill(palette.muted));
             x += entry_width;
         }
         canvas.shapes.push(Shape::rect(plot, 0.0).stroke(palette.rule, 1.0));
@@ -124,7 +130,7 @@ impl Heatmap<'_> {
                 } else {
                     lang.setting(value)
                 };
-                let (share, text_width) = (along(axis, value), Font::SMALL.width(&text));
+                let (share, text_width) = (along(axis, value), canvas.typeface.width(Font::SMALL, &text));
                 let (x, y) = if is_across {
                     (plot.x + share * plot.width - text_width / 2.0, plot.bottom() + 12.0)
                 } else {
@@ -132,12 +138,13 @@ impl Heatmap<'_> {
                 };
                 canvas.label(x, y, &text, Font::SMALL, palette.muted);
             }
-            let title = Font::SMALL_BOLD.fit(
+            let title = canvas.typeface.fit(
+                Font::SMALL_BOLD,
                 &format!("{} {}", lang.axis(axis.place, self.scenario), if is_across { "→" } else { "↑" }),
                 plot.width,
             );
             let (x, y) = if is_across {
-                (plot.right() - Font::SMALL_BOLD.width(&title), plot.bottom() + 31.0)
+                (plot.right() - canvas.typeface.width(Font::SMALL_BOLD, &title), plot.bottom() + 31.0)
             } else {
                 (8.0, 12.0)
             };

@@ -246,7 +246,7 @@ fn key_note(subject: &Subject, key: Key) -> String {
         Topology::Independent => NOTE_ROOM - NODE_NAME,
         _ => NOTE_ROOM,
     };
-    Font::SMALL.fit_name(subject.run.plan.names.key_text(key), room)
+    subject.typeface.fit_name(Font::SMALL, subject.run.plan.names.key_text(key), room)
 }
 
 fn store_lanes(subject: &Subject) -> Vec<Lane> {
@@ -293,15 +293,16 @@ pub(super) fn draw_header(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let beside = NOTE_ROOM - if matches!(lane.content, Content::Nodes) { NODE_NAME } else { 0.0 };
     let room = if is_narrow { area.width - 20.0 } else { beside } - if fold.is_some() { 22.0 } else { 0.0 };
     // Beside its lane, a long name takes two lines.
-    let (title, rest) = match Font::TITLE.split(&lane.title, room) {
-        _ if is_narrow => (Font::TITLE.fit_name(&lane.title, room), ""),
+    let (title, rest) = match lane.title.split_at(subject.typeface.head(Font::TITLE, &lane.title, room).len())
+    {
+        _ if is_narrow => (subject.typeface.fit_name(Font::TITLE, &lane.title, room), ""),
         (title, rest) => (title.into(), rest),
     };
     let lines = lane.notes.len() + usize::from(!rest.is_empty());
     let mut y = if is_narrow { area.y + 16.0 } else { area.middle() - lines as f32 * 8.0 };
-    let after_title = 14.0 + Font::TITLE.width(&title);
+    let after_title = 14.0 + subject.typeface.width(Font::TITLE, &title);
     let text = |x, y, text: String, font, colour| {
-        Shape::text(x, y, text, font, false).fill(colour).stroke(palette.surface, 2.5)
+        Shape::text(x, y, subject.typeface.label(font, &text)).fill(colour).stroke(palette.surface, 2.5)
     };
     canvas.labels.push(text(14.0, y, title, Font::TITLE, lane.colour));
     if let Some(item) = lane.item {
@@ -318,7 +319,7 @@ pub(super) fn draw_header(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     }
     if is_narrow {
         let x = after_title + if fold.is_some() { 24.0 } else { 8.0 };
-        let notes = Font::SMALL.fit(&lane.notes.join(" · "), area.width - x - 6.0);
+        let notes = subject.typeface.fit(Font::SMALL, &lane.notes.join(" · "), area.width - x - 6.0);
         canvas
             .labels
             .extend((notes.chars().count() > 3).then(|| text(x, y, notes, Font::SMALL, palette.muted)));
@@ -326,10 +327,22 @@ pub(super) fn draw_header(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     }
     if !rest.is_empty() {
         y += 16.0;
-        canvas.labels.push(text(14.0, y, Font::TITLE.cut(rest, beside, 0.0), Font::TITLE, lane.colour));
+        canvas.labels.push(text(
+            14.0,
+            y,
+            subject.typeface.fit_end(Font::TITLE, rest, beside),
+            Font::TITLE,
+            lane.colour,
+        ));
     }
     for note in &lane.notes {
         y += 16.0;
-        canvas.labels.push(text(14.0, y, Font::SMALL.fit(note, beside), Font::SMALL, palette.muted));
+        canvas.labels.push(text(
+            14.0,
+            y,
+            subject.typeface.fit(Font::SMALL, note, beside),
+            Font::SMALL,
+            palette.muted,
+        ));
     }
 }

@@ -14,6 +14,7 @@ mod scene;
 mod shape;
 mod store;
 mod track;
+mod typeface;
 mod viewport;
 
 pub use figure::figure;
@@ -21,7 +22,8 @@ pub use heatmap::Heatmap;
 pub use lanes::Fold;
 pub use palette::{Colour, Family, Palette, Theme};
 pub use scene::{Grip, Handle, Item, LaneArea, Scene, Target};
-pub use shape::{Font, Rect, Shape, number};
+pub use shape::{Rect, Shape, number};
+pub use typeface::{Font, Typeface};
 pub use viewport::{View, Viewport};
 
 use canvas::Canvas;
@@ -37,6 +39,7 @@ use crate::trace::HoldId;
 pub struct Options<'a> {
     pub lang: Lang,
     pub theme: Theme,
+    pub typeface: Typeface,
     pub width: f32,
     pub view: View,
     /// The groups of lanes that are unfolded.
@@ -59,6 +62,7 @@ impl Options<'_> {
         Options {
             lang,
             theme,
+            typeface: Typeface::ARIAL,
             width,
             view: View::fit(run),
             open: &[],
@@ -79,6 +83,7 @@ struct Subject<'a> {
     options: &'a Options<'a>,
     lang: Lang,
     palette: &'static Palette,
+    typeface: Typeface,
     viewport: Viewport,
     key: Key,
 }
@@ -86,7 +91,7 @@ struct Subject<'a> {
 impl Subject<'_> {
     /// A holder's name, short enough to be part of a label.
     fn name(&self, hold: HoldId) -> String {
-        Font::BAR.fit_name(&self.run.plan.holder_name(hold), 130.0)
+        self.typeface.fit_name(Font::BAR, &self.run.plan.holder_name(hold), 130.0)
     }
 }
 
@@ -97,12 +102,13 @@ pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
         options,
         lang: options.lang,
         palette: options.theme.palette(),
+        typeface: options.typeface,
         viewport: Viewport::new(options.view, options.width),
         key: run.findings.key_to_show(options.key),
     };
     let lanes = lanes::lay_out(&subject);
     let height = lanes.last().map_or(0.0, |lane| lane.area.bottom());
-    let mut canvas = Canvas::new(subject.viewport, subject.palette);
+    let mut canvas = Canvas::new(subject.viewport, subject.palette, subject.typeface);
     ruler::draw(&subject, height, &mut canvas);
     for lane in &lanes {
         lanes::draw_header(&subject, lane, &mut canvas);

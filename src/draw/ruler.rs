@@ -35,7 +35,7 @@ pub(super) fn draw(subject: &Subject, height: f32, canvas: &mut Canvas) {
 fn draw_ticks(subject: &Subject, height: f32, canvas: &mut Canvas) {
     let (viewport, clock) = (subject.viewport, subject.run.plan.clock);
     let widest = subject.lang.instant(viewport.view.to, clock, viewport.round_step(60.0));
-    let step = viewport.round_step((Font::SMALL.width(&widest) + 24.0).max(60.0));
+    let step = viewport.round_step((subject.typeface.width(Font::SMALL, &widest) + 24.0).max(60.0));
     let first = viewport.view.from.max(0);
     let first = first + (-first - clock.unwrap_or(0)).rem_euclid(step);
     let mut grid = Path::default();
@@ -43,8 +43,9 @@ fn draw_ticks(subject: &Subject, height: f32, canvas: &mut Canvas) {
         let (x, text) = (viewport.x(time), subject.lang.instant(time, clock, step));
         grid.add(&[(x, AXIS), (x, height)]);
         // The first label is nudged into a narrow picture, which would otherwise have few.
-        let x = x.max((Font::SMALL.width(&text) / 2.0 + 4.0).min(x + 12.0));
-        let label = Shape::text(x, AXIS / 2.0, text, Font::SMALL, true).fill(subject.palette.muted);
+        let x = x.max((subject.typeface.width(Font::SMALL, &text) / 2.0 + 4.0).min(x + 12.0));
+        let label = Shape::centred_text(x, AXIS / 2.0, subject.typeface.label(Font::SMALL, &text))
+            .fill(subject.palette.muted);
         let Some((_, rect)) = label.label() else { continue };
         // The gutter has room for a label that hangs over the plot's left edge.
         let x = if viewport.is_narrow() { rect.x } else { rect.x.max(viewport.left) };

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Colour;
+use super::typeface::Label;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
@@ -48,74 +49,8 @@ impl Rect {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Font {
-    pub size: f32,
-    pub bold: bool,
-}
-
-impl Font {
-    pub const FAMILY: &str = "Inter, system-ui, -apple-system, 'Segoe UI', 'PingFang SC', 'Noto Sans CJK SC', 'Microsoft YaHei', sans-serif";
-    pub const SMALL: Font = Font { size: 11.5, bold: false };
-    pub const SMALL_BOLD: Font = Font { size: 11.5, bold: true };
-    pub const BAR: Font = Font { size: 12.0, bold: true };
-    pub const TITLE: Font = Font { size: 13.5, bold: true };
-
-    /// A generous estimate, because the layout must not depend on the reader's fonts.
-    pub fn width(self, text: &str) -> f32 {
-        let ems = |char| match char {
-            'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | ' ' | '·' | '|' | '!' => 0.3,
-            'f' | 'r' | 't' | '1' | '(' | ')' | '-' => 0.43,
-            'm' | 'w' | 'M' | '%' | '@' | '…' => 0.92,
-            'W' => 1.0,
-            'A'..='Z' => 0.7,
-            '0'..='9' | '+' => 0.63,
-            '\u{2e80}'.. => 1.0,
-            _ => 0.59,
-        };
-        text.chars().map(ems).sum::<f32>() * self.size * if self.bold { 1.035 } else { 1.0 }
-    }
-
-    /// How many bytes of these characters fit in a width.
-    fn fitting(self, chars: &mut dyn Iterator<Item = char>, mut width: f32) -> usize {
-        let fits = |char: &char| {
-            width -= self.width(char.encode_utf8(&mut [0; 4]));
-            width >= 0.0
-        };
-        chars.take_while(fits).map(char::len_utf8).sum()
-    }
-
-    /// Splits text after as much as fits in a width.
-    pub(super) fn split(self, text: &str, width: f32) -> (&str, &str) {
-        text.split_at(self.fitting(&mut text.chars(), width))
-    }
-
-    /// Cuts text to a width, with an ellipsis.
-    pub fn fit(self, text: &str, width: f32) -> String {
-        self.cut(text, width, 1.0)
-    }
-
-    /// Cuts the middle out, because the names of pods and keys differ at their ends.
-    pub(super) fn fit_name(self, name: &str, width: f32) -> String {
-        self.cut(name, width, 0.5)
-    }
-
-    /// `head_share` is the share of the room that goes to the start of the text.
-    pub(super) fn cut(self, text: &str, width: f32, head_share: f32) -> String {
-        let room = width - self.width("…");
-        if self.width(text) <= width {
-            return text.into();
-        } else if room < 0.0 {
-            return String::new();
-        }
-        let (head, rest) = self.split(text, room * head_share);
-        let tail = self.fitting(&mut rest.chars().rev(), room * (1.0 - head_share));
-        format!("{head}…{}", &rest[rest.len() - tail..])
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
-pub enum Geometry {
+enum Geometry {
     Rect {
         rect: Rect,
         radius: f32,
@@ -125,15 +60,14 @@ pub enum Geometry {
     Text {
         x: f32,
         y: f32,
-        text: String,
-        font: Font,
+        label: Label,
         centred: bool,
     },
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
-    pub geometry: Geometry,
+    geometry: Geometry,
     fill: Option<(Colour, f32)>,
     stroke: Option<(Colour, f32)>,
     dashed: bool,
@@ -152,8 +86,12 @@ impl Shape {
         Shape::new(Geometry::Path(path.0))
     }
 
-    pub(super) fn text(x: f32, y: f32, text: impl Into<String>, font: Font, centred: bool) -> Self {
-        Shape::new(Geometry::Text { x, y, text: text.into(), font, centred })
+    pub(super) fn text(x: f32, y: f32, label: Label) -> Self {
+        Shape::new(Geometry::Text { x, y, label, centred: false })
+    }
+
+    pub(super) fn centred_text(x: f32, y: f32, label: Label) -> Self {
+        Shape::new(Geometry::Text { x, y, label, centred: true })
     }
 
     pub(super) fn fill(self, colour: Colour) -> Self {
@@ -173,14 +111,11 @@ impl Shape {
         Shape { dashed: true, ..self }
     }
 
-    /// Where a label lies, by the layout's own estimate.
+    /// A label's text, and where it lies.
     pub fn label(&self) -> Option<(&str, Rect)> {
-        let Geometry::Text { x, y, text, font, centred } = &self.geometry else { return None };
-        let width = font.width(text);
-        Some((
-            text,
-            Rect::new(if *centred { x - width / 2.0 } else { *x }, y - font.size / 2.0, width, font.size),
-        ))
+        let Geometry::Text { x, y, label, centred } = &self.geometry else { return None };
+        let left = if *centred { x - label.width / 2.0 } else { *x };
+        Some((&label.text, Rect::new(left, y - label.font.size / 2.0, label.width, label.font.size)))
     }
 
     /// Passes each attribute to `set`, and returns the tag and the text inside it.
@@ -202,20 +137,23 @@ impl Shape {
                 set("d", path.clone());
                 ("path", None)
             }
-            Geometry::Text { x, y, text, font, centred } => {
-                for (name, value) in [("x", *x), ("y", y + font.size * 0.36), ("font-size", font.size)] {
-                    set(name, number(value));
+            Geometry::Text { x, y, label, centred } => {
+                set("x", number(*x));
+                set("y", number(y + label.font.size * 0.36));
+                set("font-size", number(label.font.size));
+                // A font that the layout did not measure is scaled to the same width.
+                set("textLength", number(label.width));
+                set("lengthAdjust", "spacingAndGlyphs".into());
+                if label.font.bold {
+                    set("font-weight", label.font.weight().to_string());
                 }
-                let extras = [
-                    (font.bold, "font-weight", "600"),
-                    (*centred, "text-anchor", "middle"),
-                    (self.stroke.is_some(), "paint-order", "stroke"),
-                ];
-                extras
-                    .into_iter()
-                    .filter(|extra| extra.0)
-                    .for_each(|(_, name, value)| set(name, value.into()));
-                ("text", Some(text.as_str()))
+                if *centred {
+                    set("text-anchor", "middle".into());
+                }
+                if self.stroke.is_some() {
+                    set("paint-order", "stroke".into());
+                }
+                ("text", Some(label.text.as_str()))
             }
         };
         set("fill", self.fill.map_or("none", |fill| fill.0).into());

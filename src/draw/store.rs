@@ -235,7 +235,7 @@ fn label_tenure(subject: &Subject, tenure: &Tenure, gauge: &Gauge, with_ttl: boo
     };
     let name = tenure.hold.map_or_else(|| plan.names.atom_text(lock.owner), |hold| subject.name(hold));
     let room = Rect::new(left, gauge.floor - 21.0, right - left, 20.0);
-    let short = Font::BAR.fit_name(&name, (room.width - 14.0).max(36.0));
+    let short = subject.typeface.fit_name(Font::BAR, &name, (room.width - 14.0).max(36.0));
     canvas.label_inside(room, &[&lang.owner(&name), &name, &short], tenure.colour, false);
     // Of an acquire in two steps, the second sets the TTL.
     let settled =
@@ -270,7 +270,7 @@ fn draw_orphans(subject: &Subject, node: Option<NodeId>, floor: f32, canvas: &mu
         canvas.shapes.push(Shape::rect(Rect::between(run, floor + 3.0, 3.0), 1.0).fill(colour));
         let length = if is_stuck { "∞".into() } else { subject.lang.length(window.to - window.from) };
         let text = format!("{} · {length}", subject.lang.of(words::ORPHANED));
-        let x = ((run.0 + run.1 - Font::SMALL_BOLD.width(&text)) / 2.0).max(run.0);
+        let x = ((run.0 + run.1 - subject.typeface.width(Font::SMALL_BOLD, &text)) / 2.0).max(run.0);
         [floor - 11.0, floor - 26.0].into_iter().any(|y| canvas.label(x, y, &text, Font::SMALL_BOLD, colour));
     }
 }
@@ -282,13 +282,11 @@ pub(super) fn draw_nodes(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     for node in plan.servers.node_ids().iter() {
         let row = Rect::between((viewport.left, viewport.right), lane.row_y(node), NODE_ROW - 2.0);
         canvas.shapes.push(Shape::rect(row, 2.0).tint(palette.muted, 0.06));
-        let name = plan.party_name(Party::Node(node));
+        let name = subject.typeface.label(Font::SMALL, &plan.party_name(Party::Node(node)));
         if viewport.is_narrow() {
-            canvas.label(row.right() - 16.0, row.middle(), &name, Font::SMALL, palette.muted);
+            canvas.label(row.right() - name.width - 5.0, row.middle(), &name.text, name.font, palette.muted);
         } else {
-            canvas
-                .labels
-                .push(Shape::text(row.x - 17.0, row.middle(), name, Font::SMALL, false).fill(palette.muted));
+            canvas.labels.push(Shape::text(row.x - name.width - 5.0, row.middle(), name).fill(palette.muted));
         }
         let mut tenures =
             tenures(subject, subject.run.findings.history.key_changes(subject.key, node), Some(node));

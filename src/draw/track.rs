@@ -27,6 +27,7 @@ pub(super) struct Block {
     incident: Option<Incident>,
     happened: bool,
     label: String,
+    label_width: f32,
     /// `None` in the crowd.
     row: Option<usize>,
 }
@@ -47,13 +48,13 @@ impl Block {
 
     fn bar(&self, viewport: &Viewport, y: f32) -> Rect {
         let (left, right) = viewport.pixels(self.from, self.to).unwrap_or_default();
-        let width = if self.lasts() { (right - left).max(6.0) } else { Font::BAR.width(&self.label) + 16.0 };
+        let width = if self.lasts() { (right - left).max(6.0) } else { self.label_width + 16.0 };
         Rect::new(left.min(viewport.right - width).max(viewport.left), y, width, BLOCK)
     }
 
     /// Where the label starts, if the bar is too short for it.
     fn outside_label_x(&self, bar: Rect, viewport: &Viewport) -> Option<f32> {
-        let width = Font::BAR.width(&self.label);
+        let width = self.label_width;
         let after = Some(bar.right() + 7.0).filter(|x| x + width <= viewport.right);
         (self.lasts() && width + 2.0 * GRIP + 8.0 > bar.width).then(|| after.unwrap_or(bar.x - 7.0 - width))
     }
@@ -82,7 +83,17 @@ pub(super) fn blocks(subject: &Subject) -> Vec<(Party, Block)> {
             let happened = incident.is_none_or(|incident| happened[incident.fault]);
             blocks.push((
                 party,
-                Block { item, party, from, to, incident, happened, label: String::new(), row: None },
+                Block {
+                    item,
+                    party,
+                    from,
+                    to,
+                    incident,
+                    happened,
+                    label: String::new(),
+                    label_width: 0.0,
+                    row: None,
+                },
             ));
         }
     };
@@ -126,7 +137,9 @@ fn label_of(subject: &Subject, block: &Block, is_shared: bool) -> String {
             };
             let names: Vec<String> = parties.into_iter().map(|party| plan.party_name(party)).collect();
             let colon = if names.is_empty() { "" } else { ": " };
-            Font::BAR.fit_name(&names.join(", "), 100.0) + colon + &subject.lang.incident(&incident, plan)
+            subject.typeface.fit_name(Font::BAR, &names.join(", "), 100.0)
+                + colon
+                + &subject.lang.incident(&incident, plan)
         }
         (None, Item::Change(index)) => subject.lang.change(&subject.scenario.changes[index]),
         _ => String::new(),
@@ -150,18 +163,16 @@ pub(super) fn pack(subject: &Subject, lane: &mut Lane) -> f32 {
         let is_notable = place < LABELLED_IN_CROWD && (!block.lasts() || block.is_wide(viewport));
         if is_selected || place < MOST_CROWD_TARGETS {
             let room = ((viewport.right - viewport.left) * 0.7).min(320.0);
-            block.label = Font::BAR.fit(&label_of(subject, block, is_shared), room);
+            block.label = subject.typeface.fit(Font::BAR, &label_of(subject, block, is_shared), room);
+            block.label_width = subject.typeface.width(Font::BAR, &block.label);
         }
         if is_crowded && !is_selected && !is_notable {
             continue;
         }
         let bar = block.bar(viewport, 0.0);
         let label_x = block.outside_label_x(bar, viewport).unwrap_or(bar.x);
-        let extent = Rect::between(
-            (bar.x.min(label_x), bar.right().max(label_x + Font::BAR.width(&block.label)) + 2.0),
-            0.0,
-            1.0,
-        );
+        let extent =
+            Rect::between((bar.x.min(label_x), bar.right().max(label_x + block.label_width) + 2.0), 0.0, 1.0);
         let free = rows.iter().position(|row| !row.iter().any(|other| other.overlaps(&extent)));
         block.row = free.or((rows.len() < MOST_ROWS + usize::from(is_selected)).then_some(rows.len()));
         if let Some(row) = block.row {
@@ -212,7 +223,7 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         canvas.reserve(bar);
         let caption = subject.lang.of(crate::text::timeline::DANGEROUS_STARTS);
         _ = strip.iter().any(|part| {
-            part.width > Font::SMALL.width(caption) + 12.0
+            part.width > subject.typeface.width(Font::SMALL, caption) + 12.0
                 && canvas.label(part.x + 6.0, bar.middle(), caption, Font::SMALL, palette.harm)
         });
         if !block.lasts() {
@@ -240,7 +251,7 @@ fn draw_block(subject: &Subject, block: &Block, bar: Rect, colour: Colour, canva
             canvas.label(x, bar.middle(), &block.label, Font::BAR, colour)
                 || canvas.label_inside(
                     bar,
-                    &[&Font::BAR.fit(&block.label, bar.width - 2.0 * GRIP)],
+                    &[&subject.typeface.fit(Font::BAR, &block.label, bar.width - 2.0 * GRIP)],
                     colour,
                     true,
                 )

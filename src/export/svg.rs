@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::Run;
-use crate::draw::{self, Font, Options, Scene, Theme, number};
+use crate::draw::{self, Options, Scene, Theme, Typeface, number};
 use crate::scenario::Scenario;
 use crate::text::teaching;
 
@@ -26,7 +26,8 @@ pub fn escape(text: &str) -> String {
 /// The timeline with its verdict, legend and alt text.
 pub fn picture(run: &Run, scenario: &Scenario, options: &Options) -> String {
     let [title, description] = alt_text(run, options);
-    document(&draw::figure(run, scenario, options), options.theme, &title, &description)
+    let options = Options { typeface: Typeface::ARIAL, ..*options };
+    document(&draw::figure(run, scenario, &options), options.theme, &title, &description)
 }
 
 /// A title and a description. Those of a question give nothing away.
@@ -38,17 +39,18 @@ pub fn alt_text(run: &Run, options: &Options) -> [String; 2] {
     }
 }
 
-/// Stacks scenes from the top down.
+/// Stacks scenes from the top down. They look best if they were laid out for [`Typeface::ARIAL`].
 pub fn document(scenes: &[Scene], theme: Theme, title: &str, description: &str) -> String {
     let width = number(scenes.iter().map(|scene| scene.width).fold(0.0, f32::max));
     let height = number(scenes.iter().map(|scene| scene.height).sum::<f32>().ceil());
     let title = escape(title);
     let description = escape(description);
-    let font = Font::FAMILY;
+    let font = Typeface::ARIAL_FAMILY;
     let surface = theme.palette().surface;
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
-         role=\"img\" font-family=\"{font}\" stroke-linejoin=\"round\">\n<title>{title}</title>\n<desc>{description}</desc>\n\
+         role=\"img\" font-family=\"{font}\" text-rendering=\"geometricPrecision\" stroke-linejoin=\"round\">\n\
+         <title>{title}</title>\n<desc>{description}</desc>\n\
          <rect width=\"{width}\" height=\"{height}\" rx=\"8\" fill=\"{surface}\"/>\n"
     );
     let mut top = 0.0;

@@ -29,6 +29,7 @@ mod screen;
 mod share;
 mod tabs;
 mod timeline;
+mod typeface;
 mod verdict;
 mod widgets;
 mod work;

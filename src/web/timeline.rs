@@ -8,6 +8,7 @@ use yew::virtual_dom::ListenerKind;
 
 use super::dialog::Dialog;
 use super::dom::{self, El, el, text};
+use super::typeface::PAGE_TYPEFACE;
 use super::widgets::{drawing, icon, select};
 use super::{App, browser, embed};
 use crate::draw::{self, Grip, Handle, Item, Options, Scene, Target, number};
@@ -57,6 +58,7 @@ impl App {
         Options {
             lang: self.lang(),
             theme: self.preferences.theme(),
+            typeface: PAGE_TYPEFACE,
             width: editor.width(),
             view: editor.view,
             open: &editor.open,

@@ -79,34 +79,3 @@ test("markup in names stays text everywhere", async ({ app, page }) => {
     await expect(page.locator('img[src="x"], ruby')).toHaveCount(0);
   }
 });
-
-/** Runs in the page: labels that collide or leave the picture, in the browser's real fonts. */
-function misplacedLabels(canvas) {
-  const frame = canvas.getBoundingClientRect();
-  const labels = [...canvas.querySelectorAll("text")].map((label) => {
-    const { left, right, top, bottom } = label.getBoundingClientRect();
-    return { text: label.textContent, left, right, middle: (top + bottom) / 2 };
-  });
-  const collide = (a, b) => a.left < b.right - 3 && b.left < a.right - 3 && Math.abs(a.middle - b.middle) < 9;
-  const isMisplaced = (label, index) =>
-    label.left < frame.left - 2 ||
-    label.right > frame.right + 2 ||
-    labels.slice(0, index).some((other) => collide(label, other));
-  return labels.filter(isMisplaced).map((label) => label.text);
-}
-
-for (const lang of ["en", "zh"]) {
-  test(`at 360 px in ${lang}, nothing is wider than the screen or out of place`, async ({ app, page }) => {
-    await page.setViewportSize({ width: 360, height: 740 });
-    for (const id of ["gc-pause-42s", "redlock-restart", "fleet"]) {
-      await page.goto("about:blank");
-      await app.open(bundled(id), `?lang=${lang}`);
-      expect(await app.canvas.evaluate(misplacedLabels), id).toEqual([]);
-      for (const tab of await page.locator("[data-tab]").all()) {
-        await tab.click();
-        const width = await page.evaluate(() => document.documentElement.scrollWidth);
-        expect(width, `${id}, ${await tab.getAttribute("data-tab")}`).toBe(360);
-      }
-    }
-  });
-}

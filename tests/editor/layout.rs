@@ -1,6 +1,6 @@
 //! Labels never overlap or clip, what can be grabbed can be reached, and users' text stays text.
 
-use leaseline::draw::{self, Fold, Grip, Handle, Item, Options, Scene, Theme};
+use leaseline::draw::{self, Fold, Grip, Handle, Item, Options, Scene, Theme, Typeface};
 use leaseline::editor::{Action, Editor};
 use leaseline::export::svg;
 use leaseline::scenario::presets::PRESETS;
@@ -9,6 +9,11 @@ use leaseline::text::Lang;
 use crate::user::{User, awkward_scenarios, preset};
 
 const WIDTHS: [f32; 4] = [320.0, 600.0, 930.0, 1700.0];
+const TYPEFACES: [(&str, Typeface); 3] = [
+    ("Arial", Typeface::ARIAL),
+    ("wide", Typeface::measured_by(|font, text| 1.35 * Typeface::ARIAL.width(font, text))),
+    ("narrow", Typeface::measured_by(|font, text| 0.7 * Typeface::ARIAL.width(font, text))),
+];
 
 pub fn flaws(scene: &Scene) -> Vec<String> {
     let labels: Vec<_> = scene.shapes.iter().filter_map(|shape| shape.label()).collect();
@@ -44,8 +49,10 @@ fn labels_stay_apart_and_inside_on_the_page() {
             editor.apply(Action::Zoom { factor: zoom, about: None });
             for (width, lang) in WIDTHS.into_iter().flat_map(|width| [(width, Lang::En), (width, Lang::Zh)]) {
                 editor.apply(Action::Resize(width));
-                let place = |flaw| format!("{name}, {width} px, ×{zoom}: {flaw}");
-                found.extend(flaws(&editor.scene(lang)).into_iter().map(place));
+                for (font, typeface) in TYPEFACES {
+                    let place = |flaw| format!("{name}, {width} px, ×{zoom}, {font}: {flaw}");
+                    found.extend(flaws(&editor.scene_in(lang, typeface)).into_iter().map(place));
+                }
             }
         }
     }

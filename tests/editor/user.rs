@@ -1,7 +1,7 @@
 //! Someone at the editor, who finds things by looking at the drawing.
 
 use leaseline::analysis::Measures;
-use leaseline::draw::{self, Grip, Handle, Item, Options, Scene, Theme};
+use leaseline::draw::{self, Grip, Handle, Item, Options, Scene, Theme, Typeface};
 use leaseline::editor::{Action, Chip, Editor, Pointer};
 use leaseline::scenario::presets::PRESETS;
 use leaseline::scenario::{Micros, Place, Section};
@@ -16,7 +16,7 @@ pub fn preset(id: &str) -> &'static str {
 }
 
 pub trait User {
-    fn scene(&self, lang: Lang) -> Scene;
+    fn scene_in(&self, lang: Lang, typeface: Typeface) -> Scene;
     fn measures(&self) -> &Measures;
     fn text(&self) -> &str;
     fn note(&self) -> String;
@@ -26,14 +26,19 @@ pub trait User {
     fn hover(&mut self, chip: Chip, party: Party, time: Micros);
     fn type_in(&mut self, section: Section, key: &'static str, value: &str);
 
+    fn scene(&self, lang: Lang) -> Scene {
+        self.scene_in(lang, Typeface::ARIAL)
+    }
+
     fn labels(&self) -> Vec<String> {
         self.scene(Lang::En).shapes.iter().filter_map(|shape| Some(shape.label()?.0.into())).collect()
     }
 }
 
 impl User for Editor {
-    fn scene(&self, lang: Lang) -> Scene {
+    fn scene_in(&self, lang: Lang, typeface: Typeface) -> Scene {
         let options = Options {
+            typeface,
             view: self.view,
             open: &self.open,
             key: self.key,

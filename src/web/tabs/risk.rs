@@ -15,6 +15,7 @@ use crate::scenario::{Error, Place, Span};
 use crate::text::answers::*;
 use crate::web::App;
 use crate::web::dom::{El, el, text};
+use crate::web::typeface::PAGE_TYPEFACE;
 use crate::web::widgets::{drawing, field, select};
 use crate::web::work::Job;
 
@@ -142,6 +143,7 @@ impl App {
                 let scene = Heatmap { scenario, x: grid.x, y: grid.y, cells, here }.draw(
                     self.lang(),
                     self.preferences.theme(),
+                    PAGE_TYPEFACE,
                     self.editor.width() - INSET,
                 );
                 drawing("svg map", &scene)
