@@ -7,8 +7,3 @@ fn main() -> std::process::ExitCode {
 fn main() {
     leaseline::web::start();
 }
-
-/// Smaller and faster than the standard allocator.
-#[cfg(target_arch = "wasm32")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

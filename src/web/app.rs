@@ -147,9 +147,13 @@ impl Component for App {
         if let Some(query) = Preferences::system_theme() {
             listen(&query, "change", |_, _| true);
         }
+        let text = context.props().linked.as_deref().unwrap_or(OPENING);
+        let preferences = Preferences::load(embed.is_none());
+        // The very first run may be the one that panics.
+        rescue::remember(text, preferences.lang);
         let mut app = App {
-            editor: Editor::new(context.props().linked.as_deref().unwrap_or(OPENING)),
-            preferences: Preferences::load(embed.is_none()),
+            editor: Editor::new(text),
+            preferences,
             address: Address::default(),
             offered: Offered::default(),
             embed,
