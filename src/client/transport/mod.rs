@@ -176,7 +176,11 @@ impl Transport {
     /// The request has timed out.
     fn give_up(&mut self, route: Route, request: RequestId, host: &mut impl Host) {
         match route {
-            Route::Own(connection) => self.loans.give_up(connection, request, host),
+            Route::Own(connection) => {
+                if self.loans.give_up(connection, request, host) && self.connecting.style != Style::KeptPool {
+                    self.pool(connection.server).drop_spares();
+                }
+            }
             Route::Shared(node) => {
                 if self.endpoints[node].shared.remove(request).is_some() {
                     self.leave_member(node);

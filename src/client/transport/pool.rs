@@ -39,6 +39,11 @@ impl Pool {
         self.idle.push(connection);
     }
 
+    /// The spares stand for connections that threads use side by side, and replace none that is lost.
+    pub fn drop_spares(&mut self) {
+        self.spare = 0;
+    }
+
     pub fn keep_full(&mut self) {
         self.spare = usize::MAX;
     }
@@ -120,12 +125,14 @@ impl Loans {
         self.0.remove(connection.socket)
     }
 
-    /// Closes the connection, unless the request was answered and another has it by now.
-    pub fn give_up(&mut self, connection: ConnectionId, request: RequestId, host: &mut impl Host) {
-        if self.get(connection).is_some_and(|loan| loan.message.envelope.id == request) {
+    /// Closes the connection, unless the request was answered and another has it by now. Returns whether it did.
+    pub fn give_up(&mut self, connection: ConnectionId, request: RequestId, host: &mut impl Host) -> bool {
+        let is_unanswered = self.get(connection).is_some_and(|loan| loan.message.envelope.id == request);
+        if is_unanswered {
             self.end(connection);
             host.close(connection);
         }
+        is_unanswered
     }
 
     /// Closes those to a server whose requests have a timeout to end them.
