@@ -248,7 +248,10 @@ impl Editor {
             }
             (Section::Lock, "recipe") => {
                 let library = Library::new(&scenario.lock).ok();
-                scenario.lock.version.take_if(|_| library.is_some_and(|library| library.version.is_none()));
+                // A version goes with the library that it was of.
+                let keeps_version = self.scenario().lock.version_for(scenario.lock.recipe).is_some()
+                    && library.is_none_or(|library| library.version.is_some());
+                scenario.lock.version.take_if(|_| !keeps_version);
                 // Whoever picks a quorum lock means several nodes.
                 if library.is_some_and(|library| library.quorum.is_some())
                     && self.run.plan.servers.topology == Topology::Single

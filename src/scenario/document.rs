@@ -368,7 +368,19 @@ impl LockSettings {
         macro_rules! merged {
             ($($key:ident)*) => { LockSettings { $($key: self.$key.or(base.$key)),* } };
         }
-        merged!(recipe version lease watchdog wait retry release renew renew_every on_renew_error tries quorum
-            token on_loss owner sync timeout resends)
+        let merged = merged!(recipe version lease watchdog wait retry release renew renew_every on_renew_error
+            tries quorum token on_loss owner sync timeout resends);
+        LockSettings { version: self.version.or(base.version_for(merged.recipe)), ..merged }
+    }
+
+    /// Its `version`, unless that belongs to another library than this recipe's.
+    pub fn version_for(&self, recipe: Option<Recipe>) -> Option<Version> {
+        // Under any other recipe, and before those two had versions of their own, it is Redisson's.
+        let library =
+            |recipe: Option<Recipe>| recipe.filter(|it| matches!(it, Recipe::Spring | Recipe::RedisPy));
+        let version = self.version?;
+        let owner = library(self.recipe);
+        let may_be_redissons = version < Version(5, 0, 0);
+        (owner == library(recipe) || (library(recipe).is_none() && may_be_redissons)).then_some(version)
     }
 }

@@ -78,7 +78,8 @@ impl<'p, S: Sink> World<'p, S> {
         let id = self.faults.all.push(fault);
         match fault.onset {
             Onset::At(at) => {
-                self.schedule(self.draw(fault, Drawn::At, at).max(self.env.now), FaultStep::Begin(id))
+                let begins_at = self.draw(fault, Drawn::At, at).max(self.env.now);
+                self.env.queue.schedule(begins_at, Rank::Onset, Pending::Fault(FaultStep::Begin(id)));
             }
             Onset::After(..) => self.faults.triggers.push(Trigger { fault: id, target: None }),
             Onset::AfterOwn(_) => self

@@ -12,9 +12,10 @@ use crate::scenario::Micros;
 use crate::server::Task;
 use crate::trace::{ProcessId, ThreadId};
 
-/// At one instant, faults come first, then expiries, then the rest in the order they were queued.
+/// At one instant, faults begin first and then end, then come expiries, then the rest in the order they were queued.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Rank {
+    Onset,
     Fault,
     Expiry,
     Ordinary,

@@ -96,9 +96,9 @@ impl<'p, S: Sink> World<'p, S> {
         }
     }
 
-    /// Handles all that is due before a time.
+    /// Handles all that is due before a time, or until the run is over.
     pub fn run_before(&mut self, time: Micros) {
-        self.play(time - 1, u64::MAX);
+        self.play(self.stops_at.min(time - 1), u64::MAX);
     }
 
     /// Returns false if nothing more is due until then, and true if it stopped for the count of events or a limit.
@@ -181,7 +181,7 @@ impl<'p, S: Sink> World<'p, S> {
 
     /// Runs up to a time, and returns what a node holds then. `None` if the node is down.
     pub fn keyspace_at(mut self, node: NodeId, time: Micros) -> Option<Keyspace> {
-        self.run_before(time + 1);
+        self.play(time, u64::MAX);
         self.service.keyspace(node, time)
     }
 

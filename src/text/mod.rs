@@ -29,6 +29,7 @@ mod causes;
 pub mod cli;
 pub mod editing;
 mod errors;
+mod fidelity;
 mod fixes;
 pub mod gclog;
 pub mod page;

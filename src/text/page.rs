@@ -48,8 +48,6 @@ phrases! {
     STALE_PICTURE = "The picture is of the last valid text.", "图中显示的是上一次有效的内容。";
     EDIT_TEXT = "Go to the text", "查看文本";
 
-    CHECKED_FOR_REAL = "✓ Checked against the real thing", "✓ 已用真实环境验证";
-    MODELLED_FROM_SOURCE = "Modelled from its source, not run", "依据源码建模，未实测";
     STEP = "Step", "步骤";
     STEP_LENGTH = "Length", "时长";
     ADD_STEP = "Add a step", "添加步骤";

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::App;
 use super::dom::{El, el, text};
 use super::widgets::{field, icon, prompt, select};
-use crate::client::Library;
 use crate::editor::{Action, Control, Panel, Row};
 use crate::scenario::{self, Place};
 use crate::text::page;
@@ -70,15 +69,10 @@ impl App {
             .with(toggle)
     }
 
-    /// How far the models of the recipes in use have been proved.
+    /// How far the model of each library in use has been proved.
     fn fidelity(&self) -> El {
-        let plan = &self.editor.run().plan;
-        let phrase = if plan.locking_libraries().all(Library::is_checked_against_real) {
-            page::CHECKED_FOR_REAL
-        } else {
-            page::MODELLED_FROM_SOURCE
-        };
-        self.label("p fidelity muted", phrase).only_if(plan.locking_libraries().next().is_some())
+        let lines = self.lang().fidelity(self.editor.scenario(), &self.editor.run().plan);
+        el("div").all(lines.iter().map(|line| text("p fidelity muted", line)))
     }
 
     pub fn row(&self, row: Row) -> El {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use leaseline::analysis::Verdict;
 use leaseline::scenario::presets::{BLANK, PRESETS};
 use leaseline::scenario::{FaultKind, Topic, Topology};
+use leaseline::trace::{Event, HoldEvent, Renewal};
 
 use crate::support::{entries, load, meeting_expectations};
 
@@ -52,6 +53,17 @@ fn together_they_show_every_topic_topology_and_fault() {
 #[test]
 fn the_blank_one_is_safe() {
     assert_eq!(leaseline::analysis::Run::new(load(BLANK).1).findings.measures.verdict(), Verdict::Safe);
+}
+
+#[test]
+fn no_safe_one_shows_a_refused_renewal() {
+    for text in PRESETS.iter().map(|preset| preset.text).chain([BLANK]) {
+        let run = leaseline::analysis::Run::new(load(text).1);
+        let is_refusal =
+            |&(_, event): &(_, Event)| matches!(event, Event::Hold(_, HoldEvent::Renewal(Renewal::Refused)));
+        let is_healthy = run.findings.measures.verdict() == Verdict::Safe && run.plan.faults.is_empty();
+        assert!(!(is_healthy && run.trace.events.iter().any(is_refusal)), "{text}");
+    }
 }
 
 #[test]

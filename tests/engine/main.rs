@@ -17,6 +17,7 @@ macro_rules! cases {
 
 mod bundled;
 mod client_faults;
+mod connections;
 mod consensus;
 mod data;
 mod effects;
@@ -25,6 +26,7 @@ mod libraries;
 mod measured;
 mod modes;
 mod quorum;
+mod reads;
 mod redis;
 mod redisson;
 mod runs;
@@ -32,6 +34,7 @@ mod server_faults;
 mod settings;
 #[path = "../support/mod.rs"]
 mod support;
+mod versions;
 
 use leaseline::analysis::{Run, Why, WindowKind};
 use leaseline::trace::{HoldId, NodeId};

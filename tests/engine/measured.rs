@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use leaseline::analysis::{Measures, measure};
-use leaseline::client::Library;
 use leaseline::plan::Plan;
 use leaseline::redis::{Error, Keyspace, Layout, Op, Reply, Request};
-use leaseline::scenario::{LockSettings, MS, Micros, Recipe, Version};
+use leaseline::scenario::{MS, Micros};
 
-use crate::support::{entries, load};
+use crate::support::load;
 
 cases! {
     // The first timer ended at 3, so the lock of 5 is not renewed by 7, and expires at 14.
@@ -291,28 +290,4 @@ fn a_ttl_of_zero_is_an_error_unless_the_write_is_refused_first() {
     assert_eq!(request(Op::SetXx, 0).run(&mut keyspace), Reply::Error(Error::SetExpiry));
     keyspace.refuses_writes = Some(Error::NoReplicas);
     assert_eq!(request(Op::Acquire(Layout::String), 0).run(&mut keyspace), Reply::Error(Error::NoReplicas));
-}
-
-#[test]
-fn a_recipe_is_marked_as_checked_if_it_has_a_conformance_scenario() {
-    let folders = entries("tests/conformance/scenarios").into_iter();
-    let plans = folders.flat_map(entries).map(|path| load(&std::fs::read_to_string(path).unwrap()).1);
-    let played: Vec<_> = plans.flat_map(|plan| plan.libraries).collect();
-    let library = |recipe, version| {
-        Library::new(&LockSettings { recipe: Some(recipe), version, ..LockSettings::default() }).unwrap()
-    };
-    for &recipe in Recipe::ALL {
-        let is_played = played.iter().any(|it| it.recipe == recipe);
-        assert_eq!(library(recipe, None).is_checked_against_real(), is_played, "{recipe:?}");
-    }
-    for version in
-        [Version(3, 27, 2), Version(3, 44, 0), Version(4, 7, 0), Version(4, 8, 0), Version(4, 9, 0)]
-    {
-        let is_played = played.iter().any(|it| it.version == Some(version));
-        assert_eq!(
-            library(Recipe::Redisson, Some(version)).is_checked_against_real(),
-            is_played,
-            "{version}"
-        );
-    }
 }

@@ -1,7 +1,7 @@
 //! Properties of runs.
 
 use leaseline::analysis::{Run, WindowKind, belief_at, change_effect, fault_effect, measure};
-use leaseline::plan::Plan;
+use leaseline::plan::{Onset, Plan};
 use leaseline::scenario::*;
 use leaseline::sim::World;
 use leaseline::text::Lang;
@@ -47,10 +47,24 @@ proptest! {
     #[test]
     fn a_run_is_the_same_whole_or_in_slices(generated in scenario(), slice in 1..500u64) {
         let (whole, plan) = (Run::new(generated.plan()).trace, generated.plan());
-        let mut sim = World::new(&plan, plan.seed, Trace::default());
-        while !sim.advance(slice) {}
-        prop_assert!(sim.run() == whole);
+        let mut world = World::new(&plan, plan.seed, Trace::default());
+        while world.step() && !world.advance(slice) {}
+        prop_assert!(world.run() == whole);
         prop_assert!(whole.events.is_sorted_by_key(|event| event.0));
+    }
+
+    #[test]
+    fn a_fault_injected_into_a_copy_does_what_it_does_in_the_file(generated in scenario()) {
+        let whole = generated.plan();
+        let mut shorter = whole.clone();
+        let Some(last) = shorter.faults.pop() else { return Ok(()) };
+        let Onset::At(at) = last.onset else { return Ok(()) };
+        let mut original = World::new(&shorter, shorter.seed, Trace::default());
+        original.run_before(at.low);
+        let mut copy = original.clone();
+        copy.inject(&last);
+        prop_assert_eq!(copy.run().events, Run::new(whole).trace.events);
+        prop_assert_eq!(original.run().events, Run::new(shorter.clone()).trace.events);
     }
 
     #[test]
@@ -95,6 +109,8 @@ proptest! {
         scenario.lock.recipe.take_if(|recipe| *recipe == Recipe::None);
         let is_consensus = matches!(scenario.lock.recipe, Some(Recipe::Etcd | Recipe::ZooKeeper));
         scenario.lock.token = Some(if is_consensus { TokenSource::Store } else { TokenSource::Sequencer });
+        // Threads that share a session share its revision.
+        scenario.lock.owner.take_if(|_| is_consensus);
         prop_assert_eq!(measure(&repaired(scenario).plan(), 1).bad_writes, 0);
     }
 

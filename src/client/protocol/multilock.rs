@@ -10,12 +10,20 @@ use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::release::Releasing;
 use crate::client::transport::Tally;
+use crate::client::tries::AFTER_ERROR;
 use crate::client::{Host, Library, Voters};
 use crate::redis::Op;
 use crate::scenario::{LockSettings, MS, Micros, Quorum, Recipe, Span};
 use crate::trace::CallResult;
 
-pub(super) const ROW: Row = Row { library, protocol: |_| MultiLock::default().into(), ..redisson::ROW };
+pub(super) const MULTI_LOCK: Row = Row {
+    versions_run: &["3.16.8", "3.17.7", "3.23.5", "3.27.2", "4.8.0"],
+    library,
+    protocol: |_| MultiLock::default().into(),
+    ..redisson::ROW
+};
+
+pub(super) const RED_LOCK: Row = Row { versions_run: &["3.13.6", "3.16.1", "3.27.2", "4.8.0"], ..MULTI_LOCK };
 
 /// `lock()` is a loop of `tryLock`, each with a wait of this much for each node.
 const ROUND_FOR_EACH_NODE: Micros = 1500 * MS;
@@ -35,6 +43,8 @@ enum State {
     UndoingTimeout,
     /// Unlocking what this pass over the nodes took.
     UndoingPass,
+    /// Between a pass that failed at once and the next.
+    Resting,
     /// Setting the real lease, once all are taken.
     Expiring,
     Unlocking,
@@ -48,6 +58,8 @@ pub(in crate::client) struct MultiLock {
     wait: Micros,
     ends_at: Micros,
     passes: u64,
+    /// A pass that fails at once, for want of a connection, would otherwise never let time pass.
+    next_pass_at: Micros,
     /// The nodes that this pass has yet to ask, and those that it has taken.
     ahead: Voters,
     taken: Voters,
@@ -68,6 +80,7 @@ impl MultiLock {
 
     fn begin_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
         self.passes += 1;
+        self.next_pass_at = cx.io.now() + AFTER_ERROR;
         self.ahead = cx.all_voters();
         self.taken = Voters::NONE;
         self.token = 0;
@@ -102,6 +115,9 @@ impl MultiLock {
             self.taken = self.taken.with(node);
             self.token = self.token.max(token);
             return self.go_on(cx);
+        }
+        if result == CallResult::GaveUp {
+            self.next_pass_at = cx.io.now();
         }
         if cx.tally().timed_out {
             self.state = State::UndoingTimeout;
@@ -140,12 +156,17 @@ impl MultiLock {
     fn after_failed_pass(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
         let library = cx.library();
         let may_try_again = library.tries.is_none_or(|most| self.passes < most);
-        if may_try_again && self.time_left(cx) > 0 {
-            self.begin_pass(cx)
-        } else if may_try_again && library.wait.is_none() {
-            self.begin_try_lock(cx)
-        } else {
+        let has_time = self.time_left(cx) > 0;
+        if !may_try_again || (!has_time && library.wait.is_some()) {
             self.finish(CallResult::GaveUp)
+        } else if cx.io.now() < self.next_pass_at && has_time {
+            self.state = State::Resting;
+            cx.set_alarm(Some(self.next_pass_at.min(cx.io.now() + self.time_left(cx))));
+            None
+        } else if has_time {
+            self.begin_pass(cx)
+        } else {
+            self.begin_try_lock(cx)
         }
     }
 
@@ -200,7 +221,8 @@ impl Protocol for MultiLock {
                 self.finish(CallResult::Acquired { token: self.token })
             }
             State::Expiring => self.finish(CallResult::Failed),
-            State::Idle | State::Unlocking => None,
+            State::Resting if cue == Cue::Alarm => self.after_failed_pass(cx),
+            State::Idle | State::Resting | State::Unlocking => None,
         }
     }
 

@@ -200,7 +200,8 @@ impl Extension {
     pub fn next_try_at(&self, caller: Caller, library: &Library, io: &mut Io<impl Host>) -> Micros {
         let gap = match (self.is_retrying, self.failed_tries) {
             (false, _) => (self.valid_since + library.renew_every - io.read(Clock::Wall)).max(0),
-            (true, 0) => 0,
+            // The next `extend` follows at once. Time must pass even with no latency.
+            (true, 0) => MS,
             (true, 1..) => retry_gap(caller, library, io),
         };
         io.now() + gap
