@@ -7,3 +7,8 @@ fn main() -> std::process::ExitCode {
 fn main() {
     leaseline::web::start();
 }
+
+/// With the standard allocator, the memory of a long session grows in steps of megabytes.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
