@@ -1,19 +1,19 @@
 //! Collects shapes in layers, and keeps labels from overlapping or leaving the plot.
 
-use super::shape::Path;
-use super::*;
+use super::geometry::{Columns, Point, Rect, point};
+use super::glyph::Glyph;
+use super::palette::{Colour, Palette};
+use super::path::Path;
+use super::scene::{Handle, Hotspot, Item, Scene};
+use super::shape::{Align, Shape};
+use super::typeface::{Font, Label, Typeface};
+use super::viewport::{TimeRange, Viewport};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Glyph {
-    Dot,
-    Ring,
-    DashedRing,
-    Cross,
-    Diamond,
-    Square,
-    Up,
-    Down,
-}
+const LINE_HEIGHT: f32 = 13.0;
+/// What a bar or a pill needs beyond the width of its label.
+pub(super) const PADDING: f32 = 14.0;
+/// More bars than this become one path, which the page can update far faster.
+const MOST_SEPARATE_BARS: usize = 12;
 
 /// Where a label may go, relative to its mark.
 #[derive(Clone, Copy)]
@@ -26,46 +26,63 @@ pub(super) enum Side {
     Under,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Pen {
+    pub font: Font,
+    pub colour: Colour,
+}
+
+impl Font {
+    pub(super) fn pen(self, colour: Colour) -> Pen {
+        Pen { font: self, colour }
+    }
+}
+
+/// The layers are listed from back to front.
 pub(super) struct Canvas {
-    viewport: Viewport,
-    palette: &'static Palette,
-    pub typeface: Typeface,
-    pub back: Vec<Shape>,
+    pub background: Vec<Shape>,
     pub shapes: Vec<Shape>,
-    /// The playhead and the arrows: over the bars, and under the labels.
+    /// The playhead and the arrows.
     pub lines: Vec<Shape>,
     pub labels: Vec<Shape>,
-    pub targets: Vec<Target>,
+    pub hotspots: Vec<Hotspot>,
+    plot: Columns,
+    palette: &'static Palette,
+    typeface: Typeface,
     taken: Vec<Rect>,
 }
 
 impl Canvas {
-    const GLYPH_RADIUS: f32 = 5.0;
-
-    pub fn new(viewport: Viewport, palette: &'static Palette, typeface: Typeface) -> Self {
-        let empty = Vec::new;
+    pub fn new(plot: Columns, palette: &'static Palette, typeface: Typeface) -> Self {
         Canvas {
-            viewport,
+            background: Vec::new(),
+            shapes: Vec::new(),
+            lines: Vec::new(),
+            labels: Vec::new(),
+            hotspots: Vec::new(),
+            plot,
             palette,
             typeface,
-            back: empty(),
-            shapes: empty(),
-            lines: empty(),
-            labels: empty(),
-            targets: Vec::new(),
             taken: Vec::new(),
         }
     }
 
-    pub fn into_scene(mut self, width: f32, height: f32, lanes: Vec<LaneArea>) -> Scene {
+    pub fn into_scene(mut self, width: f32, height: f32, view: TimeRange) -> Scene {
         // A fault keeps its place in the list whatever its lane, since an element that moves loses the focus.
-        self.targets.sort_by_key(|target| match target.handle {
+        self.hotspots.sort_by_key(|hotspot| match hotspot.handle {
             Handle::Drag { item: Item::Fault(index), .. } => (0, index),
             Handle::Drag { item: Item::Change(index), .. } => (1, index),
             _ => (2, 0),
         });
-        let shapes = [self.back, self.shapes, self.lines, self.labels].into_iter().flatten().collect();
-        Scene { width, height, viewport: self.viewport, shapes, targets: self.targets, lanes }
+        let layers = [self.background, self.shapes, self.lines, self.labels];
+        Scene {
+            width,
+            height,
+            viewport: Viewport { view, left: self.plot.left, right: self.plot.right },
+            shapes: layers.into_iter().flatten().collect(),
+            hotspots: self.hotspots,
+            drop_zones: Vec::new(),
+        }
     }
 
     pub fn reserve(&mut self, rect: Rect) {
@@ -74,8 +91,8 @@ impl Canvas {
 
     /// Takes a place if it is free and inside the plot.
     pub fn claim(&mut self, rect: Rect) -> bool {
-        let is_inside = rect.x >= self.viewport.left - Self::GLYPH_RADIUS
-            && rect.right() <= self.viewport.right + Self::GLYPH_RADIUS;
+        let is_inside =
+            rect.x >= self.plot.left - Glyph::RADIUS && rect.right() <= self.plot.right + Glyph::RADIUS;
         // Neighbours were usually placed last.
         let is_free = is_inside && !self.taken.iter().rev().any(|other| other.overlaps(&rect));
         if is_free {
@@ -84,121 +101,102 @@ impl Canvas {
         is_free
     }
 
-    /// Draws text with a halo, starting at `x`, if there is room.
-    pub fn label(&mut self, x: f32, y: f32, text: &str, font: Font, colour: Colour) -> bool {
-        let is_placed = self.claim(Rect::new(x - 1.0, y - 6.5, self.typeface.width(font, text) + 2.0, 13.0));
+    /// Where something of this width starts, if it is centred as nearly as the plot allows.
+    fn centred_in_plot(&self, centre: f32, width: f32) -> f32 {
+        (centre - width / 2.0).min(self.plot.right - width).max(self.plot.left)
+    }
+
+    /// Writes text where the caller knows that there is room.
+    pub fn write(&mut self, start: Point, text: &str, pen: Pen) {
+        let label = self.typeface.label(pen.font, text);
+        self.labels.push(Shape::text(start, label).fill(pen.colour));
+    }
+
+    /// The same, where lines may run behind the text.
+    pub fn write_with_halo(&mut self, start: Point, text: &str, pen: Pen) {
+        let label = self.typeface.label(pen.font, text);
+        self.labels.push(Shape::text(start, label).fill(pen.colour).stroke(self.palette.surface, 2.5));
+    }
+
+    /// Writes text with a halo, if there is room.
+    pub fn label(&mut self, start: Point, text: &str, pen: Pen) -> bool {
+        let width = self.typeface.width(pen.font, text);
+        let room = Rect::new(start.x - 1.0, start.y - LINE_HEIGHT / 2.0, width + 2.0, LINE_HEIGHT);
+        let is_placed = self.claim(room);
         if is_placed {
-            self.labels.push(
-                Shape::text(x, y, self.typeface.label(font, text))
-                    .fill(colour)
-                    .stroke(self.palette.surface, 2.5),
-            );
+            self.write_with_halo(start, text, pen);
         }
         is_placed
     }
 
     /// Labels a mark on the first side that has room.
-    pub fn label_beside(
-        &mut self,
-        (x, y): (f32, f32),
-        sides: &[Side],
-        text: &str,
-        font: Font,
-        colour: Colour,
-    ) -> bool {
-        let width = self.typeface.width(font, text);
-        let centred = (x - width / 2.0).min(self.viewport.right - width).max(self.viewport.left);
+    pub fn label_beside(&mut self, mark: Point, sides: &[Side], text: &str, pen: Pen) -> bool {
+        let Point { x, y } = mark;
+        let width = self.typeface.width(pen.font, text);
+        let centred = self.centred_in_plot(x, width);
+        let mut start_at = |x, y| self.label(point(x, y), text, pen);
         sides.iter().any(|side| match side {
-            Side::Right => self.label(x + 9.0, y, text, font, colour),
-            Side::Left => self.label(x - 8.0 - width, y, text, font, colour),
-            Side::Above => self.label(centred, y - 15.0, text, font, colour),
-            Side::Under => {
-                [x + 7.0, x - 7.0 - width].into_iter().any(|x| self.label(x, y + 9.0, text, font, colour))
-            }
-            Side::Below => self.label(centred, y + 16.0, text, font, colour),
+            Side::Right => start_at(x + 9.0, y),
+            Side::Left => start_at(x - 8.0 - width, y),
+            Side::Above => start_at(centred, y - 15.0),
+            Side::Below => start_at(centred, y + 16.0),
+            Side::Under => start_at(x + 7.0, y + 9.0) || start_at(x - 7.0 - width, y + 9.0),
         })
     }
 
     /// Writes the first of the texts that fits inside a bar, further right if its place is taken.
-    pub fn label_inside(&mut self, bar: Rect, texts: &[&str], colour: Colour, centred: bool) -> bool {
-        let Some(text) = texts.iter().find(|text| self.typeface.width(Font::BAR, text) + 14.0 <= bar.width)
-        else {
-            return false;
+    pub fn label_inside(&mut self, bar: Rect, texts: &[&str], colour: Colour, align: Align) -> bool {
+        let mut labels = texts.iter().map(|text| self.typeface.label(Font::BAR, text));
+        let Some(label) = labels.find(|label| label.width + PADDING <= bar.width) else { return false };
+        let Some(left) = self.claim_inside(bar, &label, align) else { return false };
+        let text = match align {
+            Align::Left => Shape::text(point(left, bar.middle()), label),
+            Align::Centre => Shape::centred_text(point(left + label.width / 2.0, bar.middle()), label),
         };
-        let (width, y) = (self.typeface.width(Font::BAR, text), bar.middle());
-        let first = if centred { bar.x + (bar.width - width) / 2.0 } else { bar.x + 8.0 };
-        let places = (0..8)
-            .map(|step| first + 12.0 * step as f32)
-            .take_while(|left| left + width + 5.0 <= bar.right());
-        let Some(left) = places.into_iter().find(|&left| self.claim(Rect::new(left, y - 6.5, width, 13.0)))
-        else {
-            return false;
-        };
-        let label = self.typeface.label(Font::BAR, text);
-        let shape = if centred {
-            Shape::centred_text(left + width / 2.0, y, label)
-        } else {
-            Shape::text(left, y, label)
-        };
-        self.labels.push(shape.fill(colour));
+        self.labels.push(text.fill(colour));
         true
     }
 
-    /// A filled label that slides to stay inside the plot. Returns where it went, if there was room.
-    pub fn pill(&mut self, centre: f32, y: f32, text: &str, colour: Colour, radius: f32) -> Option<Rect> {
-        let width = self.typeface.width(Font::BAR, text) + 14.0;
-        let rect = Rect::new(
-            (centre - width / 2.0).min(self.viewport.right - width).max(self.viewport.left),
-            y - 10.0,
-            width,
-            20.0,
-        );
-        self.claim(rect).then(|| {
-            self.labels.push(Shape::rect(rect, radius).fill(colour));
-            self.labels.push(
-                Shape::centred_text(rect.x + width / 2.0, y, self.typeface.label(Font::BAR, text))
-                    .fill(self.palette.surface),
-            );
-            rect
-        })
+    /// Returns where the label starts.
+    fn claim_inside(&mut self, bar: Rect, label: &Label, align: Align) -> Option<f32> {
+        let first = match align {
+            Align::Left => bar.x + 8.0,
+            Align::Centre => bar.x + (bar.width - label.width) / 2.0,
+        };
+        let top = bar.middle() - LINE_HEIGHT / 2.0;
+        (0..8)
+            .map(|step| first + 12.0 * step as f32)
+            .take_while(|left| left + label.width + 5.0 <= bar.right())
+            .find(|&left| self.claim(Rect::new(left, top, label.width, LINE_HEIGHT)))
     }
 
-    /// Draws a small mark, unless something is already there.
-    pub fn mark(&mut self, (x, y): (f32, f32), glyph: Glyph, colour: Colour) -> bool {
-        let is_placed = self.claim(Rect::around(x, y, Self::GLYPH_RADIUS));
+    /// Draws a filled label that slides to stay inside the plot, if there is room.
+    pub fn pill(&mut self, centre: Point, text: &str, colour: Colour, radius: f32) {
+        let label = self.typeface.label(Font::BAR, text);
+        let width = label.width + PADDING;
+        let pill = Rect::new(self.centred_in_plot(centre.x, width), centre.y - 10.0, width, 20.0);
+        if self.claim(pill) {
+            let text = Shape::centred_text(point(pill.centre(), centre.y), label);
+            self.labels.push(Shape::rect(pill, radius).fill(colour));
+            self.labels.push(text.fill(self.palette.surface));
+        }
+    }
+
+    /// Draws a glyph, unless something is already there.
+    pub fn mark(&mut self, centre: Point, glyph: Glyph, colour: Colour) -> bool {
+        let is_placed = self.claim(Rect::around(centre, Glyph::RADIUS));
         if is_placed {
-            self.glyph((x, y), glyph, colour);
+            self.glyph(centre, glyph, colour);
         }
         is_placed
     }
 
-    pub fn glyph(&mut self, (x, y): (f32, f32), glyph: Glyph, colour: Colour) {
-        let (surface, circle) =
-            (self.palette.surface, |radius| Shape::rect(Rect::around(x, y, radius), radius));
-        let polygon = |points: &[(f32, f32)]| {
-            Shape::path(Path::polygon(&points.iter().map(|(dx, dy)| (x + dx, y + dy)).collect::<Vec<_>>()))
-        };
-        self.labels.push(match glyph {
-            Glyph::Dot => circle(4.0).fill(colour),
-            Glyph::Ring => circle(4.2).fill(surface).stroke(colour, 1.8),
-            Glyph::DashedRing => circle(4.0).fill(surface).stroke(colour, 1.4).dashed(),
-            Glyph::Cross => {
-                let strokes = Path::line((x - 4.0, y - 4.0), (x + 4.0, y + 4.0))
-                    .through(&[(x - 4.0, y + 4.0), (x + 4.0, y - 4.0)]);
-                Shape::path(strokes).stroke(colour, 2.0)
-            }
-            Glyph::Diamond => {
-                polygon(&[(-6.0, 0.0), (0.0, -6.0), (6.0, 0.0), (0.0, 6.0)]).fill(surface).stroke(colour, 1.8)
-            }
-            Glyph::Square => Shape::rect(Rect::around(x, y, 5.0), 2.0).fill(colour),
-            Glyph::Up => polygon(&[(-5.0, 4.0), (0.0, -5.0), (5.0, 4.0)]).fill(colour),
-            Glyph::Down => polygon(&[(-5.0, -4.0), (0.0, 5.0), (5.0, -4.0)]).fill(colour),
-        });
+    pub fn glyph(&mut self, centre: Point, glyph: Glyph, colour: Colour) {
+        self.labels.push(glyph.shape(centre, colour, self.palette));
     }
 
-    /// Draws bars. Many become one path, which the page can update far faster.
     pub fn bars(&mut self, bars: &[Rect], radius: f32, paint: impl Fn(Shape) -> Shape) {
-        if bars.len() <= 12 {
+        if bars.len() <= MOST_SEPARATE_BARS {
             self.shapes.extend(bars.iter().map(|&bar| paint(Shape::rect(bar, radius))));
         } else {
             let mut path = Path::default();
@@ -219,11 +217,13 @@ impl Canvas {
         }
     }
 
-    pub fn target(&mut self, rect: Rect, handle: Handle, label: Option<String>) {
-        self.targets.push(Target { rect, handle, label });
+    /// A hotspot for the pointer alone.
+    pub fn hotspot(&mut self, rect: Rect, handle: Handle) {
+        self.hotspots.push(Hotspot { rect, handle, name: None });
     }
-}
 
-pub(super) fn bars_at(runs: &[(f32, f32)], y: f32, height: f32) -> Vec<Rect> {
-    runs.iter().map(|&run| Rect::between(run, y, height)).collect()
+    /// A hotspot that the keyboard and screen readers reach too.
+    pub fn named_hotspot(&mut self, rect: Rect, handle: Handle, name: String) {
+        self.hotspots.push(Hotspot { rect, handle, name: Some(name) });
+    }
 }

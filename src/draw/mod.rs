@@ -5,10 +5,12 @@ mod canvas;
 mod clients;
 mod database;
 mod figure;
-
+mod geometry;
+mod glyph;
 mod heatmap;
 mod lanes;
 mod palette;
+mod path;
 mod ruler;
 mod scene;
 mod shape;
@@ -18,22 +20,25 @@ mod typeface;
 mod viewport;
 
 pub use figure::figure;
+pub use geometry::Rect;
 pub use heatmap::Heatmap;
 pub use lanes::Fold;
-pub use palette::{Colour, Family, Palette, Theme};
-pub use scene::{Grip, Handle, Item, LaneArea, Scene, Target};
-pub use shape::{Rect, Shape, number};
+pub use palette::{Colour, FaultFamily, Palette, Theme};
+pub use path::number;
+pub use scene::{DropZone, Grip, Handle, Hotspot, Item, Scene, Target};
+pub use shape::Shape;
 pub use typeface::{Font, Typeface};
-pub use viewport::{View, Viewport};
+pub use viewport::{TimeRange, Viewport};
 
 use canvas::Canvas;
-use lanes::Content;
+use lanes::{Content, Lane};
 
-use crate::analysis::Run;
+use crate::analysis::{Findings, History, Run};
+use crate::plan::Plan;
 use crate::redis::Key;
 use crate::scenario::{Micros, Scenario};
 use crate::text::Lang;
-use crate::trace::HoldId;
+use crate::trace::{HoldId, Trace};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -41,7 +46,7 @@ pub struct Options<'a> {
     pub theme: Theme,
     pub typeface: Typeface,
     pub width: f32,
-    pub view: View,
+    pub view: TimeRange,
     /// The groups of lanes that are unfolded.
     pub open: &'a [Fold],
     /// The key that the store and database lanes show. `None` is the worst one.
@@ -64,7 +69,7 @@ impl Options<'_> {
             theme,
             typeface: Typeface::ARIAL,
             width,
-            view: View::fit(run),
+            view: TimeRange::fit(run),
             open: &[],
             key: None,
             selected: None,
@@ -78,8 +83,11 @@ impl Options<'_> {
 
 /// What every part of the drawing looks at.
 struct Subject<'a> {
-    run: &'a Run,
     scenario: &'a Scenario,
+    plan: &'a Plan,
+    trace: &'a Trace,
+    findings: &'a Findings,
+    history: &'a History,
     options: &'a Options<'a>,
     lang: Lang,
     palette: &'static Palette,
@@ -88,45 +96,65 @@ struct Subject<'a> {
     key: Key,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    fn new(run: &'a Run, scenario: &'a Scenario, options: &'a Options) -> Self {
+        Subject {
+            scenario,
+            plan: &run.plan,
+            trace: &run.trace,
+            findings: &run.findings,
+            history: &run.findings.history,
+            options,
+            lang: options.lang,
+            palette: options.theme.palette(),
+            typeface: options.typeface,
+            viewport: Viewport::new(options.view, options.width),
+            key: run.findings.key_to_show(options.key),
+        }
+    }
+
     /// A holder's name, short enough to be part of a label.
-    fn name(&self, hold: HoldId) -> String {
-        self.typeface.fit_name(Font::BAR, &self.run.plan.holder_name(hold), 130.0)
+    fn short_name(&self, hold: HoldId) -> String {
+        self.typeface.fit_name(Font::BAR, &self.plan.holder_name(hold), 130.0)
+    }
+
+    fn colour_of(&self, hold: HoldId) -> Colour {
+        self.palette.holder(self.plan, hold)
+    }
+
+    fn is_selected(&self, item: Item) -> bool {
+        self.options.selected == Some(item)
     }
 }
 
 pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
-    let subject = Subject {
-        run,
-        scenario,
-        options,
-        lang: options.lang,
-        palette: options.theme.palette(),
-        typeface: options.typeface,
-        viewport: Viewport::new(options.view, options.width),
-        key: run.findings.key_to_show(options.key),
-    };
+    let subject = Subject::new(run, scenario, options);
     let lanes = lanes::lay_out(&subject);
     let height = lanes.last().map_or(0.0, |lane| lane.area.bottom());
-    let mut canvas = Canvas::new(subject.viewport, subject.palette, subject.typeface);
+    let mut canvas = Canvas::new(subject.viewport.plot(), subject.palette, subject.typeface);
     ruler::draw(&subject, height, &mut canvas);
     for lane in &lanes {
         lanes::draw_header(&subject, lane, &mut canvas);
         track::draw(&subject, lane, &mut canvas);
-        match &lane.content {
-            Content::Holds(threads) if options.concealed => {
-                clients::draw_planned(&subject, lane, threads, &mut canvas)
-            }
-            _ if options.concealed => {}
-            Content::Holds(threads) => clients::draw(&subject, lane, threads, &mut canvas),
-            Content::Node(node) => store::draw_node(&subject, lane, *node, &mut canvas),
-            Content::Nodes => store::draw_nodes(&subject, lane, &mut canvas),
-            Content::Database => database::draw(&subject, lane, &mut canvas),
-        }
+        draw_content(&subject, lane, &mut canvas);
     }
     if !options.concealed {
         arrows::draw(&subject, &lanes, &mut canvas);
     }
-    let areas = lanes.iter().flat_map(|lane| lane.areas(&subject)).collect();
-    canvas.into_scene(options.width, height, areas)
+    let drop_zones = lanes.iter().flat_map(|lane| lane.drop_zones(&subject)).collect();
+    Scene { drop_zones, ..canvas.into_scene(options.width, height, options.view) }
+}
+
+fn draw_content(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
+    match &lane.content {
+        Content::Holds(holds) if subject.options.concealed => {
+            clients::draw_planned(subject, lane, holds, canvas)
+        }
+        _ if subject.options.concealed => {}
+        Content::Holds(holds) => clients::draw(subject, lane, holds, canvas),
+        Content::Node(node) => store::draw_sawtooth(subject, lane, Some(*node), canvas),
+        Content::Leader => store::draw_sawtooth(subject, lane, None, canvas),
+        Content::Nodes => store::draw_rows(subject, lane, canvas),
+        Content::Database => database::draw(subject, lane, canvas),
+    }
 }

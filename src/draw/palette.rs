@@ -15,7 +15,7 @@ pub enum Theme {
 
 /// Faults that belong together share a colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub enum FaultFamily {
     Halt,
     Death,
     Server,
@@ -23,13 +23,15 @@ pub enum Family {
     Setting,
 }
 
-impl Family {
-    pub fn of(kind: FaultKind) -> Family {
+impl FaultFamily {
+    pub(super) const ALL: [Self; 5] = [Self::Halt, Self::Death, Self::Server, Self::Network, Self::Setting];
+
+    pub fn of(kind: FaultKind) -> FaultFamily {
         match kind {
-            FaultKind::Pause | FaultKind::Stall | FaultKind::Throttle => Family::Halt,
-            FaultKind::Crash | FaultKind::Interrupt => Family::Death,
-            FaultKind::Partition | FaultKind::Delay => Family::Network,
-            _ => Family::Server,
+            FaultKind::Pause | FaultKind::Stall | FaultKind::Throttle => FaultFamily::Halt,
+            FaultKind::Crash | FaultKind::Interrupt => FaultFamily::Death,
+            FaultKind::Partition | FaultKind::Delay => FaultFamily::Network,
+            _ => FaultFamily::Server,
         }
     }
 }
@@ -45,7 +47,11 @@ pub struct Palette {
     pub warning: Colour,
     pub safe: Colour,
     clients: [Colour; 6],
-    families: [Colour; 5],
+    halt: Colour,
+    death: Colour,
+    server: Colour,
+    network: Colour,
+    setting: Colour,
 }
 
 const LIGHT: Palette = Palette {
@@ -58,7 +64,11 @@ const LIGHT: Palette = Palette {
     warning: "#a4510a",
     safe: "#1a7f37",
     clients: ["#0069ad", "#007f5c", "#8a4fae", "#7a6400", "#0b7285", "#4a55c4"],
-    families: ["#a4510a", "#4d5661", "#7442d6", "#b0307c", "#0069ad"],
+    halt: "#a4510a",
+    death: "#4d5661",
+    server: "#7442d6",
+    network: "#b0307c",
+    setting: "#0069ad",
 };
 
 const DARK: Palette = Palette {
@@ -71,23 +81,36 @@ const DARK: Palette = Palette {
     warning: "#f0b354",
     safe: "#56d374",
     clients: ["#5db2f0", "#3fcb9f", "#cf9cf0", "#d4c05a", "#56cfdf", "#a0a8ff"],
-    families: ["#f0b354", "#aab3be", "#b79aff", "#f38cc6", "#5db2f0"],
+    halt: "#f0b354",
+    death: "#aab3be",
+    server: "#b79aff",
+    network: "#f38cc6",
+    setting: "#5db2f0",
 };
 
 impl Theme {
     pub fn palette(self) -> &'static Palette {
-        if self == Theme::Light { &LIGHT } else { &DARK }
+        match self {
+            Theme::Light => &LIGHT,
+            Theme::Dark => &DARK,
+        }
     }
 }
 
 impl Palette {
-    pub fn family(&self, family: Family) -> Colour {
-        self.families[family as usize]
+    pub fn family(&self, family: FaultFamily) -> Colour {
+        match family {
+            FaultFamily::Halt => self.halt,
+            FaultFamily::Death => self.death,
+            FaultFamily::Server => self.server,
+            FaultFamily::Network => self.network,
+            FaultFamily::Setting => self.setting,
+        }
     }
 
     /// A brighter colour for fills, where text needs a dark one.
-    pub fn family_fill(&self, family: Family) -> Colour {
-        if family == Family::Halt { "#f5b21f" } else { self.family(family) }
+    pub fn family_fill(&self, family: FaultFamily) -> Colour {
+        if family == FaultFamily::Halt { "#f5b21f" } else { self.family(family) }
     }
 
     /// Which of the clients' colours a process has. The processes of a large `count` share one.

@@ -1,6 +1,6 @@
 //! A finished drawing, with what can be grabbed and where things can be dropped.
 
-use super::{Fold, Rect, Shape, Viewport};
+use super::{Fold, Rect, Shape, TimeRange, Viewport};
 use crate::scenario::Micros;
 use crate::trace::{Party, ProcessId};
 
@@ -28,33 +28,45 @@ pub enum Grip {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handle {
-    /// Can be dragged. `from` and `to` are the times that it is drawn over.
+    /// Can be dragged. `extent` is the time that it is drawn over.
     Drag {
         item: Item,
         grip: Grip,
-        from: Micros,
-        to: Micros,
+        extent: TimeRange,
     },
     Header(Item),
     Fold(Fold),
     Ruler,
 }
 
+/// A place that answers to the pointer.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Target {
+pub struct Hotspot {
     pub rect: Rect,
     pub handle: Handle,
-    /// For screen readers. Only targets with one take the keyboard's focus.
-    pub label: Option<String>,
+    /// For screen readers. Only hotspots with one take the keyboard's focus.
+    pub name: Option<String>,
+}
+
+/// Whom a fault or a change is aimed at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    pub party: Party,
+    /// Whether it stands for every process of the party's `[[client]]` table.
+    pub whole_client: bool,
+}
+
+impl Target {
+    pub fn only(party: Party) -> Self {
+        Target { party, whole_client: false }
+    }
 }
 
 /// Where a fault can be dropped.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LaneArea {
+pub struct DropZone {
     pub rect: Rect,
-    pub party: Party,
-    /// Whether the lane stands for every process of the party's `[[client]]` table.
-    pub whole_client: bool,
+    pub target: Target,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,20 +76,21 @@ pub struct Scene {
     pub viewport: Viewport,
     /// From back to front.
     pub shapes: Vec<Shape>,
-    pub targets: Vec<Target>,
-    pub lanes: Vec<LaneArea>,
+    pub hotspots: Vec<Hotspot>,
+    pub drop_zones: Vec<DropZone>,
 }
 
 impl Scene {
-    /// The nearest target within `reach` pixels. Of several under the point, the one drawn last.
-    pub fn target_at(&self, x: f32, y: f32, reach: f32) -> Option<&Target> {
-        let near = self.targets.iter().rev().map(|target| (target.rect.distance(x, y), target));
-        near.filter(|(distance, _)| *distance <= reach)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, target)| target)
+    /// The nearest hotspot within `reach` pixels. Of several under the point, the one drawn last.
+    pub fn hotspot_at(&self, x: f32, y: f32, reach: f32) -> Option<&Hotspot> {
+        let distance = |hotspot: &Hotspot| hotspot.rect.distance(x, y);
+        let near = self.hotspots.iter().rev().filter(|hotspot| distance(hotspot) <= reach);
+        near.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
-    pub fn lane_at(&self, x: f32, y: f32) -> Option<&LaneArea> {
-        self.lanes.iter().rfind(|lane| lane.rect.distance(x, y) == 0.0)
+    /// Whom a fault hits if it is dropped here.
+    pub fn target_at(&self, x: f32, y: f32) -> Option<Target> {
+        let zone = self.drop_zones.iter().rfind(|zone| zone.rect.distance(x, y) == 0.0)?;
+        Some(zone.target)
     }
 }

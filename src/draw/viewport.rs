@@ -1,39 +1,30 @@
 //! Which stretch of time is on screen, and where each time falls.
 
-use crate::analysis::{Run, busy_until};
+use super::geometry::{Columns, Rect};
+use crate::analysis::{Incident, Run, busy_until};
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{MS, Micros, SECOND};
 use crate::trace::{Event, Party};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct View {
+pub struct TimeRange {
     pub from: Micros,
     pub to: Micros,
 }
 
-impl View {
+impl TimeRange {
     /// Narrow enough to spread one fast round trip over the screen.
     const NARROWEST: Micros = 100;
 
     /// The whole run, or the eventful part of one that only ended at its time limit.
-    pub fn fit(run: &Run) -> View {
-        let history = &run.findings.history;
-        let mut end = history.end;
-        if run.plan.duration.is_none() && end == run.plan.horizon() {
-            let faults = history.incidents.iter().map(|it| if it.to < end { it.to } else { it.from });
-            let lease =
-                run.plan.libraries.iter().filter_map(|library| library.lease).max().unwrap_or(30 * SECOND);
-            end = end.min(faults.fold(busy_until(run), Micros::max) + 2 * lease);
-        } else if run.plan.duration.is_none() {
-            // A key on a dead node keeps the run going until it expires, with nothing to see.
-            let is_seen = |&&(at, event): &&(Micros, Event)| match event {
-                Event::Key { node, .. } => !history.is_down_at(Party::Node(node), at),
-                _ => !matches!(event, Event::RunEnded { .. }),
-            };
-            end = run.trace.events.iter().rfind(is_seen).map_or(end, |event| event.0);
-        }
+    pub fn fit(run: &Run) -> TimeRange {
+        let end = match run.plan.duration {
+            Some(_) => run.findings.history.end,
+            None if run.findings.history.end == run.plan.horizon() => end_of_eventful_part(run),
+            None => last_visible_event(run),
+        };
         let end = end.max(10 * MS);
-        View { from: -end / 50, to: end + end / 12 }
+        TimeRange { from: -end / 50, to: end + end / 12 }
     }
 
     pub fn length(self) -> Micros {
@@ -44,27 +35,54 @@ impl View {
         (self.from..=self.to).contains(&time)
     }
 
-    pub fn union(self, other: View) -> View {
-        View { from: self.from.min(other.from), to: self.to.max(other.to) }
+    /// The multiples of `step` in the range, on a clock that shows `clock` at time zero.
+    pub(super) fn ticks(self, step: Micros, clock: Option<Micros>) -> impl Iterator<Item = Micros> {
+        let first = self.from + (-self.from - clock.unwrap_or(0)).rem_euclid(step);
+        (0..).map(move |count| first + count * step).take_while(move |&time| time <= self.to)
+    }
+
+    pub fn union(self, other: TimeRange) -> TimeRange {
+        TimeRange { from: self.from.min(other.from), to: self.to.max(other.to) }
     }
 
     /// Keeps the time `about` where it is on screen. A factor above 1 zooms in.
-    pub fn zoomed(self, factor: f64, about: Micros) -> View {
+    pub fn zoomed(self, factor: f64, about: Micros) -> TimeRange {
         let length = ((self.length() as f64 / factor) as Micros).clamp(Self::NARROWEST, 2 * LONGEST);
         let from = about - ((about - self.from) as f64 * length as f64 / self.length() as f64) as Micros;
-        View { from, to: from + length }.panned(0)
+        TimeRange { from, to: from + length }.panned(0)
     }
 
     /// Stops a little before time zero.
-    pub fn panned(self, by: Micros) -> View {
+    pub fn panned(self, by: Micros) -> TimeRange {
         let from = (self.from + by).clamp(-self.length() / 4, LONGEST);
-        View { from, to: from + self.length() }
+        TimeRange { from, to: from + self.length() }
     }
 }
 
+/// Two leases after the last fault or job.
+fn end_of_eventful_part(run: &Run) -> Micros {
+    let history = &run.findings.history;
+    let last_seen = |incident: &Incident| if incident.to < history.end { incident.to } else { incident.from };
+    let last_event = history.incidents.iter().map(last_seen).fold(busy_until(run), Micros::max);
+    let longest_lease = run.plan.libraries.iter().filter_map(|library| library.lease).max();
+    history.end.min(last_event + 2 * longest_lease.unwrap_or(30 * SECOND))
+}
+
+/// A key on a dead node keeps the run going until it expires, with nothing to see.
+fn last_visible_event(run: &Run) -> Micros {
+    let history = &run.findings.history;
+    let is_visible = |&&(at, event): &&(Micros, Event)| match event {
+        Event::Key { node, .. } => !history.is_down_at(Party::Node(node), at),
+        Event::RunEnded { .. } => false,
+        _ => true,
+    };
+    run.trace.events.iter().rfind(is_visible).map_or(history.end, |&(at, _)| at)
+}
+
+/// Maps the time in view to the plot, which lies between `left` and `right`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
-    pub view: View,
+    pub view: TimeRange,
     pub left: f32,
     pub right: f32,
 }
@@ -74,7 +92,7 @@ impl Viewport {
     const NARROW: f32 = 600.0;
     const GUTTER: f32 = 136.0;
 
-    pub fn new(view: View, width: f32) -> Self {
+    pub fn new(view: TimeRange, width: f32) -> Self {
         Viewport {
             view,
             left: if width < Self::NARROW { 6.0 } else { Self::GUTTER },
@@ -103,24 +121,39 @@ impl Viewport {
         self.view.from + self.span_of(x - self.left)
     }
 
-    /// The visible pixels of a stretch of time.
-    pub fn pixels(&self, from: Micros, to: Micros) -> Option<(f32, f32)> {
-        (from <= self.view.to && to >= self.view.from)
-            .then(|| (self.x(from.max(self.view.from)), self.x(to.min(self.view.to))))
+    pub(super) fn plot(&self) -> Columns {
+        Columns { left: self.left, right: self.right }
     }
 
-    /// The visible pixels of many stretches, left to right, with those that touch on screen joined.
-    pub fn runs(&self, spans: impl IntoIterator<Item = (Micros, Micros)>) -> Vec<(f32, f32)> {
-        let mut runs: Vec<_> = spans.into_iter().filter_map(|(from, to)| self.pixels(from, to)).collect();
-        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        runs.dedup_by(|next, run| {
-            let touches = next.0 < run.1.max(run.0 + 1.0) + 0.6;
+    /// Whether any of a stretch of time is in view.
+    pub(super) fn shows(&self, from: Micros, to: Micros) -> bool {
+        from <= self.view.to && to >= self.view.from
+    }
+
+    /// Where the visible part of a stretch of time lies.
+    pub(super) fn columns(&self, from: Micros, to: Micros) -> Option<Columns> {
+        self.shows(from, to)
+            .then(|| Columns { left: self.x(from.max(self.view.from)), right: self.x(to.min(self.view.to)) })
+    }
+
+    /// Bars for many stretches of time, left to right, with those that touch on screen joined.
+    pub(super) fn bars(
+        &self,
+        stretches: impl IntoIterator<Item = (Micros, Micros)>,
+        y: f32,
+        height: f32,
+    ) -> Vec<Rect> {
+        let mut visible: Vec<Columns> =
+            stretches.into_iter().filter_map(|(from, to)| self.columns(from, to)).collect();
+        visible.sort_by(|a, b| a.left.total_cmp(&b.left));
+        visible.dedup_by(|next, joined| {
+            let touches = next.left < joined.right.max(joined.left + 1.0) + 0.6;
             if touches {
-                run.1 = run.1.max(next.1);
+                joined.right = joined.right.max(next.right);
             }
             touches
         });
-        runs
+        visible.into_iter().map(|columns| columns.bar(y, height)).collect()
     }
 
     /// The smallest round length of time that is at least this many pixels wide.

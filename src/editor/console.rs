@@ -6,22 +6,29 @@ use crate::redis::{self, Answer, Command};
 use crate::scenario::{Fault, FaultKind};
 use crate::trace::{NodeId, Party};
 
+pub struct ConsoleReply {
+    pub answer: Answer,
+    /// Whether the command has joined the scenario.
+    pub was_added: bool,
+}
+
 impl Editor {
-    /// Runs a command line. A write that succeeds joins the scenario as a `command` fault; the flag says so.
-    pub fn console(&mut self, node: NodeId, line: &str) -> (Answer, bool) {
+    /// Runs a command line. A write that succeeds joins the scenario as a `command` fault.
+    pub fn console(&mut self, node: NodeId, line: &str) -> ConsoleReply {
+        let only = |answer| ConsoleReply { answer, was_added: false };
         let plan = &self.run.plan;
         let mut names = plan.names.clone();
         let command = match Command::parse(line, &mut names) {
             Ok(command) => command,
-            Err(message) => return (Answer::Error(message), false),
+            Err(message) => return only(Answer::Error(message)),
         };
         let node = node.min(NodeId::new(plan.servers.nodes - 1));
         let Some(mut keyspace) = metered(plan, plan.seed).keyspace_at(node, self.playhead) else {
-            return (redis::Error::Refused.into(), false);
+            return only(redis::Error::Refused.into());
         };
         let answer = command.run(&mut keyspace, &names);
         if !command.is_write() || matches!(answer, Answer::Error(_)) {
-            return (answer, false);
+            return only(answer);
         }
         let mut scenario = self.draft();
         scenario.faults.push(Fault {
@@ -32,6 +39,6 @@ impl Editor {
             ..Fault::default()
         });
         self.apply(super::Action::Replace(Box::new(scenario)));
-        (answer, self.refusal.is_none())
+        ConsoleReply { answer, was_added: self.refusal.is_none() }
     }
 }

@@ -39,17 +39,15 @@ pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
 impl Document {
     /// Invalid text opens over the blank scenario's picture.
     pub(super) fn new(text: &str) -> Self {
-        let (loaded, error) = match plan::load(text) {
-            Ok(loaded) => (Ok(loaded), None),
-            Err(error) => (plan::load(presets::BLANK), Some(error)),
-        };
-        let (scenario, plan) = loaded.expect("a test loads the blank scenario");
-        let (scenario, run) = (Rc::new(scenario), Rc::new(Run::new(plan)));
+        let loaded = plan::load(text);
+        let error = loaded.as_ref().err().cloned();
+        let (scenario, plan) =
+            loaded.or_else(|_| plan::load(presets::BLANK)).expect("a test loads the blank scenario");
         Document {
             text: text.into(),
             error,
-            scenario,
-            run,
+            scenario: Rc::new(scenario),
+            run: Rc::new(Run::new(plan)),
             undo: Vec::new(),
             redo: Vec::new(),
             is_typing: false,
@@ -65,9 +63,14 @@ impl Document {
     }
 
     fn read(&mut self) {
-        self.error = plan::load(&self.text)
-            .map(|(scenario, plan)| (self.scenario, self.run) = (Rc::new(scenario), Rc::new(Run::new(plan))))
-            .err();
+        match plan::load(&self.text) {
+            Ok((scenario, plan)) => {
+                self.scenario = Rc::new(scenario);
+                self.run = Rc::new(Run::new(plan));
+                self.error = None;
+            }
+            Err(error) => self.error = Some(error),
+        }
     }
 
     fn record(&mut self, text: String) {
@@ -75,10 +78,10 @@ impl Document {
             self.undo.push(std::mem::replace(&mut self.text, text));
             self.redo.clear();
         }
-        let mut room = HISTORY_BYTES;
-        let forgotten =
-            self.undo.iter().rposition(|step| room.checked_sub(step.len()).map(|left| room = left).is_none());
-        self.undo.drain(..forgotten.map_or(0, |index| index + 1));
+        let mut bytes: usize = self.undo.iter().map(String::len).sum();
+        while bytes > HISTORY_BYTES {
+            bytes -= self.undo.remove(0).len();
+        }
         self.is_typing = false;
     }
 
@@ -111,7 +114,8 @@ impl Document {
         let text = scenario::patch(&self.text, &self.scenario, &edited);
         Limit::Bytes.admit(text.len())?;
         self.record(text);
-        (self.scenario, self.run) = (edited, run);
+        self.scenario = edited;
+        self.run = run;
         Ok(())
     }
 

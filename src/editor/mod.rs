@@ -1,5 +1,6 @@
 //! The reducer behind the page: selection, drags, snapping and undo. It is pure, and tested natively.
 
+mod adjust;
 mod chips;
 mod console;
 mod document;
@@ -7,21 +8,26 @@ mod drag;
 mod edits;
 mod form;
 mod navigate;
+mod panels;
 mod remedy;
+mod retarget;
+mod settings;
 mod snap;
 
 pub use chips::Chip;
+pub use console::ConsoleReply;
 pub use document::Document;
 pub use drag::Pointer;
-pub use form::{Control, Panel, Row};
+pub use form::{Control, Row};
+pub use panels::Panel;
 pub use remedy::Refusal;
 
 use std::rc::Rc;
 
 use drag::Drag;
 
-use crate::analysis::{Run, change_effect, fault_effect};
-use crate::draw::{Fold, Grip, Handle, Item, View, Viewport};
+use crate::analysis::{Incident, Run, change_effect, fault_effect};
+use crate::draw::{Fold, Grip, Handle, Item, TimeRange, Viewport};
 use crate::redis::Key;
 use crate::scenario::{Micros, Place, Scenario};
 use crate::text::Lang;
@@ -83,7 +89,7 @@ pub struct Editor {
     width: f32,
     /// Whether the view follows the run, because the user has not zoomed or panned.
     is_fitted: bool,
-    pub view: View,
+    pub view: TimeRange,
     pub playhead: Micros,
     pub selected: Option<Item>,
     pub open: Vec<Fold>,
@@ -95,16 +101,14 @@ pub struct Editor {
 impl Editor {
     pub fn new(text: &str) -> Self {
         let document = Document::new(text);
-        let (scenario, run) = (document.scenario.clone(), document.run.clone());
-        let view = View::fit(&run);
         let mut editor = Editor {
+            scenario: document.scenario.clone(),
+            run: document.run.clone(),
+            view: TimeRange::fit(&document.run),
             document,
-            scenario,
-            run,
             drag: None,
             width: 900.0,
             is_fitted: true,
-            view,
             playhead: 0,
             selected: None,
             open: Vec::new(),
@@ -175,21 +179,18 @@ impl Editor {
             Action::Cancel => self.cancel(),
             Action::Resize(width) => self.width = width,
             Action::Zoom { factor, about } => self.zoom(factor, about),
-            Action::Pan(by) => (self.view, self.is_fitted) = (self.view.panned(by), false),
-            Action::Fit => (self.view, self.is_fitted) = (View::fit(&self.run), true),
+            Action::Pan(by) => self.look_at(self.view.panned(by)),
+            Action::Fit => self.fit(),
             Action::Seek(time) => self.seek(time),
             Action::Step(direction) => self.step(direction),
-            Action::ToggleFold(fold) => match self.open.iter().position(|&open| open == fold) {
-                Some(index) => _ = self.open.remove(index),
-                None => self.open.push(fold),
-            },
+            Action::ToggleFold(fold) => self.toggle_fold(fold),
             Action::FocusKey(key) => self.key = key,
         }
         if self.drag.is_none() && !Rc::ptr_eq(&self.run, &self.document.run) {
             self.show_document();
             // An edit that stretched the view gives the room back when it is undone.
             if is_undo && self.is_fitted {
-                self.view = View::fit(&self.run);
+                self.fit();
             }
         }
         self.selected = self.selected.filter(|&item| self.exists(item));
@@ -206,8 +207,14 @@ impl Editor {
         }
     }
 
+    /// The first time that a fault struck, if it did.
+    fn incident_of(&self, fault: usize) -> Option<&Incident> {
+        self.run.findings.history.incidents.iter().find(|incident| incident.fault == fault)
+    }
+
     fn show_document(&mut self) {
-        (self.scenario, self.run) = (self.document.scenario.clone(), self.document.run.clone());
+        self.scenario = self.document.scenario.clone();
+        self.run = self.document.run.clone();
         self.follow_run();
     }
 
@@ -224,27 +231,26 @@ impl Editor {
 
     /// What a drag is doing, or why the selection makes no difference.
     pub fn status(&self, lang: Lang) -> Option<String> {
-        let no_effect = match self.selected {
-            Some(Item::Fault(index)) => fault_effect(&self.run, FaultId::new(index)),
-            Some(Item::Change(index)) => change_effect(&self.run, &self.scenario, index),
-            _ => None,
-        };
-        let moves_all = match self.selected {
-            Some(Item::Client(index)) => {
-                let client = &self.scenario.clients[index];
-                let jobs = client.count.unwrap_or(1) * client.threads.unwrap_or(1);
-                (jobs > 1 || client.repeat.is_some())
-                    .then(|| lang.moves_all(client.name.as_deref().unwrap_or_default()))
-            }
-            _ => None,
-        };
-        let snapped = self
-            .drag
-            .as_ref()
-            .and_then(|drag| drag.snapped)
-            .map(|point| point.describe(&self.run.plan, lang));
-        let sentences: Vec<String> =
-            snapped.into_iter().chain(moves_all).chain(no_effect.map(|why| lang.no_effect(why))).collect();
+        let snapped = self.drag.as_ref().and_then(|drag| drag.snapped);
+        let snapped = snapped.map(|landmark| landmark.describe(&self.run.plan, lang));
+        let about_selection = self.selected.and_then(|item| self.remark_on(item, lang));
+        let sentences: Vec<String> = snapped.into_iter().chain(about_selection).collect();
         (!sentences.is_empty()).then(|| lang.sentences(sentences))
+    }
+
+    fn remark_on(&self, item: Item, lang: Lang) -> Option<String> {
+        match item {
+            Item::Fault(index) => fault_effect(&self.run, FaultId::new(index)).map(|why| lang.no_effect(why)),
+            Item::Change(index) => {
+                change_effect(&self.run, &self.scenario, index).map(|why| lang.no_effect(why))
+            }
+            Item::Client(index) => {
+                let client = &self.scenario.clients[index];
+                let threads = client.count.unwrap_or(1) * client.threads.unwrap_or(1);
+                let has_many_jobs = threads > 1 || client.repeat.is_some();
+                has_many_jobs.then(|| lang.moves_all(client.name.as_deref().unwrap_or_default()))
+            }
+            Item::Lease { .. } | Item::Store | Item::Database => None,
+        }
     }
 }

@@ -1,33 +1,60 @@
 //! The view and the playhead.
 
 use super::Editor;
-use crate::draw::{Item, View};
+use super::snap::round;
+use crate::analysis::WindowKind;
+use crate::draw::{Fold, Item, TimeRange};
 use crate::scenario::Micros;
 use crate::trace::{Event, JobEvent};
 
 impl Editor {
     /// Shows a newly opened scenario whole, with the playhead in the first thing that went wrong.
     pub(super) fn look_afresh(&mut self) {
-        let worst = self.run.findings.windows.iter().min_by_key(|window| window.kind as u8);
-        (self.view, self.is_fitted, self.key) = (View::fit(&self.run), true, None);
-        let step = self.viewport().round_step(2.0);
-        let middle = worst.map_or(self.view.to / 5, |window| (window.from + window.to.min(self.view.to)) / 2);
-        let rounded = super::snap::round(middle, step);
-        self.playhead = if worst.is_none_or(|window| (window.from..window.to).contains(&rounded)) {
-            rounded
-        } else {
-            middle
-        };
+        self.fit();
+        self.playhead = self.first_trouble();
         self.selected = (self.scenario.faults.len() == 1).then_some(Item::Fault(0));
+        self.key = None;
         self.open.clear();
+    }
+
+    /// The middle of the first window of the worst kind, at a round time if that lies inside it.
+    fn first_trouble(&self) -> Micros {
+        let step = self.viewport().round_step(2.0);
+        let first_of = |kind| self.run.findings.windows.iter().find(|window| window.kind == kind);
+        let worst_first = [WindowKind::DoubleHold, WindowKind::Stale, WindowKind::Orphan];
+        let Some(window) = worst_first.into_iter().find_map(first_of) else {
+            return round(self.view.to / 5, step);
+        };
+        let middle = (window.from + window.to.min(self.view.to)) / 2;
+        let rounded = round(middle, step);
+        if (window.from..window.to).contains(&rounded) { rounded } else { middle }
+    }
+
+    pub(super) fn fit(&mut self) {
+        self.view = TimeRange::fit(&self.run);
+        self.is_fitted = true;
+    }
+
+    /// A view of the user's own choice, which no longer follows the run.
+    pub(super) fn look_at(&mut self, view: TimeRange) {
+        self.view = view;
+        self.is_fitted = false;
+    }
+
+    pub(super) fn toggle_fold(&mut self, fold: Fold) {
+        if self.open.contains(&fold) {
+            self.open.retain(|&open| open != fold);
+        } else {
+            self.open.push(fold);
+        }
     }
 
     /// Rescales only if the run no longer fits or has become small, because a jump loses the reader.
     pub(super) fn follow_run(&mut self) {
-        let fit = View::fit(&self.run);
-        if self.is_fitted
-            && (fit.to - fit.length() / 16 > self.view.to || fit.length() < self.view.length() / 3)
-        {
+        let fit = TimeRange::fit(&self.run);
+        let has_outgrown = fit.to - fit.length() / 16 > self.view.to;
+        let has_shrunk = fit.length() < self.view.length() / 3;
+        if self.is_fitted && (has_outgrown || has_shrunk) {
             self.view = fit;
         }
     }
@@ -36,8 +63,8 @@ impl Editor {
         let playhead = Some(self.playhead).filter(|&playhead| self.view.contains(playhead));
         let about = about.or(playhead).unwrap_or((self.view.from + self.view.to) / 2);
         let zoomed = self.view.zoomed(factor, about);
-        if factor > 1.0 || zoomed.length() < 20 * View::fit(&self.run).length() {
-            (self.view, self.is_fitted) = (zoomed, false);
+        if factor > 1.0 || zoomed.length() < 20 * TimeRange::fit(&self.run).length() {
+            self.look_at(zoomed);
         }
     }
 
@@ -45,27 +72,24 @@ impl Editor {
     pub(super) fn seek(&mut self, time: Micros) {
         self.playhead = time.clamp(0, self.run.findings.history.end.max(self.view.to));
         if !self.view.contains(self.playhead) && self.drag.is_none() {
-            self.view = self.view.panned(self.playhead - self.view.length() / 4 - self.view.from);
-            self.is_fitted = false;
+            self.look_at(self.view.panned(self.playhead - self.view.length() / 4 - self.view.from));
         }
     }
 
     /// Events that share a pixel count as one, and the playhead lands after the last of them.
     pub(super) fn step(&mut self, direction: i64) {
         let pixel = self.viewport().span_of(1.0).max(1);
-        let events = self
-            .run
-            .trace
-            .events
-            .iter()
-            .filter(|event| !matches!(event.1, Event::Job(_, JobEvent::StepDone(_))));
-        let times = events.map(|event| event.0);
+        let is_shown = |event: &Event| !matches!(event, Event::Job(_, JobEvent::StepDone(_)));
+        let times = self.run.trace.events.iter().filter(|(_, event)| is_shown(event)).map(|&(time, _)| time);
         let landing = if direction > 0 {
             let mut later = times.skip_while(|&time| time <= self.playhead);
-            later.next().map(|first| later.take_while(|&time| time < first + pixel).last().unwrap_or(first))
+            match later.next() {
+                Some(next) => later.take_while(|&time| time < next + pixel).last().unwrap_or(next),
+                None => self.playhead,
+            }
         } else {
-            times.take_while(|&time| time <= self.playhead - pixel).last()
+            times.take_while(|&time| time <= self.playhead - pixel).last().unwrap_or(0)
         };
-        self.seek(landing.unwrap_or(if direction > 0 { self.playhead } else { 0 }));
+        self.seek(landing);
     }
 }

@@ -12,32 +12,41 @@ pub struct Refusal {
     pub remedy: Option<(Phrase, Scenario)>,
 }
 
+/// How many faults a remedy may drop, and how many other changes it may make.
+const MOST_DROPPED: usize = 30;
+const MOST_OTHER_CHANGES: usize = 3;
+
 impl Refusal {
+    pub(super) fn without_remedy(error: Error) -> Self {
+        Refusal { error, remedy: None }
+    }
+
     pub(super) fn new(error: Error, before: &Scenario, mut wanted: Scenario) -> Self {
         let mut label = None;
         // One change can call for another, as when fewer nodes leave faults with no target.
-        for _ in 0..wanted.faults.len().min(30) + 3 {
+        for _ in 0..wanted.faults.len().min(MOST_DROPPED) + MOST_OTHER_CHANGES {
             match Plan::new(&wanted) {
                 Ok(_) => return Refusal { error, remedy: label.map(|label| (label, wanted)) },
-                Err(obstacle) => match remove(&obstacle, before, &mut wanted) {
+                Err(obstacle) => match remove_obstacle(&obstacle, before, &mut wanted) {
                     Some(done) => label = label.or(Some(done)),
                     None => break,
                 },
             }
         }
-        Refusal { error, remedy: None }
+        Refusal::without_remedy(error)
     }
 }
 
 /// Never undoes the part that the user has just changed.
-fn remove(obstacle: &Error, before: &Scenario, wanted: &mut Scenario) -> Option<Phrase> {
+fn remove_obstacle(obstacle: &Error, before: &Scenario, wanted: &mut Scenario) -> Option<Phrase> {
     let chose_topology = wanted.redis.topology != before.redis.topology;
     let chose_recipe = wanted.lock.recipe != before.lock.recipe;
-    let fault = obstacle
-        .place
-        .and_then(|place| if let Section::Fault(index) = place.section { Some(index) } else { None });
-    let old_fault = fault
-        .filter(|&index| before.faults.get(index..).is_some_and(|rest| rest.contains(&wanted.faults[index])));
+    let is_old =
+        |index: usize| before.faults.get(index..).is_some_and(|rest| rest.contains(&wanted.faults[index]));
+    let old_fault = match obstacle.place.map(|place| place.section) {
+        Some(Section::Fault(index)) if is_old(index) => Some(index),
+        _ => None,
+    };
     let mut use_topology = |topology, label| {
         wanted.redis.topology = Some(topology);
         wanted.redis.replicas.take_if(|replicas| *replicas == 0);
@@ -89,7 +98,7 @@ impl Editor {
         match &self.document.error {
             Some(error) => Some(match scenario::parse(&self.document.text) {
                 Ok(typed) => Refusal::new(error.clone(), &self.document.scenario, typed),
-                Err(_) => Refusal { error: error.clone(), remedy: None },
+                Err(_) => Refusal::without_remedy(error.clone()),
             }),
             None => self.refusal.clone(),
         }

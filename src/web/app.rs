@@ -16,7 +16,7 @@ use super::links::Offered;
 use super::playback::Playback;
 use super::preferences::Preferences;
 use super::tabs::Tabs;
-use super::timeline::Canvas;
+use super::timeline::Surface;
 use super::work::Work;
 use super::{browser, inspector, rescue};
 use crate::editor::{Action, Editor};
@@ -31,7 +31,7 @@ pub struct App {
     pub offered: Offered,
     pub embed: Option<Embed>,
     pub lesson: Option<Lesson>,
-    pub canvas: Canvas,
+    pub canvas: Surface,
     pub gestures: Gestures,
     pub playback: Playback,
     pub inspector: inspector::State,
@@ -158,7 +158,7 @@ impl Component for App {
             offered: Offered::default(),
             embed,
             lesson: None,
-            canvas: Canvas::default(),
+            canvas: Surface::default(),
             gestures: Gestures::default(),
             playback: Playback::default(),
             inspector: inspector::State::default(),

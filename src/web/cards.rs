@@ -98,7 +98,7 @@ impl App {
     pub fn compare_with(&mut self, changed: Scenario) {
         let (scenario, run) = (self.editor.scenario().clone(), self.editor.run().clone());
         self.apply(Action::Replace(Box::new(changed)));
-        self.editor.view = self.editor.view.union(draw::View::fit(&run));
+        self.editor.view = self.editor.view.union(draw::TimeRange::fit(&run));
         self.fixes.before = Some((scenario, run, self.editor.document().text.clone()));
     }
 

@@ -92,7 +92,7 @@ impl App {
             self.locate_timeline();
             let (x, y) = self.point(event);
             self.open_import(
-                self.canvas.scene.as_ref().and_then(|scene| scene.lane_at(x, y)?.party.as_process()),
+                self.canvas.scene.as_ref().and_then(|scene| scene.target_at(x, y)?.party.as_process()),
             );
             self.read_log(file.into());
         }

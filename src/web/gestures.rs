@@ -10,7 +10,7 @@ use crate::editor::{Action, Chip, Pointer};
 
 /// A press that moves less than this many pixels is a click.
 const SLACK: f32 = 3.0;
-/// How far from a target a finger may land.
+/// How far from a hotspot a finger may land.
 const FINGER_REACH: f32 = 14.0;
 
 #[derive(Clone, Copy, Default)]
@@ -93,8 +93,8 @@ impl App {
     }
 
     fn pointer(&self, scene: &Scene, (x, y): (f32, f32), event: &PointerEvent) -> Pointer {
-        let lane = scene.lane_at(x.min(scene.width).max(0.0), y).copied();
-        Pointer { time: scene.viewport.time(x), lane, snaps: !event.alt_key() }
+        let target = scene.target_at(x.min(scene.width).max(0.0), y);
+        Pointer { time: scene.viewport.time(x), target, snaps: !event.alt_key() }
     }
 
     fn press(&mut self, gesture: Gesture, event: &PointerEvent, captor: Option<Element>) {
@@ -130,8 +130,8 @@ impl App {
             .canvas
             .scene
             .as_ref()
-            .and_then(|scene| scene.target_at(x, y, reach))
-            .map(|target| target.handle)
+            .and_then(|scene| scene.hotspot_at(x, y, reach))
+            .map(|hotspot| hotspot.handle)
         {
             Some(Handle::Ruler) => Gesture::Scrubbing,
             Some(handle) if self.is_editable() || matches!(handle, Handle::Fold(_)) => {

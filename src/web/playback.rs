@@ -27,7 +27,7 @@ impl Playback {
 
 impl App {
     fn end_of_play(&self) -> Micros {
-        self.editor.run().findings.history.end.min(crate::draw::View::fit(self.editor.run()).to)
+        self.editor.run().findings.history.end.min(crate::draw::TimeRange::fit(self.editor.run()).to)
     }
 
     pub fn toggle_play(&mut self) {

@@ -3,7 +3,7 @@
 use super::App;
 use super::dom::{El, el, text};
 use super::widgets::prompt;
-use crate::draw::View;
+use crate::draw::TimeRange;
 use crate::editor::Action;
 use crate::lesson::{candidate_text, is_concealed};
 use crate::plan::Onset;
@@ -32,7 +32,7 @@ impl App {
         let (jobs, faults) = (jobs.max().unwrap_or(0), faults.max().unwrap_or(0));
         let is_anchored = plan.faults.iter().any(|fault| !matches!(fault.onset, Onset::At(_)));
         let end = if is_anchored { jobs + faults } else { jobs.max(faults) }.max(10_000);
-        (self.editor.view, self.editor.selected) = (View { from: -end / 50, to: end + end / 8 }, None);
+        (self.editor.view, self.editor.selected) = (TimeRange { from: -end / 50, to: end + end / 8 }, None);
     }
 
     fn answer(&mut self, key: &'static str, value: &str) {

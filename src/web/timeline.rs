@@ -11,7 +11,7 @@ use super::dom::{self, El, el, text};
 use super::typeface::PAGE_TYPEFACE;
 use super::widgets::{drawing, icon, select};
 use super::{App, browser, embed};
-use crate::draw::{self, Grip, Handle, Item, Options, Scene, Target, number};
+use crate::draw::{self, Grip, Handle, Hotspot, Item, Options, Scene, number};
 use crate::editor::Action;
 use crate::redis::Key;
 use crate::scenario::presets::OPENING;
@@ -25,7 +25,7 @@ const PRESENTED_WIDTH: f32 = 880.0;
 const BELOW_PRESENTED: f32 = 46.0;
 
 #[derive(Default)]
-pub struct Canvas {
+pub struct Surface {
     pub element: NodeRef,
     pub scene: Option<Scene>,
     frame: NodeRef,
@@ -43,9 +43,9 @@ fn handle_name(handle: Handle) -> String {
         Item::Database => "database".into(),
     };
     match handle {
-        Handle::Drag { item, grip, .. } => {
-            format!("{}-{}", item_name(item), ["body", "start", "end"][grip as usize])
-        }
+        Handle::Drag { item, grip: Grip::Body, .. } => format!("{}-body", item_name(item)),
+        Handle::Drag { item, grip: Grip::Start, .. } => format!("{}-start", item_name(item)),
+        Handle::Drag { item, grip: Grip::End, .. } => format!("{}-end", item_name(item)),
         Handle::Header(item) => format!("{}-header", item_name(item)),
         Handle::Fold(_) => "fold".into(),
         Handle::Ruler => "ruler".into(),
@@ -122,8 +122,8 @@ impl App {
         }
     }
 
-    fn target(&self, target: &Target) -> El {
-        let (rect, handle) = (target.rect, target.handle);
+    fn hotspot(&self, hotspot: &Hotspot) -> El {
+        let Hotspot { rect, handle, .. } = *hotspot;
         let mut element = el(match handle {
             Handle::Drag { grip: Grip::Body, .. } => "rect target body",
             Handle::Drag { .. } => "rect target edge",
@@ -133,11 +133,11 @@ impl App {
         for (name, value) in [("x", rect.x), ("y", rect.y), ("width", rect.width), ("height", rect.height)] {
             element.set(name, number(value).into());
         }
-        let Some(label) = &target.label else { return element };
+        let Some(name) = &hotspot.name else { return element };
         element
             .when(true, "tabindex", "0")
             .when(true, "role", "button")
-            .attr("aria-label", label)
+            .attr("aria-label", name)
             .on(ListenerKind::onfocus, move |app, _: &Event| app.focus_handle(handle))
             .on(ListenerKind::onkeydown, move |app, event: &KeyboardEvent| {
                 if event.key() == "Enter" {
@@ -146,20 +146,24 @@ impl App {
             })
     }
 
-    pub fn timeline(&self) -> El {
-        let Some(scene) = &self.canvas.scene else { return El::default() };
-        // Keys keep the focus on a target while it moves.
-        let (mut targets, mut names) = (el("g"), Vec::new());
-        for target in scene
-            .targets
-            .iter()
-            .filter(|target| self.is_editable() || matches!(target.handle, Handle::Ruler | Handle::Fold(_)))
-        {
-            let name = handle_name(target.handle);
+    fn hotspots(&self, scene: &Scene) -> El {
+        let is_live = |hotspot: &&Hotspot| {
+            self.is_editable() || matches!(hotspot.handle, Handle::Ruler | Handle::Fold(_))
+        };
+        let mut group = el("g");
+        let mut names = Vec::new();
+        for hotspot in scene.hotspots.iter().filter(is_live) {
+            let name = handle_name(hotspot.handle);
+            // Keys keep the focus on a hotspot while it moves.
             let key = format!("{name}-{}", names.iter().filter(|earlier| **earlier == name).count());
-            targets.push(self.target(target).attr("data-handle", &name).key(&key));
+            group.push(self.hotspot(hotspot).attr("data-handle", &name).key(&key));
             names.push(name);
         }
+        group
+    }
+
+    pub fn timeline(&self) -> El {
+        let Some(scene) = &self.canvas.scene else { return El::default() };
         let canvas = drawing(
             if self.editor.document().error.is_some() { "svg canvas outdated" } else { "svg canvas" },
             scene,
@@ -169,7 +173,7 @@ impl App {
         .when(true, "tabindex", "-1")
         .attr("aria-label", self.say(page::TIMELINE))
         .on(ListenerKind::onpointerdown, App::press_timeline)
-        .with(targets);
+        .with(self.hotspots(scene));
         // An embed leaves the wheel to the page around it.
         let canvas =
             if self.embed.is_none() { canvas.on(ListenerKind::onwheel, App::on_wheel) } else { canvas };

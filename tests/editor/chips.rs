@@ -68,7 +68,7 @@ fn a_failover_brings_sentinel_and_snaps_to_the_unreplicated_write() {
     editor.apply(Action::Release);
     assert_eq!(editor.scenario().redis.topology, Some(Topology::Sentinel));
     editor.apply(Action::Seek(SECOND));
-    assert_eq!(editor.console(NodeId::new(1), "EXISTS lock").0.to_string(), "(integer) 0");
+    assert_eq!(editor.console(NodeId::new(1), "EXISTS lock").answer.to_string(), "(integer) 0");
     assert!(editor.measures().stale > 0);
     editor.apply(Action::Undo);
     assert_eq!(editor.text(), text);
@@ -106,9 +106,9 @@ fn a_fault_with_no_effect_says_why() {
 fn a_console_write_becomes_a_fault_and_a_read_does_not() {
     let mut editor = Editor::new(OPENING);
     editor.apply(Action::Seek(5 * SECOND));
-    let (answer, was_added) = editor.console(NodeId::new(0), "EXISTS order:sync:42");
-    assert_eq!((answer.to_string().as_str(), was_added), ("(integer) 1", false));
-    assert!(editor.console(NodeId::new(0), "DEL order:sync:42").1);
+    let reply = editor.console(NodeId::new(0), "EXISTS order:sync:42");
+    assert_eq!((reply.answer.to_string().as_str(), reply.was_added), ("(integer) 1", false));
+    assert!(editor.console(NodeId::new(0), "DEL order:sync:42").was_added);
     assert_eq!(editor.scenario().faults[1].run.as_deref(), Some("DEL order:sync:42"));
-    assert_eq!(editor.console(NodeId::new(0), "EXISTS order:sync:42").0.to_string(), "(integer) 0");
+    assert_eq!(editor.console(NodeId::new(0), "EXISTS order:sync:42").answer.to_string(), "(integer) 0");
 }

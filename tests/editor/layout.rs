@@ -82,9 +82,8 @@ fn every_bundled_fault_and_job_can_be_grabbed_by_its_middle() {
         let (scene, scenario) = (editor.scene(Lang::En), editor.scenario());
         let faults = (0..scenario.faults.len()).map(Item::Fault);
         for wanted in faults.chain((0..scenario.clients.len()).map(Item::Client)) {
-            let is_reached = scene.targets.iter().any(|target| {
-                let under =
-                    scene.target_at(target.rect.x + target.rect.width / 2.0, target.rect.middle(), 0.0);
+            let is_reached = scene.hotspots.iter().any(|hotspot| {
+                let under = scene.hotspot_at(hotspot.rect.centre(), hotspot.rect.middle(), 0.0);
                 matches!(under.unwrap().handle, Handle::Drag { item, grip: Grip::Body, .. } if item == wanted)
             });
             assert!(is_reached, "{} at {width} px: {wanted:?}", preset.id);

@@ -48,13 +48,9 @@ fn actions(editor: &Editor, (kind, first, second, from, to): Impulse) -> Vec<Act
     let scene = editor.scene(Lang::En);
     let pointer = |(x, y): (f32, f32)| {
         let (x, y) = (x * scene.width, y * scene.height);
-        Pointer {
-            time: scene.viewport.time(x),
-            lane: scene.lane_at(x, y).copied(),
-            snaps: second.index(4) > 0,
-        }
+        Pointer { time: scene.viewport.time(x), target: scene.target_at(x, y), snaps: second.index(4) > 0 }
     };
-    let (chip, handle) = (*first.get(&all_chips()), first.get(&scene.targets).handle);
+    let (chip, handle) = (*first.get(&all_chips()), first.get(&scene.hotspots).handle);
     let drag = |start| {
         vec![start, Action::Move(Some(pointer(from))), Action::Move(Some(pointer(to))), Action::Release]
     };

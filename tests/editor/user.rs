@@ -63,8 +63,8 @@ impl User for Editor {
     }
 
     fn pointer(&self, party: Party, time: Micros) -> Pointer {
-        let lane = self.scene(Lang::En).lanes.into_iter().find(|lane| lane.party == party);
-        Pointer { time, lane, snaps: true }
+        let mut targets = self.scene(Lang::En).drop_zones.into_iter().map(|zone| zone.target);
+        Pointer { time, target: targets.find(|target| target.party == party), snaps: true }
     }
 
     fn pull(&mut self, item: Item, grip: Grip, by: Micros) {
@@ -73,14 +73,13 @@ impl User for Editor {
             (Item::Lease { process, .. }, Item::Lease { process: wanted, .. }) => process == wanted,
             _ => found == item,
         };
-        let target = scene.targets.iter().find(|target| {
-            matches!(target.handle, Handle::Drag { item, grip: found, .. } if is_wanted(item) && found == grip)
+        let hotspot = scene.hotspots.iter().find(|hotspot| {
+            matches!(hotspot.handle, Handle::Drag { item, grip: found, .. } if is_wanted(item) && found == grip)
         });
-        let target = target.unwrap_or_else(|| panic!("{item:?} has no {grip:?} to grab"));
-        let (x, y) = (target.rect.x + target.rect.width / 2.0, target.rect.middle());
-        let grabbed =
-            Pointer { time: scene.viewport.time(x), lane: scene.lane_at(x, y).copied(), snaps: true };
-        self.apply(Action::Grab(target.handle, grabbed));
+        let hotspot = hotspot.unwrap_or_else(|| panic!("{item:?} has no {grip:?} to grab"));
+        let (x, y) = (hotspot.rect.centre(), hotspot.rect.middle());
+        let grabbed = Pointer { time: scene.viewport.time(x), target: scene.target_at(x, y), snaps: true };
+        self.apply(Action::Grab(hotspot.handle, grabbed));
         self.apply(Action::Move(Some(Pointer { time: grabbed.time + by, ..grabbed })));
     }
 

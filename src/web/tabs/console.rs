@@ -3,6 +3,7 @@
 use web_sys::KeyboardEvent;
 use yew::virtual_dom::ListenerKind;
 
+use crate::editor::ConsoleReply;
 use crate::scenario::MS;
 use crate::text::page;
 use crate::trace::{NodeId, Party};
@@ -42,7 +43,7 @@ impl App {
                     lang.instant(self.editor.playhead, plan.clock, MS),
                     plan.party_name(Party::Node(node))
                 );
-                let (answer, was_added) = self.editor.console(node, &line);
+                let ConsoleReply { answer, was_added } = self.editor.console(node, &line);
                 let note =
                     if was_added { format!("  # {}", lang.of(page::ADDED_AS_FAULT)) } else { String::new() };
                 let transcript = &mut self.tabs.console.transcript;

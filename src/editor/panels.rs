@@ -1,0 +1,174 @@
+//! The inspector as data: which settings to show for the selection, and for the lock.
+
+use super::Editor;
+use super::form::{Control, Form, Row};
+use super::settings::{ENDS, TENTH, job_end};
+use super::snap::round;
+use crate::draw::Item;
+use crate::scenario::{FaultKind, Micros, Place, Section, TokenSource, Topology};
+use crate::text::{Lang, editing as words, timeline};
+
+const MAIN_LOCK_KEYS: &[&str] = &["recipe", "version", "lease", "watchdog", "wait"];
+const OTHER_LOCK_KEYS: &[&str] = &[
+    "retry",
+    "tries",
+    "release",
+    "renew",
+    "renew_every",
+    "on_renew_error",
+    "on_loss",
+    "owner",
+    "quorum",
+    "token",
+    "sync",
+    "timeout",
+    "resends",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panel {
+    pub title: String,
+    pub rows: Vec<Row>,
+    /// Rows that stay folded until asked for.
+    pub more: Vec<Row>,
+    pub note: Option<String>,
+    pub can_delete: bool,
+}
+
+impl Editor {
+    fn form(&self, lang: Lang) -> Form<'_> {
+        Form { scenario: &self.scenario, plan: &self.run.plan, lang }
+    }
+
+    /// The selection's panel, if anything is selected.
+    pub fn selection_panel(&self, lang: Lang) -> Option<Panel> {
+        let form = self.form(lang);
+        match self.selected? {
+            Item::Fault(index) => Some(form.fault_panel(index)),
+            Item::Change(index) => Some(form.change_panel(index)),
+            Item::Client(index) => Some(form.client_panel(index, job_end(&self.run, index))),
+            Item::Store => Some(form.store_panel()),
+            Item::Database => Some(form.database_panel()),
+            Item::Lease { .. } => None,
+        }
+    }
+
+    /// The settings that every client shares.
+    pub fn lock_panel(&self, lang: Lang) -> Panel {
+        self.form(lang).lock_panel()
+    }
+}
+
+impl Form<'_> {
+    fn panel_for(&self, name: &str, rows: Vec<Row>) -> Panel {
+        Panel { title: self.lang.selected(name), rows, more: Vec::new(), note: None, can_delete: false }
+    }
+
+    fn lock_rows(&self, section: Section) -> Vec<Row> {
+        self.rows(section, &[MAIN_LOCK_KEYS, OTHER_LOCK_KEYS].concat())
+    }
+
+    fn topology_rows(&self) -> Vec<Row> {
+        let keys: &[&str] = match self.plan.servers.topology {
+            _ if self.plan.servers.consensus => &["replicas", "down_after"],
+            Topology::Single => &["topology", "persistence"],
+            Topology::Independent => &["topology", "nodes", "persistence"],
+            Topology::Sentinel | Topology::Cluster => &[
+                "topology",
+                "replicas",
+                "replication_lag",
+                "down_after",
+                "persistence",
+                "min_replicas",
+                "max_lag",
+            ],
+        };
+        self.rows(Section::Redis, keys)
+    }
+
+    fn fault_panel(&self, index: usize) -> Panel {
+        let section = Section::Fault(index);
+        let fault = &self.plan.faults[index];
+        let is_anchored = self.scenario.faults[index].after.is_some();
+        let is_on_node = fault.on.iter().any(|party| party.as_node().is_some());
+        let mut keys = if fault.kind.follows_primary() { Vec::new() } else { vec!["on"] };
+        keys.extend_from_slice(if is_anchored { &["after", "of"] } else { &["at"] });
+        keys.extend(fault.kind.own_keys().iter().filter(|&&key| key != "power_loss" || is_on_node));
+        let mut rows = self.rows(section, &keys);
+        // The settings that decide what the fault does.
+        match fault.kind {
+            FaultKind::Failover if !self.plan.servers.consensus => {
+                rows.extend(self.rows(Section::Redis, &["replication_lag", "down_after"]));
+                rows.extend(self.rows(Section::Lock, &["sync"]));
+            }
+            FaultKind::Crash if is_on_node => rows.extend(self.rows(Section::Redis, &["persistence"])),
+            _ => {}
+        }
+        let more = self.rows(section, if is_anchored { &["at"] } else { &["after"] });
+        let name = self.lang.fault_name(fault.kind, fault.on.first().copied());
+        Panel { more, can_delete: true, ..self.panel_for(name, rows) }
+    }
+
+    fn change_panel(&self, index: usize) -> Panel {
+        let mut rows = self.rows(Section::Change(index), &["on", "at"]);
+        let mut more = self.lock_rows(Section::ChangeLock(index));
+        rows.extend(more.extract_if(.., |row| row.place.key == "lease" || !row.value.is_empty()));
+        Panel { more, can_delete: true, ..self.panel_for(self.lang.of(timeline::LEASE_SETTING), rows) }
+    }
+
+    fn client_panel(&self, index: usize, job_end: Option<Micros>) -> Panel {
+        let section = Section::Client(index);
+        let mut rows = self.rows(section, &["name", "start", "work"]);
+        rows.extend(job_end.map(|end| Row {
+            place: Place { section, key: ENDS },
+            label: self.lang.of(words::ENDS),
+            value: self.scenario.moment(round(end, TENTH)).spell(self.plan.clock),
+            default: String::new(),
+            control: Control::Text,
+        }));
+        rows.extend(self.rows(section, &["steps"]));
+        let mut lock_rows = self.lock_rows(Section::ClientLock(index));
+        rows.extend(lock_rows.extract_if(.., |row| !row.value.is_empty()));
+        let mut more = self.rows(section, &["key", "count", "threads", "repeat"]);
+        more.extend(lock_rows);
+        let clients = &self.scenario.clients;
+        let name = self.lang.client_title(clients[index].name.as_deref().unwrap_or_default());
+        Panel { more, can_delete: clients.len() > 1, ..self.panel_for(&name, rows) }
+    }
+
+    fn store_panel(&self) -> Panel {
+        let mut rows = self.topology_rows();
+        rows.extend(self.rows(Section::Network, &["latency"]));
+        self.panel_for(self.lang.store(self.plan), rows)
+    }
+
+    fn database_panel(&self) -> Panel {
+        let rows = self.rows(Section::Resource, &["kind", "guard", "timeout"]);
+        self.panel_for(self.lang.of(timeline::DATABASE), rows)
+    }
+
+    fn lock_panel(&self) -> Panel {
+        let plan = self.plan;
+        let is_lockless = plan.locking_libraries().next().is_none();
+        let quorum_locks = || plan.locking_libraries().filter(|library| library.quorum.is_some());
+        let token_matters =
+            plan.guard.needs_token() && plan.servers.voters() > 1 && quorum_locks().next().is_some();
+        let is_token_unsound =
+            token_matters && quorum_locks().any(|library| library.token == TokenSource::Store);
+
+        let mut rows = self.rows(Section::Lock, if is_lockless { &["recipe"] } else { MAIN_LOCK_KEYS });
+        rows.retain(|row| row.place.key != "version" || !row.default.is_empty());
+        let mut topology = self.topology_rows();
+        rows.extend(topology.extract_if(.., |row| row.place.key == "topology"));
+        rows.extend(self.rows(Section::Resource, &["guard"]));
+        let mut more = self.rows(Section::Lock, OTHER_LOCK_KEYS);
+        rows.extend(
+            more.extract_if(.., |row| !row.value.is_empty() || (token_matters && row.place.key == "token")),
+        );
+        more.extend(topology);
+        more.extend(self.rows(Section::Network, &["latency"]));
+        more.extend(self.rows(Section::Top, &["title", "clock", "duration", "seed"]));
+        let note = is_token_unsound.then(|| self.lang.of(words::NO_SOUND_TOKEN).into());
+        Panel { title: self.lang.of(words::LOCK).into(), rows, more, note, can_delete: false }
+    }
+}
