@@ -1,10 +1,12 @@
 //! What monitoring would have noticed, and when.
 
+use std::collections::BTreeMap;
+
 use super::Run;
 use crate::scenario::{Micros, SECOND};
 use crate::trace::{CallResult, ChangedBy, Event, HoldEvent, NodeId, Renewal};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Alert {
     /// A renewal, check or unlock found the lock gone.
     LockLost,
@@ -19,7 +21,7 @@ pub enum Alert {
 
 impl Alert {
     pub const LONG_PAUSE: Micros = 10 * SECOND;
-    pub const ALL: [Alert; 7] = [
+    const ALL: [Alert; 7] = [
         Alert::LockLost,
         Alert::LongPause,
         Alert::KeyExpired,
@@ -30,10 +32,10 @@ impl Alert {
     ];
 }
 
-/// For each of [`Alert::ALL`], the times at which it fired.
-pub fn alerts(run: &Run) -> [Vec<Micros>; 7] {
+/// Every alert, with the times at which it fired.
+pub fn alerts(run: &Run) -> BTreeMap<Alert, Vec<Micros>> {
     let (history, servers) = (&run.findings.history, &run.plan.servers);
-    let mut fired = [const { Vec::new() }; 7];
+    let mut fired = BTreeMap::from(Alert::ALL.map(|alert| (alert, Vec::new())));
     let mut frozen_since = index_vec::index_vec![0; run.plan.processes.len()];
     for &(at, event) in &run.trace.events {
         let is_primary = |node: NodeId| !servers.is_replicated() || history.primary_at(at) == node;
@@ -61,14 +63,15 @@ pub fn alerts(run: &Run) -> [Vec<Micros>; 7] {
             Event::Promoted { .. } => Alert::Failover,
             _ => continue,
         };
-        fired[alert as usize].push(at);
+        fired.entry(alert).or_default().push(at);
     }
     fired
 }
 
 /// How many logged commands fell in each of so many equal parts of the run.
 pub fn traffic(run: &Run, parts: usize) -> Vec<u32> {
-    let (mut counts, end) = (vec![0; parts], run.findings.history.end + 1);
+    let mut counts = vec![0; parts];
+    let end = run.findings.history.end + 1;
     for exchange in run.trace.exchanges.iter().filter(|exchange| exchange.counts) {
         counts[(exchange.logged_at().min(end - 1) * parts as Micros / end) as usize] += 1;
     }

@@ -1,139 +1,191 @@
 //! The short story of a window or a bad write: the last renewal, what stopped the next, how the key went,
 //! and who came in.
 
-use super::{Activity, BadWrite, Incident, Lapse, Reason, Run, Window, WindowKind};
+use super::{BadWrite, Incident, Lapse, Reason, Run, Why, Window, WindowKind};
 use crate::scenario::Micros;
 use crate::trace::{CallResult, ChangedBy, Event, FaultId, HoldEvent, HoldId, JobEvent, Renewal, ThreadId};
 
+/// How many of a double hold's holders are shown coming in.
+const MOST_ENTRIES: usize = 4;
+
+/// One line of a story.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum Happening {
     /// The last time that the holder's TTL was set, and the expiry that this gave it.
     Extended {
         hold: HoldId,
         renewed: bool,
         until: Micros,
     },
-    Fault(Incident),
+    FaultBegan(Incident),
     RenewalFailed {
         hold: HoldId,
         for_good: bool,
     },
     Expired(HoldId),
-    /// The key went some other way, or was left behind.
+    /// A cause that no other line gives.
     Because(Reason),
     CameIn(HoldId),
     Resumed(HoldId),
+    Unlocked(HoldId),
     Read(ThreadId),
+    ReadFailed(ThreadId),
     Wrote(ThreadId),
     Overwrote {
         thread: ThreadId,
         over: ThreadId,
     },
+    /// A write of once-only work that was done already.
+    Repeated(ThreadId),
     Cleared,
 }
 
+/// In order of time.
+pub type Chain = Vec<(Micros, Happening)>;
+
 impl Run {
     /// `faults` are those that mattered.
-    pub fn window_chain(&self, window: &Window, faults: &[FaultId]) -> Vec<(Micros, Link)> {
-        let (reason, history) = (self.window_reason(window), &self.findings.history);
-        let mut chain = self.fault_links(faults, window.to);
-        match reason.hold.and_then(|hold| self.lapse_within(hold, window.from, window.to)) {
-            Some((hold, lapse)) if window.kind != WindowKind::Orphan => {
-                self.add_loss(hold, lapse, window.to, &mut chain)
+    pub fn window_chain(&self, window: &Window, faults: &[FaultId]) -> Chain {
+        let history = &self.findings.history;
+        let mut chain = self.beginnings(faults, window.to);
+        match self.loss_behind(window) {
+            Some((hold, lapse)) => {
+                self.add_loss(hold, &lapse, &mut chain);
+                self.add_aftermath(hold, &lapse, window.to, &mut chain);
             }
-            _ => chain.push((window.from, Link::Because(reason))),
+            None => chain.push((window.from, Happening::Because(self.window_reason(window)))),
         }
-        for hold in window.holds.iter().take(4).copied().filter(|_| window.kind == WindowKind::DoubleHold) {
-            let is_entry = |event: &&(Micros, HoldEvent)| {
-                matches!(event.1, HoldEvent::Returned(CallResult::Acquired { .. }))
-            };
-            chain.extend(
-                history.holds[hold]
-                    .events_within(window.from, window.to)
-                    .iter()
-                    .find(is_entry)
-                    .map(|entry| (entry.0, Link::CameIn(hold))),
-            );
+        if window.kind == WindowKind::DoubleHold {
+            for &hold in window.holds.iter().take(MOST_ENTRIES) {
+                let grants = history.holds[hold].grants_within(window.from, window.to);
+                chain.extend(grants.first().map(|&at| (at, Happening::CameIn(hold))));
+            }
         }
         if window.kind == WindowKind::Orphan && window.to < history.end {
-            chain.push((window.to, Link::Cleared));
+            chain.push((window.to, Happening::Cleared));
         }
         in_order(chain)
     }
 
-    pub fn bad_write_chain(&self, write: &BadWrite, faults: &[FaultId]) -> Vec<(Micros, Link)> {
-        let (thread, over, threads) = (write.thread, write.over, &self.findings.history.threads);
-        let last = |thread: ThreadId, is_it: &dyn Fn(JobEvent) -> bool| {
-            threads[thread]
-                .events_within(0, write.at)
-                .iter()
-                .rfind(|event| is_it(event.1))
-                .map(|event| event.0)
+    pub fn bad_write_chain(&self, bad: &BadWrite, faults: &[FaultId]) -> Chain {
+        let BadWrite { write, over } = *bad;
+        let mut chain = self.beginnings(faults, write.at);
+        let is_its_read = |event| matches!(event, JobEvent::Read { job, .. } if job == write.job);
+        let events = self.findings.history.threads[write.thread].events_within(0, write.at);
+        let read = events.iter().rfind(|&&(_, event)| is_its_read(event));
+        chain.extend(read.map(|&(at, _)| (at, Happening::Read(write.thread))));
+        chain.push((over.at, Happening::Wrote(over.thread)));
+        if let Reason { hold: Some(second), why: Why::AlreadyDoneBy(first) } = self.bad_write_reason(bad) {
+            self.add_handover(first, second, bad, &mut chain);
+        }
+        let harm = if read.is_none() || write.is_by_same_job(over) {
+            Happening::Repeated(write.thread)
+        } else {
+            Happening::Overwrote { thread: write.thread, over: over.thread }
         };
-        let read = last(thread, &|event| matches!(event, JobEvent::Read { job, .. } if job == write.job));
-        let outdated = last(
-            over,
-            &|event| matches!(event, JobEvent::Write { job, accepted: true, .. } if (over, job) != (thread, write.job)),
-        );
-        let mut chain = self.fault_links(faults, write.at);
-        chain.extend(
-            read.map(|at| (at, Link::Read(thread)))
-                .into_iter()
-                .chain(outdated.map(|at| (at, Link::Wrote(over)))),
-        );
-        chain.push((write.at, Link::Overwrote { thread, over }));
+        chain.push((write.at, harm));
         in_order(chain)
     }
 
-    fn fault_links(&self, faults: &[FaultId], until: Micros) -> Vec<(Micros, Link)> {
-        let first = |&fault: &FaultId| {
-            self.findings
-                .history
-                .incidents
-                .iter()
-                .find(|incident| incident.fault == fault && incident.from <= until)
-        };
-        faults.iter().filter_map(first).map(|&incident| (incident.from, Link::Fault(incident))).collect()
+    fn beginnings(&self, faults: &[FaultId], until: Micros) -> Chain {
+        let first_incidents =
+            faults.iter().filter_map(|&fault| self.findings.history.incidents_of(fault).next());
+        let in_time = first_incidents.filter(|incident| incident.from <= until);
+        in_time.map(|&incident| (incident.from, Happening::FaultBegan(incident))).collect()
     }
 
-    fn add_loss(&self, hold: HoldId, lapse: &Lapse, until: Micros, chain: &mut Vec<(Micros, Link)>) {
+    /// The lock did its part between two writes: one job gave it up, and the next took it.
+    fn add_handover(&self, first: HoldId, second: HoldId, bad: &BadWrite, chain: &mut Chain) {
+        let holds = &self.findings.history.holds;
+        let freed = HoldEvent::Returned(CallResult::Unlocked { was_ours: Some(true) });
+        let Some(&granted_at) = holds[second].grants_within(bad.over.at, bad.write.at).first() else {
+            return;
+        };
+        let events = holds[first].events_within(bad.over.at, bad.write.at);
+        let unlock =
+            events.iter().position(|&(_, event)| event == HoldEvent::UnlockCalled { ends_hold: true });
+        if let Some(index) = unlock.filter(|&index| events[index..].iter().any(|&(_, event)| event == freed))
+        {
+            chain.push((events[index].0, Happening::Unlocked(first)));
+        }
+        chain.push((granted_at, Happening::CameIn(second)));
+    }
+
+    fn add_loss(&self, hold: HoldId, lapse: &Lapse, chain: &mut Chain) {
         let (planned, history) = (&self.plan.holds[hold], &self.findings.history);
-        let held_from = history.holds[hold]
-            .latest_stretch(lapse.from)
-            .filter(|stretch| stretch.activity == Activity::Holding)
-            .map_or(lapse.from, |stretch| stretch.from);
-        let node = if let Event::Key { node, .. } = lapse.trigger {
-            node
-        } else {
-            history.primary_at(lapse.from - 1)
+        let own = &history.holds[hold];
+        let held_from = own.held_since(lapse.from).unwrap_or(lapse.from);
+        let node = match lapse.trigger {
+            Event::Key { node, .. } => node,
+            _ => history.primary_at(lapse.from - 1),
         };
         let extension = self.last_extension(planned.key, node, lapse.from).filter(|_| held_from < lapse.from);
-        chain.extend(
-            extension.map(|(at, until)| (at, Link::Extended { hold, renewed: at > held_from, until })),
-        );
-        let failure = history.holds[hold]
-            .events_within(extension.map_or(lapse.from, |it| it.0), lapse.from)
-            .iter()
-            .find_map(|&(at, event)| match event {
-                HoldEvent::Renewal(outcome @ (Renewal::Failed | Renewal::GaveUp)) => {
-                    Some((at, Link::RenewalFailed { hold, for_good: outcome == Renewal::GaveUp }))
+        if let Some(extension) = extension {
+            let renewed =
+                own.grants_within(extension.at, lapse.from).is_empty() && self.renews(hold, lapse.from);
+            chain.push((extension.at, Happening::Extended { hold, renewed, until: extension.until }));
+        }
+        let extended_at = extension.map_or(lapse.from, |extension| extension.at);
+        chain.extend(own.events_within(extended_at, lapse.from).iter().find_map(
+            |&(at, event)| match event {
+                HoldEvent::Renewal(Renewal::Failed) => {
+                    Some((at, Happening::RenewalFailed { hold, for_good: false }))
+                }
+                HoldEvent::Renewal(Renewal::GaveUp) => {
+                    Some((at, Happening::RenewalFailed { hold, for_good: true }))
                 }
                 _ => None,
-            });
-        chain.extend(failure);
-        let has_expired = matches!(lapse.trigger, Event::Key { by: ChangedBy::Expiry, .. });
-        chain.push((
-            lapse.from,
-            if has_expired { Link::Expired(hold) } else { Link::Because(self.lapse_reason(hold, lapse)) },
+            },
         ));
-        let thaw = history.frozen[planned.process]
-            .iter()
-            .find(|span| span.0 <= lapse.from && lapse.from < span.1 && span.1 < lapse.to.min(until));
-        chain.extend(thaw.map(|span| (span.1, Link::Resumed(hold))));
+
+        let reason = self.lapse_reason(hold, lapse);
+        let has_expired = matches!(lapse.trigger, Event::Key { by: ChangedBy::Expiry, .. });
+        if !has_expired || !is_told_by_other_lines(reason.why) {
+            chain.push((lapse.from, Happening::Because(reason)));
+        }
+        if has_expired {
+            chain.push((lapse.from, Happening::Expired(hold)));
+        }
+    }
+
+    fn renews(&self, hold: HoldId, at: Micros) -> bool {
+        let call = self.findings.history.holds[hold].latest_stretch(at).and_then(|stretch| stretch.call);
+        call.is_some_and(|call| self.plan.libraries[call.library].watchdog)
+    }
+
+    /// What became of the job that lost its key, up to the window's end.
+    fn add_aftermath(&self, hold: HoldId, lapse: &Lapse, until: Micros, chain: &mut Chain) {
+        let (planned, history) = (&self.plan.holds[hold], &self.findings.history);
+        let Some(stretch) = history.holds[hold].latest_stretch(lapse.from) else { return };
+        let until = until.min(stretch.to);
+        let mut freezes = history.frozen[planned.process].iter();
+        let freeze = freezes.find(|&&(from, to)| (from..to).contains(&lapse.from) && to < until);
+        chain.extend(freeze.map(|&(_, thawed_at)| (thawed_at, Happening::Resumed(hold))));
+
+        let mut events = history.threads[planned.thread].events_within(stretch.from, until).iter();
+        let failed_read = events.find(|&&(_, event)| event == JobEvent::ReadFailed);
+        chain.extend(failed_read.map(|&(at, _)| (at, Happening::ReadFailed(planned.thread))));
+
+        if until == stretch.to && self.unlock_threw(hold, until) {
+            chain.push((until, Happening::Because(Reason { hold: Some(hold), why: Why::UnlockThrew })));
+        }
     }
 }
 
-fn in_order(mut chain: Vec<(Micros, Link)>) -> Vec<(Micros, Link)> {
-    chain.sort_by_key(|link| link.0);
+/// Whether the last extension, the faults and the failed renewals already explain an expiry.
+fn is_told_by_other_lines(why: Why) -> bool {
+    !matches!(
+        why,
+        Why::StaleWatchdogEntry
+            | Why::RenewsOnlyFor(_)
+            | Why::ValiditySpentWaiting { .. }
+            | Why::WatchdogStopped
+            | Why::NoRenewalSent
+            | Why::ShortenedBy(_)
+    )
+}
+
+fn in_order(mut chain: Chain) -> Chain {
+    chain.sort_by_key(|&(at, _)| at);
     chain
 }

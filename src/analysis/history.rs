@@ -4,11 +4,11 @@ use index_vec::{IndexVec, index_vec};
 
 use super::hold::{HoldState, LockCall, Phase};
 use crate::plan::Plan;
-use crate::redis::Key;
+use crate::redis::{Atom, Key};
 use crate::scenario::{FaultKind, Micros};
 use crate::trace::{
-    ChangedBy, Ending, Event, FaultId, HoldEvent, HoldId, JobEvent, NodeId, Party, ProcessId, Stored,
-    ThreadId, Trace,
+    CallResult, ChangedBy, Ending, Event, FaultId, HoldEvent, HoldId, JobEvent, NodeId, Party, ProcessId,
+    Renewal, Stored, ThreadId, Trace,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +69,44 @@ impl HoldHistory {
         within(&self.events, from, to)
     }
 
+    /// When its lock calls succeeded.
+    pub fn grants_within(&self, from: Micros, to: Micros) -> Vec<Micros> {
+        let is_grant = |event| matches!(event, HoldEvent::Returned(CallResult::Acquired { .. }));
+        self.events_within(from, to)
+            .iter()
+            .filter(|&&(_, event)| is_grant(event))
+            .map(|&(at, _)| at)
+            .collect()
+    }
+
+    pub fn renewals_within(&self, from: Micros, to: Micros) -> impl DoubleEndedIterator<Item = Renewal> {
+        self.events_within(from, to).iter().filter_map(|&(_, event)| match event {
+            HoldEvent::Renewal(renewal) => Some(renewal),
+            _ => None,
+        })
+    }
+
+    /// The last call of lock or unlock, at or before this time.
+    pub(super) fn latest_call(&self, time: Micros) -> Option<(Micros, HoldEvent)> {
+        let is_call = |event| matches!(event, HoldEvent::LockCalled { .. } | HoldEvent::UnlockCalled { .. });
+        self.events_within(0, time).iter().copied().rfind(|&(_, event)| is_call(event))
+    }
+
+    /// When unlock was last called, at or before this time.
+    pub(super) fn latest_unlock(&self, time: Micros) -> Option<Micros> {
+        let mut events = self.events_within(0, time).iter();
+        events.rfind(|(_, event)| matches!(event, HoldEvent::UnlockCalled { .. })).map(|&(at, _)| at)
+    }
+
+    /// When the outermost lock was granted, if the job holds at this time or ends then while holding.
+    pub fn held_since(&self, time: Micros) -> Option<Micros> {
+        let begun = &self.stretches[..self.stretches.partition_point(|stretch| stretch.from <= time)];
+        let latest = begun.last().filter(|latest| time <= latest.to)?;
+        let is_same_hold =
+            |stretch: &&Stretch| stretch.job == latest.job && stretch.activity == Activity::Holding;
+        begun.iter().rev().take_while(is_same_hold).last().map(|first| first.from)
+    }
+
     pub(super) fn job(&self, job: u32) -> &[Stretch] {
         let until = |job| self.stretches.partition_point(|stretch| stretch.job < job);
         &self.stretches[until(job)..until(job + 1)]
@@ -116,6 +154,12 @@ pub struct KeyChange {
     pub at: Micros,
     pub lock: Option<Stored>,
     pub by: ChangedBy,
+}
+
+impl KeyChange {
+    pub fn owner(&self) -> Option<Atom> {
+        self.lock.map(|lock| lock.owner)
+    }
 }
 
 /// One fault on one target.
@@ -175,7 +219,9 @@ impl History {
             Event::Hold(hold, event) => self.holds[hold].add(at, event),
             Event::Frozen { process, frozen: true } => self.frozen[process].push((at, self.end)),
             Event::Frozen { process, .. } => {
-                self.frozen[process].last_mut().into_iter().for_each(|span| span.1 = at)
+                if let Some((_, thawed_at)) = self.frozen[process].last_mut() {
+                    *thawed_at = at;
+                }
             }
             Event::Key { node, key, lock, by } => {
                 self.keys[key.index() * self.nodes + node.index()].push(KeyChange { at, lock, by });
@@ -225,12 +271,17 @@ impl History {
     }
 
     pub fn primary_at(&self, time: Micros) -> NodeId {
-        self.primaries.iter().rfind(|primary| primary.0 <= time).map_or(NodeId::FIRST, |primary| primary.1)
+        self.primaries.iter().rfind(|&&(since, _)| since <= time).map_or(NodeId::FIRST, |&(_, node)| node)
     }
 
     pub fn is_frozen_at(&self, process: ProcessId, time: Micros) -> bool {
         let spans = &self.frozen[process];
-        spans[..spans.partition_point(|span| span.0 <= time)].last().is_some_and(|span| time < span.1)
+        let begun = &spans[..spans.partition_point(|&(from, _)| from <= time)];
+        begun.last().is_some_and(|&(_, to)| time < to)
+    }
+
+    pub fn incidents_of(&self, fault: FaultId) -> impl Iterator<Item = &Incident> {
+        self.incidents.iter().filter(move |incident| incident.fault == fault)
     }
 
     pub fn incidents_on(&self, party: Party) -> impl Iterator<Item = &Incident> {

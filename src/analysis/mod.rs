@@ -9,29 +9,28 @@ mod hold;
 mod instant;
 mod measures;
 mod meter;
-
 mod verdict;
 mod windows;
 
 pub use alerts::{Alert, alerts, traffic};
 pub use causes::{Reason, Why};
-pub use chain::Link;
+pub use chain::{Chain, Happening};
 pub use effect::{NoEffect, change_effect, fault_effect};
 pub use history::{Activity, History, HoldHistory, Incident, KeyChange, Stretch, ThreadHistory};
 pub use hold::LockCall;
 pub use instant::{Belief, belief_at};
 pub use measures::{Measures, Work};
 pub use meter::Meter;
-
 pub use verdict::Mismatch;
+pub use windows::{BadWrite, Lapse, Window, WindowKind, Write};
 
 pub use crate::scenario::Verdict;
-pub use windows::{BadWrite, Lapse, Window, WindowKind};
 
 use index_vec::IndexVec;
 
 use crate::plan::Plan;
 use crate::redis::Key;
+use crate::scenario::Micros;
 use crate::sim::World;
 use crate::trace::{HoldId, Sink, Trace};
 
@@ -41,6 +40,8 @@ pub struct Findings {
     pub measures: Measures,
     /// In the order they began.
     pub windows: Vec<Window>,
+    /// Windows that closed as they opened. They add to no measure of time, but can explain a harm.
+    pub instants: Vec<Window>,
     /// For each hold, the times when it held a lock that the store did not back.
     pub lapses: IndexVec<HoldId, Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
@@ -54,12 +55,19 @@ impl Findings {
     pub fn key_to_show(&self, chosen: Option<Key>) -> Key {
         chosen.filter(|key| key.index() < self.keys.len()).unwrap_or(self.keys[0])
     }
+
+    fn windows_and_instants(&self, kind: WindowKind, key: Key) -> impl Iterator<Item = &Window> {
+        self.windows
+            .iter()
+            .chain(&self.instants)
+            .filter(move |window| window.kind == kind && window.key == key)
+    }
 }
 
 fn ranked_keys(plan: &Plan, windows: &[Window]) -> Vec<Key> {
-    let mut harm = vec![[0; WindowKind::ALL.len()]; plan.lock_keys];
+    let mut harm = vec![windows::ByKind::<Micros>::default(); plan.lock_keys];
     for window in windows {
-        harm[window.key.index()][window.kind as usize] += window.to - window.from;
+        *harm[window.key.index()].of(window.kind) += window.to - window.from;
     }
     let mut keys: Vec<Key> = plan.keys().collect();
     keys.sort_by_key(|key| std::cmp::Reverse(harm[key.index()]));
@@ -73,16 +81,17 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     }
     let (measures, detail) = meter.into_parts();
     let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
-    windows.retain(|window| window.to > window.from);
     for window in &mut windows {
         window.holds.sort();
         window.holds.dedup();
     }
+    let instants = windows.extract_if(.., |window| window.to == window.from).collect();
     let measures = Measures { commands: trace.commands, ..measures };
     Findings {
         keys: ranked_keys(plan, &windows),
         measures,
         windows,
+        instants,
         lapses,
         bad_writes,
         history: History::new(plan, trace),
@@ -105,7 +114,7 @@ pub fn measure(plan: &Plan, seed: u64) -> Measures {
 }
 
 /// When the last job ended, or began the wait that it never left.
-pub fn busy_until(run: &Run) -> crate::scenario::Micros {
+pub fn busy_until(run: &Run) -> Micros {
     let lasts = run.findings.history.holds.iter().filter_map(|hold| hold.stretches.last());
     lasts.map(|last| if last.ending.is_some() { last.to } else { last.from }).max().unwrap_or(0)
 }

@@ -6,7 +6,8 @@ use crate::redis::Key;
 use crate::scenario::Micros;
 use crate::trace::{Event, HoldId, ThreadId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From the worst to the least bad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WindowKind {
     DoubleHold,
     Stale,
@@ -17,7 +18,29 @@ impl WindowKind {
     pub const ALL: [WindowKind; 3] = [WindowKind::DoubleHold, WindowKind::Stale, WindowKind::Orphan];
 
     pub fn word(self) -> &'static str {
-        ["double_hold", "stale", "orphan"][self as usize]
+        match self {
+            WindowKind::DoubleHold => "double_hold",
+            WindowKind::Stale => "stale",
+            WindowKind::Orphan => "orphan",
+        }
+    }
+}
+
+/// A value for each kind of window. They compare by the worst kind first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ByKind<T> {
+    double_hold: T,
+    stale: T,
+    orphan: T,
+}
+
+impl<T> ByKind<T> {
+    pub fn of(&mut self, kind: WindowKind) -> &mut T {
+        match kind {
+            WindowKind::DoubleHold => &mut self.double_hold,
+            WindowKind::Stale => &mut self.stale,
+            WindowKind::Orphan => &mut self.orphan,
+        }
     }
 }
 
@@ -29,6 +52,8 @@ pub struct Window {
     pub to: Micros,
     /// The holders, the holders without backing, or the owners of the orphan.
     pub holds: Vec<HoldId>,
+    /// The event that opened it.
+    pub trigger: Event,
 }
 
 /// A time in which a hold had no backing.
@@ -40,13 +65,25 @@ pub struct Lapse {
     pub trigger: Event,
 }
 
+/// A write that the database took.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BadWrite {
+pub struct Write {
     pub at: Micros,
     pub thread: ThreadId,
     pub job: u32,
-    /// Whose write had outdated the read.
-    pub over: ThreadId,
+}
+
+impl Write {
+    pub fn is_by_same_job(self, other: Write) -> bool {
+        self.thread == other.thread && self.job == other.job
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BadWrite {
+    pub write: Write,
+    /// The write that had outdated its read, or had done the once-only work.
+    pub over: Write,
 }
 
 /// The end of a window or lapse that is still open.
@@ -59,19 +96,30 @@ pub(super) struct Detail {
     pub lapses: IndexVec<HoldId, Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
     /// For each key and kind, its latest window.
-    latest: Vec<[Option<usize>; 3]>,
+    latest: Vec<ByKind<Option<usize>>>,
 }
 
 impl Detail {
     pub fn new(keys: usize, holds: usize) -> Self {
-        Detail { lapses: index_vec![Vec::new(); holds], latest: vec![[None; 3]; keys], ..Detail::default() }
+        Detail {
+            lapses: index_vec![Vec::new(); holds],
+            latest: vec![ByKind::default(); keys],
+            ..Detail::default()
+        }
     }
 
     /// Opens a window if need be, and returns its holds. One that closed this instant opens again.
-    pub fn open(&mut self, kind: WindowKind, key: Key, now: Micros) -> &mut Vec<HoldId> {
-        let latest = &mut self.latest[key.index()][kind as usize];
+    pub fn open(&mut self, kind: WindowKind, key: Key, now: Micros, trigger: &Event) -> &mut Vec<HoldId> {
+        let latest = self.latest[key.index()].of(kind);
         let index = latest.filter(|&index| self.windows[index].to >= now).unwrap_or_else(|| {
-            self.windows.push(Window { kind, key, from: now, to: OPEN, holds: Vec::new() });
+            self.windows.push(Window {
+                kind,
+                key,
+                from: now,
+                to: OPEN,
+                holds: Vec::new(),
+                trigger: *trigger,
+            });
             self.windows.len() - 1
         });
         *latest = Some(index);
@@ -80,7 +128,7 @@ impl Detail {
     }
 
     pub fn close(&mut self, kind: WindowKind, key: Key, now: Micros) {
-        if let Some(index) = self.latest[key.index()][kind as usize] {
+        if let Some(index) = *self.latest[key.index()].of(kind) {
             self.windows[index].to = self.windows[index].to.min(now);
         }
     }

@@ -45,7 +45,7 @@ pub(super) fn odds(options: &Options, lang: Lang) -> Outcome {
         return print_json(&json::odds(&odds, yearly.as_ref()));
     }
     print(lang.odds_basis(odds.runs, odds.unfinished))?;
-    for (measure, share) in Odds::MEASURES.into_iter().zip(odds.proportions()) {
+    for (measure, share) in odds.shares() {
         print(format_args!("  {:<12} {}", measure.word(), percent(share)))?;
     }
     let Some(yearly) = yearly else { return Ok(()) };

@@ -27,11 +27,16 @@ impl Access {
             JobEvent::Write { accepted: false, token, .. } => Some(Access::Refused { token }),
             JobEvent::Write { token, .. } => {
                 let bad_writes = &subject.findings.bad_writes;
-                let since = &bad_writes[bad_writes.partition_point(|write| write.at < time)..];
-                let bad =
-                    since.iter().take_while(|write| write.at == time).find(|write| write.thread == thread);
+                let since = &bad_writes[bad_writes.partition_point(|bad| bad.write.at < time)..];
+                let bad = since
+                    .iter()
+                    .take_while(|bad| bad.write.at == time)
+                    .find(|bad| bad.write.thread == thread);
                 Some(
-                    bad.map_or(Access::Write { token }, |write| Access::BadWrite { over: write.over, token }),
+                    bad.map_or(Access::Write { token }, |bad| Access::BadWrite {
+                        over: bad.over.thread,
+                        token,
+                    }),
                 )
             }
             _ => None,

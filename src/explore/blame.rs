@@ -1,13 +1,15 @@
 //! Which faults mattered, found by running again without them.
 
 use super::Budget;
-use crate::analysis::{BadWrite, Link, Run, Window};
+use crate::analysis::{BadWrite, Chain, Run, Window, WindowKind};
 use crate::redis::Key;
 use crate::scenario::Micros;
 use crate::trace::FaultId;
 
-/// Faults further back than this many are left in place and not examined.
+/// Any more faults than this are left in place and not examined.
 const MOST_SUSPECTS: usize = 40;
+/// How many windows or writes are looked at for each one that is told.
+const CANDIDATES_FOR_EACH: usize = 50;
 
 /// One thing that went wrong.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,62 +20,66 @@ pub enum Harm {
 
 impl Harm {
     /// The first few, worst kind first, and then those on the key that is drawn. A window that a worse one
-    /// overlaps is part of that one's story.
+    /// overlaps is part of that one's story, and in a fleet every key tells the same.
     pub fn all(run: &Run, shown: Key, most: usize) -> Vec<Harm> {
+        let candidates = CANDIDATES_FOR_EACH * most;
         let mut windows: Vec<&Window> = Vec::new();
-        for kind in crate::analysis::WindowKind::ALL {
+        for kind in WindowKind::ALL {
             let of_kind = || run.findings.windows.iter().filter(move |window| window.kind == kind);
             let on_shown_key = of_kind().filter(|window| window.key == shown);
-            for window in on_shown_key.take(50 * most).chain(of_kind().take(50 * most)) {
-                // In a fleet, every key tells the same story.
-                if windows.len() < most
-                    && !windows
-                        .iter()
-                        .any(|&told| told == window || (told.from < window.to && window.from < told.to))
-                {
+            for window in on_shown_key.take(candidates).chain(of_kind().take(candidates)) {
+                let is_told = windows.iter().any(|told| told.from < window.to && window.from < told.to);
+                if windows.len() < most && !is_told {
                     windows.push(window);
                 }
             }
         }
-        let mut writes = run.findings.bad_writes.iter().take(50 * most).collect::<Vec<_>>();
-        writes.dedup_by_key(|write| run.plan.threads[write.thread].process);
-        let writes = writes.into_iter().take(most).map(|&write| Harm::BadWrite(write));
-        windows.into_iter().map(|window| Harm::Window(window.clone())).chain(writes).collect()
+        let mut writes: Vec<&BadWrite> = run.findings.bad_writes.iter().take(candidates).collect();
+        writes.dedup_by_key(|bad| run.plan.threads[bad.write.thread].process);
+        let writes = writes.into_iter().take(most).copied().map(Harm::BadWrite);
+        windows.into_iter().cloned().map(Harm::Window).chain(writes).collect()
     }
 
     /// The story, with the faults that mattered once that is known.
-    pub fn chain(&self, run: &Run, blame: Option<&Blame>) -> Vec<(Micros, Link)> {
+    pub fn chain(&self, run: &Run, blame: Option<&Blame>) -> Chain {
         let faults = blame.map(|blame| [&blame.needed[..], &blame.alternatives].concat()).unwrap_or_default();
         match self {
             Harm::Window(window) => run.window_chain(window, &faults),
-            Harm::BadWrite(write) => run.bad_write_chain(write, &faults),
+            Harm::BadWrite(bad) => run.bad_write_chain(bad, &faults),
         }
     }
 
     fn end(&self) -> Micros {
         match self {
             Harm::Window(window) => window.to,
-            Harm::BadWrite(write) => write.at,
+            Harm::BadWrite(bad) => bad.write.at,
         }
     }
 
     /// Whether another run has the same harm. Without a fault, it may come at another time.
-    fn is_in(&self, run: &Run) -> bool {
+    pub fn is_in(&self, run: &Run) -> bool {
         match self {
-            Harm::Window(ours) => run.findings.windows.iter().any(|theirs| {
-                let shares_holds = ours.holds.iter().filter(|hold| theirs.holds.contains(hold)).count()
-                    >= ours.holds.len().min(2);
-                (theirs.kind, theirs.key) == (ours.kind, ours.key)
-                    && shares_holds
-                    && theirs.from < ours.to
-                    && ours.from - (ours.to - ours.from) < theirs.to
-            }),
-            Harm::BadWrite(ours) => run.findings.bad_writes.iter().any(|theirs| {
-                (theirs.thread, theirs.job) == (ours.thread, ours.job)
-                    || (theirs.thread, theirs.over) == (ours.over, ours.thread)
-            }),
+            Harm::Window(ours) => run.findings.windows.iter().any(|theirs| is_same_window(ours, theirs)),
+            Harm::BadWrite(ours) => run.findings.bad_writes.iter().any(|theirs| is_same_write(ours, theirs)),
         }
     }
+}
+
+/// Theirs has the same holders, and may be earlier by as much as ours is long.
+fn is_same_window(ours: &Window, theirs: &Window) -> bool {
+    let holds_in_common = || ours.holds.iter().filter(|hold| theirs.holds.contains(hold)).count();
+    let earliest = ours.from - (ours.to - ours.from);
+    theirs.kind == ours.kind
+        && theirs.key == ours.key
+        && theirs.from < ours.to
+        && earliest < theirs.to
+        && holds_in_common() >= ours.holds.len().min(2)
+}
+
+/// The same job writes, or the two threads have changed places.
+fn is_same_write(ours: &BadWrite, theirs: &BadWrite) -> bool {
+    let is_reversed = theirs.write.thread == ours.over.thread && theirs.over.thread == ours.write.thread;
+    theirs.write.is_by_same_job(ours.write) || is_reversed
 }
 
 /// What each fault had to do with a harm.
@@ -86,25 +92,40 @@ pub struct Blame {
     pub bystanders: Vec<FaultId>,
 }
 
-async fn happens_without(removed: &[FaultId], harm: &Harm, run: &Run, budget: &Budget) -> bool {
-    let mut plan = run.plan.clone();
-    let mut ids = run.plan.faults.indices();
-    plan.faults.retain(|_| ids.next().is_some_and(|id| !removed.contains(&id)));
-    harm.is_in(&budget.run(plan).await)
+async fn happens_without(deleted: &[FaultId], harm: &Harm, run: &Run, budget: &Budget) -> bool {
+    harm.is_in(&budget.run_as_written(run.plan.without_faults(deleted)).await)
+}
+
+/// The last faults to begin before the harm was over, in order.
+fn suspects(run: &Run, harm: &Harm) -> Vec<FaultId> {
+    let mut suspects = Vec::new();
+    let incidents = run.findings.history.incidents.iter();
+    for incident in incidents.rev().filter(|incident| incident.from <= harm.end()) {
+        if suspects.len() < MOST_SUSPECTS && !suspects.contains(&incident.fault) {
+            suspects.push(incident.fault);
+        }
+    }
+    suspects.reverse();
+    suspects
 }
 
 pub async fn blame(run: &Run, harm: &Harm, budget: &Budget) -> Blame {
-    let mut suspects: Vec<FaultId> = Vec::new();
-    for incident in run.findings.history.incidents.iter().rev().filter(|incident| incident.from <= harm.end())
-    {
-        if suspects.len() < MOST_SUSPECTS && !suspects.contains(&incident.fault) {
-            suspects.insert(0, incident.fault);
-        }
-    }
+    let suspects = suspects(run, harm);
     let mut blame = Blame::default();
     for &fault in &suspects {
-        let is_needed = !happens_without(&[fault], harm, run, budget).await;
-        (if is_needed { &mut blame.needed } else { &mut blame.bystanders }).push(fault);
+        if happens_without(&[fault], harm, run, budget).await {
+            blame.bystanders.push(fault);
+        } else {
+            blame.needed.push(fault);
+        }
+    }
+    // A fault that begins later, or never, can still decide another's draws, or how long the run is.
+    let others = run.plan.faults.indices().filter(|fault| !suspects.contains(fault));
+    for fault in others.take(MOST_SUSPECTS - suspects.len()) {
+        let may_matter = run.plan.duration.is_none() || run.plan.redraws_without(fault);
+        if may_matter && !happens_without(&[fault], harm, run, budget).await {
+            blame.needed.push(fault);
+        }
     }
     if blame.bystanders.len() < 2 || happens_without(&blame.bystanders, harm, run, budget).await {
         return blame;

@@ -8,7 +8,7 @@ use crate::analysis::{Measures, Run, metered, traced};
 use crate::plan::Plan;
 use crate::scenario::Scenario;
 use crate::sim::World;
-use crate::trace::Sink;
+use crate::trace::{Sink, Trace};
 
 /// About a millisecond of work.
 const SLICE: u64 = 8_000;
@@ -63,9 +63,19 @@ impl Budget {
         Some(self.measure(&plan, plan.seed).await)
     }
 
-    /// The same with its trace and findings.
+    /// A run with its trace and findings, which goes on until its jobs are done.
     pub async fn run(&self, plan: Plan) -> Run {
         let trace = self.play(&plan, traced(&plan).stretching()).await;
+        self.analyse(plan, trace).await
+    }
+
+    /// The same, ending at the plan's `duration`.
+    pub async fn run_as_written(&self, plan: Plan) -> Run {
+        let trace = self.play(&plan, traced(&plan)).await;
+        self.analyse(plan, trace).await
+    }
+
+    async fn analyse(&self, plan: Plan, trace: Trace) -> Run {
         self.spend(trace.events.len() as u64).await;
         Run::of(plan, trace)
     }

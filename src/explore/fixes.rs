@@ -1,14 +1,16 @@
 //! The usual fixes, each simulated against the scenario's own faults.
 
 use super::Budget;
-use super::probe::{at, instants, lease_of, move_fault};
-use super::recipes::with_recipe;
+use super::probe::lease_of;
+use super::recipes::{lease_for_all, with_recipe};
 use crate::analysis::{Measures, Run, Verdict, Why, Work};
 use crate::client::{Backend, Library};
 use crate::plan::Plan;
 use crate::scenario::time::LONGEST;
-use crate::scenario::*;
-use crate::trace::FaultId;
+use crate::scenario::{
+    Action, Client, Duration, FaultKind, Guard, Lease, MS, Micros, Owner, Persistence, Recipe, Release,
+    Renew, ResourceKind, SECOND, Scenario, Span, Step, TokenSource,
+};
 
 /// About what a concurrent collector's worst pause is.
 const SHORT_PAUSE: Micros = 200 * MS;
@@ -27,6 +29,8 @@ pub enum Fix {
     OwnOwner,
     CompareAndDelete,
     WriteInsideLock,
+    /// For once-only work: look whether it is done.
+    ReadFirst,
     Wait,
     MinReplicas,
     SyncedDisk,
@@ -69,6 +73,15 @@ fn edit_steps(scenario: &mut Scenario, change: impl Fn(&mut Vec<Step>)) {
 
 fn position(steps: &[Step], action: Action) -> Option<usize> {
     steps.iter().position(|step| step.action == action)
+}
+
+/// Gives a job that writes without having read a read, as soon as it has the lock.
+fn read_first(steps: &mut Vec<Step>) {
+    let Some(write) = position(steps, Action::Write) else { return };
+    if position(&steps[..write], Action::Read).is_none() {
+        let lock = steps[..write].iter().rposition(|step| step.action == Action::Lock);
+        steps.insert(lock.map_or(0, |lock| lock + 1), Step::of(Action::Read));
+    }
 }
 
 /// Gives a watchdog to each client that has one in the plan.
@@ -135,11 +148,13 @@ impl Fix {
                     steps.insert(write, unlock);
                 }
             }),
+            Fix::ReadFirst if plan.resource == ResourceKind::Once => edit_steps(scenario, read_first),
             Fix::Wait if plan.servers.has_replicas() && any(|library| !library.sync) => {
                 scenario.set_everywhere(|settings| &mut settings.sync, Some(true))
             }
             Fix::MinReplicas if plan.servers.min_replicas == 0 && any(|_| true) => {
-                (scenario.redis.min_replicas, scenario.redis.max_lag) = (Some(1), Some(Duration(SHORT_LAG)))
+                scenario.redis.min_replicas = Some(1);
+                scenario.redis.max_lag = Some(Duration(SHORT_LAG));
             }
             Fix::SyncedDisk => scenario.redis.persistence = Some(Persistence::Always),
             Fix::Redlock if plan.servers.voters() == 1 && any(|_| true) => {
@@ -167,120 +182,92 @@ impl Fix {
     }
 }
 
-/// The fixes that apply, those that answer the cause first.
-pub async fn cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
-    let (plan, findings) = (&run.plan, &run.findings);
-    let lease = if plan.locking_libraries().any(|library| library.lease.is_none()) {
-        lease_of(plan)
-    } else {
-        (2 * lease_of(plan)).min(LONGEST)
+/// Twice the lease, or a usual one in place of none, as far as the real system allows.
+fn longer_lease(plan: &Plan) -> Option<Fix> {
+    let current = lease_of(plan);
+    if plan.locking_libraries().any(|library| library.lease.is_none()) {
+        return lease_for_all(plan, current).map(Fix::Lease);
+    }
+    lease_for_all(plan, (2 * current).min(LONGEST)).filter(|&lease| lease > current).map(Fix::Lease)
+}
+
+/// That of the worst window or the first bad write, whichever the verdict is about.
+fn leading_cause(run: &Run) -> Option<Why> {
+    let findings = &run.findings;
+    let of_window =
+        || findings.windows.iter().min_by_key(|window| window.kind).map(|it| run.window_reason(it));
+    let of_write = || findings.bad_writes.first().map(|bad| run.bad_write_reason(bad));
+    let reason = if findings.measures.verdict() == Verdict::BadWrite { of_write() } else { of_window() };
+    reason.map(|reason| reason.why)
+}
+
+/// Plain mistakes first, then what answers the cause, then the rest. Some come twice, and some do not apply.
+fn candidates(run: &Run) -> Vec<Fix> {
+    let longer_lease = longer_lease(&run.plan);
+    let fencing = if run.plan.guard == Guard::Fencing { Guard::FencingReads } else { Guard::Fencing };
+    let unique_key = Fix::Guard(Guard::UniqueKey);
+    let answers = match leading_cause(run) {
+        // The lock did all that a lock can, so no better one would help.
+        Some(Why::AlreadyDoneBy(_) | Why::WroteTwice) => return vec![Fix::ReadFirst, unique_key],
+        Some(Why::NotRenewed { .. }) => vec![Fix::Watchdog, Fix::HalfTheWork],
+        Some(Why::SplitBrain { .. }) => vec![Fix::MinReplicas, Fix::Redlock],
+        Some(Why::Restarted { .. }) => vec![Fix::SyncedDisk, Fix::Redlock],
+        Some(Why::NotReplicated { .. } | Why::Evicted | Why::ClockJumped { .. }) => vec![Fix::Redlock],
+        _ => longer_lease.into_iter().collect(),
     };
-    let window = findings
-        .windows
-        .iter()
-        .min_by_key(|window| window.kind as u8)
-        .map(|window| run.window_reason(window));
-    let cause = window
-        .or(findings.bad_writes.first().map(|write| run.bad_write_reason(write)))
-        .map(|reason| reason.why);
-    let first = match cause {
-        Some(
-            Why::NotReplicated { .. }
-            | Why::SplitBrain { .. }
-            | Why::Restarted { .. }
-            | Why::Evicted
-            | Why::ClockJumped { .. },
-        ) => Fix::Redlock,
-        Some(Why::NotRenewed { .. }) => Fix::HalfTheWork,
-        _ => Fix::Lease(lease),
-    };
-    let fencing = if plan.guard == Guard::Fencing { Guard::FencingReads } else { Guard::Fencing };
-    let mut fixes =
-        vec![Fix::AtomicAcquire, Fix::OwnOwner, Fix::CompareAndDelete, Fix::WriteInsideLock, Fix::Wait];
-    fixes.extend(match cause {
-        Some(Why::NotRenewed { .. }) => Some(Fix::Watchdog),
-        Some(Why::SplitBrain { .. }) => Some(Fix::MinReplicas),
-        Some(Why::Restarted { .. }) => Some(Fix::SyncedDisk),
-        _ => None,
-    });
+    let mut fixes = vec![
+        Fix::AtomicAcquire,
+        Fix::OwnOwner,
+        Fix::CompareAndDelete,
+        Fix::WriteInsideLock,
+        Fix::ReadFirst,
+        Fix::Wait,
+    ];
+    fixes.extend(answers);
+    fixes.push(unique_key);
+    fixes.extend(longer_lease);
     fixes.extend([
-        first,
-        Fix::Guard(Guard::UniqueKey),
-        Fix::Lease(lease),
         Fix::Redlock,
         Fix::CheckBeforeWrite,
         Fix::Guard(fencing),
-    ]);
-    fixes.extend([
         Fix::Guard(Guard::VersionCas),
         Fix::ShorterPause(SHORT_PAUSE),
         Fix::Watchdog,
         Fix::HalfTheWork,
     ]);
+    fixes
+}
+
+/// Whether the real system would refuse or change a setting of some process that it took as it was before.
+fn adds_objection(before: &Plan, after: &Plan) -> bool {
+    after.processes.indices().any(|process| {
+        let mut libraries = before.libraries_used_by(process).zip(after.libraries_used_by(process));
+        libraries.any(|(old, new)| new.objection.is_some() && new.objection != old.objection)
+    })
+}
+
+/// The fixes that apply, those that answer the cause first.
+pub async fn cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
     let mut cards: Vec<Card> = Vec::new();
-    for fix in fixes {
+    for fix in candidates(run) {
         let mut fixed = scenario.clone();
-        fix.apply(&mut fixed, plan);
+        fix.apply(&mut fixed, &run.plan);
         if fixed != *scenario
             && cards.iter().all(|card| card.fix != fix)
-            && let Some(measures) = budget.try_out(&fixed).await
+            && let Ok(plan) = Plan::new(&fixed)
+            && !adds_objection(&run.plan, &plan)
         {
+            let measures = budget.measure(&plan, plan.seed).await;
             cards.push(Card { fix, scenario: fixed, measures, holds_up: None });
         }
     }
-    let failures: Vec<Card> = {
-        let mut count = 0..;
-        let is_late = |card: &mut Card| !card.helps(&card.measures) && count.next() >= Some(EARLY_FAILURES);
-        cards.extract_if(.., is_late).collect()
+    let mut failures = 0;
+    let is_late_failure = |card: &mut Card| {
+        let fails = !card.helps(&card.measures);
+        failures += usize::from(fails);
+        fails && failures > EARLY_FAILURES
     };
-    cards.extend(failures);
+    let late_failures: Vec<Card> = cards.extract_if(.., is_late_failure).collect();
+    cards.extend(late_failures);
     cards
-}
-
-/// How many faults are moved, one at a time, and to how many instants.
-const STRESSED: (usize, usize) = (3, 24);
-
-/// Whether a fix that helped still does when each fault is moved to the run's own event times and made from
-/// half to four times as long, and when the work is.
-pub async fn stress(card: &Card, budget: &Budget) -> bool {
-    let Ok(fixed) = Plan::new(&card.scenario) else { return false };
-    // A job that waits in vain or runs out of time is not the fix failing.
-    let fails = |measures: Measures| !card.helps(&measures) && measures.verdict() <= Verdict::LockLost;
-    let mut longest: Vec<FaultId> = fixed.faults.indices().collect();
-    longest.sort_by_key(|&fault| -fixed.faults[fault].lasts.map_or(LONGEST, |lasts| lasts.high));
-    let first_locker = fixed.first_locking_client();
-    for stretch in [1, 2, 4] {
-        let mut plan = fixed.clone();
-        for length in plan.jobs[first_locker].steps.iter_mut().filter_map(|step| step.length.as_mut()) {
-            *length =
-                Span::between((length.low * stretch).min(LONGEST), (length.high * stretch).min(LONGEST));
-        }
-        if fails(budget.measure(&plan, plan.seed).await) {
-            return false;
-        }
-    }
-    for fault in longest.into_iter().take(STRESSED.0) {
-        let (mut plan, mut without) = (fixed.clone(), fixed.clone());
-        let removed = without.faults.remove(fault);
-        let calm = budget.run(without).await;
-        let onsets = instants(&calm, removed.on.first().copied(), STRESSED.1)
-            .into_iter()
-            .map(at)
-            .chain([removed.onset.clone()]);
-        for onset in onsets {
-            // In quarters. Stale writes can need a pause that ends while the rival is still inside.
-            for quarters in if removed.lasts.is_some() { &[2, 3, 4, 5, 6, 8, 16][..] } else { &[4] } {
-                move_fault(
-                    &mut plan,
-                    fault,
-                    onset.clone(),
-                    removed.lasts.map(|lasts| lasts.high * quarters / 4),
-                );
-                if fails(budget.measure(&plan, plan.seed).await) {
-                    return false;
-                }
-            }
-        }
-    }
-    true
 }

@@ -6,10 +6,14 @@
 use std::collections::BTreeMap;
 
 use super::probe::{at, least, move_fault};
-use super::{Budget, Proportion};
+use super::recipes::{accepted_lease, lease_for_all};
+use super::{Budget, Odds, Proportion, seed_of};
 use crate::plan::Plan;
 use crate::scenario::time::{DAY, LONGEST, MINUTE};
-use crate::scenario::*;
+use crate::scenario::{
+    Bucket, Client, Duration, Fault, FaultKind, Fleet, Lease, MS, Micros, Moment, PauseSource, SECOND,
+    Scenario, Span,
+};
 use crate::trace::{FaultId, ProcessId};
 
 const YEAR: Micros = 365 * DAY;
@@ -82,17 +86,17 @@ fn trial(
     pause: Micros,
     lease: Option<Micros>,
 ) -> Option<Plan> {
-    let (hold, every, rivals) = (fleet.hold?.0, fleet.every?.0.max(MS), fleet.rivals?);
+    let hold = fleet.hold?.0;
+    let every = fleet.every?.0.max(MS);
+    let rivals = fleet.rivals?;
     let simulated = rivals.min(SIMULATED_RIVALS);
     let mut lock = scenario.clients[client].lock.over(&scenario.lock);
     lock.lease = lease.map(|lease| Lease(Some(lease))).or(lock.lease);
     let client =
         |name: &str| Client { name: Some(name.into()), work: Some(Span::exactly(hold)), ..Client::default() };
     // The holder is in before anyone else comes, and a rival that is turned away keeps to its schedule.
-    let (head_start, gap) = (
-        10 * scenario.network.latency.map_or(MS, |latency| latency.high),
-        (every / rivals.max(1) as Micros * simulated as Micros).max((hold + pause) / 200),
-    );
+    let head_start = 10 * scenario.network.latency.map_or(MS, |latency| latency.high);
+    let gap = (every / rivals.max(1) as Micros * simulated as Micros).max((hold + pause) / 200);
     let start = Some(Moment { span: Span::between(head_start, head_start + gap), on_wall_clock: false });
     let rival = Client { count: Some(simulated), start, repeat: Some(Span::exactly(gap)), ..client("rival") };
     let fault = Fault {
@@ -145,17 +149,19 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Optio
     let worst = |odds: fn(&Outlook) -> Proportion| {
         outlooks.iter().map(odds).max_by(|a, b| a.share.total_cmp(&b.share))
     };
+    let longest_lease = outlooks.iter().try_fold(0, |longest, outlook| Some(outlook.lease?.max(longest)));
     Some(Outlook {
         double_holds: worst(|outlook| outlook.double_holds)?,
         lost_locks: worst(|outlook| outlook.lost_locks)?,
         longest_pause: outlooks.first()?.longest_pause,
-        lease: outlooks.iter().try_fold(0, |longest, outlook| Some(outlook.lease?.max(longest))),
+        lease: longest_lease.filter(|&lease| lease_for_all(plan, lease) == Some(lease)),
     })
 }
 
 /// For a fleet whose instances all lock as this client does.
 async fn outlook_of(scenario: &Scenario, client: usize, fleet: &Fleet, budget: &Budget) -> Option<Outlook> {
-    let (hold, pauses) = (fleet.hold?.0, fleet.pauses.as_deref()?);
+    let hold = fleet.hold?.0;
+    let pauses = fleet.pauses.as_deref()?;
     let alone = Fleet { rivals: Some(0), ..fleet.clone() };
     // How many holds a pause meets: the share of the time in which its instance holds.
     let exposure = fleet.instances? as f64
@@ -170,31 +176,39 @@ async fn outlook_of(scenario: &Scenario, client: usize, fleet: &Fleet, budget: &
         if survives(trial(scenario, client, &alone, bucket.length, None), hold, budget).await {
             continue;
         }
-        let (mut plan, mut hits) = (trial(scenario, client, fleet, bucket.length, None)?, [0; 2]);
+        let mut plan = trial(scenario, client, fleet, bucket.length, None)?;
+        let mut odds = Odds::default();
         // One start from each equal part of the hold, so that no phase of the watchdog is missed.
         for sample in 0..SAMPLES {
             let start = 4 * plan.latency.high + hold * (2 * sample as Micros + 1) / (2 * SAMPLES as Micros);
             move_fault(&mut plan, PAUSE, at(start), None);
-            let measures = budget.measure(&plan, super::seed_of(&plan, sample)).await;
-            hits = [hits[0] + u64::from(measures.double_hold > 0), hits[1] + u64::from(measures.stale > 0)];
+            odds = odds.plus(Odds::of(&budget.measure(&plan, seed_of(&plan, sample)).await));
         }
-        for (total, hits) in [&mut outlook.double_holds, &mut outlook.lost_locks].into_iter().zip(hits) {
-            let (chance, weight) = (Proportion::of(hits, SAMPLES), exposure * bucket.count as f64);
-            *total = Proportion {
-                share: total.share + weight * chance.share,
-                low: total.low + weight * chance.low,
-                high: total.high + weight * chance.high,
-            };
-        }
+        let weight = exposure * bucket.count as f64;
+        outlook.double_holds.add_weighted(Proportion::of(odds.with_double_hold, SAMPLES), weight);
+        outlook.lost_locks.add_weighted(Proportion::of(odds.with_stale_hold, SAMPLES), weight);
     }
-    let unit = if outlook.longest_pause + hold < 5 * SECOND { 100 * MS } else { SECOND };
-    let is_enough = async |units: Micros| {
-        survives(trial(scenario, client, &alone, outlook.longest_pause, Some(units * unit)), hold, budget)
-            .await
-    };
-    let ample = (4 * (outlook.longest_pause + hold)).min(LONGEST) / unit + 1;
-    if is_enough(ample).await {
-        outlook.lease = Some(least!(0, ample, |units| is_enough(units).await) * unit);
-    }
+    outlook.lease = shortest_lease(scenario, client, &alone, outlook.longest_pause, budget).await;
     Some(outlook)
+}
+
+/// The shortest that survives the pause, of those that the real system takes as they are.
+async fn shortest_lease(
+    scenario: &Scenario,
+    client: usize,
+    alone: &Fleet,
+    pause: Micros,
+    budget: &Budget,
+) -> Option<Micros> {
+    let hold = alone.hold?.0;
+    let settings = scenario.clients[client].lock.over(&scenario.lock);
+    let unit = if pause + hold < 5 * SECOND { 100 * MS } else { SECOND };
+    let lease = |units: Micros| accepted_lease(&settings, units * unit);
+    let is_enough =
+        async |units| survives(trial(scenario, client, alone, pause, Some(lease(units))), hold, budget).await;
+    let ample = (4 * (pause + hold)).min(LONGEST) / unit + 1;
+    if !is_enough(ample).await {
+        return None;
+    }
+    Some(lease(least(0, ample, is_enough).await))
 }

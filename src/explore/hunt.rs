@@ -5,9 +5,12 @@ use super::probe::{at, instants, lease_of, least, move_fault};
 use crate::analysis::{Measures, Run};
 use crate::plan::{Onset, Plan, can_hit};
 use crate::scenario::time::LONGEST;
-use crate::scenario::*;
-use crate::trace::{NodeId, Party};
+use crate::scenario::{
+    Action, Anchor, Expect, Fault, FaultKind, MS, Micros, Moment, Offset, SECOND, Scenario, Sent, Span,
+};
+use crate::trace::{NodeId, Party, ProcessId};
 
+const FEWEST_INSTANTS: usize = 8;
 const MOST_INSTANTS: usize = 100;
 const MOST_CLIENTS: usize = 6;
 /// What a long run may spend on instants, in events, so that a hunt over it still ends.
@@ -21,7 +24,10 @@ pub enum Goal {
 
 impl Goal {
     pub fn is_reached(self, measures: &Measures) -> bool {
-        if self == Goal::DoubleHold { measures.double_hold > 0 } else { measures.bad_writes > 0 }
+        match self {
+            Goal::DoubleHold => measures.double_hold > 0,
+            Goal::BadWrite => measures.bad_writes > 0,
+        }
     }
 }
 
@@ -43,10 +49,16 @@ pub enum Found {
 }
 
 /// With no kind given, the everyday faults come first: an operator's `DEL` would break any lock.
-const KINDS: [FaultKind; 8] = {
-    use FaultKind::*;
-    [Pause, Stall, Failover, Partition, Delay, Crash, ClockJump, Evict]
-};
+const KINDS: [FaultKind; 8] = [
+    FaultKind::Pause,
+    FaultKind::Stall,
+    FaultKind::Failover,
+    FaultKind::Partition,
+    FaultKind::Delay,
+    FaultKind::Crash,
+    FaultKind::ClockJump,
+    FaultKind::Evict,
+];
 
 pub async fn hunt(
     scenario: &Scenario,
@@ -87,7 +99,7 @@ struct Hunter<'a> {
 }
 
 /// The fault in the scenario's own terms. Its size is its length, or how far it delays or jumps.
-fn fault(kind: FaultKind, on: Party, size: Micros, plan: &Plan) -> Fault {
+fn added_fault(kind: FaultKind, on: Party, size: Micros, plan: &Plan) -> Fault {
     let has = |key| kind.own_keys().contains(&key);
     Fault {
         kind: Some(kind),
@@ -115,56 +127,65 @@ impl Hunter<'_> {
         self.goal.is_reached(&self.budget.measure(plan, plan.seed).await)
     }
 
+    /// The first process of each of the first clients, and the nodes that serve.
+    fn targets(&self, kind: FaultKind) -> Vec<Party> {
+        let plan = &self.calm.plan;
+        let is_first =
+            |&id: &ProcessId| id == 0 || plan.processes[id - 1].client != plan.processes[id].client;
+        let clients = plan.processes.indices().filter(is_first).take(MOST_CLIENTS).map(Party::Process);
+        let nodes = plan.servers.serving(NodeId::FIRST).iter().map(Party::Node);
+        clients.chain(nodes).filter(|&party| can_hit(kind, party)).collect()
+    }
+
+    /// Times come first, so an anchor is chosen only where no time does as well.
+    fn onsets(&self, on: Party) -> Vec<Onset> {
+        let cost_of_a_run = self.calm.trace.events.len() + self.calm.trace.commands as usize + 1;
+        let most = (EFFORT / cost_of_a_run).clamp(FEWEST_INSTANTS, MOST_INSTANTS);
+        let mut onsets: Vec<Onset> = instants(self.calm, Some(on), most).into_iter().map(at).collect();
+        if on.as_process().is_some() {
+            let anchors =
+                [Anchor::Step(Action::Check), Anchor::Command(Sent::Get), Anchor::Command(Sent::Setnx)];
+            onsets.extend(anchors.map(|anchor| Onset::After(anchor, vec![on])));
+        }
+        onsets
+    }
+
     async fn smallest(&mut self, scenario: &Scenario, kind: FaultKind) -> Option<Scenario> {
         let base = &self.calm.plan;
-        let firsts = base
-            .processes
-            .indices()
-            .filter(|&index| index == 0 || base.processes[index - 1].client != base.processes[index].client);
-        let clients = firsts.take(MOST_CLIENTS).map(Party::Process);
-        let targets: Vec<Party> = clients
-            .chain(base.servers.serving(NodeId::FIRST).iter().map(Party::Node))
-            .filter(|&party| can_hit(kind, party))
-            .collect();
+        let targets = self.targets(kind);
         let unit = if lease_of(base) >= 5 * SECOND { 10 * MS } else { MS };
-        let most = (EFFORT / (self.calm.trace.events.len() + self.calm.trace.commands as usize + 1))
-            .clamp(8, MOST_INSTANTS);
-        let mut best: Option<(Micros, Scenario)> = None;
+        let mut best_size = None;
+        let mut best = None;
         for (done, &on) in targets.iter().enumerate() {
             let mut broken = scenario.clone();
-            broken.faults.push(fault(kind, on, unit, base));
+            broken.faults.push(added_fault(kind, on, unit, base));
             let Ok(mut plan) = Plan::new(&broken) else { continue };
             self.search.kinds.retain(|&tried| tried != kind);
             self.search.kinds.push(kind);
-            // Times come first, so an anchor is chosen only where no time does as well.
-            let anchors =
-                [Anchor::Step(Action::Check), Anchor::Command(Sent::Get), Anchor::Command(Sent::Setnx)];
-            let anchors = anchors
-                .into_iter()
-                .filter(|_| on.as_process().is_some())
-                .map(|anchor| Onset::After(anchor, vec![on]));
-            let onsets: Vec<Onset> =
-                instants(self.calm, Some(on), most).into_iter().map(at).chain(anchors).collect();
+            let onsets = self.onsets(on);
             self.search.starts += onsets.len();
             for (index, onset) in onsets.iter().enumerate() {
                 self.budget.progress.set((done * onsets.len() + index, targets.len() * onsets.len()));
                 // A longer fault is not always a worse one, so shorter ones are tried where it fails.
-                let mut size = best.as_ref().map_or(self.search.longest / unit, |best| best.0 - 1);
+                let mut size = best_size.map_or(self.search.longest / unit, |size| size - 1);
                 let shortest = (size / if best.is_some() { 2 } else { 8 }).max(1);
                 while size >= shortest && !self.reaches(&mut plan, onset, size * unit).await {
                     size = size * 3 / 5;
                 }
                 if size >= shortest {
-                    let size = least!(0, size, |size| self.reaches(&mut plan, onset, size * unit).await);
+                    let size =
+                        least(0, size, async |size| self.reaches(&mut plan, onset, size * unit).await).await;
                     let (at, after) = match *onset {
                         Onset::At(time) => (Some(scenario.moment(time.low)), None),
                         Onset::After(anchor, _) | Onset::AfterOwn(anchor) => (None, Some(anchor)),
                     };
-                    *broken.faults.last_mut()? = Fault { at, after, ..fault(kind, on, size * unit, base) };
-                    best = Some((size, broken.clone()));
+                    *broken.faults.last_mut()? =
+                        Fault { at, after, ..added_fault(kind, on, size * unit, base) };
+                    best_size = Some(size);
+                    best = Some(broken.clone());
                 }
             }
         }
-        best.map(|best| best.1)
+        best
     }
 }

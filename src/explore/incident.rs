@@ -3,7 +3,9 @@
 use crate::gclog::{Log, Stop};
 use crate::plan::Plan;
 use crate::scenario::time::{DAY, LONGEST};
-use crate::scenario::*;
+use crate::scenario::{
+    Bucket, Clock, Duration, Expect, Fault, FaultKind, MS, Micros, PauseSource, SECOND, Scenario, Span,
+};
 use crate::trace::ProcessId;
 
 /// Replaces the process's pauses with these stops, at their own times of day, and keeps the log's
@@ -19,7 +21,8 @@ pub fn place_stops(
     log_clock: Option<Micros>,
 ) {
     let Some(longest) = stops.iter().max_by_key(|stop| stop.length) else { return };
-    let (name, job) = (&plan.processes[process].name, &plan.jobs[plan.processes[process].client]);
+    let name = &plan.processes[process].name;
+    let job = &plan.jobs[plan.processes[process].client];
     let is_ours = |fault: &Fault| {
         fault.kind == Some(FaultKind::Pause) && fault.on.as_deref() == Some(std::slice::from_ref(name))
     };
@@ -35,8 +38,8 @@ pub fn place_stops(
     // Time zero is a whole second of the wall clock, early enough for the first stop.
     let zero_phase = log_clock.unwrap_or(0);
     let whole_second = |time: Micros| time - (time + zero_phase).rem_euclid(SECOND);
-    let (aligned, zero) =
-        (whole_second(longest.start - wanted), whole_second(stops[0].start.min(longest.start - wanted)));
+    let aligned = whole_second(longest.start - wanted);
+    let zero = aligned.min(whole_second(stops[0].start));
     if aligned > zero {
         scenario.begin_earlier(aligned - zero);
     }
@@ -45,8 +48,8 @@ pub fn place_stops(
     }
     let to_ms = |time: Micros| ((time + MS / 2) / MS * MS).min(LONGEST);
     for stop in stops {
-        let (at, lasts) =
-            (scenario.moment(to_ms(stop.start - zero)), Span::exactly(to_ms(stop.length).max(MS)));
+        let at = scenario.moment(to_ms(stop.start - zero));
+        let lasts = Span::exactly(to_ms(stop.length).max(MS));
         scenario.faults.push(Fault {
             kind: Some(FaultKind::Pause),
             on: Some(vec![name.clone()]),
@@ -56,7 +59,8 @@ pub fn place_stops(
         });
     }
     // What the file claimed was about other pauses.
-    (scenario.expect, scenario.about) = (Expect::default(), None);
+    scenario.expect = Expect::default();
+    scenario.about = None;
     let buckets = log
         .distribution()
         .into_iter()

@@ -2,6 +2,7 @@
 
 use crate::analysis::Measures;
 use crate::plan::Plan;
+use crate::scenario::{Limit, Measure};
 
 /// The first run is the scenario's own, so `seed = N` in the file shows any other.
 pub fn seed_of(plan: &Plan, run: u64) -> u64 {
@@ -19,7 +20,8 @@ impl Proportion {
     /// With Wilson's 95% interval, which stays honest when there are no hits or no misses.
     pub fn of(hits: u64, runs: u64) -> Self {
         const Z: f64 = 1.959964;
-        let (share, runs) = (hits as f64 / runs.max(1) as f64, runs.max(1) as f64);
+        let runs = runs.max(1) as f64;
+        let share = hits as f64 / runs;
         let centre = share + Z * Z / (2.0 * runs);
         let spread = Z * (share * (1.0 - share) / runs + Z * Z / (4.0 * runs * runs)).sqrt();
         let bound = |edge: f64| (edge / (1.0 + Z * Z / runs)).clamp(0.0, 1.0);
@@ -29,6 +31,12 @@ impl Proportion {
             high: bound(centre + spread).max(share),
         }
     }
+
+    pub(super) fn add_weighted(&mut self, other: Proportion, weight: f64) {
+        self.share += weight * other.share;
+        self.low += weight * other.low;
+        self.high += weight * other.high;
+    }
 }
 
 /// Counts of runs. Sums do not depend on the order, so any number of threads gives the same result.
@@ -36,24 +44,22 @@ impl Proportion {
 pub struct Odds {
     pub runs: u64,
     pub commands: u64,
-    /// Runs with a double hold, with a hold that lost its backing, and with a bad write.
-    pub hits: [u64; 3],
+    /// How many had each harm.
+    pub with_double_hold: u64,
+    pub with_stale_hold: u64,
+    pub with_bad_write: u64,
     pub unfinished: u64,
-    pub cut_short: Option<crate::scenario::Limit>,
+    pub cut_short: Option<Limit>,
 }
 
 impl Odds {
-    pub const MEASURES: [crate::scenario::Measure; 3] = {
-        use crate::scenario::Measure::*;
-        [DoubleHold, Stale, BadWrites]
-    };
-
     pub fn of(measures: &Measures) -> Self {
-        let hits = Self::MEASURES.map(|measure| u64::from(measures.get(measure).number() > 0));
         Odds {
             runs: 1,
             commands: measures.commands,
-            hits,
+            with_double_hold: u64::from(measures.double_hold > 0),
+            with_stale_hold: u64::from(measures.stale > 0),
+            with_bad_write: u64::from(measures.bad_writes > 0),
             unfinished: u64::from(measures.unfinished > 0),
             cut_short: measures.cut_short,
         }
@@ -63,13 +69,20 @@ impl Odds {
         Odds {
             runs: self.runs + other.runs,
             commands: self.commands + other.commands,
-            hits: [0, 1, 2].map(|index| self.hits[index] + other.hits[index]),
+            with_double_hold: self.with_double_hold + other.with_double_hold,
+            with_stale_hold: self.with_stale_hold + other.with_stale_hold,
+            with_bad_write: self.with_bad_write + other.with_bad_write,
             unfinished: self.unfinished + other.unfinished,
             cut_short: self.cut_short.or(other.cut_short),
         }
     }
 
-    pub fn proportions(&self) -> [Proportion; 3] {
-        self.hits.map(|hits| Proportion::of(hits, self.runs))
+    /// For each harm, the share of runs that had it.
+    pub fn shares(&self) -> [(Measure, Proportion); 3] {
+        [
+            (Measure::DoubleHold, Proportion::of(self.with_double_hold, self.runs)),
+            (Measure::Stale, Proportion::of(self.with_stale_hold, self.runs)),
+            (Measure::BadWrites, Proportion::of(self.with_bad_write, self.runs)),
+        ]
     }
 }

@@ -35,8 +35,10 @@ pub(super) fn instants(run: &Run, on: Option<Party>, most: usize) -> Vec<Micros>
 
 pub(super) fn move_fault(plan: &mut Plan, fault: FaultId, onset: Onset, lasts: Option<Micros>) {
     let fault = &mut plan.faults[fault];
-    (fault.onset, fault.lasts) =
-        (onset, lasts.map(|lasts| Span::exactly(lasts.min(LONGEST))).or(fault.lasts));
+    fault.onset = onset;
+    if let Some(lasts) = lasts {
+        fault.lasts = Some(Span::exactly(lasts.min(LONGEST)));
+    }
 }
 
 pub(super) fn at(time: Micros) -> Onset {
@@ -52,15 +54,15 @@ pub(super) fn lease_of(plan: &Plan) -> Micros {
         .unwrap_or(30 * SECOND)
 }
 
-/// The least `value` in `low + 1..=high` for which the test passes, given that it passes at `high`.
-macro_rules! least {
-    ($low:expr, $high:expr, |$value:ident| $passes:expr) => {{
-        let (mut low, mut high) = ($low, $high);
-        while high - low > 1 {
-            let $value = (low + high) / 2;
-            if $passes { high = $value } else { low = $value }
+/// The least value in `low + 1..=high` for which the test passes, given that it passes at `high`.
+pub(super) async fn least(mut low: i64, mut high: i64, mut passes: impl AsyncFnMut(i64) -> bool) -> i64 {
+    while high - low > 1 {
+        let middle = (low + high) / 2;
+        if passes(middle).await {
+            high = middle;
+        } else {
+            low = middle;
         }
-        high
-    }};
+    }
+    high
 }
-pub(super) use least;

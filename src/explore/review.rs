@@ -5,8 +5,15 @@ use super::probe::lease_of;
 use crate::analysis::{Run, Why};
 use crate::client::{Backend, Library};
 use crate::plan::{Plan, Process};
+use crate::redis::Layout;
 use crate::scenario::time::LONGEST;
-use crate::scenario::*;
+use crate::scenario::{
+    Action, Anchor, Expect, Fault, FaultKind, Guard, MS, Micros, Owner, Recipe, Release, Retry, Scenario,
+    Sent, Span,
+};
+
+/// How many of a run's windows are searched for a cause.
+const MOST_WINDOWS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
@@ -22,7 +29,7 @@ pub enum Check {
 }
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct CheckResult {
     pub check: Check,
     pub passes: bool,
     /// The scenario with only the fault that shows the finding. `None` if these jobs never show it.
@@ -30,20 +37,17 @@ pub struct Finding {
 }
 
 impl Check {
-    const ALL: [Check; 9] = {
-        use Check::*;
-        [
-            AtomicAcquire,
-            UniqueOwner,
-            CheckedRelease,
-            ReleaseOnEveryPath,
-            KeyPerItem,
-            LeaseCoversWork,
-            BoundedWait,
-            NoSpinning,
-            GuardedData,
-        ]
-    };
+    const ALL: [Check; 9] = [
+        Check::AtomicAcquire,
+        Check::UniqueOwner,
+        Check::CheckedRelease,
+        Check::ReleaseOnEveryPath,
+        Check::KeyPerItem,
+        Check::LeaseCoversWork,
+        Check::BoundedWait,
+        Check::NoSpinning,
+        Check::GuardedData,
+    ];
 
     fn is_met_by(self, process: &Process, library: &Library, plan: &Plan) -> bool {
         let steps = &plan.jobs[process.client].steps;
@@ -58,6 +62,7 @@ impl Check {
             Check::CheckedRelease => library.release == Release::Compare,
             Check::ReleaseOnEveryPath => count(Action::Unlock) >= count(Action::Lock),
             Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
+            Check::LeaseCoversWork if library.throws() => false,
             Check::LeaseCoversWork => library.watchdog || library.lease >= Some(3 * work),
             Check::BoundedWait => library.wait.is_some() || library.tries.is_some(),
             Check::NoSpinning => {
@@ -83,14 +88,10 @@ impl Check {
         let locked = Anchor::Step(Action::Lock);
         match self {
             Check::AtomicAcquire => (FaultKind::Crash, Anchor::Command(Sent::Setnx)),
-            Check::CheckedRelease if library.release == Release::GetDel => (
-                FaultKind::Pause,
-                Anchor::Command(if library.layout() == crate::redis::Layout::Hash {
-                    Sent::Hexists
-                } else {
-                    Sent::Get
-                }),
-            ),
+            Check::CheckedRelease if library.release == Release::GetDel => {
+                let query = if library.layout() == Layout::Hash { Sent::Hexists } else { Sent::Get };
+                (FaultKind::Pause, Anchor::Command(query))
+            }
             Check::LeaseCoversWork if library.lease.is_none() => (FaultKind::Crash, locked),
             Check::BoundedWait | Check::NoSpinning | Check::KeyPerItem => (FaultKind::Interrupt, locked),
             Check::GuardedData => (FaultKind::Pause, Anchor::Step(Action::Read)),
@@ -99,21 +100,27 @@ impl Check {
     }
 
     fn is_shown_by(self, run: &Run) -> bool {
-        let (measures, lease) = (&run.findings.measures, lease_of(&run.plan));
-        let mut reasons = run.findings.windows.iter().take(20).map(|window| run.window_reason(window).why);
+        let measures = &run.findings.measures;
+        let lease = lease_of(&run.plan);
+        let lapses = run.findings.lapses.iter_enumerated();
+        let mut first_losses =
+            lapses.filter_map(|(hold, lapses)| Some(run.lapse_reason(hold, lapses.first()?).why));
         match self {
             Check::AtomicAcquire => measures.stuck,
-            Check::UniqueOwner => reasons.any(|why| why == Why::SharedOwner),
-            Check::CheckedRelease => {
-                let mut lapses = run
-                    .findings
-                    .lapses
-                    .iter_enumerated()
-                    .filter_map(|(hold, lapses)| Some((hold, lapses.first()?)));
-                lapses.any(|(hold, lapse)| matches!(run.lapse_reason(hold, lapse).why, Why::DeletedBy(_)))
+            Check::UniqueOwner => {
+                let mut windows = run.findings.windows.iter().take(MOST_WINDOWS);
+                windows.any(|window| run.window_reason(window).why == Why::SharedOwner)
+                    || first_losses.any(|why| matches!(why, Why::DeletedUnderSameOwner(_)))
             }
+            Check::CheckedRelease => first_losses.any(|why| {
+                matches!(why, Why::DeletedBy(_) | Why::DeletedUnderSameOwner(_) | Why::InnerUnlockFreed)
+            }),
             Check::ReleaseOnEveryPath => measures.orphan > 0,
-            Check::LeaseCoversWork => measures.stale > 0 || measures.stuck,
+            Check::LeaseCoversWork => {
+                let has_thrown =
+                    measures.acquire_failures > 0 && run.plan.libraries.iter().any(Library::throws);
+                measures.stale > 0 || measures.stuck || has_thrown
+            }
             Check::BoundedWait | Check::KeyPerItem => {
                 measures.lock_wait_p99 > lease / 4
                     || (self == Check::KeyPerItem && measures.acquire_failures > 0)
@@ -153,12 +160,12 @@ impl Check {
     }
 }
 
-pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<Finding> {
+pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<CheckResult> {
     let mut findings = Vec::new();
     for check in Check::ALL {
         let passes = check.offender(plan).is_none();
         let demonstration = if passes { None } else { check.demonstrate(scenario, plan, budget).await };
-        findings.push(Finding { check, passes, demonstration });
+        findings.push(CheckResult { check, passes, demonstration });
     }
     findings
 }

@@ -6,7 +6,9 @@ use crate::analysis::{Measures, Run, Verdict, busy_until};
 use crate::client::Library;
 use crate::plan::{Plan, Process};
 use crate::scenario::time::{LONGEST, spell_duration};
-use crate::scenario::*;
+use crate::scenario::{
+    Cause, Error, FaultKind, Field, MS, Micros, Moment, Place, SECOND, Scenario, Section, Shape, Span, Table,
+};
 use crate::trace::FaultId;
 
 /// One setting, and the values that it takes.
@@ -50,7 +52,8 @@ impl Axis {
 
     /// The settings worth sweeping, each with a range around its value. The first two make the default map.
     pub fn choices(scenario: &Scenario, run: &Run) -> Vec<(Place, Span)> {
-        let (plan, lease) = (&run.plan, lease_of(&run.plan));
+        let plan = &run.plan;
+        let lease = lease_of(plan);
         let whole_run = Span::between(0, busy_until(run).clamp(SECOND, LONGEST) / SECOND * SECOND);
         let up_to = |value: Micros| Span::between(0, (2 * value).clamp(10 * MS, LONGEST));
         let mut choices = Vec::new();
@@ -107,7 +110,8 @@ impl Axis {
 
     /// Values are spread evenly, from one end to the other, on whole milliseconds where there is room.
     pub fn value(&self, step: usize) -> i64 {
-        let (Span { low, high }, last) = (self.range, self.steps.max(2) as i64 - 1);
+        let Span { low, high } = self.range;
+        let last = self.steps.max(2) as i64 - 1;
         let unit = if !self.counts && high - low >= last * MS { MS } else { 1 };
         if step as i64 == last { high } else { low + (high - low) * step as i64 / last / unit * unit }
     }
@@ -116,7 +120,9 @@ impl Axis {
         if let (Section::Fault(index), "at") = (self.place.section, self.place.key) {
             let moment = scenario.moment(self.value(step));
             let fault = &mut scenario.faults[index];
-            (fault.at, fault.after, fault.of) = (Some(moment), None, None);
+            fault.at = Some(moment);
+            fault.after = None;
+            fault.of = None;
             return Ok(());
         }
         scenario.type_in(

@@ -165,12 +165,12 @@ struct EstimateJson {
 pub fn odds(odds: &Odds, outlook: Option<&Outlook>) -> impl Serialize {
     let share = |Proportion { share, low, high }| ShareJson { share, low, high };
     let estimate = |Proportion { share, low, high }| EstimateJson { expected: share, low, high };
-    let names = Odds::MEASURES.into_iter().map(Measure::word);
+    let harms = odds.shares().map(|(measure, proportion)| (measure.word(), share(proportion)));
     OddsJson {
         runs: odds.runs,
         commands: odds.commands as f64 / odds.runs as f64,
         unfinished: odds.unfinished,
-        harms: Entries(names.zip(odds.proportions().into_iter().map(share)).collect()),
+        harms: Entries(harms.into()),
         fleet: outlook.map(|outlook| FleetJson {
             double_holds_per_year: estimate(outlook.double_holds),
             lost_locks_per_year: estimate(outlook.lost_locks),

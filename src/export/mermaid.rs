@@ -114,7 +114,13 @@ impl Diagram<'_> {
     fn write_outcome(&self, at: Micros, thread: ThreadId, accepted: bool) -> &'static str {
         self.lang.of(if !accepted {
             words::WRITE_REFUSED
-        } else if self.run.findings.bad_writes.iter().any(|write| write.at == at && write.thread == thread) {
+        } else if self
+            .run
+            .findings
+            .bad_writes
+            .iter()
+            .any(|bad| bad.write.at == at && bad.write.thread == thread)
+        {
             words::BAD_WRITE
         } else {
             words::WRITES

@@ -55,12 +55,12 @@ pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, bu
         out += &if index == 0 { section(REPORT_CAUSES) } else { "\n".into() };
         let blame = blame(run, harm, budget).await;
         _ = writeln!(out, "### {}\n", escape(&lang.harm(harm, run)));
-        for (at, link) in harm.chain(run, Some(&blame)) {
+        for (at, happening) in harm.chain(run, Some(&blame)) {
             _ = writeln!(
                 out,
                 "- `{}` {}",
                 lang.instant(at, run.plan.clock, 100 * MS),
-                escape(&lang.link(link, &run.plan))
+                escape(&lang.happening(happening, &run.plan))
             );
         }
         _ = writeln!(out, "\n{}", escape(&lang.blame(&blame, run)));

@@ -1,5 +1,7 @@
 //! Checks each `[[fault]]` against its kind, and resolves its names.
 
+use std::collections::BTreeMap;
+
 use super::Plan;
 use crate::net::Sides;
 use crate::redis::Command;
@@ -8,7 +10,7 @@ use crate::scenario::{
     Share, Span, Table, Topology,
 };
 use crate::server::Servers;
-use crate::trace::{NodeId, Party};
+use crate::trace::{FaultId, NodeId, Party};
 
 #[derive(Clone, Debug)]
 pub enum Onset {
@@ -36,13 +38,24 @@ pub struct PlannedFault {
     /// An operator's command, as typed and as parsed.
     pub run: Option<String>,
     pub command: Option<Command>,
-    /// How many earlier faults have the same kind and first target. It keeps random draws apart.
-    pub twin: u32,
+    /// How many earlier faults have the same kind and first target. It keeps their random draws apart.
+    pub ordinal: u32,
 }
 
 impl PlannedFault {
     pub const DEFAULT_SHARE: Share = Share(Share::WHOLE / 10);
     pub const DEFAULT_PERIOD: Micros = 100 * MS;
+
+    /// Faults of one kind on one first target draw by their order among themselves.
+    fn series(&self) -> (&'static str, Party) {
+        (self.kind.word(), self.on.first().copied().unwrap_or(Party::Node(NodeId::FIRST)))
+    }
+
+    fn has_range(&self) -> bool {
+        matches!(self.onset, Onset::At(at) if at.is_range())
+            || self.lasts.is_some_and(|lasts| lasts.is_range())
+            || self.by.size.is_range()
+    }
 
     pub(super) fn latest_start(&self) -> Micros {
         if let Onset::At(at) = self.onset { at.high } else { 0 }
@@ -73,17 +86,38 @@ type Blamed<T> = Result<T, (Cause, &'static str)>;
 impl Plan {
     pub(super) fn add_faults(&mut self, scenario: &Scenario) -> Result<(), Error> {
         Limit::Faults.admit(scenario.faults.len())?;
-        let mut twins = vec![[0; FaultKind::ALL.len()]; self.party_count()];
         for (index, fault) in scenario.faults.iter().enumerate() {
-            let mut planned = self
+            let planned = self
                 .plan_fault(scenario, fault)
                 .map_err(|(cause, key)| cause.at(Section::Fault(index), key))?;
-            let earlier =
-                &mut twins[planned.on.first().map_or(0, |party| party.number())][planned.kind as usize];
-            planned.twin = std::mem::replace(earlier, *earlier + 1);
             self.faults.push(planned);
         }
+        self.number_faults();
         Ok(())
+    }
+
+    fn number_faults(&mut self) {
+        let mut counts = BTreeMap::new();
+        for fault in &mut self.faults {
+            let count = counts.entry(fault.series()).or_insert(0);
+            fault.ordinal = *count;
+            *count += 1;
+        }
+    }
+
+    /// The plan of the file with these faults deleted.
+    pub fn without_faults(&self, deleted: &[FaultId]) -> Plan {
+        let mut plan = self.clone();
+        let mut ids = self.faults.indices();
+        plan.faults.retain(|_| ids.next().is_some_and(|id| !deleted.contains(&id)));
+        plan.number_faults();
+        plan
+    }
+
+    /// Whether deleting this fault gives a later one other values from its ranges.
+    pub fn redraws_without(&self, fault: FaultId) -> bool {
+        let series = self.faults[fault].series();
+        self.faults[fault + 1..].iter().any(|later| later.series() == series && later.has_range())
     }
 
     fn plan_fault(&mut self, scenario: &Scenario, fault: &Fault) -> Blamed<PlannedFault> {
@@ -139,7 +173,7 @@ impl Plan {
             power_loss: fault.power_loss.unwrap_or(false),
             run: fault.run.clone(),
             command: command.map_err(|message| (Cause::BadCommand(message), "run"))?,
-            twin: 0,
+            ordinal: 0,
         })
     }
 

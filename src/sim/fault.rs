@@ -96,7 +96,7 @@ impl<'p, S: Sink> World<'p, S> {
             return span.low;
         }
         let target = self.env.links.stream_name(fault.on.first().copied().unwrap_or(Party::Detector));
-        target.and_text(fault.kind.word()).and(fault.twin.into()).and(what as u64).stream().draw(span)
+        target.and_text(fault.kind.word()).and(fault.ordinal.into()).and(what as u64).stream().draw(span)
     }
 
     fn schedule(&mut self, time: Micros, step: FaultStep) {

@@ -4,7 +4,7 @@ use super::{Lang, Phrase, plural, terms};
 use crate::analysis::Verdict;
 use crate::explore::{Check, Goal, Outlook, Proportion, Search};
 use crate::scenario::time::decimal;
-use crate::scenario::*;
+use crate::scenario::{Fault, Micros, PauseSource, Place, Scenario, Section};
 
 phrases! {
     TAB_WHY = "Why", "原因";

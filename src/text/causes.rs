@@ -1,11 +1,11 @@
 //! Causal chains, in words.
 
 use super::{Lang, terms};
-use crate::analysis::{Link, Run};
+use crate::analysis::{Happening, Run, ThreadHistory};
 use crate::explore::{Blame, Harm};
 use crate::plan::Plan;
-use crate::scenario::*;
-use crate::trace::FaultId;
+use crate::scenario::{FaultKind, MS};
+use crate::trace::{FaultId, JobEvent};
 
 impl Lang {
     pub fn harm(self, harm: &Harm, run: &Run) -> String {
@@ -13,36 +13,37 @@ impl Lang {
             Harm::Window(window) => {
                 format!("{} · {}", self.of(terms::window(window.kind)), self.length(window.to - window.from))
             }
-            Harm::BadWrite(write) => {
-                let who = run.plan.thread_name(write.thread);
+            Harm::BadWrite(bad) => {
+                let who = run.plan.thread_name(bad.write.thread);
                 say!(self, "Bad write by {who}", "{who} 的错误写入")
             }
         }
     }
 
-    pub fn link(self, link: Link, plan: &Plan) -> String {
+    pub fn happening(self, happening: Happening, plan: &Plan) -> String {
         let name = |thread| plan.thread_name(thread);
-        let who = match link {
-            Link::Extended { hold, .. }
-            | Link::RenewalFailed { hold, .. }
-            | Link::Expired(hold)
-            | Link::CameIn(hold)
-            | Link::Resumed(hold) => plan.holder_name(hold),
-            Link::Overwrote { thread, .. } | Link::Read(thread) | Link::Wrote(thread) => name(thread),
-            Link::Fault(incident) => self.list(
-                &incident
-                    .on
-                    .as_ref()
-                    .map_or(&plan.faults[incident.fault].on[..], std::slice::from_ref)
-                    .iter()
-                    .map(|&on| plan.party_name(on))
-                    .collect::<Vec<_>>(),
-            ),
-            Link::Because(_) | Link::Cleared => String::new(),
+        let who = match happening {
+            Happening::Extended { hold, .. }
+            | Happening::RenewalFailed { hold, .. }
+            | Happening::Expired(hold)
+            | Happening::CameIn(hold)
+            | Happening::Resumed(hold)
+            | Happening::Unlocked(hold) => plan.holder_name(hold),
+            Happening::Overwrote { thread, .. }
+            | Happening::Read(thread)
+            | Happening::ReadFailed(thread)
+            | Happening::Wrote(thread)
+            | Happening::Repeated(thread) => name(thread),
+            Happening::FaultBegan(incident) => {
+                let targets =
+                    incident.on.as_ref().map_or(&plan.faults[incident.fault].on[..], std::slice::from_ref);
+                self.list(&targets.iter().map(|&on| plan.party_name(on)).collect::<Vec<_>>())
+            }
+            Happening::Because(_) | Happening::Cleared => String::new(),
         };
         let store = self.store(plan);
-        match link {
-            Link::Extended { renewed, until, .. } => {
+        match happening {
+            Happening::Extended { renewed, until, .. } => {
                 match (renewed, self.instant(until, plan.clock, 100 * MS)) {
                     (true, until) => say!(
                         self,
@@ -56,7 +57,7 @@ impl Lang {
                     ),
                 }
             }
-            Link::Fault(incident) => match incident.kind {
+            Happening::FaultBegan(incident) => match incident.kind {
                 FaultKind::Pause if incident.on.is_some_and(|on| on.as_process().is_some()) => {
                     let length = self.length(incident.to - incident.from);
                     say!(
@@ -71,27 +72,42 @@ impl Lang {
                     say!(self, "{who}: {what}.", "{who}：{what}。")
                 }
             },
-            Link::RenewalFailed { for_good: true, .. } => say!(
+            Happening::RenewalFailed { for_good: true, .. } => say!(
                 self,
                 "A renewal fails, and {who}'s watchdog stops for good.",
                 "续期失败，{who} 的看门狗从此不再续期。"
             ),
-            Link::RenewalFailed { .. } => say!(self, "{who}'s renewal fails.", "{who} 续期失败。"),
-            Link::Expired(_) => say!(
+            Happening::RenewalFailed { .. } => say!(self, "{who}'s renewal fails.", "{who} 续期失败。"),
+            Happening::Expired(_) => say!(
                 self,
                 "{store} expires the key. Nobody tells {who}.",
                 "{store} 让锁过期了，但没有人通知 {who}。"
             ),
-            Link::Because(reason) => self.reason(reason, plan),
-            Link::CameIn(_) => say!(self, "{who} is granted the lock.", "{who} 拿到了锁。"),
-            Link::Resumed(_) => say!(
+            Happening::Because(reason) => self.reason(reason, plan),
+            Happening::CameIn(_) => say!(self, "{who} is granted the lock.", "{who} 拿到了锁。"),
+            Happening::Resumed(_) => say!(
                 self,
                 "{who} wakes and carries on, still believing that it holds.",
                 "{who} 恢复运行，仍以为自己持有锁。"
             ),
-            Link::Read(_) => say!(self, "{who} reads the record.", "{who} 读取记录。"),
-            Link::Wrote(_) => say!(self, "{who} writes the record.", "{who} 写入记录。"),
-            Link::Overwrote { over, .. } => {
+            Happening::Read(_) => say!(self, "{who} reads the record.", "{who} 读取记录。"),
+            Happening::ReadFailed(_) => say!(
+                self,
+                "{who}'s read times out, so it skips its work.",
+                "{who} 读取超时，跳过了后面的工作。"
+            ),
+            Happening::Unlocked(_) => say!(
+                self,
+                "{who} unlocks. The lock keeps no memory that the work is done.",
+                "{who} 解锁。锁不会记得任务已经完成。"
+            ),
+            Happening::Repeated(_) => say!(
+                self,
+                "{who} does the work again, without looking whether it is done.",
+                "{who} 没有检查任务是否已完成，又执行了一遍。"
+            ),
+            Happening::Wrote(_) => say!(self, "{who} writes the record.", "{who} 写入记录。"),
+            Happening::Overwrote { over, .. } => {
                 let over = name(over);
                 say!(
                     self,
@@ -99,23 +115,30 @@ impl Lang {
                     "{who} 基于过时的读取写入，叠在了 {over} 的写入之上。"
                 )
             }
-            Link::Cleared => self.of(phrase!("The key is gone at last.", "锁终于消失了。")).into(),
+            Happening::Cleared => self.of(phrase!("The key is gone at last.", "锁终于消失了。")).into(),
         }
+    }
+
+    /// Who did no work, because the database did not answer a read.
+    pub(super) fn failed_reads(self, run: &Run) -> Option<String> {
+        let has_failed =
+            |history: &ThreadHistory| history.events.iter().any(|&(_, event)| event == JobEvent::ReadFailed);
+        let threads =
+            run.findings.history.threads.iter_enumerated().filter(|(_, history)| has_failed(history));
+        let names: Vec<String> = threads.map(|(thread, _)| run.plan.thread_name(thread)).collect();
+        let who = (!names.is_empty()).then(|| self.list(&names))?;
+        Some(say!(
+            self,
+            "A read of the record timed out for {who}, and such a job skips its work.",
+            "{who} 读取记录超时，这样的任务会跳过后面的工作。"
+        ))
     }
 
     /// What rerunning without each fault showed.
     pub fn blame(self, blame: &Blame, run: &Run) -> String {
         let names = |faults: &[FaultId]| {
-            let name = |&fault: &FaultId| {
-                let incident =
-                    run.findings.history.incidents.iter().find(|incident| incident.fault == fault)?;
-                Some(format!(
-                    "{} ({})",
-                    self.fault_name(incident.kind, incident.on),
-                    self.instant(incident.from, run.plan.clock, 100 * MS)
-                ))
-            };
-            (!faults.is_empty()).then(|| self.list(&faults.iter().filter_map(name).collect::<Vec<_>>()))
+            let names: Vec<String> = faults.iter().map(|&fault| self.fault_in_run(fault, run)).collect();
+            (!names.is_empty()).then(|| self.list(&names))
         };
         let needed = names(&blame.needed).map(|names| {
             say!(self, "It does not happen without: {names}.", "少了以下故障就不会发生：{names}。")
@@ -128,6 +151,27 @@ impl Lang {
         });
         let idle = names(&blame.bystanders)
             .map(|names| say!(self, "Made no difference: {names}.", "与此无关：{names}。"));
-        self.sentences([needed, either, none, idle].into_iter().flatten())
+        let redrawers: Vec<FaultId> =
+            blame.needed.iter().copied().filter(|&fault| run.plan.redraws_without(fault)).collect();
+        let redraws = names(&redrawers).map(|names| {
+            say!(
+                self,
+                "Deleting {names} also redraws the ranges of later faults of that kind.",
+                "删除 {names}还会让后面同类故障的随机范围重新取值。"
+            )
+        });
+        self.sentences([needed, redraws, either, none, idle].into_iter().flatten())
+    }
+
+    /// A fault's name, and when it began.
+    fn fault_in_run(self, fault: FaultId, run: &Run) -> String {
+        let planned = &run.plan.faults[fault];
+        let incident = run.findings.history.incidents_of(fault).next();
+        let name = self.fault_name(planned.kind, planned.on.first().copied());
+        let when = match incident {
+            Some(incident) => self.instant(incident.from, run.plan.clock, 100 * MS),
+            None => self.of(phrase!("never began", "未发生")).into(),
+        };
+        format!("{name} ({when})")
     }
 }

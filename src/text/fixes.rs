@@ -1,10 +1,10 @@
 //! What a fix card says.
 
-use super::answers::*;
+use super::answers::{DATA_HOLDS_UP, DATA_SAFE_THIS_TIME, HOLDS_UP, NO_HELP, NO_OVERLAP, SAFE_THIS_TIME};
 use super::{Lang, plural};
 use crate::analysis::{Measures, Verdict};
 use crate::explore::{Card, Fix};
-use crate::scenario::*;
+use crate::scenario::Guard;
 
 impl Lang {
     /// A fix's name, and what it costs.
@@ -47,6 +47,9 @@ impl Lang {
                 phrase!("Write before unlock", "先写入再解锁"),
                 phrase!("The lock is held longer", "持锁时间变长"),
             ),
+            Fix::ReadFirst => {
+                (phrase!("Read before working", "先查是否已完成"), phrase!("One more query", "多一次查询"))
+            }
             Fix::Wait => (
                 phrase!("WAIT for replicas", "WAIT 等待从节点"),
                 phrase!("Each lock waits for the lag", "每次加锁都要等复制"),
@@ -87,8 +90,9 @@ impl Lang {
 
     /// Overlap, and harm to data.
     pub fn harms(self, measures: &Measures) -> [String; 2] {
-        let (length, count, s) =
-            (self.length(measures.double_hold), measures.bad_writes, plural(measures.bad_writes));
+        let length = self.length(measures.double_hold);
+        let count = measures.bad_writes;
+        let s = plural(count);
         let overlap = if measures.double_hold > 0 {
             say!(self, "Overlap {length}", "双持有 {length}")
         } else {

@@ -28,6 +28,7 @@ pub mod answers;
 mod causes;
 pub mod cli;
 pub mod editing;
+mod effects;
 mod errors;
 mod fidelity;
 mod fixes;

@@ -1,7 +1,7 @@
-//! Why something went wrong, or why nothing did, in one sentence.
+//! Why something went wrong, in one sentence.
 
 use super::Lang;
-use crate::analysis::{NoEffect, Reason, Why};
+use crate::analysis::{Reason, Why};
 use crate::plan::Plan;
 use crate::scenario::FaultKind;
 use crate::trace::Party;
@@ -10,6 +10,7 @@ impl Lang {
     pub fn reason(self, reason: Reason, plan: &Plan) -> String {
         let who = reason.hold.map(|hold| plan.holder_name(hold)).unwrap_or_default();
         let name = |node| plan.party_name(Party::Node(node));
+        let store = self.store(plan);
         match reason.why {
             Why::Halted { incident, lease_left } => {
                 let (length, left) = (self.length(incident.to - incident.from), self.length(lease_left));
@@ -49,6 +50,45 @@ impl Lang {
                 "One renewal failed, and {who}'s watchdog stopped for good.",
                 "一次续期失败后，{who} 的看门狗就再也没有续期。"
             ),
+            Why::WatchdogStopped => say!(
+                self,
+                "{who}'s watchdog took the lock for lost and stopped renewing, so the key expired.",
+                "{who} 的看门狗以为锁已丢失，停止了续期，锁随之过期。"
+            ),
+            Why::StaleWatchdogEntry => say!(
+                self,
+                "{who}'s lock started no watchdog, because this version of Redisson keeps the entry of one that has stopped.",
+                "{who} 这次加锁没有启动看门狗：这个版本的 Redisson 在看门狗停止后仍留着它的续期记录。"
+            ),
+            Why::RenewsOnlyFor(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{who}'s key was never renewed: once {other} has re-entered, this version of Redisson renews for no other thread.",
+                    "{who} 的锁一直没有续期：{other} 重入过之后，这个版本的 Redisson 就不再为其他线程续期。"
+                )
+            }
+            Why::ValiditySpentWaiting { waited } => {
+                let waited = self.length(waited);
+                say!(
+                    self,
+                    "node-redlock counts the lease from the first try, so after waiting {waited} {who} took its new lock for expired and never extended it.",
+                    "node-redlock 从第一次尝试起计算租约，{who} 等了 {waited}，刚拿到的锁就被当作已过期，从未续期。"
+                )
+            }
+            Why::NoRenewalSent => say!(
+                self,
+                "{who}'s watchdog sent no renewal before the lease ran out.",
+                "直到租约到期，{who} 的看门狗都没有发出续期。"
+            ),
+            Why::ShortenedBy(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{other}'s renewal put its own shorter lease on {who}'s key.",
+                    "{other} 续期时把自己较短的租约设到了 {who} 的锁上。"
+                )
+            }
             Why::RenewalsFailed => say!(
                 self,
                 "{who}'s renewals did not get through before the lease ran out.",
@@ -56,8 +96,8 @@ impl Lang {
             ),
             Why::OutageOutlastedLease => say!(
                 self,
-                "Redis was out until {who}'s lease had ended, so no renewal could land.",
-                "直到 {who} 的租约到期，Redis 都不可用，续期无法完成。"
+                "{store} was out until {who}'s lease had ended, so no renewal could land.",
+                "直到 {who} 的租约到期，{store} 都不可用，续期无法完成。"
             ),
             Why::ClockJumped { node } => {
                 let node = name(node);
@@ -67,7 +107,7 @@ impl Lang {
                     "{node} 的时钟向前跳变，{who} 的租约提前到期。"
                 )
             }
-            Why::DeletedBy(other) if Some(other) == reason.hold => say!(
+            Why::LateUnlock => say!(
                 self,
                 "An earlier unlock by {who} arrived late and deleted its new key.",
                 "{who} 之前的解锁请求迟到，删掉了它新加的锁。"
@@ -76,6 +116,39 @@ impl Lang {
                 let other = plan.holder_name(other);
                 say!(self, "{other}'s unlock deleted {who}'s key.", "{other} 解锁时删掉了 {who} 的锁。")
             }
+            Why::DeletedUnderSameOwner(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{other} has the same owner id as {who}, so its unlock passed the check and deleted {who}'s key.",
+                    "{other} 与 {who} 的持有者标识相同，解锁时通过了校验，删掉了 {who} 的锁。"
+                )
+            }
+            Why::UndidOwnKey => say!(
+                self,
+                "The clean-up after one of {who}'s failed tries deleted the key that it held.",
+                "{who} 某次加锁失败后的清理，删掉了它正持有的锁。"
+            ),
+            Why::CountRestarted => say!(
+                self,
+                "{who} lost its key and locked again, so its inner unlock freed the key while its outer hold went on.",
+                "{who} 丢锁后又加了一次锁，内层解锁就释放了锁，而外层仍在执行。"
+            ),
+            Why::UnlockCountedTwice => say!(
+                self,
+                "{who}'s inner unlock was resent and counted twice, which freed the key while its outer hold went on.",
+                "{who} 的内层解锁被重发，计了两次，锁被释放时外层仍在执行。"
+            ),
+            Why::InnerUnlockFreed => say!(
+                self,
+                "{who}'s inner unlock freed the key while its outer hold went on.",
+                "{who} 的内层解锁释放了锁，而外层仍在执行。"
+            ),
+            Why::OverwrittenBy(other) if Some(other) == reason.hold => say!(
+                self,
+                "A request for {who}'s earlier lock overwrote its new key.",
+                "{who} 上一次加锁遗留的请求覆盖了它新加的锁。"
+            ),
             Why::OverwrittenBy(other) => {
                 let other = plan.holder_name(other);
                 say!(self, "{other} overwrote {who}'s key.", "{other} 覆盖了 {who} 的锁。")
@@ -130,6 +203,26 @@ impl Lang {
                 "{who}'s job was interrupted before it unlocked.",
                 "{who} 的任务在解锁之前被中断了。"
             ),
+            Why::Aborted => say!(
+                self,
+                "{who}'s job stopped when its watchdog reported the lock lost, but its key was still there.",
+                "看门狗报告锁已丢失，{who} 随即中止任务，但它的锁其实还在。"
+            ),
+            Why::CheckFailed => say!(
+                self,
+                "{who}'s check could not confirm the lock, so its job stopped and left the key behind.",
+                "{who} 的检查没能确认自己持有锁，任务随即中止，锁留在了那里。"
+            ),
+            Why::FewerUnlocksThanLocks => say!(
+                self,
+                "{who}'s job locked more often than it unlocked.",
+                "{who} 的任务加锁次数多于解锁次数。"
+            ),
+            Why::NestedLockFailed => say!(
+                self,
+                "{who}'s nested lock call failed, and its job ended with the outer lock still held.",
+                "{who} 的嵌套加锁失败，任务结束时外层的锁还没有释放。"
+            ),
             Why::NeverUnlocked => {
                 say!(self, "{who}'s job ended without unlocking.", "{who} 的任务结束时没有解锁。")
             }
@@ -139,6 +232,34 @@ impl Lang {
                 "{who} 的加锁调用失败了，但写入其实已经生效。"
             ),
             Why::UnlockFailed => say!(self, "{who}'s unlock did not get through.", "{who} 的解锁没有成功。"),
+            Why::UnlockRefusedInMigration => say!(
+                self,
+                "Redis refused {who}'s unlock with TRYAGAIN, because the key's slot was being migrated.",
+                "锁所在的槽正在迁移，Redis 以 TRYAGAIN 拒绝了 {who} 的解锁。"
+            ),
+            Why::UnlockStoppedAt(node) => {
+                let node = name(node);
+                say!(
+                    self,
+                    "{who}'s key was gone from {node}, so MultiLock's unlock threw there and left the remaining nodes locked.",
+                    "{node} 上已没有 {who} 的锁，MultiLock 解锁到这里就抛出异常，其余节点没有解锁。"
+                )
+            }
+            Why::UnlockThrew => say!(
+                self,
+                "{who}'s extension had been refused, so ShedLock's unlock threw and sent nothing.",
+                "{who} 的续期曾被拒绝，ShedLock 解锁时直接抛出异常，没有发出任何命令。"
+            ),
+            Why::ExtraHoldStillRenewed => say!(
+                self,
+                "{who}'s acquire counted twice, so one unlock did not free the key, and this version of Redisson goes on renewing it.",
+                "{who} 的加锁被计了两次，一次解锁没能释放锁，而这个版本的 Redisson 会一直为它续期。"
+            ),
+            Why::CountLeft => say!(
+                self,
+                "{who} unlocked, but the key still counted another hold under the same owner id.",
+                "{who} 已经解锁，但锁上还记着同一持有者标识的另一次加锁。"
+            ),
             Why::ExtraHold => say!(
                 self,
                 "{who}'s acquire counted twice, so one unlock did not free the key.",
@@ -156,71 +277,37 @@ impl Lang {
             ),
             Why::OutsideLock => say!(
                 self,
-                "The lock did not cover both the read and the write, and another write came between {who}'s.",
+                "The lock did not cover both {who}'s read and its write, and another write came between them.",
                 "锁没有同时覆盖读和写，{who} 的读写之间插入了别的写入。"
+            ),
+            Why::WroteUnlocked => say!(
+                self,
+                "{who} wrote without holding the lock, between another job's read and its write.",
+                "{who} 在没有持锁时写入，正好插在另一个任务的读写之间。"
+            ),
+            Why::AlreadyDoneBy(other) if Some(other) == reason.hold => say!(
+                self,
+                "{who}'s earlier job had already done the work, and the next did not look before doing it again.",
+                "{who} 之前的任务已经完成了这项工作，后一个任务没有检查就又做了一遍。"
+            ),
+            Why::AlreadyDoneBy(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{other} had already done the work, and {who} did not look before doing it again.",
+                    "{other} 已经完成了这项工作，{who} 没有检查就又做了一遍。"
+                )
+            }
+            Why::WroteTwice => say!(
+                self,
+                "{who}'s job wrote twice, and the work is meant to happen once.",
+                "这项工作只应执行一次，{who} 的任务却写入了两次。"
             ),
             Why::LateWrite => say!(
                 self,
                 "{who}'s write reached the database after {who} had moved on.",
                 "{who} 的写入在它离开之后才到达数据库。"
             ),
-        }
-    }
-
-    pub fn no_effect(self, why: NoEffect) -> String {
-        let fixed = |phrase| self.of(phrase).to_string();
-        match why {
-            NoEffect::NeverReached(anchor) => {
-                let anchor = anchor.word();
-                say!(
-                    self,
-                    "It never began: the client never completed \"{anchor}\".",
-                    "没有发生：客户端从未完成 \"{anchor}\"。"
-                )
-            }
-            NoEffect::AfterTheEnd => fixed(phrase!(
-                "It never began: the run ends before then.",
-                "没有发生：运行在此之前已经结束。"
-            )),
-            NoEffect::AlreadyFailingOver => fixed(phrase!(
-                "It never began: another failover was under way.",
-                "没有发生：另一次主从切换尚未完成。"
-            )),
-            NoEffect::NobodyHeld => fixed(phrase!(
-                "No effect: no lock was held or wanted there at that time.",
-                "没有影响：当时那里没有人持有或等待锁。",
-            )),
-            NoEffect::LeaseOutlasted { spare } => {
-                let spare = self.length(spare);
-                say!(
-                    self,
-                    "The lock survived: it ended with {spare} still left on the lease.",
-                    "锁没有丢：结束时租约还剩 {spare}。"
-                )
-            }
-            NoEffect::NoTtl => {
-                fixed(phrase!("The lock survived: its key has no TTL.", "锁没有丢：它没有过期时间。"))
-            }
-            NoEffect::Replicated => fixed(phrase!(
-                "The lock survived: the new primary had the key, and the lease outlasted the outage.",
-                "锁没有丢：新主节点上已有这把锁，租约也撑过了切换。",
-            )),
-            NoEffect::NeverGranted => fixed(phrase!(
-                "No harm: the primary died before it confirmed the lock, so nobody believed they held it.",
-                "没有危害：主节点在确认加锁之前就宕机了，没有人误以为自己持有锁。",
-            )),
-            NoEffect::LockSurvived => fixed(phrase!(
-                "The lock survived: the key stayed with its holder throughout.",
-                "锁没有丢：它始终属于原持有者。",
-            )),
-            NoEffect::NoLaterLockCall => fixed(phrase!(
-                "No effect: no lock call starts at or after this time.",
-                "没有影响：此后没有新的加锁调用。",
-            )),
-            NoEffect::SameSettings => fixed(phrase!(
-                "No effect: these settings are already in force.",
-                "没有影响：这些设置本来就已生效。"
-            )),
         }
     }
 }

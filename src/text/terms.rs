@@ -4,7 +4,7 @@ use super::{Lang, Phrase};
 use crate::analysis::WindowKind;
 use crate::client::Library;
 use crate::plan::Plan;
-use crate::scenario::*;
+use crate::scenario::{FaultKind, Guard, Measure, Recipe, Topic};
 use crate::trace::Party;
 
 pub fn recipe(recipe: Recipe) -> Phrase {

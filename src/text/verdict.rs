@@ -2,6 +2,7 @@
 
 use super::{Lang, plural};
 use crate::analysis::{Measures, Run, Verdict, Window, WindowKind, Work};
+use crate::scenario::ResourceKind;
 use crate::trace::{Ending, ProcessId, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +74,13 @@ impl Lang {
             Verdict::CutShort | Verdict::Unfinished => None,
             Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
         };
-        let detail = self.sentences(cause.into_iter().chain(self.caveat(measures)));
+        let detail = self.sentences(
+            cause
+                .into_iter()
+                .chain(self.failed_reads(run))
+                .chain(self.objections(&run.plan))
+                .chain(self.caveat(measures)),
+        );
         Summary {
             verdict,
             headline: self.headline(run).replace("个 ", "个"),
@@ -111,6 +118,16 @@ impl Lang {
                     ),
                 }
             }
+            Verdict::BadWrite if run.plan.resource == ResourceKind::Once => match measures.bad_writes {
+                1 => self
+                    .of(phrase!("No overlap, yet the work was done twice", "没有双持有，任务却执行了两次"))
+                    .into(),
+                count => say!(
+                    self,
+                    "No overlap, yet the work was repeated {count} times",
+                    "没有双持有，任务却重复执行了 {count} 次"
+                ),
+            },
             Verdict::BadWrite => {
                 let (count, s) = (measures.bad_writes, plural(measures.bad_writes));
                 say!(
@@ -121,11 +138,19 @@ impl Lang {
             }
             Verdict::LockLost => {
                 let (who, length) = (self.list(&names(run, WindowKind::Stale)), self.length(measures.stale));
-                say!(
-                    self,
-                    "{who} went on for {length} without the lock; nobody else came in",
-                    "{who} 丢锁后又继续了 {length}，只是恰好没人进来"
-                )
+                if measures.max_holders > 1 {
+                    say!(
+                        self,
+                        "{who} went on for {length} without the lock, and two jobs held it for an instant",
+                        "{who} 丢锁后又继续了 {length}，且有一瞬间出现双持有"
+                    )
+                } else {
+                    say!(
+                        self,
+                        "{who} went on for {length} without the lock; nobody else came in",
+                        "{who} 丢锁后又继续了 {length}，只是恰好没人进来"
+                    )
+                }
             }
             Verdict::Safe if measures.orphan > 0 => {
                 let length = self.length(measures.orphan);

@@ -4,7 +4,7 @@ use leaseline::scenario::presets::PRESETS;
 use leaseline::text::Lang;
 use leaseline::trace::FaultId;
 
-use super::*;
+use super::{RIVALS, open, preset, work};
 
 fn faults(positions: &[usize]) -> Vec<FaultId> {
     positions.iter().copied().map(FaultId::new).collect()
@@ -57,8 +57,10 @@ fn the_chain_goes_from_the_last_renewal_to_who_came_in() {
     let (_, run) = preset("gc-pause-42s");
     let harm = &Harm::all(&run, Key(0), 1)[0];
     let chain = harm.chain(&run, Some(&work(async |budget| blame(&run, harm, budget).await)));
-    let told: Vec<_> =
-        chain.iter().map(|&(at, link)| (at / 100_000, Lang::En.link(link, &run.plan))).collect();
+    let told: Vec<_> = chain
+        .iter()
+        .map(|&(at, happening)| (at / 100_000, Lang::En.happening(happening, &run.plan)))
+        .collect();
     let expected = [
         (100, "A's watchdog renews for the last time. The key now lives until 03:12:09.0."),
         (130, "A freezes for 42.3 s, with all its timers."),
@@ -77,4 +79,35 @@ fn every_harm_in_every_bundled_scenario_has_a_chain() {
         assert_eq!(harms.is_empty(), run.findings.windows.is_empty() && run.findings.bad_writes.is_empty());
         assert!(harms.iter().all(|harm| !harm.chain(&run, None).is_empty()), "{}", preset.id);
     }
+}
+
+/// Whether the first of two pauses changes what the second draws depends on the seed.
+#[test]
+fn a_fault_whose_deletion_redraws_another_to_safety_is_needed() {
+    const RANGED: &str = "{ kind = 'pause', on = 'A', at = '15s', for = '5s..45s' }";
+    for first in ["3s", "10m"] {
+        let mut made_safe = 0;
+        for seed in 1..=20 {
+            let open_with = |faults: &str| open(&format!("seed = {seed}\n{RIVALS}fault = [{faults}]")).1;
+            let run =
+                open_with(&format!("{{ kind = 'pause', on = 'A', at = '{first}', for = '1ms' }}, {RANGED}"));
+            if run.findings.measures.double_hold == 0 || !open_with(RANGED).findings.windows.is_empty() {
+                continue;
+            }
+            made_safe += 1;
+            let found = work(async |budget| blame(&run, &Harm::all(&run, Key(0), 1)[0], budget).await);
+            assert!(found.needed.contains(&FaultId::new(0)), "seed {seed}: {found:?}");
+            assert!(work(async |budget| matters(&run, FaultId::new(0), budget).await));
+            assert!(Lang::En.blame(&found, &run).contains("also redraws the ranges"));
+        }
+        assert!(made_safe > 0);
+    }
+}
+
+#[test]
+fn a_fault_is_judged_within_the_duration_of_the_file() {
+    let (_, run) = open(&format!(
+        "duration = '30s'\n{RIVALS}fault = [{{ kind = 'pause', on = 'A', at = '3s', for = '1s' }}]"
+    ));
+    assert!(!work(async |budget| matters(&run, FaultId::new(0), budget).await));
 }

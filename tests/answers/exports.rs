@@ -1,10 +1,11 @@
 use leaseline::export::fences::fences;
 use leaseline::export::{mermaid, report, schema, trace};
+use leaseline::scenario::Scenario;
 use leaseline::scenario::Section;
 use leaseline::text::Lang;
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::*;
+use super::{open, preset, work};
 
 const MARKUP: &str = r#"
 title = "<img src=x> [a](b) `c` | *d*"

@@ -1,9 +1,10 @@
+use leaseline::analysis::Run;
 use leaseline::analysis::Verdict;
 use leaseline::explore::{Card, Check, Fix, cards, every_recipe, review, stress};
 use leaseline::plan::Plan;
 use leaseline::scenario::{Guard, Recipe, SECOND};
 
-use super::*;
+use super::{RUNS_TWICE, open, preset, work};
 
 fn cards_of(id: &str) -> Vec<Card> {
     let (scenario, run) = preset(id);
@@ -72,7 +73,7 @@ fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
     let findings = work(async |budget| review(&scenario, &run.plan, budget).await);
     let failed: Vec<Check> =
         findings.iter().filter(|finding| !finding.passes).map(|finding| finding.check).collect();
-    use Check::*;
+    use Check::{AtomicAcquire, BoundedWait, CheckedRelease, GuardedData, LeaseCoversWork, NoSpinning};
     assert_eq!(
         failed,
         [AtomicAcquire, CheckedRelease, LeaseCoversWork, BoundedWait, NoSpinning, GuardedData]
@@ -99,4 +100,15 @@ fn every_recipe_meets_the_same_failover() {
         [Recipe::SetNx, Recipe::Redlock, Recipe::Etcd].map(verdict),
         [Verdict::DoubleHold, Verdict::Safe, Verdict::Safe]
     );
+}
+
+#[test]
+fn work_done_twice_is_answered_by_reading_first_or_a_unique_key() {
+    let (scenario, run) = open(RUNS_TWICE);
+    let cards = work(async |budget| cards(&scenario, &run, budget).await);
+    assert_eq!(cards.len(), 2);
+    for fix in [Fix::ReadFirst, Fix::Guard(Guard::UniqueKey)] {
+        assert_eq!(standing(&cards, fix), (true, true), "{fix:?}");
+    }
+    assert!(cards.iter().all(|card| card.measures.writes == 1));
 }

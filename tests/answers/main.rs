@@ -4,8 +4,10 @@ mod causes;
 mod exports;
 mod fixes;
 mod mixed;
+mod objections;
 mod odds;
 mod searches;
+mod sentences;
 
 use leaseline::analysis::Run;
 use leaseline::explore::{Budget, finish};
@@ -14,6 +16,15 @@ use leaseline::scenario::presets::PRESETS;
 
 /// A long job under Redisson's watchdog, and a rival that waits for it.
 const RIVALS: &str = "client = [{ name = 'A', work = '80s' }, { name = 'B', start = '2s', work = '6s' }]\n";
+
+/// Once-only work under a sound lock, by two jobs that never read.
+const RUNS_TWICE: &str = "
+    resource.kind = 'once'
+    lock.recipe = 'shedlock'
+    client = [
+        { name = 'A', steps = ['lock', 'work 300ms', 'write', 'unlock'] },
+        { name = 'B', start = '2s', steps = ['lock', 'work 300ms', 'write', 'unlock'] },
+    ]";
 
 fn open(text: &str) -> (Scenario, Run) {
     let (scenario, plan) = leaseline::plan::load(text).unwrap();

@@ -1,6 +1,6 @@
 //! Clients that lock differently. The first never speaks for the rest.
 
-use leaseline::explore::{Axis, Check, Finding, Fix, Grid, Outlook, cards, outlook, review};
+use leaseline::explore::{Axis, Check, CheckResult, Fix, Grid, Outlook, cards, outlook, review};
 use leaseline::plan::Plan;
 use leaseline::scenario::{Place, SECOND, Section};
 use leaseline::text::Lang;
@@ -49,7 +49,7 @@ fn redlock_keeps_each_client_its_own_watchdog() {
     assert_eq!(watchdogs, [false, true, true]);
 }
 
-fn finding(text: &str, check: Check) -> Finding {
+fn finding(text: &str, check: Check) -> CheckResult {
     let (scenario, run) = open(text);
     let findings = work(async |budget| review(&scenario, &run.plan, budget).await);
     findings.into_iter().find(|finding| finding.check == check).unwrap()

@@ -2,7 +2,7 @@ use leaseline::analysis::measure;
 use leaseline::explore::{Odds, Outlook, Proportion, outlook, seed_of};
 use leaseline::scenario::SECOND;
 
-use super::*;
+use super::{RIVALS, open, work};
 
 #[test]
 fn the_share_of_double_holds_is_the_share_of_the_period_that_is_too_late() {
@@ -12,7 +12,7 @@ fn the_share_of_double_holds_is_the_share_of_the_period_that_is_too_late() {
     let odds = (0..1500)
         .map(|index| Odds::of(&measure(&run.plan, seed_of(&run.plan, index))))
         .fold(Odds::default(), Odds::plus);
-    let Proportion { low, high, .. } = odds.proportions()[0];
+    let Proportion { low, high, .. } = Proportion::of(odds.with_double_hold, odds.runs);
     assert!(low < 0.7 && 0.7 < high && high - low < 0.05, "{low}..{high}");
 }
 

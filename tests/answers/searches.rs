@@ -1,11 +1,14 @@
 use leaseline::analysis::{Verdict, measure};
+use leaseline::explore::Budget;
+use leaseline::explore::finish;
 use leaseline::explore::{Axis, Found, Goal, Grid, danger, hunt, place_stops};
 use leaseline::gclog::Reader;
 use leaseline::plan::Plan;
+use leaseline::scenario::Scenario;
 use leaseline::scenario::{FaultKind, MS, PauseSource, SECOND, Span};
 use leaseline::trace::{FaultId, ProcessId};
 
-use super::*;
+use super::{RIVALS, open, preset, work};
 
 fn hunted(text: &str, kind: Option<FaultKind>, goal: Goal) -> Found {
     let (scenario, run) = open(text);

@@ -17,6 +17,23 @@ cases! {
         resource = { kind = 'once' }
         expect = { writes = 1, rejected_writes = 0, bad_writes = 0 }",
 
+    once_is_repeated_by_a_job_that_does_not_look: "
+        resource = { kind = 'once' }
+        client = [{ name = 'w', count = 3, steps = ['lock', 'work', 'write', 'unlock'] }]
+        expect = { double_hold = '0s', writes = 3, bad_writes = 2 }"
+        => Why::AlreadyDoneBy(_),
+
+    once_is_repeated_by_one_job: "
+        resource = { kind = 'once' }
+        client = [{ name = 'A', steps = ['lock', 'read', 'write', 'write', 'unlock'] }]
+        expect = { writes = 2, bad_writes = 1 }"
+        => Why::WroteTwice,
+
+    once_counts_each_record_apart: "
+        resource = { kind = 'once' }
+        client = [{ name = 'A', threads = 2, key = 'k{thread}', steps = ['lock', 'write', 'unlock'] }]
+        expect = { writes = 2, bad_writes = 0 }",
+
     unique_key_takes_only_the_first_write: "
         resource = { guard = 'unique-key' }
         expect = { writes = 1, rejected_writes = 1 }",
@@ -36,7 +53,7 @@ cases! {
         expect = { max_holders = 1, bad_writes = 2 }"
         => Why::OutsideLock,
 
-    write_without_a_read_is_never_bad: "
+    write_to_a_counter_without_a_read_is_never_bad: "
         client = [{ name = 'w', count = 2, steps = ['work', 'write'] }]
         expect = { writes = 2, bad_writes = 0 }",
 

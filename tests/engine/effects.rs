@@ -42,6 +42,7 @@ fn faults_that_did_something_have_no_excuse() {
     let rows = [
         ("", "kind = 'pause', on = 'A', at = '2s', for = '40s'"),
         ("", "kind = 'crash', on = 'B', at = '0s'"),
+        ("client = [{ name = 'A', steps = ['lock'] }]", "kind = 'evict', on = 'r1', at = '2s'"),
         ("", "kind = 'interrupt', on = 'B', at = '3s'"),
         ("lock.recipe = 'none'", "kind = 'partition', on = 'B', from = 'db', at = '3s'"),
     ];
@@ -62,6 +63,16 @@ fn a_failover_during_another_never_begins() {
     );
     assert_eq!(fault_effect(&run, FaultId::new(1)), Some(NoEffect::AlreadyFailingOver));
     assert_eq!(run.findings.history.primaries, [(0, NodeId::FIRST), (7000 * MS, crate::R2)]);
+}
+
+#[test]
+fn a_harmless_fault_that_decides_the_draws_of_another_says_so() {
+    let run = run("fault = [
+        { kind = 'pause', on = 'A', at = '2s', for = '1s' },
+        { kind = 'pause', on = 'A', at = '5s', for = '1s..2s' },
+    ]");
+    assert_eq!(fault_effect(&run, FaultId::new(0)), Some(NoEffect::DecidesLaterDraws));
+    assert!(matches!(fault_effect(&run, FaultId::new(1)), Some(NoEffect::LeaseOutlasted { .. })));
 }
 
 #[test]

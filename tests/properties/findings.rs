@@ -1,12 +1,13 @@
 //! The analysis, checked a second way.
 
-use leaseline::analysis::{Activity, Run, Why};
-use leaseline::client::Library;
+use leaseline::analysis::{Activity, NoEffect, Run, fault_effect, measure};
+use leaseline::explore::{Budget, Harm, blame, finish, matters};
 use leaseline::redis::{Atom, Key};
-use leaseline::scenario::*;
+use leaseline::scenario::{Duration, Fault, Micros, SECOND, Span};
+use leaseline::trace::FaultId;
 use proptest::prelude::*;
 
-use crate::generate::scenario;
+use crate::generate::{Generated, scenario};
 
 /// Double hold, both running and stale, by looking at every holder between each two events.
 fn recount(run: &Run) -> [Micros; 3] {
@@ -36,25 +37,28 @@ fn recount(run: &Run) -> [Micros; 3] {
     totals
 }
 
-/// Whether the scenario has what the cause blames.
-fn is_possible(why: Why, run: &Run) -> bool {
-    let history = &run.findings.history;
-    let had = |kind| history.incidents.iter().any(|incident| incident.kind == kind);
-    let uses = |test: fn(&Library) -> bool| run.plan.libraries.iter().any(test);
-    match why {
-        Why::Evicted => had(FaultKind::Evict),
-        Why::Operator => had(FaultKind::Command),
-        Why::ClockJumped { .. } => had(FaultKind::ClockJump),
-        Why::Restarted { .. } | Why::Crashed => had(FaultKind::Crash),
-        Why::Interrupted => had(FaultKind::Interrupt),
-        Why::NotReplicated { .. } | Why::SplitBrain { .. } => history.primaries.len() > 1,
-        Why::SharedOwner => uses(|library| library.owner == Owner::Process),
-        Why::OutsideLock => run.plan.jobs.iter().any(|job| {
-            !job.steps.iter().map(|step| step.action).eq(Step::DEFAULTS.iter().map(|step| step.action))
-        }),
-        Why::ExtraHold => uses(|library| library.layout() == leaseline::redis::Layout::Hash),
-        _ => true,
-    }
+/// Each fault that lasts is followed by one of its kind and target with a ranged length.
+fn with_rival_draws() -> impl Strategy<Value = Generated> {
+    scenario().prop_map(|Generated(mut scenario)| {
+        // Each fault costs several runs, so jobs that go on for ever get an end, and none spins in no time.
+        scenario.faults.truncate(3);
+        scenario.network.latency.take_if(|latency| latency.low == 0);
+        if scenario.clients.iter().any(|client| client.repeat.is_some()) {
+            scenario.duration.get_or_insert(Duration(30 * SECOND));
+        }
+        let lasting = scenario.faults.iter().filter(|fault| fault.lasts.is_some());
+        let ranged = |fault: &Fault| Fault { lasts: Some(Span::between(0, 20 * SECOND)), ..fault.clone() };
+        let later: Vec<Fault> = lasting.take(2).map(ranged).collect();
+        scenario.faults.extend(later);
+        Generated(scenario)
+    })
+}
+
+fn without(generated: &Generated, deleted: &[FaultId]) -> Run {
+    let mut scenario = generated.0.clone();
+    let mut ids = (0..).map(FaultId::new);
+    scenario.faults.retain(|_| ids.next().is_some_and(|id| !deleted.contains(&id)));
+    Run::new(Generated(scenario).plan())
 }
 
 proptest! {
@@ -66,15 +70,49 @@ proptest! {
         let measures = &run.findings.measures;
         prop_assert_eq!([measures.double_hold, measures.both_running, measures.stale], recount(&run));
     }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(60))]
 
     #[test]
-    fn causes_blame_only_what_happened(mut generated in scenario()) {
-        // With no latency, holds can overlap for no time at all, which leaves no window to explain it by.
-        generated.0.network.latency.take_if(|latency| latency.high == 0);
+    fn blame_agrees_with_deleting_the_fault_from_the_file(generated in with_rival_draws()) {
         let run = Run::new(generated.plan());
-        let windows = run.findings.windows.iter().map(|window| run.window_reason(window));
-        for reason in windows.chain(run.findings.bad_writes.iter().map(|write| run.bad_write_reason(write))) {
-            prop_assert!(is_possible(reason.why, &run), "{reason:?}");
+        let budget = Budget::default();
+        for harm in Harm::all(&run, Key(0), 1) {
+            let found = finish(blame(&run, &harm, &budget), || {});
+            for fault in run.plan.faults.indices() {
+                let remains = harm.is_in(&without(&generated, &[fault]));
+                prop_assert_eq!(found.needed.contains(&fault), !remains, "{:?} in {:?}", fault, found);
+            }
+            let spare = [&found.alternatives[..], &found.bystanders].concat();
+            for kept in &found.alternatives {
+                let others: Vec<FaultId> = spare.iter().copied().filter(|fault| fault != kept).collect();
+                prop_assert!(harm.is_in(&without(&generated, &others)), "{kept:?} in {found:?}");
+            }
+            let all_can_go = harm.is_in(&without(&generated, &spare));
+            prop_assert_eq!(all_can_go, found.alternatives.is_empty(), "{:?}", found);
+        }
+    }
+
+    #[test]
+    fn a_fault_of_no_effect_can_be_deleted_from_the_file(generated in with_rival_draws()) {
+        let run = Run::new(generated.plan());
+        let harm = |run: &Run| {
+            let measures = &run.findings.measures;
+            [measures.double_hold > 0, measures.stale > 0, measures.bad_writes > 0, measures.stuck]
+        };
+        for fault in run.plan.faults.indices() {
+            let deleted = without(&generated, &[fault]);
+            let plan = run.plan.without_faults(&[fault]);
+            prop_assert_eq!(&measure(&plan, plan.seed), &deleted.findings.measures);
+            if !finish(matters(&run, fault, &Budget::default()), || {}) {
+                prop_assert_eq!(run.findings.measures.verdict(), deleted.findings.measures.verdict());
+            }
+            let effect = fault_effect(&run, fault);
+            if let Some(NoEffect::NeverReached(_) | NoEffect::AfterTheEnd | NoEffect::NobodyHeld) = effect {
+                prop_assert_eq!(harm(&run), harm(&deleted), "{:?}: {:?}", fault, effect);
+            }
         }
     }
 }

@@ -97,9 +97,11 @@ proptest! {
     }
 
     #[test]
-    fn version_cas_lets_no_bad_write_through(mut generated in scenario()) {
+    fn version_cas_lets_no_job_spoil_the_write_of_another(mut generated in scenario()) {
         generated.0.resource.guard = Some(Guard::VersionCas);
-        prop_assert_eq!(measure(&generated.plan(), 1).bad_writes, 0);
+        // A job's own second write has the right version, and is bad only for once-only work.
+        let bad_writes = Run::new(generated.plan()).findings.bad_writes;
+        prop_assert!(bad_writes.iter().all(|bad| bad.write.is_by_same_job(bad.over)), "{bad_writes:?}");
     }
 
     #[test]

@@ -20,29 +20,37 @@ impl Meter<'_> {
         event: &Event,
     ) {
         let Some(mut detail) = self.detail.take() else { return };
-        self.review_windows(&mut detail, key, before, now, change);
+        self.review_windows(&mut detail, key, before, now, change, event);
         for hold in self.affected_holds(key, change) {
             let is_lapsed = self.holder(hold).is_some_and(|holder| !self.copies.back(key, holder));
             if !is_lapsed {
                 detail.end_lapse(hold, now);
             } else if detail.begin_lapse(hold, now, *event) {
-                detail.open(WindowKind::Stale, key, now).push(hold);
+                detail.open(WindowKind::Stale, key, now, event).push(hold);
             }
         }
         self.detail = Some(detail);
     }
 
-    fn review_windows(&self, detail: &mut Detail, key: Key, before: Troubles, now: Micros, change: Change) {
+    fn review_windows(
+        &self,
+        detail: &mut Detail,
+        key: Key,
+        before: Troubles,
+        now: Micros,
+        change: Change,
+        event: &Event,
+    ) {
         let state = &self.keys[key.index()];
         for kind in WindowKind::ALL {
             if state.troubles.include(kind) {
-                detail.open(kind, key, now);
+                detail.open(kind, key, now, event);
             } else {
                 detail.close(kind, key, now);
             }
         }
         if state.troubles.double_hold {
-            let holds = detail.open(WindowKind::DoubleHold, key, now);
+            let holds = detail.open(WindowKind::DoubleHold, key, now, event);
             match change {
                 _ if !before.double_hold => {
                     holds.extend(state.holders.all().iter().map(|holder| holder.hold))
@@ -56,7 +64,7 @@ impl Meter<'_> {
                 Atom::Word(owner) => self.plan.hold_of(owner, key),
                 _ => None,
             });
-            detail.open(WindowKind::Orphan, key, now).extend(owners);
+            detail.open(WindowKind::Orphan, key, now, event).extend(owners);
         }
     }
 

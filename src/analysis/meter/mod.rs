@@ -16,7 +16,7 @@ use work::WorkTracker;
 
 use super::Measures;
 use super::hold::{HoldState, LockCall};
-use super::windows::{BadWrite, Detail, WindowKind};
+use super::windows::{BadWrite, Detail, WindowKind, Write};
 use crate::plan::{Hold, Mode, Plan};
 use crate::redis::{Atom, Key};
 use crate::scenario::Micros;
@@ -259,10 +259,11 @@ impl<'p> Meter<'p> {
     fn on_write(&mut self, thread: ThreadId, now: Micros, job: u32, read: Option<u32>) {
         self.measures.writes += 1;
         let record = &mut self.keys[self.plan.key_of(thread).index()].record;
-        let Some(over) = record.write(thread, job, read) else { return };
+        let write = Write { at: now, thread, job };
+        let Some(over) = record.write(write, read, self.plan.resource) else { return };
         self.measures.bad_writes += 1;
         if let Some(detail) = &mut self.detail {
-            detail.bad_writes.push(BadWrite { at: now, thread, job, over });
+            detail.bad_writes.push(BadWrite { write, over });
         }
     }
 

@@ -1,30 +1,36 @@
-//! Who wrote the record behind a key, to tell when a write rests on an outdated read.
+//! Who wrote the record behind a key, to tell when a write is bad.
 
-use crate::trace::ThreadId;
+use crate::analysis::Write;
+use crate::scenario::ResourceKind;
+
 #[derive(Clone, Copy)]
-struct Write {
-    thread: ThreadId,
-    job: u32,
+struct Versioned {
+    write: Write,
     /// The record's version after it.
     version: u32,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Record {
-    latest: Option<Write>,
+    latest: Option<Versioned>,
     /// The latest by any job but that of `latest`.
-    latest_by_another: Option<Write>,
+    latest_by_another: Option<Versioned>,
 }
 
 impl Record {
-    /// Takes a write. If another job wrote since this one read, returns that job's thread.
-    pub fn write(&mut self, thread: ThreadId, job: u32, read: Option<u32>) -> Option<ThreadId> {
+    /// Takes a write, and the version that its job read. If it is bad, returns the write that makes it so.
+    pub fn write(&mut self, write: Write, read: Option<u32>, kind: ResourceKind) -> Option<Write> {
         let version = self.latest.map_or(0, |latest| latest.version) + 1;
-        let previous = self.latest.replace(Write { thread, job, version });
-        if previous.is_some_and(|previous| previous.thread != thread || previous.job != job) {
-            self.latest_by_another = previous;
+        let previous = self.latest.replace(Versioned { write, version })?;
+        if !previous.write.is_by_same_job(write) {
+            self.latest_by_another = Some(previous);
         }
-        let other = self.latest_by_another?;
-        (read? < other.version).then_some(other.thread)
+        let spoiler = match kind {
+            ResourceKind::Once => self.latest_by_another.or(Some(previous)),
+            ResourceKind::Counter => {
+                self.latest_by_another.filter(|other| read.is_some_and(|read| read < other.version))
+            }
+        };
+        spoiler.map(|spoiler| spoiler.write)
     }
 }

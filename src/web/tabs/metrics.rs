@@ -1,6 +1,6 @@
 //! What monitoring would have shown.
 
-use crate::analysis::{Alert, Measures, WindowKind, alerts, traffic};
+use crate::analysis::{Measures, WindowKind, alerts, traffic};
 use crate::editor::Action;
 use crate::scenario::{MS, Measure, Retry, SECOND, Scenario, Span};
 use crate::text::{page, terms};
@@ -68,7 +68,7 @@ impl App {
     fn alerts(&self) -> El {
         let (run, lang) = (self.editor.run(), self.lang());
         let harm = run.findings.windows.iter().find(|window| window.kind == WindowKind::DoubleHold);
-        facts(Alert::ALL.into_iter().zip(alerts(run)).map(|(alert, times)| {
+        facts(alerts(run).into_iter().map(|(alert, times)| {
             let when = times.first().map(|&first| {
                 let count = if times.len() > 1 { format!(" ×{}", times.len()) } else { String::new() };
                 let lead =

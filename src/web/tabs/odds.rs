@@ -69,9 +69,9 @@ impl App {
 
     fn odds(&self) -> El {
         let (odds, lang) = (&self.tabs.odds.odds, self.lang());
-        let shares = Odds::MEASURES
+        let shares = odds
+            .shares()
             .into_iter()
-            .zip(odds.proportions())
             .map(|(measure, share)| plain_fact(self.say(terms::measure(measure)), &percent(share)));
         let result = match odds.cut_short {
             Some(limit) => text("p harm", &lang.limit(limit)),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::analysis::Measures;
 use crate::client::{Backend, Library};
 use crate::editor::Action;
-use crate::explore::{Finding, every_recipe, review};
+use crate::explore::{CheckResult, every_recipe, review};
 use crate::scenario::{Recipe, Scenario};
 use crate::text::answers::*;
 use crate::text::{terms, timeline::NO_TTL};
@@ -16,7 +16,7 @@ use crate::web::work::Job;
 
 #[derive(Default)]
 pub struct State {
-    findings: Vec<Finding>,
+    findings: Vec<CheckResult>,
     recipes: Vec<(Recipe, Scenario, Measures)>,
 }
 
@@ -33,7 +33,7 @@ impl App {
         );
     }
 
-    fn finding(&self, index: usize, finding: &Finding) -> El {
+    fn finding(&self, index: usize, finding: &CheckResult) -> El {
         let [title, risk] = check(finding.check);
         let show =
             self.label("button link", SHOW_ME).enabled(!self.work.is_busy(Job::Review)).click(move |app| {

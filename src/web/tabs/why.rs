@@ -41,13 +41,13 @@ impl App {
     fn story(&self, harm: &Harm, blame: Option<&Blame>) -> El {
         let (run, lang) = (self.editor.run(), self.lang());
         let chain = harm.chain(run, blame);
-        let past = chain.iter().filter(|link| link.0 <= self.editor.playhead).count();
+        let past = chain.iter().filter(|&&(at, _)| at <= self.editor.playhead).count();
         let precision = self.editor.viewport().precision().max(MS);
         let mut lines = el("div lines");
-        for (index, &(at, link)) in chain.iter().enumerate() {
+        for (index, &(at, happening)) in chain.iter().enumerate() {
             lines.push(
                 self.timed_line("button", at, precision, index + 1 == past)
-                    .with(text("span", &lang.link(link, &run.plan))),
+                    .with(text("span", &lang.happening(happening, &run.plan))),
             );
         }
         let verdict = text("p small muted", &blame.map(|blame| lang.blame(blame, run)).unwrap_or_default());

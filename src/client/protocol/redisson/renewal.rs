@@ -4,10 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
-use super::versions::{
-    COUNTS_WATCHED_HOLDS, DROPS_ENTRY_AFTER_ERROR, DROPS_ENTRY_AFTER_REFUSAL, FORGETS_REENTRY,
-    SHARES_RENEWAL_TIMER,
-};
+use super::versions::{COUNTS_WATCHED_HOLDS, SHARES_RENEWAL_TIMER};
 use crate::client::context::Context;
 use crate::client::io::Io;
 use crate::client::renewal::{Holder, Renewer, Report};
@@ -53,14 +50,9 @@ impl Entry<'_> {
 
     /// The renewal has been refused, or has failed for good.
     fn stop_renewing(&mut self, report: Report) {
-        let drops_entry_since = if report.renewal == Renewal::Refused {
-            DROPS_ENTRY_AFTER_REFUSAL
-        } else {
-            DROPS_ENTRY_AFTER_ERROR
-        };
         if self.shares_timer() {
             self.holders.retain(|other| *other != report.holder);
-        } else if self.library.is_since(COUNTS_WATCHED_HOLDS) && !self.library.is_since(drops_entry_since) {
+        } else if self.library.keeps_entry_after(report.renewal) {
             self.is_stale = !self.holders.is_empty();
         } else {
             self.holders.clear();
@@ -158,7 +150,7 @@ pub(super) fn schedule(voters: Voters, cx: &mut Context<impl Host>) {
     {
         entry.library = library;
     }
-    if entry.shares_timer() && !library.is_since(FORGETS_REENTRY) && entry.holders.contains(&holder) {
+    if entry.shares_timer() && library.leaks_reentered_thread() && entry.holders.contains(&holder) {
         entry.leaked.get_or_insert(holder);
     }
     if is_first || library.is_since(COUNTS_WATCHED_HOLDS) {

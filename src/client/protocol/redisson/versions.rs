@@ -5,6 +5,7 @@ use crate::client::library::DEFAULT_LEASE;
 use crate::client::transport::{Acks, Backoff, Connecting, Meanwhile, Policy, Reconnect, Style};
 use crate::redis::Layout;
 use crate::scenario::{LockSettings, MS, Micros, OnError, Owner, Recipe, Retry, SECOND, Span, Version};
+use crate::trace::Renewal;
 
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
 const DEFAULT_VERSION: Version = Version(4, 7, 0);
@@ -12,13 +13,13 @@ const DEFAULT_VERSION: Version = Version(4, 7, 0);
 /// Each unlock takes one hold off the watchdog's count. Before, only one that freed the key stopped it.
 pub const COUNTS_WATCHED_HOLDS: Version = Version(3, 10, 5);
 /// Before, the entry stayed, and so a later lock started no timer.
-pub const DROPS_ENTRY_AFTER_ERROR: Version = Version(3, 14, 0);
+const DROPS_ENTRY_AFTER_ERROR: Version = Version(3, 14, 0);
 /// `WAIT` was sent from 3.12.5, and nothing waited for its answer.
 const WAITS_FOR_REPLICAS: Version = Version(3, 14, 1);
 pub const MULTILOCK_UNLOCKS_IN_TURN: Version = Version(3, 15, 1);
 /// Before, a request that timed out was resent at the next tick.
 const RESTS_AFTER_TIMEOUT: Version = Version(3, 15, 2);
-pub const DROPS_ENTRY_AFTER_REFUSAL: Version = Version(3, 16, 1);
+const DROPS_ENTRY_AFTER_REFUSAL: Version = Version(3, 16, 1);
 const NEEDS_ALL_ACKS: Version = Version(3, 16, 7);
 /// Before, it was `PEXPIRE 0`, which deletes the key.
 const ZERO_LEASE_MEANS_WATCHDOG: Version = Version(3, 17, 1);
@@ -40,7 +41,7 @@ const STOPS_RESENDING_UNSYNCED_WRITES: Version = Version(3, 37, 0);
 /// One timer for all keys, which goes on after an error.
 pub const SHARES_RENEWAL_TIMER: Version = Version(3, 44, 0);
 /// Before, a thread that had re-entered stayed first in its key's queue for ever.
-pub const FORGETS_REENTRY: Version = Version(3, 46, 0);
+const FORGETS_REENTRY: Version = Version(3, 46, 0);
 const RETRIES_UNSYNCED_AGAIN: Version = Version(3, 47, 0);
 /// Gaps with jitter, and one more resend.
 const HAS_DELAY_STRATEGIES: Version = Version(3, 48, 0);
@@ -48,6 +49,31 @@ const DRAWS_ITS_TICK: Version = Version(3, 49, 0);
 const RESENDS_FOLLOW_PROMOTION: Version = Version(3, 52, 0);
 /// A request passes over the pool's dead connections, and opens a new one.
 const SKIPS_DEAD_CONNECTIONS: Version = Version(4, 3, 1);
+
+/// The watchdog's defects, for the analysis to name.
+impl Library {
+    /// Whether a watchdog that ends like this leaves its entry behind, so that locking again starts none.
+    pub fn keeps_entry_after(&self, renewal: Renewal) -> bool {
+        let fixed_in = match renewal {
+            Renewal::Refused => DROPS_ENTRY_AFTER_REFUSAL,
+            Renewal::GaveUp => DROPS_ENTRY_AFTER_ERROR,
+            Renewal::Renewed | Renewal::Failed => return false,
+        };
+        self.has_redisson_watchdog() && self.is_since(COUNTS_WATCHED_HOLDS) && !self.is_since(fixed_in)
+    }
+
+    pub fn leaks_reentered_thread(&self) -> bool {
+        self.has_redisson_watchdog() && self.is_since(SHARES_RENEWAL_TIMER) && !self.is_since(FORGETS_REENTRY)
+    }
+
+    pub fn keeps_watchdog_after_partial_unlock(&self) -> bool {
+        self.has_redisson_watchdog() && !self.is_since(COUNTS_WATCHED_HOLDS)
+    }
+
+    fn has_redisson_watchdog(&self) -> bool {
+        self.watchdog && self.layout == Layout::Hash
+    }
+}
 
 pub fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let version = settings.version.unwrap_or(DEFAULT_VERSION);

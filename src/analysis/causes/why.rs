@@ -1,0 +1,120 @@
+//! Every cause that a run can be given.
+
+use crate::analysis::Incident;
+use crate::scenario::Micros;
+use crate::trace::{HoldId, NodeId};
+
+/// A cause, and the hold that it happened to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub hold: Option<HoldId>,
+    pub why: Why,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Why {
+    // The key expired under its holder.
+    /// A pause, stall or throttle outlasted what was left of the lease.
+    Halted {
+        incident: Incident,
+        lease_left: Micros,
+    },
+    NotRenewed {
+        lease: Micros,
+    },
+    RenewalTooLate,
+    WatchdogGaveUp,
+    /// The watchdog took the lock for lost before the key had expired.
+    WatchdogStopped,
+    /// An old Redisson kept the entry of a watchdog that had stopped, so a later lock started none.
+    StaleWatchdogEntry,
+    /// Redisson went on renewing for this hold alone, once it had re-entered.
+    RenewsOnlyFor(HoldId),
+    /// node-redlock counts the validity from the first try, and the wait used it up.
+    ValiditySpentWaiting {
+        waited: Micros,
+    },
+    NoRenewalSent,
+    RenewalsFailed,
+    OutageOutlastedLease,
+    ClockJumped {
+        node: NodeId,
+    },
+    /// This hold's renewal did not check the owner, and set a shorter TTL.
+    ShortenedBy(HoldId),
+
+    // The key went some other way.
+    DeletedBy(HoldId),
+    /// The unlock's check of the owner passed, because the two have the same.
+    DeletedUnderSameOwner(HoldId),
+    /// The unlock of the thread's earlier hold.
+    LateUnlock,
+    /// The release that follows a failed try.
+    UndidOwnKey,
+    /// The thread locked again after a loss, so the store counted one hold where the job had two.
+    CountRestarted,
+    /// An inner unlock was resent, and ran twice.
+    UnlockCountedTwice,
+    /// An inner unlock freed the key for any other reason.
+    InnerUnlockFreed,
+    OverwrittenBy(HoldId),
+    Evicted,
+    Operator,
+    Restarted {
+        node: NodeId,
+    },
+    NotReplicated {
+        promoted: NodeId,
+    },
+    SplitBrain {
+        old_primary: NodeId,
+    },
+    /// The key was already gone when the lock call returned.
+    LateGrant,
+    /// The library passed a lease of 0 to `PEXPIRE`, which deletes the key.
+    ZeroLease,
+
+    /// No key was lost: the lock admits its owner again, and the jobs have the same.
+    SharedOwner,
+
+    // The key stayed with nobody using it.
+    Crashed,
+    Interrupted,
+    /// The job stopped when its watchdog reported the lock lost.
+    Aborted,
+    /// The job stopped at a `check` that said no, or had no answer.
+    CheckFailed,
+    NeverUnlocked,
+    FewerUnlocksThanLocks,
+    /// The job ended at a lock call that failed while it held.
+    NestedLockFailed,
+    AcquireFailed,
+    UnlockFailed,
+    /// The slot was migrating, and Redis answered `TRYAGAIN`.
+    UnlockRefusedInMigration,
+    /// MultiLock's unlock threw at this node, which no longer had the key, and never asked the rest.
+    UnlockStoppedAt(NodeId),
+    /// ShedLock's unlock throws after a refused extension, and sends nothing.
+    UnlockThrew,
+    /// The unlock succeeded and left the key, because an acquire had counted twice.
+    ExtraHold,
+    /// The same, in an old Redisson whose watchdog then goes on.
+    ExtraHoldStillRenewed,
+    /// The unlock succeeded and left the key, which counts some other hold of the same owner.
+    CountLeft,
+    /// The key appeared after its owner had finished.
+    CameBack,
+
+    // A write was bad.
+    NoLock,
+    /// The job's read and write were not in one hold.
+    OutsideLock,
+    /// The job wrote outside its hold, into the hold of another.
+    WroteUnlocked,
+    /// The write reached the database after its job had moved on.
+    LateWrite,
+    /// The job never read whether once-only work was done, and this hold's job had done it.
+    AlreadyDoneBy(HoldId),
+    /// One job did once-only work twice.
+    WroteTwice,
+}

@@ -1,0 +1,245 @@
+//! Every cause implies facts, and the trace must have them.
+
+use leaseline::analysis::{Reason, Run, Why, WindowKind};
+use leaseline::client::{Backend, Library};
+use leaseline::explore::Harm;
+use leaseline::redis::{Error, Key, Layout, Op, Reply};
+use leaseline::scenario::{Action, FaultKind, Micros, Owner, Recipe, ResourceKind, Step};
+use leaseline::text::Lang;
+use leaseline::trace::{
+    Asked, CallResult, ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, Party, Renewal,
+};
+use proptest::prelude::*;
+
+use crate::generate::{Generated, scenario};
+
+/// What happened up to a harm, as the hold that it is blamed on saw it.
+struct Facts<'r> {
+    run: &'r Run,
+    hold: HoldId,
+    until: Micros,
+}
+
+impl Facts<'_> {
+    fn events(&self) -> impl Iterator<Item = Event> {
+        self.run.trace.events.iter().take_while(|&&(at, _)| at <= self.until).map(|&(_, event)| event)
+    }
+
+    fn of(&self, hold: HoldId) -> Self {
+        Facts { hold, ..*self }
+    }
+
+    fn had(&self, event: HoldEvent) -> bool {
+        self.events().any(|other| other == Event::Hold(self.hold, event))
+    }
+
+    fn returned(&self, result: CallResult) -> bool {
+        self.had(HoldEvent::Returned(result))
+    }
+
+    fn ended(&self, ending: Ending) -> bool {
+        let thread = self.run.plan.holds[self.hold].thread;
+        self.events().any(|event| event == Event::Job(thread, JobEvent::Ended(ending)))
+    }
+
+    fn key_was(&self, changed_by: ChangedBy) -> bool {
+        let ours = self.run.plan.holds[self.hold].key;
+        self.events()
+            .any(|event| matches!(event, Event::Key { key, by, .. } if key == ours && by == changed_by))
+    }
+
+    fn had_fault(&self, kind: FaultKind) -> bool {
+        self.run.findings.history.incidents.iter().any(|it| it.kind == kind && it.from <= self.until)
+    }
+
+    fn uses(&self, test: impl Fn(&Library) -> bool) -> bool {
+        self.run.plan.libraries_used_by(self.run.plan.holds[self.hold].process).any(test)
+    }
+
+    fn steps(&self) -> &[Step] {
+        let plan = &self.run.plan;
+        &plan.jobs[plan.processes[plan.holds[self.hold].process].client].steps
+    }
+
+    fn count(&self, action: Action) -> usize {
+        self.steps().iter().filter(|step| step.action == action).count()
+    }
+
+    fn has_usual_steps(&self) -> bool {
+        self.steps().iter().map(|step| step.action).eq(Step::DEFAULTS.iter().map(|step| step.action))
+    }
+
+    fn replies_to(&self, is_it: impl Fn(Op) -> bool) -> Vec<Reply> {
+        let ours = self.run.trace.exchanges.iter().filter(|exchange| exchange.hold == self.hold);
+        let asked = ours.filter(|it| matches!(it.asked, Asked::Request(request) if is_it(request.op)));
+        asked
+            .filter_map(|it| it.handled)
+            .filter(|&(at, _)| at <= self.until)
+            .map(|(_, reply)| reply)
+            .collect()
+    }
+
+    fn counted_more_acquires_than_grants(&self) -> bool {
+        let replies = self.replies_to(|op| op == Op::Acquire(Layout::Hash));
+        let counted =
+            replies.iter().filter(|reply| matches!(reply, Reply::Nil | Reply::Pair(-1, 0..))).count();
+        counted > self.run.findings.history.holds[self.hold].grants_within(0, self.until).len()
+    }
+
+    fn is_in_process_of(&self, other: HoldId) -> bool {
+        other != self.hold && self.run.plan.holds[other].process == self.run.plan.holds[self.hold].process
+    }
+
+    fn bear_out(&self, why: Why) -> bool {
+        let (plan, history) = (&self.run.plan, &self.run.findings.history);
+        let expired = [ChangedBy::Expiry, ChangedBy::ClockJump, ChangedBy::Store]
+            .into_iter()
+            .any(|by| self.key_was(by));
+        let watchdog_missed = expired && self.uses(|library| library.watchdog);
+        let deleted_own = self.key_was(ChangedBy::Hold(self.hold));
+        let inner_unlock_deleted = deleted_own && self.had(HoldEvent::UnlockCalled { ends_hold: false });
+        let unlocked = self.had(HoldEvent::UnlockCalled { ends_hold: true });
+        let was_refused = self.had(HoldEvent::Renewal(Renewal::Refused));
+        let lock_failed = self.returned(CallResult::GaveUp) || self.returned(CallResult::Failed);
+        let release_replies = || self.replies_to(|op| matches!(op, Op::Release(_) | Op::Del));
+        let uses_recipe = |recipe| self.uses(|library| library.recipe == recipe);
+        match why {
+            Why::Halted { incident, .. } => {
+                expired
+                    && incident.from <= self.until
+                    && incident.on == Some(Party::Process(plan.holds[self.hold].process))
+            }
+            Why::NotRenewed { .. } => expired && self.uses(|library| !library.watchdog),
+            Why::RenewalTooLate | Why::RenewalsFailed | Why::NoRenewalSent => watchdog_missed,
+            Why::WatchdogGaveUp => watchdog_missed && self.had(HoldEvent::Renewal(Renewal::GaveUp)),
+            Why::WatchdogStopped => watchdog_missed && was_refused,
+            Why::StaleWatchdogEntry => {
+                watchdog_missed && self.uses(|library| library.keeps_entry_after(Renewal::Refused))
+            }
+            Why::RenewsOnlyFor(other) => {
+                watchdog_missed && self.is_in_process_of(other) && self.count(Action::Lock) > 1
+            }
+            Why::ValiditySpentWaiting { .. } => {
+                watchdog_missed && was_refused && uses_recipe(Recipe::NodeRedlock)
+            }
+            Why::OutageOutlastedLease => {
+                watchdog_missed
+                    && [FaultKind::Pause, FaultKind::Crash, FaultKind::Failover]
+                        .into_iter()
+                        .any(|kind| self.had_fault(kind))
+            }
+            Why::ClockJumped { .. } => self.had_fault(FaultKind::ClockJump),
+            Why::ShortenedBy(other) => expired && self.key_was(ChangedBy::Hold(other)),
+            Why::DeletedBy(other) => other != self.hold && self.key_was(ChangedBy::Hold(other)),
+            Why::DeletedUnderSameOwner(other) => {
+                self.is_in_process_of(other) && self.key_was(ChangedBy::Hold(other))
+            }
+            Why::LateUnlock => deleted_own && unlocked,
+            Why::UndidOwnKey => deleted_own && release_replies().contains(&Reply::Int(1)),
+            Why::CountRestarted => inner_unlock_deleted && self.run.findings.lapses[self.hold].len() > 1,
+            Why::UnlockCountedTwice => inner_unlock_deleted && release_replies().len() > 1,
+            Why::InnerUnlockFreed => inner_unlock_deleted,
+            Why::OverwrittenBy(other) => self.key_was(ChangedBy::Hold(other)),
+            Why::Evicted => self.key_was(ChangedBy::Eviction),
+            Why::Operator => self.had_fault(FaultKind::Command),
+            Why::Restarted { .. } => self.had_fault(FaultKind::Crash),
+            Why::NotReplicated { .. } | Why::SplitBrain { .. } => {
+                self.events().any(|event| matches!(event, Event::Promoted { .. }))
+            }
+            Why::LateGrant => !history.holds[self.hold].grants_within(0, self.until).is_empty(),
+            Why::ZeroLease => self.uses(|library| library.lease == Some(0)),
+            Why::SharedOwner => {
+                self.uses(|library| library.owner == Owner::Process)
+                    && self.uses(|it| it.layout() != Layout::String || it.backend() == Backend::Consensus)
+            }
+            Why::Crashed => self.ended(Ending::Crashed),
+            Why::Interrupted => self.ended(Ending::Interrupted),
+            Why::Aborted => self.ended(Ending::Aborted),
+            Why::CheckFailed => self.ended(Ending::Aborted) && self.count(Action::Check) > 0,
+            Why::NeverUnlocked => self.count(Action::Unlock) == 0,
+            Why::FewerUnlocksThanLocks => (1..self.count(Action::Lock)).contains(&self.count(Action::Unlock)),
+            Why::NestedLockFailed => lock_failed && self.count(Action::Lock) > 1,
+            Why::AcquireFailed => lock_failed && (deleted_own || plan.servers.consensus),
+            Why::UnlockFailed => {
+                let has_failed = self.returned(CallResult::Unlocked { was_ours: None });
+                unlocked && (has_failed || plan.servers.voters() > 1)
+            }
+            Why::UnlockRefusedInMigration => release_replies().contains(&Reply::Error(Error::TryAgain)),
+            Why::UnlockStoppedAt(_) => unlocked && uses_recipe(Recipe::RedissonMulti),
+            Why::UnlockThrew => unlocked && was_refused && uses_recipe(Recipe::ShedLock),
+            Why::ExtraHold | Why::ExtraHoldStillRenewed => {
+                unlocked && self.counted_more_acquires_than_grants()
+            }
+            Why::CountLeft => release_replies().contains(&Reply::Int(0)),
+            Why::CameBack => !history.holds[self.hold].stretches.is_empty(),
+            Why::NoLock => {
+                self.count(Action::Lock) == 0
+                    || self.uses(|it| it.backend() == Backend::None)
+                    || !self.has_usual_steps()
+            }
+            Why::OutsideLock | Why::WroteUnlocked => !self.has_usual_steps(),
+            Why::LateWrite => {
+                !plan.faults.is_empty()
+                    || plan.latency.high * 2 >= plan.db_timeout
+                    || self.ended(Ending::Aborted)
+            }
+            Why::AlreadyDoneBy(other) => {
+                plan.resource == ResourceKind::Once
+                    && !self.has_usual_steps()
+                    && self.of(other).count(Action::Write) > 0
+            }
+            Why::WroteTwice => plan.resource == ResourceKind::Once && self.count(Action::Write) > 1,
+        }
+    }
+}
+
+/// Every cause that the run is given, with the time of its harm.
+fn reasons(run: &Run) -> impl Iterator<Item = (Micros, Reason)> {
+    let windows = run.findings.windows.iter().map(|window| (window.from, run.window_reason(window)));
+    windows.chain(run.findings.bad_writes.iter().map(|bad| (bad.write.at, run.bad_write_reason(bad))))
+}
+
+/// One in four has threads that share an owner, and one in four has nested locks, which are otherwise rare.
+fn intricate() -> impl Strategy<Value = Generated> {
+    const NESTED: [Action; 7] = [
+        Action::Lock,
+        Action::Work,
+        Action::Lock,
+        Action::Unlock,
+        Action::Read,
+        Action::Write,
+        Action::Unlock,
+    ];
+    (scenario(), 0..4).prop_map(|(Generated(mut scenario), variant)| {
+        let client = &mut scenario.clients[0];
+        if variant == 0 {
+            client.threads = Some(2);
+            client.lock.owner = Some(Owner::Process);
+        } else if variant == 1 {
+            client.steps = Some(NESTED.map(Step::of).to_vec());
+        }
+        Generated(scenario)
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(300))]
+
+    #[test]
+    fn the_trace_bears_out_every_cause(generated in intricate()) {
+        let run = Run::new(generated.plan());
+        for (until, reason) in reasons(&run).take(30) {
+            let is_true = match reason.hold {
+                Some(hold) => Facts { run: &run, hold, until }.bear_out(reason.why),
+                None => reason.why == Why::Operator && run.plan.faults.iter().any(|fault| fault.command.is_some()),
+            };
+            prop_assert!(is_true, "{reason:?} at {until}");
+        }
+
+        let had_company = run.findings.windows.iter().chain(&run.findings.instants).any(|it| it.kind == WindowKind::DoubleHold);
+        prop_assert!(!(had_company && Lang::En.summary(&run).headline.contains("nobody else came in")));
+        for harm in Harm::all(&run, Key(0), 3) {
+            prop_assert!(!harm.chain(&run, None).is_empty());
+        }
+    }
+}
