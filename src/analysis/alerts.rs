@@ -34,7 +34,8 @@ impl Alert {
 
 /// Every alert, with the times at which it fired.
 pub fn alerts(run: &Run) -> BTreeMap<Alert, Vec<Micros>> {
-    let (history, servers) = (&run.findings.history, &run.plan.servers);
+    let history = &run.findings.history;
+    let servers = &run.plan.servers;
     let mut fired = BTreeMap::from(Alert::ALL.map(|alert| (alert, Vec::new())));
     let mut frozen_since = index_vec::index_vec![0; run.plan.processes.len()];
     for &(at, event) in &run.trace.events {

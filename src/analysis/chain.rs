@@ -112,7 +112,8 @@ impl Run {
     }
 
     fn add_loss(&self, hold: HoldId, lapse: &Lapse, chain: &mut Chain) {
-        let (planned, history) = (&self.plan.holds[hold], &self.findings.history);
+        let planned = &self.plan.holds[hold];
+        let history = &self.findings.history;
         let own = &history.holds[hold];
         let held_from = own.held_since(lapse.from).unwrap_or(lapse.from);
         let node = match lapse.trigger {
@@ -155,7 +156,8 @@ impl Run {
 
     /// What became of the job that lost its key, up to the window's end.
     fn add_aftermath(&self, hold: HoldId, lapse: &Lapse, until: Micros, chain: &mut Chain) {
-        let (planned, history) = (&self.plan.holds[hold], &self.findings.history);
+        let planned = &self.plan.holds[hold];
+        let history = &self.findings.history;
         let Some(stretch) = history.holds[hold].latest_stretch(lapse.from) else { return };
         let until = until.min(stretch.to);
         let mut freezes = history.frozen[planned.process].iter();

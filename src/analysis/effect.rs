@@ -91,7 +91,8 @@ impl<'r> Impact<'r> {
     }
 
     fn harm_follows(&self) -> bool {
-        let (findings, began) = (&self.run.findings, self.incident.from);
+        let findings = &self.run.findings;
+        let began = self.incident.from;
         let is_within_reach = |window: &Window| {
             self.process.is_none() || window.holds.iter().any(|&hold| self.holds.contains(hold))
         };
@@ -101,7 +102,8 @@ impl<'r> Impact<'r> {
 
     /// Those of one activity that the incident overlapped or ended.
     fn stretches(&self, activity: Activity) -> impl Iterator<Item = (HoldId, &'r Stretch)> {
-        let (history, incident) = (&self.run.findings.history, self.incident);
+        let history = &self.run.findings.history;
+        let incident = self.incident;
         let overlaps = move |stretch: &&Stretch| {
             let was_cut_off = matches!(stretch.ending, Some(Ending::Crashed | Ending::Interrupted));
             let lasted = incident.from < stretch.to || (was_cut_off && incident.from == stretch.to);
@@ -136,7 +138,8 @@ impl<'r> Impact<'r> {
     }
 
     fn effect_on_holder(&self, hold: HoldId, stretch: &Stretch) -> Option<NoEffect> {
-        let (history, incident) = (&self.run.findings.history, self.incident);
+        let history = &self.run.findings.history;
+        let incident = self.incident;
         let key = self.run.plan.holds[hold].key;
         let lock = history.lock_at(key, history.primary_at(incident.to), incident.to - 1);
         Some(match (incident.kind, lock) {

@@ -49,8 +49,8 @@ pub struct ThreadHistory {
 
 /// Both ends are included.
 fn within<E>(events: &[(Micros, E)], from: Micros, to: Micros) -> &[(Micros, E)] {
-    let first = events.partition_point(|event| event.0 < from);
-    &events[first..events.partition_point(|event| event.0 <= to).max(first)]
+    let first = events.partition_point(|&(at, _)| at < from);
+    &events[first..events.partition_point(|&(at, _)| at <= to).max(first)]
 }
 
 impl ThreadHistory {
@@ -195,7 +195,8 @@ pub struct History {
 
 impl History {
     pub(super) fn new(plan: &Plan, trace: &Trace) -> Self {
-        let (end, nodes) = (trace.events.last().map_or(0, |event| event.0), plan.servers.nodes);
+        let end = trace.events.last().map_or(0, |&(at, _)| at);
+        let nodes = plan.servers.nodes;
         let mut history = History {
             end,
             holds: index_vec![HoldHistory::default(); plan.holds.len()],

@@ -25,7 +25,8 @@ const OUTCOME: [Measure; 7] = [
 /// Whether the run's harm, and what gets done, would be any different without the fault.
 pub async fn matters(run: &Run, fault: FaultId, budget: &Budget) -> bool {
     let plan = run.plan.without_faults(&[fault]);
-    let (ours, theirs) = (&run.findings.measures, budget.measure_as_written(&plan, plan.seed).await);
+    let ours = &run.findings.measures;
+    let theirs = budget.measure_as_written(&plan, plan.seed).await;
     ours.verdict() != theirs.verdict()
         || ours.jobs_finished != theirs.jobs_finished
         || OUTCOME.into_iter().any(|measure| ours.get(measure) != theirs.get(measure))

@@ -192,8 +192,9 @@ impl Lang {
         } else {
             phrase!("a bad write", "错误写入")
         });
-        let (kinds, longest, Search { starts, runs, .. }) =
-            (kinds.join(self.of(phrase!(", ", "、"))), self.length(search.longest), search);
+        let kinds = kinds.join(self.of(phrase!(", ", "、")));
+        let longest = self.length(search.longest);
+        let Search { starts, runs, .. } = search;
         match runs {
             0 => self
                 .of(phrase!(

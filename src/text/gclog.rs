@@ -47,8 +47,11 @@ impl Lang {
     }
 
     pub fn log_summary(self, log: &Log) -> String {
-        let (name, count) = (self.dialect(log.dialect), log.stops.len());
-        let (s, max, total) = (plural(count as u64), self.length(log.max()), self.length(log.total()));
+        let name = self.dialect(log.dialect);
+        let count = log.stops.len();
+        let s = plural(count as u64);
+        let max = self.length(log.max());
+        let total = self.length(log.total());
         let covered = self.length(log.covered());
         let period = if log.timed { say!(self, " in {covered}", "{covered}内") } else { String::new() };
         say!(
@@ -59,7 +62,8 @@ impl Lang {
     }
 
     pub fn log_stop(self, log: &Log, stop: Stop) -> String {
-        let (length, start) = (self.length(stop.length), self.instant(stop.start, log.clock, MS));
+        let length = self.length(stop.length);
+        let start = self.instant(stop.start, log.clock, MS);
         let uptime = self.instant(stop.start, None, MS);
         match log.clock {
             _ if !log.timed => length,

@@ -87,7 +87,8 @@ impl Lang {
                 say!(self, "{head} and {last}", "{head} 和 {last}")
             }
             _ => {
-                let (head, all) = (items[..3].join(comma), items.len());
+                let head = items[..3].join(comma);
+                let all = items.len();
                 let rest = all - 3;
                 say!(self, "{head} and {rest} more", "{head} 等 {all} 个")
             }

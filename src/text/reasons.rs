@@ -13,7 +13,8 @@ impl Lang {
         let store = self.store(plan);
         match reason.why {
             Why::Halted { incident, lease_left } => {
-                let (length, left) = (self.length(incident.to - incident.from), self.length(lease_left));
+                let length = self.length(incident.to - incident.from);
+                let left = self.length(lease_left);
                 match incident.kind {
                     FaultKind::Stall => say!(
                         self,

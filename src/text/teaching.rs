@@ -119,7 +119,8 @@ impl Lang {
     pub fn flaw(self, flaw: Flaw) -> String {
         match flaw {
             Flaw::NotShown(condition, actual) => {
-                let (claim, actual) = (condition.spell(), self.amount(actual));
+                let claim = condition.spell();
+                let actual = self.amount(actual);
                 say!(
                     self,
                     "the step claims {claim}, and the run gives {actual}",
@@ -127,7 +128,8 @@ impl Lang {
                 )
             }
             Flaw::SolutionMisses(condition, actual) => {
-                let (goal, actual) = (condition.spell(), self.amount(actual));
+                let goal = condition.spell();
+                let actual = self.amount(actual);
                 say!(
                     self,
                     "the goal is {goal}, and the solution gives {actual}",

@@ -49,7 +49,8 @@ impl Lang {
         let digits = (0..6).find(|&digits| precision % (SECOND / 10_i64.pow(digits)) == 0).unwrap_or(6);
         let unit = SECOND / 10_i64.pow(digits);
         let time = rounded(time + clock.unwrap_or(0), unit);
-        let (whole, width) = (time.div_euclid(SECOND), digits as usize);
+        let whole = time.div_euclid(SECOND);
+        let width = digits as usize;
         let fraction =
             if digits == 0 { String::new() } else { format!(".{:0width$}", time.rem_euclid(SECOND) / unit) };
         match clock {

@@ -74,7 +74,8 @@ impl Run {
 
     /// What had put the watchdog out of action for good before the key expired.
     fn defect_of_watchdog(&self, holder: Acting, extension: Extension, at: Micros) -> Option<Why> {
-        let (library, history) = (holder.library, &self.findings.history.holds[holder.hold]);
+        let library = holder.library;
+        let history = &self.findings.history.holds[holder.hold];
         if !library.watchdog {
             return None;
         }

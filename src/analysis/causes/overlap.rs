@@ -19,7 +19,8 @@ impl Run {
 
     /// A holder lost its key, and a job with the same owner set it again, so that it seems to be backed.
     fn hidden_loss(&self, window: &Window) -> Option<(HoldId, Lapse)> {
-        let (history, key) = (&self.findings.history, window.key);
+        let history = &self.findings.history;
+        let key = window.key;
         let first = self.first_holders(window).min_by_key(|holder| holder.stretch.from)?;
         let owner = Atom::Word(first.call.owner);
         let mut losses = Vec::new();

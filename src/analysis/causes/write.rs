@@ -17,7 +17,8 @@ struct Cover {
 
 impl Run {
     pub fn bad_write_reason(&self, bad: &BadWrite) -> Reason {
-        let (ours, theirs) = (bad.write, bad.over);
+        let ours = bad.write;
+        let theirs = bad.over;
         let blame = |write: Write, why| Reason { hold: Some(self.hold_of(write)), why };
         let already_done = blame(ours, Why::AlreadyDoneBy(self.hold_of(theirs)));
         let overlap = || self.overlap_behind(bad).map(|window| self.window_reason(window));
@@ -99,7 +100,8 @@ impl Run {
 
     /// Whether the job had stopped waiting for the write when it reached the database.
     fn had_moved_on(&self, write: Write) -> bool {
-        let (mut steps_done, mut arrived) = (0, 0);
+        let mut steps_done = 0;
+        let mut arrived = 0;
         for event in self.events_before(write) {
             match event {
                 JobEvent::Ended(_) => return true,
