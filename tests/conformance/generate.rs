@@ -26,7 +26,7 @@ const fn on(servers: Servers, lock: &'static str) -> Library {
 /// Pauses use the first so many.
 const PAUSED: usize = 10;
 
-pub const LIBRARY_COUNT: usize = 28;
+pub const LIBRARY_COUNT: usize = 29;
 
 const LIBRARIES: [Library; LIBRARY_COUNT] = [
     on(Single, "recipe = 'redisson', version = '3.27.2'"),
@@ -57,6 +57,7 @@ const LIBRARIES: [Library; LIBRARY_COUNT] = [
     on(Sentinel, "recipe = 'redisson', version = '3.23.5'"),
     on(Sentinel, "recipe = 'redisson', version = '3.45.1'"),
     on(Sentinel, "recipe = 'redisson', version = '3.51.0'"),
+    on(Single, "recipe = 'shedlock'"),
 ];
 
 /// The holder is paused.
@@ -97,7 +98,14 @@ fn scenario(seed: u64, libraries: &[Library], fault: impl Fn(&mut Dice, Servers)
     let (rival_start, rival_work) = (dice.between(200, work + lease), dice.between(500, lease / 2));
     let fault = fault(&mut dice, servers);
     let redis = redis_settings(servers, &mut dice);
-    let key = if lock.contains("spring") { "spring:job" } else { "lock" };
+    // Those two libraries put a prefix before the lock's name.
+    let key = if lock.contains("spring") {
+        "spring:job"
+    } else if lock.contains("shedlock") {
+        "job-lock:default:job"
+    } else {
+        "lock"
+    };
     format!(
         "duration = '{duration}ms'
          redis = {{ {redis} }}

@@ -62,9 +62,12 @@ impl Outcome {
         let promotions =
             findings.history.primaries[1..].iter().map(|primary| (PROMOTION.into(), [primary.0; 2]));
         let (spans, edges): (_, Vec<_>) = windows.chain(promotions).chain(holds).chain(ends).unzip();
-        // RedissonRedLock's unlock tells its caller nothing.
-        let hides_unlocks =
-            run.plan.libraries.iter().any(|library| library.recipe == Recipe::RedissonRedlock);
+        // These unlocks do not tell their caller that the key was gone.
+        let hides_unlocks = run
+            .plan
+            .libraries
+            .iter()
+            .any(|library| matches!(library.recipe, Recipe::RedissonRedlock | Recipe::ShedLock));
         let counts = COUNTS.iter().filter(|&&count| !(hides_unlocks && count == Measure::UnlockFailures));
         let counts = counts.map(|&count| (count.word(), findings.measures.get(count))).collect();
         Outcome {

@@ -27,7 +27,9 @@ pub fn tool(name: &str) -> Result<PathBuf> {
 /// A JVM that starts quickly, with the jars and classes of something installed.
 pub fn java(name: &str) -> Result<Command> {
     let mut command = Command::new("java");
-    command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx256m", "-cp"]);
+    // These only shorten its start.
+    command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
+    command.args(["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-Xmx256m", "-cp"]);
     command.arg(format!("{0}:{0}/*", tool(name)?.display()));
     Ok(command)
 }

@@ -1,5 +1,5 @@
-//! ShedLock's `RedisLockProvider`: one try, and by default neither its unlock nor its extension checks the owner.
-//! A watchdog is its `KeepAliveLockProvider`.
+//! ShedLock's `RedisLockProvider`, on Jedis: one try, and by default neither its unlock nor its extension checks the
+//! owner. A watchdog is its `KeepAliveLockProvider`.
 
 use super::plain::PlainLock;
 use super::{INNER_UNLOCK, Protocol, Row};
@@ -7,6 +7,7 @@ use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::library::DEFAULT_LEASE;
 use crate::client::renewal::{OwnExpiry, Periodic};
+use crate::client::transport::{Connecting, Policy};
 use crate::client::{Backend, Host, Library};
 use crate::scenario::{LockSettings, OnError, Recipe, Release, Renew, SECOND};
 use crate::trace::CallResult;
@@ -15,7 +16,7 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &[],
+    versions_run: &["6.10.0"],
     library,
     protocol: |_| ShedLock { redis: PlainLock::new(OnError::Stop), awaits_extension: false }.into(),
 };
@@ -29,6 +30,7 @@ fn library(recipe: Recipe, settings: &LockSettings) -> Library {
         renew_every: basic.lease.unwrap_or(DEFAULT_LEASE) / 2,
         // An exception ends a task that runs at a fixed rate.
         on_renew_error: OnError::Stop,
+        transport: Policy { connections: Connecting::JEDIS, ..Policy::PLAIN },
         ..basic
     }
     .with(settings)

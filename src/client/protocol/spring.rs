@@ -7,7 +7,7 @@ use super::plain::PlainLock;
 use super::{INNER_UNLOCK, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
-use crate::client::transport::{Connecting, Policy, Style};
+use crate::client::transport::{Connecting, Policy};
 use crate::client::{Backend, Host, Input, Library, Objection};
 use crate::redis::{Key, Layout};
 use crate::scenario::{LockSettings, OnError, Owner, Recipe, Release, SECOND, Version};
@@ -28,8 +28,6 @@ const DEFAULT_VERSION: Version = Version(7, 1, 2);
 const OLDEST: Version = Version(5, 0, 0);
 const RENEWS: Version = Version(6, 4, 0);
 
-const JEDIS: Connecting = Connecting { style: Style::UntestedPool, ..Connecting::POOL };
-
 /// Before, unlock was `GET` and then `UNLINK`.
 fn unlocks_atomically(version: Version) -> bool {
     version >= Version(6, 1, 3) || (Version(6, 0, 7)..Version(6, 1, 0)).contains(&version)
@@ -41,7 +39,7 @@ fn library(recipe: Recipe, settings: &LockSettings) -> Library {
         version: Some(version),
         layout: Layout::OwnedString,
         owner: Owner::Process,
-        transport: Policy { connections: JEDIS, ..Policy::PLAIN },
+        transport: Policy { connections: Connecting::JEDIS, ..Policy::PLAIN },
         release: if unlocks_atomically(version) { Release::Compare } else { Release::GetDel },
         ..Library::basic(recipe, settings, Some(60 * SECOND))
     }

@@ -108,6 +108,7 @@ impl Connecting {
         times_each_round_trip: true,
         reconnect: Reconnect::ON_DEMAND,
     };
+    pub const JEDIS: Connecting = Connecting { style: Style::UntestedPool, ..Connecting::POOL };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

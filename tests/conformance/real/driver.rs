@@ -55,18 +55,29 @@ fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
     let by_hand = || {
         python("by_hand.py", REDIS_PY_BY_HAND).map(|command| (command, "lease wait retry release timeout"))
     };
+    let check_keys_begin_with = |prefix: &str| -> Result<()> {
+        let mut keys = plan.processes[process].holds.iter().map(|hold| plan.holds[hold].key);
+        if keys.all(|key| plan.names.key_text(key).starts_with(prefix)) {
+            Ok(())
+        } else {
+            Err(format!("this recipe's driver needs keys that begin with `{prefix}`").into())
+        }
+    };
     Ok(match (library.recipe, library.version) {
         (Recipe::Redisson, Some(version)) => redisson(version)?,
         (Recipe::RedissonMulti | Recipe::RedissonRedlock, Some(version)) if is_plain => redisson(version)?,
         (Recipe::Spring, Some(version)) if is_plain => {
-            let mut keys = plan.processes[process].holds.iter().map(|hold| plan.holds[hold].key);
-            if !keys.all(|key| plan.names.key_text(key).starts_with("spring:")) {
-                return Err("the Spring driver needs keys that begin with `spring:`".into());
-            }
+            check_keys_begin_with("spring:")?;
             (java_driver(&format!("spring-{version}"))?, "version lease watchdog wait retry timeout")
         }
         (Recipe::ZooKeeper, _) if !is_fenced => (java_driver(CURATOR)?, "lease wait"),
-        _ if plan.processes[process].threads.count > 1 => return Err("only Java runs threads".into()),
+        _ if plan.processes[process].threads.count > 1 => {
+            return Err("this recipe's driver has one thread".into());
+        }
+        (Recipe::ShedLock, _) if is_plain => {
+            check_keys_begin_with("job-lock:default:")?;
+            (java_driver(&format!("shedlock-{}", library.versions_run()[0]))?, "lease watchdog timeout")
+        }
         (Recipe::SetNx, _) if topology != Topology::Cluster => by_hand()?,
         (Recipe::SetnxExpire | Recipe::Redlock, _) if is_plain => by_hand()?,
         (Recipe::RedisPy, Some(version)) if is_plain => {
