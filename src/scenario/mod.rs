@@ -3,6 +3,7 @@
 //! Text is read into a [`Scenario`], which holds only what the file says. `Plan::new` checks it as a
 //! whole and fills in the defaults.
 
+mod bare_times;
 mod document;
 mod edit;
 mod error;

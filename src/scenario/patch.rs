@@ -3,14 +3,14 @@
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use super::layout::{self, remove, remove_value};
-use super::{Place, Scenario, Section};
+use super::{Place, Scenario, Section, bare_times};
 
 /// `text` must be what `old` was read from. Patching empty text from the default scenario writes a new file.
 pub fn patch(text: &str, old: &Scenario, new: &Scenario) -> String {
     if old == new {
         return text.into();
     }
-    let with_plain_newlines = text.replace("\r\n", "\n");
+    let with_plain_newlines = bare_times::quoted(&text.replace("\r\n", "\n"));
     let (heading, body) = split_heading(&with_plain_newlines);
     let Ok(mut document) = body.parse::<DocumentMut>() else { return text.into() };
     Patcher { old, new }.patch_document(&mut document);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use toml_edit::{Document, Item, TableLike, TomlError};
 
 use super::table::nearest;
-use super::{Cause, Error, FORMAT_VERSION, Limit, Place, Scenario, Section};
+use super::{Cause, Error, FORMAT_VERSION, Limit, Place, Scenario, Section, bare_times};
 
 /// A scenario has under twenty different headers. The parser's time grows with the square of their number.
 const MOST_DIFFERENT_HEADERS: usize = 100;
@@ -18,7 +18,7 @@ const LOOKALIKES: &str = "“”‘’＝，［］【】\u{3000}\u{a0}";
 pub fn parse(text: &str) -> Result<Scenario, Error> {
     Limit::Bytes.admit(text.len())?;
     // A string of several lines must read the same wherever the file was saved.
-    let text = &text.replace("\r\n", "\n");
+    let text = &bare_times::quoted(&text.replace("\r\n", "\n"));
     let document = parse_toml(text)?;
     let mut reader = Reader { text, scenario: Scenario::default() };
     reader.check_version(document.as_table())?;
@@ -31,6 +31,7 @@ pub fn parse(text: &str) -> Result<Scenario, Error> {
 
 /// The line of a key, or of its table if the file leaves it out.
 pub fn locate(text: &str, place: Place) -> Option<usize> {
+    let text = &bare_times::quoted(text);
     let document = parse_toml(text).ok()?;
     let mut table = document.as_item();
     if place.section != Section::Top {

@@ -26,3 +26,16 @@ fn stored_files_and_links_keep_their_meaning() {
         assert_eq!(link::decode(&read_to_string(path.with_extension("link")).unwrap()), Ok(text));
     }
 }
+
+#[test]
+fn times_of_day_with_no_quotes_open_and_can_be_edited() {
+    use leaseline::scenario::{SECOND, Span, parse, patch};
+    let text = "clock = 9:30:00 # 9:15\nclient = [{ name = 'A', start = 9:31:00..9:32:00.5 }]\n";
+    let scenario = parse(text).unwrap();
+    assert_eq!(scenario.clients[0].start.unwrap().span, Span::between(60 * SECOND, 120_500_000));
+    let mut edited = scenario.clone();
+    edited.seed = Some(2);
+    let patched = patch(text, &scenario, &edited);
+    assert!(patched.starts_with("clock = \"9:30:00\" # 9:15\n"), "{patched}");
+    assert_eq!(parse(&patched).unwrap(), edited);
+}
