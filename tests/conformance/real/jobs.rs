@@ -119,8 +119,9 @@ impl<'s> Worker<'s> {
 
     fn use_lock(&mut self, action: Action) -> Result<(), Ending> {
         let plan = self.stage.plan();
-        // Curator counts a re-entry and makes no new node, so the owner stays the same.
-        let is_local_reentry = self.depth > 0 && self.stage.library(self.thread).recipe == Recipe::ZooKeeper;
+        // These count a re-entry and write nothing, so the owner stays the same.
+        let is_local_reentry = self.depth > 0
+            && matches!(self.stage.library(self.thread).recipe, Recipe::ZooKeeper | Recipe::ShedLock);
         self.lock_calls += u32::from(action == Action::Lock && !is_local_reentry);
         let stem = plan.threads[self.thread].stem;
         let owner = match self.stage.library(self.thread).owner {

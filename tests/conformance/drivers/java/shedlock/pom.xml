@@ -14,7 +14,7 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>5.2.0</version>
+      <version>6.0.0</version>
     </dependency>
   </dependencies>
 </project>
