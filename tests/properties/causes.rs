@@ -7,7 +7,7 @@ use leaseline::redis::{Error, Key, Layout, Op, Reply};
 use leaseline::scenario::{Action, FaultKind, Micros, Owner, Recipe, ResourceKind, Step};
 use leaseline::text::Lang;
 use leaseline::trace::{
-    Asked, CallResult, ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, Party, Renewal,
+    Asked, CallResult, ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, Party, Renewal, SessionOp,
 };
 use proptest::prelude::*;
 
@@ -79,6 +79,12 @@ impl Facts<'_> {
             .collect()
     }
 
+    fn left_a_queue(&self) -> bool {
+        let mut ours =
+            self.run.trace.exchanges.iter().filter(|it| it.hold == self.hold && it.sent_at <= self.until);
+        ours.any(|it| matches!(it.asked, Asked::Session(request) if request.op == SessionOp::Leave))
+    }
+
     fn counted_more_acquires_than_grants(&self) -> bool {
         let replies = self.replies_to(|op| op == Op::Acquire(Layout::Hash));
         let counted =
@@ -135,11 +141,13 @@ impl Facts<'_> {
                 self.is_in_process_of(other) && self.key_was(ChangedBy::Hold(other))
             }
             Why::LateUnlock => deleted_own && unlocked,
-            Why::UndidOwnKey => deleted_own && release_replies().contains(&Reply::Int(1)),
+            Why::UndidOwnKey => {
+                deleted_own && (release_replies().contains(&Reply::Int(1)) || self.left_a_queue())
+            }
             Why::CountRestarted => inner_unlock_deleted && self.run.findings.lapses[self.hold].len() > 1,
             Why::UnlockCountedTwice => inner_unlock_deleted && release_replies().len() > 1,
             Why::InnerUnlockFreed => inner_unlock_deleted,
-            Why::OverwrittenBy(other) => self.key_was(ChangedBy::Hold(other)),
+            Why::OverwrittenBy(other) => !plan.servers.consensus && self.key_was(ChangedBy::Hold(other)),
             Why::Evicted => self.key_was(ChangedBy::Eviction),
             Why::Operator => self.had_fault(FaultKind::Command),
             Why::Restarted { .. } => self.had_fault(FaultKind::Crash),

@@ -4,7 +4,7 @@ use super::{Acting, Reason, Why};
 use crate::analysis::{Lapse, Run};
 use crate::redis::{Atom, Layout, Op, Reply};
 use crate::scenario::{FaultKind, Micros, Release};
-use crate::trace::{ChangedBy, Event, HoldEvent, HoldId, NodeId, Party, Stored};
+use crate::trace::{Asked, ChangedBy, Event, Exchange, HoldEvent, HoldId, NodeId, Party, SessionOp, Stored};
 
 impl Run {
     pub fn lapse_reason(&self, hold: HoldId, lapse: &Lapse) -> Reason {
@@ -12,7 +12,10 @@ impl Run {
             Event::Promoted { node } if self.runs_ahead(node, lapse.from) => Why::ClockJumped { node },
             Event::Promoted { node } => Why::NotReplicated { promoted: node },
             Event::Key { node, lock, by, .. } => match by {
-                ChangedBy::Hold(other) if lock.is_some() => Why::OverwrittenBy(other),
+                // A consensus store passes a freed lock straight on, and nobody can overwrite it.
+                ChangedBy::Hold(other) if lock.is_some() && !self.plan.servers.consensus => {
+                    Why::OverwrittenBy(other)
+                }
                 ChangedBy::Hold(other) => self.why_deleted(hold, other, node, lapse.from),
                 ChangedBy::Eviction => Why::Evicted,
                 ChangedBy::Operator => Why::Operator,
@@ -39,14 +42,13 @@ impl Run {
 
     fn why_deleted_own(&self, holder: Acting, node: NodeId, at: Micros) -> Why {
         let history = &self.findings.history.holds[holder.hold];
-        let releases = self
-            .requests_of(holder.hold)
-            .filter(|logged| logged.node == node && matches!(logged.request.op, Op::Release(_) | Op::Del));
-        let deletion = releases.clone().filter(|logged| logged.handled == Some((at, Reply::Int(1)))).last();
-        if deletion.is_none() && holder.library.lease == Some(0) {
-            return Why::ZeroLease;
-        }
-        let sent_at = deletion.map_or(at, |deletion| deletion.sent_at);
+        let sent_at = match self.deletion_sent_at(holder.hold, node, at) {
+            Some(sent_at) => sent_at,
+            None if holder.library.lease == Some(0) => return Why::ZeroLease,
+            // The request only brought the server to notice that the session had run out.
+            None if self.plan.servers.consensus => return self.why_expired(holder.hold, node, at),
+            None => at,
+        };
         match history.latest_call(sent_at) {
             Some((called_at, HoldEvent::UnlockCalled { ends_hold: false }))
                 if called_at >= holder.call.at => {}
@@ -60,12 +62,28 @@ impl Run {
         }
         let events = history.events_within(held_from, at).iter();
         let unlocks = events.filter(|(_, event)| matches!(event, HoldEvent::UnlockCalled { .. })).count();
-        let counted = releases.filter(|logged| {
-            logged.request.op == Op::Release(Layout::Hash)
+        let counted = self.requests_of(holder.hold).filter(|logged| {
+            logged.node == node
+                && logged.request.op == Op::Release(Layout::Hash)
                 && logged.sent_at >= held_from
                 && matches!(logged.reply_by(at), Some(Reply::Int(_)))
         });
         if counted.count() > unlocks { Why::UnlockCountedTwice } else { Why::InnerUnlockFreed }
+    }
+
+    /// When the hold sent the request that freed the key at this time, if the command log has it.
+    fn deletion_sent_at(&self, hold: HoldId, node: NodeId, at: Micros) -> Option<Micros> {
+        let frees = |exchange: &Exchange| match (exchange.asked, exchange.handled) {
+            (Asked::Request(request), Some((handled_at, Reply::Int(1)))) => {
+                handled_at == at && exchange.node == node && matches!(request.op, Op::Release(_) | Op::Del)
+            }
+            (Asked::Session(request), Some((handled_at, _))) => {
+                handled_at == at && request.op == SessionOp::Leave
+            }
+            _ => false,
+        };
+        let deletion = self.trace.exchanges.iter().rfind(|exchange| exchange.hold == hold && frees(exchange));
+        deletion.map(|deletion| deletion.sent_at)
     }
 
     fn locked_again_after_loss(&self, hold: HoldId, held_from: Micros, until: Micros) -> bool {
