@@ -45,7 +45,7 @@ impl Lang {
     }
 
     /// Those of every client, each once.
-    pub(super) fn objections(self, plan: &Plan) -> Vec<String> {
+    pub fn objections(self, plan: &Plan) -> Vec<String> {
         let mut sentences = Vec::new();
         for sentence in plan.locking_libraries().filter_map(|library| self.objection(library)) {
             if !sentences.contains(&sentence) {

@@ -69,10 +69,14 @@ impl App {
             .with(toggle)
     }
 
-    /// How far the model of each library in use has been proved.
+    /// What the real systems make of these settings, and how far the model of each has been proved.
     fn fidelity(&self) -> El {
-        let lines = self.lang().fidelity(self.editor.scenario(), &self.editor.run().plan);
-        el("div").all(lines.iter().map(|line| text("p fidelity muted", line)))
+        let (lang, plan) = (self.lang(), &self.editor.run().plan);
+        let objections = lang.objections(plan);
+        let fidelity = lang.fidelity(self.editor.scenario(), plan);
+        el("div")
+            .all(objections.iter().map(|line| text("p small warning objection", line)))
+            .all(fidelity.iter().map(|line| text("p fidelity muted", line)))
     }
 
     pub fn row(&self, row: Row) -> El {

@@ -107,3 +107,9 @@ test("a recipe is marked as checked only for the versions that were run", async 
   await page.keyboard.press("Enter");
   await expect(page.locator(".fidelity")).toHaveText(/^Redisson 3\.15\.0 is modelled from its source\. These were run: 3\.10\.3, .*4\.8\.0$/);
 });
+
+test("a session that the server would cap says so beside the settings", async ({ app, page }) => {
+  await app.open(`lock = { recipe = "zookeeper", lease = "80s" }\nclient = [{ name = "A" }]`);
+  await expect(page.locator(".objection")).toContainText("40 s");
+  await expect(page.locator(".fidelity")).toHaveText("✓ Checked against real Curator 5.9.0");
+});

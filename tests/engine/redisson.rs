@@ -3,6 +3,13 @@
 use leaseline::analysis::Why;
 
 cases! {
+    // The first thread's timer falls due in the pause, and the second's grant is read before it.
+    a_lock_after_a_pause_does_not_set_the_shared_timer_in_the_past: "
+        lock = { renew_every = '400ms' }
+        client = [{ name = 'A', threads = 2, key = 'k{thread}', work = '2s' }]
+        fault = [{ kind = 'pause', on = 'A', after = 'lock', for = '5s' }]
+        expect = { writes = 2, stale = '0s' }",
+
     lease_zero_means_the_watchdog: "
         lock = { version = '3.17.1', lease = '0s', watchdog = false }
         expect = { stale = '0s', lock_renew_total = 3 }",

@@ -109,7 +109,8 @@ impl RenewalTask {
 
     fn arm(&mut self, voters: Voters, io: &mut Io<impl Host>) {
         if let Some(&Reverse(due)) = self.due.peek().filter(|_| self.unanswered == 0) {
-            io.set(&mut self.timer, TimerName::RenewalTask(voters), due);
+            // After a pause, a lock can come before the timers that fell due in it.
+            io.set(&mut self.timer, TimerName::RenewalTask(voters), due.max(io.now()));
         }
     }
 }
