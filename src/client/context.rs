@@ -2,7 +2,7 @@
 
 use super::hold::HoldState;
 use super::io::Io;
-use super::protocol::{LocalLocks, RenewalScheduler};
+use super::protocol::{LocalLocks, RenewalScheduler, SessionClients};
 use super::renewal::{Holder, Schedule};
 use super::transport::{Order, Tally};
 use super::waitroom::Waitrooms;
@@ -29,6 +29,7 @@ pub(super) struct Shared<'p> {
     pub waitrooms: Waitrooms,
     pub local_locks: LocalLocks,
     pub redisson: RenewalScheduler<'p>,
+    pub sessions: SessionClients,
 }
 
 pub(super) struct Context<'a, 'p, H> {
@@ -134,13 +135,9 @@ impl<'p, H: Host> Context<'_, 'p, H> {
     #[inline]
     pub fn watch(&mut self, schedule: Schedule) {
         if self.library().watchdog {
-            self.watch_anyway(schedule);
+            let (holder, library) = (self.holder(), self.library());
+            self.hold.watchdog_or_new().watch(holder, schedule, library, &mut self.io);
         }
-    }
-
-    pub fn watch_anyway(&mut self, schedule: Schedule) {
-        let (holder, library) = (self.holder(), self.library());
-        self.hold.watchdog_or_new().watch(holder, schedule, library, &mut self.io);
     }
 
     /// Undoes one [`Context::watch`].

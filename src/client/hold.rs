@@ -10,6 +10,7 @@ use super::{Caller, Host, Library, Timer, Voter, Voters};
 use crate::random::StreamName;
 use crate::redis::{Key, Op, Word};
 use crate::scenario::{Action, Owner, TokenSource};
+use crate::server::Response;
 use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId};
 
 /// What a hold is, for all of a run.
@@ -107,6 +108,15 @@ impl<'p> Hold<'p> {
         }
     }
 
+    pub fn start(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) {
+        self.protocol.start(&mut Context { hold: &mut self.state, shared, io });
+    }
+
+    /// Returns whether the call under way was waiting for this reply.
+    pub fn accept(&mut self, response: &Response) -> bool {
+        self.protocol.accept(response)
+    }
+
     /// The process has died.
     pub fn reset(&mut self) {
         let fresh = Hold::new(self.setup, self.library_id, self.state.library);
@@ -174,9 +184,7 @@ impl<'p> Hold<'p> {
         let result = match self.phase {
             Phase::Locking => self.protocol.resume_lock(cue, cx),
             Phase::Unlocking | Phase::GivingBack => self.protocol.resume_unlock(cue, cx),
-            Phase::Checking if cue == Cue::Answered => {
-                Some(CallResult::Checked { held: self.protocol.is_held(cx) })
-            }
+            Phase::Checking => self.protocol.resume_check(cue, cx),
             Phase::Sequencing if cue == Cue::Answered && cx.tally().yes.is_empty() => {
                 self.phase = Phase::GivingBack;
                 self.protocol.unlock(cx)
@@ -184,7 +192,7 @@ impl<'p> Hold<'p> {
             Phase::Sequencing if cue == Cue::Answered => {
                 Some(CallResult::Acquired { token: cx.tally().token })
             }
-            Phase::Idle | Phase::Called(_) | Phase::Checking | Phase::Sequencing => None,
+            Phase::Idle | Phase::Called(_) | Phase::Sequencing => None,
         };
         let result = advance(&mut self.phase, &mut self.protocol, result?, cx)?;
         Some(finish(&mut self.phase, result, cx))

@@ -1,5 +1,6 @@
 //! What every part of a client works with: its clocks, timers, random streams and transport.
 
+use super::protocol::Membership;
 use super::transport::{Transport, Wheel};
 use super::{Caller, Host, Timer, TimerName, Voters};
 use crate::random::Stream;
@@ -35,6 +36,7 @@ pub(super) struct Runtime {
     pub voters: Voters,
     pub transport: Transport,
     pub wheel: Wheel,
+    pub membership: Membership,
     pub clock_offset: Micros,
     pub first_hold: HoldId,
     pub streams: Vec<HoldStreams>,

@@ -3,13 +3,15 @@
 use super::context::{Cue, Shared};
 use super::hold::{Hold, HoldSetup, Phase};
 use super::io::{HoldStreams, Io, Runtime};
+use super::protocol::Membership;
 use super::renewal::{Holder, Report};
 use super::transport::{Answer, Arrival, Call, Transport, Wheel};
-use super::{Backend, Caller, Host, Library, Timer, TimerName, Voters};
+use super::{Caller, Host, Library, Timer, TimerName, Voters};
 use crate::net::ConnectionId;
 use crate::random::{Chance, StreamName};
+use crate::redis::Word;
 use crate::scenario::{Action, Micros, OnLoss};
-use crate::server::{Operation, Outbound, RequestId, Servers};
+use crate::server::{Operation, Outbound, RequestId, Response, Servers};
 use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId, NodeId, ProcessId, Renewal};
 
 /// What a client deals with in turn, and not at all while its process is frozen or stalled.
@@ -22,7 +24,11 @@ pub enum Input {
     },
     /// A request found no connection, or lost it.
     Failed(Answer),
-    /// Another thread has passed a local lock to this hold, or its watch is gone.
+    /// A session's client passes a reply on to the thread that asked.
+    Answered(HoldId, Response),
+    /// It has given up the session under which the hold had this owner's lock.
+    SessionLost(HoldId, Word),
+    /// Another thread has passed a local lock to this hold, or its watch has fired or is gone.
     Wake(HoldId),
     /// A node has restarted, so the next attempt to reach it is worth playing.
     NodeIsBack(NodeId),
@@ -44,6 +50,8 @@ pub struct Client<'p> {
     shared: Shared<'p>,
     runtime: Runtime,
     restarts: u32,
+    /// Whether the nodes are the members of etcd or ZooKeeper.
+    uses_sessions: bool,
 }
 
 impl<'p> Client<'p> {
@@ -72,13 +80,35 @@ impl<'p> Client<'p> {
                 library.transport.connections,
                 host,
             ),
+            membership: Membership::new(process, servers.nodes, chance.branch("sessions")),
             wheel: Wheel::new(chance),
             clock_offset: 0,
             first_hold: holds[0].id,
             streams: holds.iter().map(streams).collect(),
         };
         let holds = holds.iter().map(|&setup| Hold::new(setup, library_id, library)).collect();
-        Client { holds, shared: Shared::default(), runtime, restarts: 0 }
+        let mut client = Client {
+            holds,
+            shared: Shared::default(),
+            runtime,
+            restarts: 0,
+            uses_sessions: servers.consensus,
+        };
+        client.start(host);
+        client
+    }
+
+    fn start(&mut self, host: &mut impl Host) {
+        if self.runtime.membership.has_jobs_left {
+            let (hold, shared, io) = self.parts(self.runtime.first_hold, host);
+            hold.start(shared, io);
+        }
+    }
+
+    /// No thread of the process will call the library again.
+    pub fn wind_down(&mut self, host: &mut impl Host) {
+        self.runtime.membership.has_jobs_left = false;
+        self.shared.sessions.close_if_unneeded(&self.runtime.membership, host);
     }
 
     #[inline]
@@ -160,6 +190,7 @@ impl<'p> Client<'p> {
 
     pub fn restart(&mut self, host: &mut impl Host) {
         self.runtime.transport.restart(host);
+        self.start(host);
     }
 
     pub fn jump_clock(&mut self, by: Micros) {
@@ -177,7 +208,16 @@ impl<'p> Client<'p> {
 
     /// The request that a reply would answer.
     pub fn request(&self, connection: ConnectionId, request: RequestId) -> Option<Operation> {
-        self.runtime.transport.request(connection, request)
+        if self.is_to_member(connection) {
+            self.shared.sessions.request(request)
+        } else {
+            self.runtime.transport.request(connection, request)
+        }
+    }
+
+    #[inline]
+    fn is_to_member(&self, connection: ConnectionId) -> bool {
+        self.uses_sessions && connection.server.as_node().is_some()
     }
 
     /// `None` if the part that had it is gone.
@@ -198,13 +238,17 @@ impl<'p> Client<'p> {
             }
             TimerName::RenewalTask(voters) => self.shared.redisson.task_timer(voters),
             TimerName::Redial(node) => Some(self.runtime.transport.redial_timer(node)),
+            TimerName::Session(name) => self.shared.sessions.timer(name),
         }
     }
 
     /// A timer has rung, whether or not the process can act on it.
     #[inline]
     pub fn note_ring(&mut self, name: TimerName, now: Micros) {
-        let is_on_wheel = !matches!(name, TimerName::Alarm(Caller::Thread(_)) | TimerName::Redial(_));
+        let is_on_wheel = !matches!(
+            name,
+            TimerName::Alarm(Caller::Thread(_)) | TimerName::Redial(_) | TimerName::Session(_)
+        );
         if is_on_wheel {
             self.runtime.wheel.rang(now);
         }
@@ -240,7 +284,20 @@ impl<'p> Client<'p> {
                 return if self.timer(name)?.take(rang_at) { self.ring(name, host) } else { None };
             }
             Input::Failed(ref answer) => return self.on_answer(answer, host),
+            Input::Answered(hold, ref response) => {
+                let position = self.position(hold);
+                if self.holds[position].accept(response) {
+                    return self.resume(hold, Cue::Answered, host);
+                }
+            }
+            Input::SessionLost(hold, owner) => {
+                return self
+                    .on_renewal(Report { holder: Holder { hold, owner }, renewal: Renewal::Refused }, host);
+            }
             Input::Wake(hold) => return self.resume(hold, Cue::Woken, host),
+            Input::NodeIsBack(node) if self.uses_sessions => {
+                self.shared.sessions.on_member_back(node, &mut self.runtime.membership, host)
+            }
             Input::NodeIsBack(node) => self.runtime.transport.on_node_back(node, host),
             Input::PrimaryChanged => self.runtime.transport.move_subscriptions(host),
         }
@@ -254,6 +311,10 @@ impl<'p> Client<'p> {
         packet: &Outbound,
         host: &mut impl Host,
     ) -> Option<Signal> {
+        if self.is_to_member(connection) {
+            self.shared.sessions.receive(connection, packet, &mut self.runtime.membership, host);
+            return None;
+        }
         match self.runtime.transport.receive(connection, packet, host)? {
             Arrival::Answer(answer) => self.on_answer(&answer, host),
             Arrival::Published(voter, key) => {
@@ -263,14 +324,6 @@ impl<'p> Client<'p> {
             Arrival::Welcomed(caller, request) => {
                 let (call, library, runtime) = self.call(caller)?;
                 call.restart_timeout(request, library, &mut Io { runtime, host });
-                None
-            }
-            Arrival::Granted(hold) => self.resume(hold, Cue::Woken, host),
-            Arrival::WatchesLost => {
-                host.charge(self.holds.len());
-                for hold in self.holds.iter().filter(|hold| hold.phase == Phase::Locking) {
-                    host.post(self.runtime.process, Input::Wake(hold.state.id));
-                }
                 None
             }
         }
@@ -306,6 +359,7 @@ impl<'p> Client<'p> {
                 self.shared.redisson.run_task(voters, &mut Io { runtime: &mut self.runtime, host });
             }
             TimerName::Redial(node) => self.runtime.transport.redial(node, host),
+            TimerName::Session(name) => self.shared.sessions.ring(name, &mut self.runtime.membership, host),
         }
         None
     }
@@ -336,9 +390,8 @@ impl<'p> Client<'p> {
     fn on_renewal(&mut self, Report { holder, renewal }: Report, host: &mut impl Host) -> Option<Signal> {
         let (hold, shared, io) = self.parts(holder.hold, host);
         let (library, holds) = (hold.state.library, hold.state.depth > 0);
-        // With no hold there is none to lose: the renewal has raced its own unlock, or keeps a waiter's session.
-        let is_waiter = hold.phase == Phase::Locking && library.backend() == Backend::Consensus;
-        if holds || !(renewal == Renewal::Refused || is_waiter) {
+        // With no hold there is none to lose: the renewal has raced its own unlock.
+        if holds || renewal != Renewal::Refused {
             io.host.record(Event::Hold(holder.hold, HoldEvent::Renewal(renewal)));
         }
         let may_abort = renewal == Renewal::Refused && library.on_loss == OnLoss::Abort;
@@ -364,6 +417,7 @@ impl<'p> Client<'p> {
                 self.shared.redisson.holder(sibling, voters).into_iter().collect()
             }
             TimerName::RenewalTask(voters) => self.shared.redisson.holders_of_task(voters).collect(),
+            TimerName::Session(name) => self.shared.sessions.holders_of(name),
             TimerName::Alarm(Caller::Thread(_)) | TimerName::Timeout(_) | TimerName::Redial(_) => return,
         };
         for holder in holders {
@@ -374,7 +428,7 @@ impl<'p> Client<'p> {
     /// Tells the trace, at the end of a run, whose keys are still being renewed.
     pub fn report_live_watchdogs(&self, host: &mut impl Host) {
         let own = self.holds.iter().filter_map(|hold| hold.state.watchdog.as_ref()?.holder());
-        for holder in own.chain(self.shared.redisson.holders()) {
+        for holder in own.chain(self.shared.redisson.holders()).chain(self.shared.sessions.holders()) {
             host.record(Event::Hold(holder.hold, HoldEvent::StillRenewing(holder.owner)));
         }
     }

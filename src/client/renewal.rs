@@ -5,11 +5,11 @@ use smallvec::SmallVec;
 use super::io::{Clock, Io};
 use super::protocol::Extension;
 use super::transport::{Call, Order, Purpose};
-use super::{Backend, Caller, Host, Library, Timer, TimerName, Voters};
+use super::{Caller, Host, Library, Timer, TimerName, Voters};
 use crate::redis::{Key, Layout, Op, Request, Word};
 use crate::scenario::{Micros, OnError, Renew};
 use crate::server::Operation;
-use crate::trace::{HoldId, Renewal, SessionOp, SessionRequest};
+use crate::trace::{HoldId, Renewal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Holder {
@@ -50,23 +50,13 @@ impl Renewer {
         io: &mut Io<impl Host>,
     ) {
         self.renewing = Some(holder);
-        let (key, ttl_ms) = (self.key, Request::ttl_ms(library.lease));
-        let operation = if library.backend() == Backend::Consensus {
-            Operation::Session(SessionRequest {
-                op: SessionOp::KeepAlive,
-                key,
-                session: holder.owner,
-                ttl_ms,
-            })
-        } else {
-            Operation::Redis(Request {
-                op: renewal_op(library),
-                key,
-                owner: holder.owner,
-                ttl_ms,
-                ..Request::default()
-            })
-        };
+        let operation = Operation::Redis(Request {
+            op: renewal_op(library),
+            key: self.key,
+            owner: holder.owner,
+            ttl_ms: Request::ttl_ms(library.lease),
+            ..Request::default()
+        });
         self.call.start(Order { operation, to, purpose: Purpose::Holding, batched }, library, io);
     }
 
@@ -109,8 +99,6 @@ pub(super) enum Schedule {
 pub(super) struct Periodic {
     /// Whether the period runs from one renewal's start to the next, and not from its reply.
     pub has_fixed_rate: bool,
-    /// How soon a failed renewal is tried again, if that is sooner.
-    pub retry_gap: Option<Micros>,
     pub own_expiry: Option<OwnExpiry>,
 }
 
@@ -271,13 +259,9 @@ impl<'p> Watchdog<'p> {
 
     fn conclude(&mut self, report: Report, io: &mut Io<impl Host>) -> Report {
         let next_turn = self.holders.iter().skip(self.turn + 1).copied().find(|&next| next != report.holder);
-        let mut gap = if next_turn.is_some() { 0 } else { self.library.renew_every };
-        match (report.renewal, self.schedule) {
-            (Renewal::Refused | Renewal::GaveUp, _) => self.holders.retain(|other| *other != report.holder),
-            (Renewal::Failed, Schedule::Periodic(Periodic { retry_gap: Some(retry_gap), .. })) => {
-                gap = gap.min(retry_gap)
-            }
-            (Renewal::Renewed | Renewal::Failed, _) => {}
+        let gap = if next_turn.is_some() { 0 } else { self.library.renew_every };
+        if matches!(report.renewal, Renewal::Refused | Renewal::GaveUp) {
+            self.holders.retain(|other| *other != report.holder);
         }
         self.turn = self.holders.iter().position(|&holder| Some(holder) == next_turn).unwrap_or(0);
         self.arm(gap, io);

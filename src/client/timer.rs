@@ -1,6 +1,7 @@
 //! Timers that are cheap to move and to cancel.
 
 use super::Voters;
+use super::protocol::SessionTimer;
 use crate::scenario::Micros;
 use crate::trace::{HoldId, NodeId};
 
@@ -24,6 +25,7 @@ pub enum TimerName {
     /// Redisson's timer for all of a process's keys on these servers.
     RenewalTask(Voters),
     Redial(NodeId),
+    Session(SessionTimer),
 }
 
 const NEVER: Micros = Micros::MAX;

@@ -8,9 +8,7 @@ use crate::analysis::{Run, WindowKind};
 use crate::redis::Key;
 use crate::scenario::{MS, Micros};
 use crate::text::{Lang, timeline as words};
-use crate::trace::{
-    Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party, SessionOp, ThreadId,
-};
+use crate::trace::{Asked, CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, Party, ThreadId};
 
 /// Mermaid cannot draw much more than this.
 const MOST_LINES: usize = 200;
@@ -72,7 +70,7 @@ impl Diagram<'_> {
                     let name = if request.is_script() { request.script_name() } else { request.command() };
                     (name, request.script_name() == "renew")
                 }
-                Asked::Session(request) => (request.op.word(), request.op == SessionOp::KeepAlive),
+                Asked::Session(request) => (request.op.word(), request.op.is_renewal()),
                 Asked::Wait { .. } => return None,
             };
             let gist = (name, exchange.handled.map(|(_, reply)| reply));

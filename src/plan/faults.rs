@@ -63,8 +63,11 @@ impl PlannedFault {
 
     /// The most that this fault can hold a run up.
     pub(super) fn longest_effect(&self, servers: &Servers, lease: Micros) -> Micros {
-        let failover =
-            if servers.is_replicated() && self.kind.hits_nodes() { servers.failover_time() } else { 0 };
+        let failover = if servers.is_replicated() && self.kind.hits_nodes() {
+            servers.failover_time().max(servers.down_after)
+        } else {
+            0
+        };
         let length = self.lasts.map_or(failover, |lasts| lasts.high) + self.by.size.high;
         // Targets that each wait for their own step can be hit one after another, each leaving a key.
         let turns = if let Onset::AfterOwn(_) = self.onset { self.on.len() as Micros } else { 1 };

@@ -34,12 +34,12 @@ impl Servers {
             _ => {}
         }
         let default_down_after = match topology {
+            // ZooKeeper's `syncLimit`, and etcd's election timeout.
+            _ if recipe == Recipe::ZooKeeper => 10 * SECOND,
             _ if consensus => SECOND,
             Topology::Cluster => 15 * SECOND,
             _ => 30 * SECOND,
         };
-        // ZooKeeper's followers wait `syncLimit` ticks for a leader whose connections stay open.
-        let default_when_silent = if recipe == Recipe::ZooKeeper { 10 * SECOND } else { default_down_after };
         Ok(Servers {
             topology,
             consensus,
@@ -47,7 +47,6 @@ impl Servers {
             nodes: nodes as usize,
             replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
             down_after: redis.down_after.map_or(default_down_after, |after| after.0),
-            silent_down_after: redis.down_after.map_or(default_when_silent, |after| after.0),
             persistence: if consensus {
                 Persistence::Always
             } else {

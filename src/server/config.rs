@@ -1,5 +1,6 @@
 //! The lock's store: how many nodes there are and how they work together.
 
+use super::sessions::Timing;
 use crate::random::Varying;
 use crate::scenario::{Duration, MS, Micros, Persistence, Recipe, Redis, SECOND, Span, Topology};
 use crate::trace::{Ids, NodeId};
@@ -14,8 +15,6 @@ pub struct Servers {
     pub nodes: usize,
     pub replication_lag: Span,
     pub down_after: Micros,
-    /// The same for a consensus store's leader that has gone silent, and not crashed.
-    pub silent_down_after: Micros,
     pub persistence: Persistence,
     pub min_replicas: u64,
     pub max_lag: Micros,
@@ -46,11 +45,10 @@ impl Servers {
         if self.topology == Topology::Independent { self.nodes } else { 1 }
     }
 
-    /// From the end of `down_after` to the promotion. A primary that went silent takes longer to miss than one
+    /// From the end of `down_after` to a Redis promotion. A primary that went silent takes longer to miss than one
     /// whose connections broke. `docs/fidelity.md` has the measurements.
     pub fn election(&self, has_crashed: bool) -> Varying {
         let (usual, low, high) = match self.topology {
-            _ if self.consensus => (Self::ELECTION, Self::ELECTION, Self::ELECTION),
             // The news spreads with pings, which are up to half of `down_after` apart.
             Topology::Cluster => {
                 let tenth = self.down_after.min(12 * SECOND) / 10;
@@ -63,7 +61,11 @@ impl Servers {
 
     /// From a primary's death to the promotion, usually.
     pub fn failover_time(&self) -> Micros {
-        self.down_after + self.election(true).usual
+        if self.consensus {
+            Timing::of(self).failover_time()
+        } else {
+            self.down_after + self.election(true).usual
+        }
     }
 
     /// From a promotion until a client uses the new primary. It asks the sentinels every second, and a cluster
@@ -74,16 +76,6 @@ impl Servers {
             _ => (900, 100, 2100),
         };
         Varying { usual: usual * MS, range: Span::between(low * MS, high * MS) }
-    }
-
-    /// How often a consensus store's leader looks for sessions that have run out: etcd's loop, or ZooKeeper's tick.
-    pub fn session_sweep(&self) -> Micros {
-        if self.recipe == Recipe::ZooKeeper { 2 * SECOND } else { 500 * MS }
-    }
-
-    /// What a new leader adds to each session's TTL. etcd adds an election timeout.
-    pub fn session_grace(&self) -> Micros {
-        if self.recipe == Recipe::ZooKeeper { 0 } else { self.down_after }
     }
 
     /// How long a replaced primary goes on taking writes once it can be reached again.

@@ -30,6 +30,8 @@ pub trait Host {
     /// Returns when the packet reaches the client, unless it is lost or held up by a partition.
     fn reply(&mut self, connection: ConnectionId, packet: Outbound) -> Option<Micros>;
     fn is_open(&self, connection: ConnectionId) -> bool;
+    fn hang_up(&mut self, connection: ConnectionId);
+    fn hang_up_all(&mut self, node: NodeId);
     fn schedule(&mut self, at: Micros, task: Task);
     /// The time that a packet between two servers takes. `None` across a partition.
     fn transit(&mut self, from: NodeId, to: NodeId, latency: Span) -> Option<Micros>;
@@ -63,7 +65,7 @@ pub struct Failover {
 #[derive(Clone)]
 pub enum LockService<'p> {
     Redis(RedisServers<'p>),
-    Sessions(Ensemble<'p>),
+    Sessions(Ensemble),
 }
 
 /// Calls the method of that name on whichever service it is.

@@ -184,18 +184,27 @@ impl<S: Sink> server::Host for Env<'_, S> {
         self.connections.is_open(connection)
     }
 
+    fn hang_up(&mut self, connection: ConnectionId) {
+        self.reset(connection, self.now);
+    }
+
+    fn hang_up_all(&mut self, node: NodeId) {
+        self.reset_all(node);
+    }
+
     fn schedule(&mut self, at: Micros, task: Task) {
         let rank = match task {
             Task::Redis(RedisTask::Review | RedisTask::Promote) | Task::Ensemble(EnsembleTask::Review) => {
                 Rank::Fault
             }
-            Task::Redis(RedisTask::Expire { .. }) | Task::Ensemble(EnsembleTask::Expire(_)) => Rank::Expiry,
+            Task::Redis(RedisTask::Expire { .. }) | Task::Ensemble(EnsembleTask::Sweep) => Rank::Expiry,
             Task::Redis(
                 RedisTask::Replicate(_)
                 | RedisTask::Acknowledge { .. }
                 | RedisTask::WaitOver(_)
                 | RedisTask::Redirected(_),
-            ) => Rank::Ordinary,
+            )
+            | Task::Ensemble(EnsembleTask::TimeOut(_)) => Rank::Ordinary,
         };
         self.queue.schedule(at, rank, Pending::Server(task));
     }

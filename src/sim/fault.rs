@@ -298,10 +298,16 @@ fn counts_as(operation: Operation, command: Sent) -> bool {
             command.word() == request.main_command() || (command == Sent::Eval && request.is_script())
         }
         Operation::Session(request) => match request.op {
-            SessionOp::Join => matches!(command, Sent::Set | Sent::Eval),
-            SessionOp::KeepAlive => matches!(command, Sent::Pexpire | Sent::Eval),
+            SessionOp::Join | SessionOp::List => matches!(command, Sent::Set | Sent::Eval),
+            SessionOp::KeepAlive | SessionOp::Ping => matches!(command, Sent::Pexpire | Sent::Eval),
             SessionOp::Leave => matches!(command, Sent::Del | Sent::Eval),
             SessionOp::Ask => command == Sent::Get,
+            SessionOp::Grant { .. }
+            | SessionOp::Revoke
+            | SessionOp::Connect { .. }
+            | SessionOp::Reconnect
+            | SessionOp::Create
+            | SessionOp::Watch => false,
         },
     }
 }

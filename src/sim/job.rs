@@ -324,8 +324,14 @@ impl<'p, S: Sink> World<'p, S> {
 
     /// The thread runs no more jobs.
     pub(super) fn retire(&mut self, thread: ThreadId) {
-        if self.jobs[thread].phase != Phase::Retired && self.job_of(thread).repeat.is_none() {
-            self.unfinished -= 1;
+        if self.jobs[thread].phase == Phase::Retired {
+            return;
+        }
+        self.unfinished -= u32::from(self.job_of(thread).repeat.is_none());
+        let process = &mut self.processes[self.plan.threads[thread].process];
+        process.threads_left -= 1;
+        if process.threads_left == 0 {
+            process.client.wind_down(&mut self.env);
         }
         self.jobs[thread].phase = Phase::Retired;
         self.jobs[thread].timer.cancel();

@@ -40,6 +40,8 @@ pub(super) struct ProcessState<'p> {
     pub client: Client<'p>,
     /// How long it takes to learn of a promotion.
     pub discovery: Micros,
+    /// How many of its threads are not retired.
+    pub threads_left: usize,
     /// Faults can overlap, so these count the faults in force.
     freezes: u32,
     stalls: u32,
@@ -73,6 +75,7 @@ impl<'p> ProcessState<'p> {
         ProcessState {
             client,
             discovery,
+            threads_left: process.threads.count,
             freezes: 0,
             stalls: 0,
             crashes: 0,

@@ -26,34 +26,55 @@ pub enum Asked {
     Session(SessionRequest),
 }
 
-/// A request to etcd or ZooKeeper. The answer is the session's revision if it holds, 0 if it waits, and nil if
-/// it is gone.
+/// A request to etcd or ZooKeeper. About a contender, the answer is its revision if it holds, 0 if it waits, and nil
+/// if it is gone. About a session, it is OK or nil.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SessionRequest {
     pub op: SessionOp,
+    /// Its number among the sessions of its process.
+    pub session: u32,
     pub key: Key,
-    pub session: Word,
-    pub ttl_ms: i64,
+    pub owner: Word,
+    /// Whether it only keeps up a session that no lock depends on. The command log leaves those out.
+    pub is_idle: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SessionOp {
-    /// Opens the session, and joins the lock's queue under it.
-    Join,
+    // etcd
+    Grant {
+        seconds: u32,
+    },
     KeepAlive,
-    /// Changes nothing.
+    Revoke,
+    /// Puts the owner's key in the lock's queue, and looks where it stands.
+    Join,
     Ask,
-    /// Leaves the queue and closes the session.
+
+    // ZooKeeper
+    Connect {
+        millis: u32,
+    },
+    Reconnect,
+    Ping,
+    Create,
+    List,
+
+    // Both
+    /// Asks to be told when nobody is ahead of the owner.
+    Watch,
     Leave,
 }
 
 impl SessionRequest {
     /// As the command log shows it.
     pub fn arguments(&self, names: &Names) -> Vec<String> {
-        let session = names.atom_text(Atom::Word(self.session));
-        let mut arguments = vec![self.op.word().into(), names.key_text(self.key).into(), session];
-        if self.op == SessionOp::Join {
-            arguments.extend(["TTL".into(), self.ttl_ms.to_string()]);
+        let mut arguments = vec![self.op.word().into()];
+        match self.op {
+            SessionOp::Grant { seconds } => arguments.push(seconds.to_string()),
+            SessionOp::Connect { millis } => arguments.push(millis.to_string()),
+            SessionOp::Reconnect | SessionOp::Ping => {}
+            _ => arguments.extend([names.key_text(self.key).into(), names.atom_text(Atom::Word(self.owner))]),
         }
         arguments
     }
@@ -63,11 +84,40 @@ impl SessionOp {
     /// Its name in the command log.
     pub fn word(self) -> &'static str {
         match self {
-            SessionOp::Join => "JOIN",
+            SessionOp::Grant { .. } => "GRANT",
             SessionOp::KeepAlive => "KEEPALIVE",
+            SessionOp::Revoke => "REVOKE",
+            SessionOp::Join => "JOIN",
             SessionOp::Ask => "ASK",
+            SessionOp::Connect { .. } => "CONNECT",
+            SessionOp::Reconnect => "RECONNECT",
+            SessionOp::Ping => "PING",
+            SessionOp::Create => "CREATE",
+            SessionOp::List => "LIST",
+            SessionOp::Watch => "WATCH",
             SessionOp::Leave => "LEAVE",
         }
+    }
+
+    pub fn is_renewal(self) -> bool {
+        matches!(self, SessionOp::KeepAlive | SessionOp::Ping)
+    }
+
+    /// Whether it puts a ZooKeeper session on the connection that it comes on.
+    pub fn connects(self) -> bool {
+        matches!(self, SessionOp::Connect { .. } | SessionOp::Reconnect)
+    }
+
+    /// Whether it is a write, which a member passes to the leader once.
+    pub fn is_proposal(self) -> bool {
+        matches!(
+            self,
+            SessionOp::Grant { .. }
+                | SessionOp::Revoke
+                | SessionOp::Join
+                | SessionOp::Create
+                | SessionOp::Leave
+        )
     }
 }
 

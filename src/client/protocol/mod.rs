@@ -15,6 +15,8 @@ mod spring;
 
 pub(super) use node_redlock::Extension;
 pub(super) use redisson::RenewalScheduler;
+pub use session::SessionTimer;
+pub(super) use session::{Membership, SessionClients};
 pub(super) use spring::LocalLocks;
 
 use enum_dispatch::enum_dispatch;
@@ -22,19 +24,24 @@ use enum_dispatch::enum_dispatch;
 use super::context::{Context, Cue};
 use super::{Backend, Host, Library};
 use crate::scenario::{LockSettings, Recipe};
+use crate::server::Response;
 use crate::trace::CallResult;
+use curator::InterProcessMutex;
+use etcd::EtcdMutex;
 use multilock::MultiLock;
 use node_redlock::NodeRedlock;
 use plain::PlainLock;
 use redisson::RedissonLock;
 use redlock::Redlock;
-use session::SessionLock;
 use shedlock::ShedLock;
 use spring::SpringLock;
 
 /// A library's calls on one hold. Each returns `None` until the call does, and is resumed meanwhile.
 #[enum_dispatch]
 pub(super) trait Protocol {
+    /// The process starts. Only its first hold is told.
+    fn start<H: Host>(&mut self, _cx: &mut Context<H>) {}
+
     fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult>;
 
     fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult>;
@@ -50,6 +57,15 @@ pub(super) trait Protocol {
     fn check<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
         cx.ask(cx.library().layout().ownership_query(), cx.all_voters());
         None
+    }
+
+    fn resume_check<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
+        (cue == Cue::Answered).then(|| CallResult::Checked { held: self.is_held(cx) })
+    }
+
+    /// Takes a reply that a session's client has passed on. Returns whether the call was waiting for it.
+    fn accept(&mut self, _response: &Response) -> bool {
+        false
     }
 
     /// Judges the answers to [`Protocol::check`].
@@ -84,7 +100,8 @@ pub(super) enum AnyProtocol {
     MultiLock,
     SpringLock,
     ShedLock,
-    SessionLock,
+    InterProcessMutex,
+    EtcdMutex,
 }
 
 impl AnyProtocol {

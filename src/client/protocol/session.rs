@@ -1,285 +1,238 @@
-//! The lock that etcd and ZooKeeper share: join a queue under a session, keep the session alive, and watch
-//! for the turn.
+//! What the clients of etcd and ZooKeeper share. Each keeps its own connections and sessions, for the whole process.
 
-use super::{INNER_UNLOCK, Protocol};
-use crate::client::context::{Context, Cue};
-use crate::client::io::Clock;
-use crate::client::renewal::{OwnExpiry, Periodic, Schedule};
-use crate::client::transport::{Connecting, Policy, Style};
-use crate::client::tries::AFTER_ERROR;
-use crate::client::{Host, Library, Objection};
-use crate::redis::Request;
-use crate::scenario::{LockSettings, MS, Micros, Recipe, Release, Renew, Retry};
-use crate::server::Operation;
-use crate::trace::{CallResult, SessionOp, SessionRequest};
+use super::curator::ZooKeeperClient;
+use super::etcd::EtcdClient;
+use crate::client::renewal::Holder;
+use crate::client::transport::Policy;
+use crate::client::{Host, Input, Library, Objection, Timer};
+use crate::net::{ConnectionId, Loss};
+use crate::random::Chance;
+use crate::redis::{Error, Reply};
+use crate::scenario::{LockSettings, Micros, Recipe, Release, Renew, Retry, Span};
+use crate::server::{Envelope, Inbound, Operation, Outbound, RequestId, Response, WaitFor};
+use crate::trace::{Event, HoldEvent, HoldId, NodeId, ProcessId, Renewal, SessionRequest};
 
-/// How soon a keep-alive that failed is sent again.
-const KEEP_ALIVE_RETRY: Micros = 500 * MS;
-
-/// Both clients try other members after an error, however short the wait.
-const LEAST_TRIES_AFTER_ERRORS: u64 = 3;
-
-/// `granted` gives the session that the server makes of the one asked for, and `defaults` the library's own
-/// defaults for that.
+/// `granted` gives the session that the server makes of the one asked for, and `period` how often the client
+/// renews that.
 pub(super) fn library(
     recipe: Recipe,
     settings: &LockSettings,
     default_session: Micros,
-    granted: impl Fn(Micros) -> Micros,
-    defaults: impl Fn(Library, Micros) -> Library,
+    granted: fn(Micros) -> Micros,
+    period: fn(Micros) -> Micros,
 ) -> Library {
     let basic = Library::basic(recipe, settings, Some(default_session));
     let Some(asked) = basic.lease else { return basic };
     let session = granted(asked);
-    let connections = Connecting { style: Style::Members, ..Connecting::POOL };
-    let shared = Library {
+    let defaults = Library {
         lease: Some(session),
         watchdog: true,
-        renew_every: session / 3,
+        renew_every: period(session),
         objection: (session != asked).then_some(Objection::SessionChanged { asked }),
-        transport: Policy { connections, ..Policy::PLAIN },
+        timeout: None,
+        transport: Policy { holder_timeout: None, ..Policy::PLAIN },
         ..basic
     };
     // A contender can only watch its turn, extend its own session and delete its own node.
-    let library = defaults(shared, session).with(settings);
+    let library = defaults.with(settings);
     Library { retry: Retry::Notify, renew: Renew::Compare, release: Release::Compare, ..library }
 }
 
-/// Where the two clients differ.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Manners {
-    pub counts_reentries: bool,
-    /// How long after the last keep-alive that was answered the client takes its session for lost.
-    pub gives_up_after: Micros,
-    /// Whether any request keeps the session alive, and puts the next ping off.
-    pub requests_keep_alive: bool,
-    /// Whether a waiter whose session is gone joins again, and does not fail.
-    pub rejoins: bool,
-    /// Whether an unlock that needed several tries succeeds. Otherwise it fails, and closing the session frees the lock.
-    pub hides_unlock_retries: bool,
+/// A process's place in an ensemble, which outlasts its crashes.
+#[derive(Clone, Debug)]
+pub(in crate::client) struct Membership {
+    pub process: ProcessId,
+    pub members: usize,
+    pub chance: Chance,
+    pub has_jobs_left: bool,
+    /// Numbers both sessions and requests.
+    issued: u32,
+}
+
+impl Membership {
+    pub fn new(process: ProcessId, members: usize, chance: Chance) -> Self {
+        Membership { process, members, chance, has_jobs_left: true, issued: 0 }
+    }
+
+    pub(super) fn next_number(&mut self) -> u32 {
+        self.issued += 1;
+        self.issued
+    }
+
+    /// One of so many places. `None` under the default seed.
+    pub(super) fn draw_place(&mut self, count: usize) -> Option<usize> {
+        self.chance.draw(Span::between(0, count as Micros - 1)).map(|place| place as usize)
+    }
+
+    pub(super) fn envelope(&mut self, hold: HoldId, request: SessionRequest) -> Envelope {
+        Envelope {
+            operation: Operation::Session(request),
+            id: RequestId { call: self.next_number(), resend: 0 },
+            wait_for: WaitFor::Nobody,
+            batched: false,
+            latched: false,
+            sharded: false,
+            hold,
+            sent_at: 0,
+        }
+    }
+
+    /// Hands a reply to the thread that asked.
+    pub(super) fn answer(&self, envelope: &Envelope, reply: Reply, host: &mut impl Host) {
+        let response = Response { id: envelope.id, reply, acknowledged: None };
+        host.post(self.process, Input::Answered(envelope.hold, response));
+    }
+
+    pub(super) fn report_loss(&self, Holder { hold, owner }: Holder, host: &mut impl Host) {
+        host.post(self.process, Input::SessionLost(hold, owner));
+    }
+}
+
+pub(super) const CONNECTION_LOST: Reply = Reply::Error(Error::Reset);
+
+/// Neither client times a request out, so TCP delivers what a partition has held up.
+pub(super) fn transmit(envelope: &Envelope, connection: ConnectionId, host: &mut impl Host) {
+    let envelope = Envelope { sent_at: host.now(), ..*envelope };
+    let is_on_its_way = host.send(connection, Inbound::Request(envelope), Loss::Retransmitted);
+    let is_idle = matches!(envelope.operation, Operation::Session(request) if request.is_idle);
+    if let Some(node) = connection.server.as_node().filter(|_| !is_on_its_way && !is_idle) {
+        host.log(envelope.exchange(node));
+    }
+}
+
+pub(super) fn record_renewal(holder: Holder, renewal: Renewal, host: &mut impl Host) {
+    host.record(Event::Hold(holder.hold, HoldEvent::Renewal(renewal)));
+}
+
+/// The request that a thread waits for, and then its reply.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pending {
+    pub request: Option<RequestId>,
+    reply: Option<Reply>,
+}
+
+/// What a reply says of a contender, or of a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    First { revision: i64 },
+    Waiting,
+    Gone,
+    Done,
+    Error,
+}
+
+impl Pending {
+    pub fn of(request: RequestId) -> Self {
+        Pending { request: Some(request), reply: None }
+    }
+
+    /// Returns whether it is the reply that is waited for.
+    pub fn accept(&mut self, response: &Response) -> bool {
+        let is_awaited = self.request.take_if(|request| *request == response.id).is_some();
+        if is_awaited {
+            self.reply = Some(response.reply);
+        }
+        is_awaited
+    }
+
+    /// With no reply, it is an error.
+    pub fn outcome(&self) -> Outcome {
+        match self.reply {
+            Some(Reply::Int(0)) => Outcome::Waiting,
+            Some(Reply::Int(revision)) => Outcome::First { revision },
+            Some(Reply::Nil) => Outcome::Gone,
+            Some(Reply::Error(_)) | None => Outcome::Error,
+            Some(_) => Outcome::Done,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
-    Asking(SessionOp),
-    /// Waiting for the watch, or to ask this again after an error.
-    Sleeping(SessionOp),
-    /// Leaving the queue, and what the lock call then returns.
-    Withdrawing(CallResult),
-    Unlocking {
-        has_failed: bool,
-    },
+pub enum SessionTimer {
+    /// ZooKeeper's next ping, timeout or try to connect.
+    ZooKeeper,
+    /// The next keep-alive of the etcd lease with this number, or its end.
+    Lease(u32),
+    /// etcd's next try to reach a member.
+    Redial(NodeId),
 }
 
-#[derive(Clone, Debug)]
-pub(in crate::client) struct SessionLock {
-    manners: Manners,
-    state: State,
-    gives_up_at: Option<Micros>,
-    tries_made: u64,
-    /// When the latest request was sent.
-    asked_at: Micros,
-    keeps_alive: bool,
-    /// The watch fired while a request was under way.
-    was_woken: bool,
+/// The clients that a process has started. A `[[change]]` of recipe can give it both.
+#[derive(Clone, Debug, Default)]
+pub(in crate::client) struct SessionClients {
+    pub(super) zookeeper: Option<Box<ZooKeeperClient>>,
+    pub(super) etcd: Option<Box<EtcdClient>>,
 }
 
-impl SessionLock {
-    pub(super) fn new(manners: Manners) -> Self {
-        SessionLock {
-            manners,
-            state: State::Asking(SessionOp::Join),
-            gives_up_at: None,
-            tries_made: 0,
-            asked_at: 0,
-            keeps_alive: false,
-            was_woken: false,
-        }
-    }
-
-    fn is_out_of_time(&self, now: Micros) -> bool {
-        self.gives_up_at.is_some_and(|deadline| now >= deadline)
-    }
-
-    fn ask(&mut self, op: SessionOp, cx: &mut Context<impl Host>) -> Option<CallResult> {
-        self.state = State::Asking(op);
-        self.tries_made += 1;
-        self.asked_at = cx.io.now();
-        self.was_woken = false;
-        cx.set_alarm(None);
-        send(op, cx);
-        None
-    }
-
-    /// How a waiter looks whether its turn has come. With no watchdog to follow, the lease must start at the grant.
-    fn look(&self, cx: &Context<impl Host>) -> SessionOp {
-        if self.manners.requests_keep_alive || !cx.library().watchdog {
-            SessionOp::KeepAlive
-        } else {
-            SessionOp::Ask
-        }
-    }
-
-    fn on_answered(&mut self, asked: SessionOp, cx: &mut Context<impl Host>) -> Option<CallResult> {
-        let revision = cx.tally().token;
-        match cx.verdict() {
-            Some(true) => {
-                if asked != SessionOp::Ask {
-                    self.restart_keep_alive(cx);
-                }
-                if revision > 0 {
-                    Some(self.enter(revision, cx))
-                } else {
-                    self.sleep(self.look(cx), None, cx)
-                }
-            }
-            Some(false) if self.manners.rejoins => self.sleep(SessionOp::Join, Some(0), cx),
-            Some(false) => self.withdraw(CallResult::Failed, cx),
-            None if self.tries_made < LEAST_TRIES_AFTER_ERRORS => self.ask(asked, cx),
-            None => self.sleep(asked, Some(AFTER_ERROR), cx),
-        }
-    }
-
-    fn enter(&mut self, revision: i64, cx: &mut Context<impl Host>) -> CallResult {
-        if !cx.library().watchdog {
-            self.stop_keep_alive(cx);
-        }
-        self.keeps_alive = false;
-        CallResult::Acquired { token: if cx.counter().is_some() { revision } else { 0 } }
-    }
-
-    fn sleep(
+impl SessionClients {
+    /// Each client ignores the connections that are not its own.
+    #[inline(never)]
+    pub fn receive(
         &mut self,
-        then: SessionOp,
-        at_most: Option<Micros>,
-        cx: &mut Context<impl Host>,
-    ) -> Option<CallResult> {
-        let now = cx.io.now();
-        if self.is_out_of_time(now) || cx.library().tries.is_some_and(|most| self.tries_made >= most) {
-            let result = if cx.tally().is_answered() { CallResult::GaveUp } else { CallResult::Failed };
-            return self.withdraw(result, cx);
+        connection: ConnectionId,
+        packet: &Outbound,
+        us: &mut Membership,
+        host: &mut impl Host,
+    ) {
+        if let Some(zookeeper) = &mut self.zookeeper {
+            zookeeper.receive(connection, packet, us, host);
         }
-        if self.was_woken && at_most.is_none() {
-            return self.ask(then, cx);
+        if let Some(etcd) = &mut self.etcd {
+            etcd.receive(connection, packet, us, host);
         }
-        self.state = State::Sleeping(then);
-        cx.sleep(at_most, self.gives_up_at);
-        None
+        self.close_if_unneeded(us, host);
     }
 
-    fn withdraw(&mut self, result: CallResult, cx: &mut Context<impl Host>) -> Option<CallResult> {
-        self.stop_keep_alive(cx);
-        self.state = State::Withdrawing(result);
-        send(SessionOp::Leave, cx);
-        None
-    }
-
-    /// A waiter keeps its session alive too.
-    fn restart_keep_alive(&mut self, cx: &mut Context<impl Host>) {
-        self.stop_keep_alive(cx);
-        self.keeps_alive = true;
-        let own_expiry =
-            OwnExpiry { clock: Clock::Monotonic, lasts: self.manners.gives_up_after, since: self.asked_at };
-        let periodic = Periodic {
-            has_fixed_rate: false,
-            retry_gap: Some(KEEP_ALIVE_RETRY),
-            own_expiry: Some(own_expiry),
-        };
-        cx.watch_anyway(Schedule::Periodic(periodic));
-    }
-
-    fn stop_keep_alive(&mut self, cx: &mut Context<impl Host>) {
-        if std::mem::take(&mut self.keeps_alive) {
-            cx.unwatch();
+    #[inline(never)]
+    pub fn timer(&mut self, name: SessionTimer) -> Option<&mut Timer> {
+        match name {
+            SessionTimer::ZooKeeper => Some(&mut self.zookeeper.as_mut()?.timer),
+            SessionTimer::Lease(lease) => self.etcd.as_mut()?.lease_timer(lease),
+            SessionTimer::Redial(member) => Some(self.etcd.as_mut()?.channel.redial_timer(member)),
         }
     }
 
-    /// Whether a waiter's keep-alive has shown that its turn has come, or that its session is gone.
-    fn has_news(cx: &Context<impl Host>) -> bool {
-        let Some(watchdog) = &cx.hold.watchdog else { return false };
-        watchdog.renewer.call.tally.token > 0 || !watchdog.watches(cx.holder())
-    }
-}
-
-fn send(op: SessionOp, cx: &mut Context<impl Host>) {
-    let ttl_ms = Request::ttl_ms(cx.library().lease);
-    let request = SessionRequest { op, key: cx.hold.key, session: cx.hold.owner, ttl_ms };
-    cx.send(Operation::Session(request), cx.all_voters());
-}
-
-impl Protocol for SessionLock {
-    fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        if cx.hold.depth > 0 && self.manners.counts_reentries {
-            return Some(CallResult::Acquired { token: cx.hold.token });
+    #[inline(never)]
+    pub fn ring(&mut self, name: SessionTimer, us: &mut Membership, host: &mut impl Host) {
+        match (name, &mut self.zookeeper, &mut self.etcd) {
+            (SessionTimer::ZooKeeper, Some(zookeeper), _) => zookeeper.on_timer(us, host),
+            (SessionTimer::Lease(lease), _, Some(etcd)) => etcd.on_lease_timer(lease, us, host),
+            (SessionTimer::Redial(member), _, Some(etcd)) => etcd.channel.dial(member, us, host),
+            _ => {}
         }
-        self.gives_up_at = cx.library().wait.map(|wait| cx.io.now() + wait);
-        self.tries_made = 0;
-        self.ask(SessionOp::Join, cx)
+        self.close_if_unneeded(us, host);
     }
 
-    fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
-        if cue == Cue::RenewalOver && !Self::has_news(cx) {
-            return None;
-        }
-        match (self.state, cue) {
-            (State::Asking(asked), Cue::Answered) => self.on_answered(asked, cx),
-            (State::Asking(_), Cue::Woken | Cue::RenewalOver) => {
-                self.was_woken = true;
-                None
-            }
-            (State::Sleeping(_), Cue::Alarm) if self.is_out_of_time(cx.io.now()) => {
-                self.withdraw(CallResult::GaveUp, cx)
-            }
-            (State::Sleeping(then), Cue::Alarm | Cue::Woken | Cue::RenewalOver) => self.ask(then, cx),
-            (State::Withdrawing(result), Cue::Answered) => Some(result),
-            (State::Asking(_), Cue::Alarm)
-            | (State::Sleeping(_), Cue::Answered)
-            | (State::Withdrawing(_) | State::Unlocking { .. }, _) => None,
+    pub fn on_member_back(&mut self, member: NodeId, us: &mut Membership, host: &mut impl Host) {
+        if let Some(etcd) = &mut self.etcd {
+            etcd.channel.on_member_back(member, us, host);
         }
     }
 
-    fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        if cx.hold.depth > 0 && self.manners.counts_reentries {
-            return INNER_UNLOCK;
+    /// A real session goes on for ever. This one ends when nothing can depend on it, so that the run can.
+    pub fn close_if_unneeded(&mut self, us: &Membership, host: &mut impl Host) {
+        if let Some(mut zookeeper) = self.zookeeper.take_if(|client| !us.has_jobs_left && client.is_idle()) {
+            zookeeper.close(host);
         }
-        cx.unwatch();
-        self.state = State::Unlocking { has_failed: false };
-        self.gives_up_at = Some(cx.io.now() + self.manners.gives_up_after);
-        send(SessionOp::Leave, cx);
-        None
     }
 
-    fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
-        match cue {
-            Cue::Answered if cx.verdict().is_none() && !self.is_out_of_time(cx.io.now()) => {
-                self.state = State::Unlocking { has_failed: true };
-                cx.set_alarm(Some(cx.io.now() + AFTER_ERROR));
-            }
-            Cue::Answered => {
-                let has_failed = self.state == State::Unlocking { has_failed: true };
-                let was_ours = cx.verdict().filter(|_| !has_failed || self.manners.hides_unlock_retries);
-                return Some(CallResult::Unlocked { was_ours });
-            }
-            Cue::Alarm => send(SessionOp::Leave, cx),
-            Cue::Woken | Cue::RenewalOver => {}
+    /// The request that a reply would answer, unless it only keeps a session with no lock alive.
+    pub fn request(&self, id: RequestId) -> Option<Operation> {
+        let of_zookeeper = self.zookeeper.as_ref().and_then(|zookeeper| zookeeper.request(id));
+        of_zookeeper.or_else(|| self.etcd.as_ref()?.request(id))
+    }
+
+    /// Whose locks a timer renews.
+    pub fn holders_of(&self, name: SessionTimer) -> Vec<Holder> {
+        match (name, &self.zookeeper, &self.etcd) {
+            (SessionTimer::ZooKeeper, Some(zookeeper), _) => zookeeper.renewed_holders().collect(),
+            (SessionTimer::Lease(lease), _, Some(etcd)) => etcd.holder_of(lease).into_iter().collect(),
+            _ => Vec::new(),
         }
-        None
     }
 
-    fn abandon<H: Host>(&mut self, cx: &mut Context<H>) {
-        self.stop_keep_alive(cx);
-    }
-
-    fn check<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        send(SessionOp::Ask, cx);
-        None
-    }
-
-    fn is_held<H: Host>(&self, cx: &Context<H>) -> Option<bool> {
-        cx.verdict().map(|_| cx.tally().token > 0)
-    }
-
-    fn counts_reentries(&self) -> bool {
-        self.manners.counts_reentries
+    pub fn holders(&self) -> impl Iterator<Item = Holder> {
+        let of_zookeeper = self.zookeeper.iter().flat_map(|zookeeper| zookeeper.renewed_holders());
+        of_zookeeper.chain(self.etcd.iter().flat_map(|etcd| etcd.holders()))
     }
 }

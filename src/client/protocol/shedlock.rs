@@ -49,7 +49,7 @@ impl ShedLock {
     fn note_try(&mut self, cx: &Context<impl Host>) {
         let since = cx.io.read(Clock::Wall);
         let own_expiry = cx.library().lease.map(|lasts| OwnExpiry { clock: Clock::Wall, lasts, since });
-        self.redis.renewal = Periodic { has_fixed_rate: true, retry_gap: None, own_expiry };
+        self.redis.renewal = Periodic { has_fixed_rate: true, own_expiry };
     }
 }
 

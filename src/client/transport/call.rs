@@ -85,14 +85,6 @@ impl Tally {
             _ => !matches!(reply, Reply::Nil | Reply::Int(0)),
         }
     }
-
-    /// A consensus store answers nil once the session is gone, and the holder's revision to the holder.
-    fn read_standing(&mut self, reply: Reply) -> bool {
-        if let Reply::Int(revision) = reply {
-            self.token = revision;
-        }
-        reply != Reply::Nil
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -254,10 +246,8 @@ impl Call {
             }
             return;
         }
-        let agrees = match &self.message.envelope.operation {
-            Operation::Redis(request) => self.tally.read(request, reply),
-            Operation::Session(_) => self.tally.read_standing(reply),
-        };
+        let Operation::Redis(request) = &self.message.envelope.operation else { return };
+        let agrees = self.tally.read(request, reply);
         if agrees { self.tally.yes.insert(voter) } else { self.tally.no.insert(voter) }
     }
 

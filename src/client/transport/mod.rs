@@ -17,10 +17,10 @@ use index_vec::IndexVec;
 use super::{Caller, Host, Timer, Voter};
 use crate::net::{ConnectionId, Loss};
 use crate::random::StreamName;
-use crate::redis::{Error, Key, Reply};
+use crate::redis::{Error, Key};
 use crate::scenario::{Micros, Topology};
 use crate::server::{Envelope, Operation, Outbound, RequestId, Response, Servers, WaitFor};
-use crate::trace::{HoldId, Ids, NodeId, Party, ProcessId};
+use crate::trace::{Ids, NodeId, Party, ProcessId};
 use message::Message;
 use pool::{Loan, Loans, Pool};
 use shared::SharedConnection;
@@ -38,9 +38,6 @@ pub enum Arrival {
     /// A round of the handshake that this request waits for is over, and its timeout starts again.
     Welcomed(Caller, RequestId),
     Published(Voter, Key),
-    Granted(HoldId),
-    /// The member of a consensus store that was in use is gone, and its watches with it.
-    WatchesLost,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +55,7 @@ pub struct Transport {
     warm: usize,
     /// That of the latest lock call.
     pub connecting: Connecting,
-    /// The node that it takes for the primary, or the member of a consensus store that it uses.
+    /// The node that it takes for the primary.
     primary: NodeId,
     /// How many replicas it asks `WAIT` for. `None` until it has counted them, and again after a shortfall.
     replicas: Option<u8>,
@@ -181,21 +178,8 @@ impl Transport {
                     self.pool(connection.server).drop_spares();
                 }
             }
-            Route::Shared(node) => {
-                if self.endpoints[node].shared.remove(request).is_some() {
-                    self.leave_member(node);
-                }
-            }
+            Route::Shared(node) => _ = self.endpoints[node].shared.remove(request),
         }
-    }
-
-    /// Returns whether it was the member in use.
-    fn leave_member(&mut self, node: NodeId) -> bool {
-        let is_in_use = self.connecting.style == Style::Members && self.primary == node;
-        if is_in_use {
-            self.primary = NodeId::new((node.index() + 1) % self.endpoints.len());
-        }
-        is_in_use
     }
 
     /// The request that a reply answers.
@@ -214,14 +198,17 @@ impl Transport {
     ) -> Option<Arrival> {
         match *packet {
             Outbound::Reply(response) => self.on_reply(connection, response).map(Arrival::Answer),
-            Outbound::Granted(hold) => Some(Arrival::Granted(hold)),
+            Outbound::Granted(_) => None,
             Outbound::Published(key) => {
                 let node = connection.server.as_node()?;
                 let is_subscribed = self.endpoints[node].shared.subscriptions.contains_key(&key);
                 is_subscribed.then(|| Arrival::Published(self.voter_of(node), key))
             }
             Outbound::Welcome => self.on_welcome(connection, host),
-            Outbound::Reset { at } => self.on_reset(connection, at, host),
+            Outbound::Reset { at } => {
+                self.on_reset(connection, at, host);
+                None
+            }
         }
     }
 
@@ -241,9 +228,6 @@ impl Transport {
             }
             None => {
                 let node = connection.server.as_node()?;
-                if response.reply == Reply::Error(Error::NoLeader) {
-                    self.leave_member(node);
-                }
                 self.endpoints[node].shared.remove(response.id)?.answer(response)
             }
         };
@@ -270,9 +254,9 @@ impl Transport {
         self.connecting.times_each_round_trip.then_some(welcomed)
     }
 
-    fn on_reset(&mut self, connection: ConnectionId, at: Micros, host: &mut impl Host) -> Option<Arrival> {
+    fn on_reset(&mut self, connection: ConnectionId, at: Micros, host: &mut impl Host) {
         host.close(connection);
-        let node = connection.server.as_node()?;
+        let Some(node) = connection.server.as_node() else { return };
         let pool = &mut self.endpoints[node].pool;
         if self.connecting.style == Style::UntestedPool {
             pool.keep_dead();
@@ -288,9 +272,7 @@ impl Transport {
             }
         } else if self.endpoints[node].shared.is(connection) {
             self.endpoints[node].shared.on_reset(at, &self.connecting.reconnect, host);
-            return self.leave_member(node).then_some(Arrival::WatchesLost);
         }
-        None
     }
 
     pub fn on_node_back(&mut self, node: NodeId, host: &mut impl Host) {

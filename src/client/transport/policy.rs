@@ -122,8 +122,6 @@ pub enum Style {
     KeptPool,
     /// All requests to a node share one connection.
     Multiplexed,
-    /// One connection to each member of a consensus store, of which the next is used when one fails.
-    Members,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

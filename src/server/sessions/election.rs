@@ -1,121 +1,177 @@
 //! The members lose their leader, and elect one again.
 
+use super::member::Standing;
 use super::{Ensemble, EnsembleTask};
-use crate::scenario::Micros;
+use crate::scenario::{Micros, Span};
 use crate::server::{Failover, Host, Task};
-use crate::trace::{ChangedBy, Event, NodeId, Party};
+use crate::trace::{Event, NodeId, Party};
 
+/// Unless it is held, nothing is written and no session ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Leadership {
     Held,
-    /// Nothing is served, and no session ends.
-    Lost {
+    /// The leader has had no majority since a time, and keeps its place if it gets one back before another.
+    Doubted {
         since: Micros,
-        /// When the election is over. `None` while no majority can hold one.
+        until: Micros,
+    },
+    Vacant {
+        /// `None` while no majority can hold an election.
         elects_at: Option<Micros>,
     },
 }
 
-impl Ensemble<'_> {
+/// A `failover` fault that is under way.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Forced {
+    failover: Failover,
+    promotes_at: Option<Micros>,
+}
+
+impl Ensemble {
     /// Whether both run, and pings pass between them.
-    pub(super) fn hears(&self, a: NodeId, b: NodeId, host: &impl Host) -> bool {
+    fn hears(&self, a: NodeId, b: NodeId, host: &impl Host) -> bool {
         self.members[a].health.is_running()
             && self.members[b].health.is_running()
             && !host.is_silent(Party::Node(a), Party::Node(b))
     }
 
+    fn is_majority(&self, counts: impl Fn(NodeId) -> bool) -> bool {
+        self.members.indices().filter(|&node| counts(node)).count() > self.members.len() / 2
+    }
+
     fn has_majority(&self, node: NodeId, host: &impl Host) -> bool {
-        self.members.indices().filter(|&other| self.hears(node, other, host)).count() > self.members.len() / 2
+        self.is_majority(|other| self.hears(node, other, host))
     }
 
     pub(in crate::server) fn can_fail_over(&self) -> bool {
-        self.forced_by.is_none()
+        self.forced.is_none()
     }
 
+    /// The leader's crash follows.
     pub(in crate::server) fn begin_failover(
         &mut self,
         failover: Failover,
         lasts: Option<Micros>,
         host: &mut impl Host,
     ) {
-        let by_itself = self.config.down_after + self.chance.pick(self.config.election(true));
-        self.forced_by = Some(failover);
-        self.begin_election(lasts.unwrap_or(by_itself), host);
+        let promotes_at = lasts.map(|lasts| host.now() + lasts);
+        self.forced = Some(Forced { failover, promotes_at });
+        let missed_at = host.now() + self.chance.pick(self.timing.patience_after_crash);
+        let until = promotes_at.map_or(missed_at, |promotes_at| promotes_at.min(missed_at));
+        self.leadership = Leadership::Doubted { since: host.now(), until: review_at(until, host) };
     }
 
-    fn begin_election(&mut self, lasts: Micros, host: &mut impl Host) {
-        let since = match self.leadership {
-            Leadership::Held => host.now(),
-            Leadership::Lost { since, .. } => since,
-        };
-        self.leadership = Leadership::Lost { since, elects_at: Some(host.now() + lasts) };
-        host.schedule(host.now() + lasts, Task::Ensemble(EnsembleTask::Review));
-    }
-
+    /// Who runs, or who hears whom, may have changed.
     pub(in crate::server) fn review(&mut self, host: &mut impl Host) {
-        let leader_stands = self.has_majority(self.leader, host);
+        while let Some(next) = self.next_leadership(host) {
+            self.leadership = next;
+            if matches!(next, Leadership::Vacant { .. }) {
+                self.review_members(host);
+            }
+        }
+        self.review_members(host);
+        // A leader that wakes up ends what is overdue before it reads what has come.
+        self.sweep(host);
+        for node in self.members.indices() {
+            if self.members[node].health.is_running() {
+                self.catch_up(node, host);
+            }
+        }
+    }
+
+    fn next_leadership(&mut self, host: &mut impl Host) -> Option<Leadership> {
+        let (now, leader) = (host.now(), self.store.leader);
+        let stands = self.has_majority(leader, host);
+        let is_anyone_running = self.members.iter().any(|member| member.health.is_running());
+        let has_crashed = self.members[leader].health.is_down()
+            || !self.is_majority(|node| !self.members[node].health.is_down());
         match self.leadership {
-            Leadership::Held if leader_stands => {}
+            Leadership::Held if stands => None,
             Leadership::Held => {
-                let has_crashed = self.members[self.leader].health.is_down();
+                let timing = &self.timing;
                 let patience =
-                    if has_crashed { self.config.down_after } else { self.config.silent_down_after };
-                let election = self.chance.pick(self.config.election(has_crashed));
-                self.begin_election(patience + election, host);
+                    if has_crashed { timing.patience_after_crash } else { timing.patience_in_silence };
+                let until = review_at(now + self.chance.pick(patience), host);
+                Some(Leadership::Doubted { since: now, until })
             }
-            // It is back before the others have missed it.
-            Leadership::Lost { since, elects_at: Some(_) }
-                if leader_stands && self.was_only_silent(since) =>
+            Leadership::Doubted { since, .. }
+                if stands && self.forced.is_none() && self.members[leader].health.is_up_since(since - 1) =>
             {
-                self.install(self.leader, since, host)
+                Some(Leadership::Held)
             }
-            Leadership::Lost { elects_at: Some(elects_at), .. } if host.now() < elects_at => {}
-            Leadership::Lost { since, elects_at: Some(_) } => match self.successor(host) {
-                Some(successor) => self.install(successor, since, host),
-                None => self.leadership = Leadership::Lost { since, elects_at: None },
-            },
-            Leadership::Lost { elects_at: None, .. } => {
-                if self.successor(host).is_some() {
-                    let election = self.chance.pick(self.config.election(true));
-                    self.begin_election(election, host);
-                }
+            Leadership::Doubted { until, .. } if now < until => None,
+            Leadership::Doubted { .. }
+                if !(is_anyone_running || has_crashed || self.timing.ages_in_a_pause) =>
+            {
+                None
+            }
+            Leadership::Doubted { .. } => {
+                let by_itself = now + self.chance.pick(self.timing.election);
+                let elects_at = self.forced.and_then(|forced| forced.promotes_at).unwrap_or(by_itself);
+                Some(Leadership::Vacant { elects_at: Some(review_at(elects_at.max(now), host)) })
+            }
+            Leadership::Vacant { elects_at: Some(elects_at) } if now < elects_at => None,
+            Leadership::Vacant { elects_at: Some(_) } => Some(self.elect(host)),
+            Leadership::Vacant { elects_at: None } if self.candidates(host).is_empty() => None,
+            Leadership::Vacant { elects_at: None } => {
+                let elects_at = now + self.chance.pick(self.timing.election_after_outage);
+                Some(Leadership::Vacant { elects_at: Some(review_at(elects_at, host)) })
             }
         }
     }
 
-    fn was_only_silent(&self, since: Micros) -> bool {
-        self.forced_by.is_none() && self.members[self.leader].health.is_up_since(since - 1)
+    fn candidates(&self, host: &impl Host) -> Vec<NodeId> {
+        self.members.indices().filter(|&node| self.has_majority(node, host)).collect()
     }
 
-    fn successor(&self, host: &impl Host) -> Option<NodeId> {
-        let wanted = self.forced_by.and_then(|failover| failover.to);
-        let mut candidates = wanted.into_iter().chain([self.leader]).chain(self.members.indices());
-        candidates.find(|&node| self.has_majority(node, host))
-    }
-
-    /// A new leader cannot know how long sessions had left, so each gets its TTL again.
-    fn install(&mut self, successor: NodeId, lost_since: Micros, host: &mut impl Host) {
-        let replaced = std::mem::replace(&mut self.leader, successor);
-        self.leadership = Leadership::Held;
-        let restarts_at = host.now() + self.config.session_grace();
-        for key in self.lock_keys() {
-            let mut queue = std::mem::take(&mut self.queues[key.index()]);
-            host.charge(4 + queue.len());
-            queue.restart_sessions(lost_since, |ttl| self.expiry(restarts_at + ttl));
-            queue.shown.take_if(|_| successor != replaced);
-            self.queues[key.index()] = queue;
-            self.show(key, ChangedBy::Store, host);
-        }
-        if successor != replaced {
-            host.record(Event::Promoted { node: successor });
-        }
-        if let Some(Failover { fault, .. }) = self.forced_by.take() {
+    /// Any candidate can win. Under the default seed it is the last leader, or else the first.
+    fn elect(&mut self, host: &mut impl Host) -> Leadership {
+        let (candidates, replaced) = (self.candidates(host), self.store.leader);
+        let Some(&first) = candidates.first() else { return Leadership::Vacant { elects_at: None } };
+        let failover = self.forced.take().map(|forced| forced.failover);
+        let drawn = self.chance.draw(Span::between(0, candidates.len() as Micros - 1));
+        let preferred =
+            [failover.and_then(|it| it.to), drawn.map(|at| candidates[at as usize]), Some(replaced)];
+        let winner = preferred.into_iter().flatten().find(|node| candidates.contains(node)).unwrap_or(first);
+        self.store.install(winner, self.timing.grace, host);
+        if let Some(Failover { fault, .. }) = failover {
             host.record(Event::FaultEnded { fault, on: Some(Party::Node(replaced)) });
         }
-        for key in
-            self.lock_keys().filter(|key| successor != replaced && self.queues[key.index()].shown.is_some())
-        {
-            host.record(Event::Key { node: replaced, key, lock: None, by: ChangedBy::Replication });
+        Leadership::Held
+    }
+
+    fn review_members(&mut self, host: &mut impl Host) {
+        let now = host.now();
+        for node in self.members.indices() {
+            let is_in_touch =
+                self.leadership == Leadership::Held && self.hears(node, self.store.leader, host);
+            let member = &mut self.members[node];
+            let gives_up_at = match (member.standing, self.leadership) {
+                (Standing::Leaderless, _) => None,
+                (Standing::InTouch, _) if is_in_touch => None,
+                (_, Leadership::Vacant { .. }) => Some(now),
+                (Standing::Adrift { gives_up_at }, _) => Some(gives_up_at),
+                (Standing::InTouch, Leadership::Doubted { until, .. }) => Some(until),
+                (Standing::InTouch, Leadership::Held) => {
+                    Some(review_at(now + self.timing.patience_in_silence.usual, host))
+                }
+            };
+            if let Some(gives_up_at) = gives_up_at {
+                member.standing = Standing::Adrift { gives_up_at };
+                if gives_up_at <= now && member.health.is_running() {
+                    self.give_leader_up(node, host);
+                }
+            }
+            if is_in_touch {
+                self.members[node].standing = Standing::InTouch;
+            }
         }
     }
+}
+
+/// Returns the time.
+fn review_at(time: Micros, host: &mut impl Host) -> Micros {
+    host.schedule(time, Task::Ensemble(EnsembleTask::Review));
+    time
 }

@@ -37,7 +37,8 @@ impl Ensemble {
         let mut is_new_leader = false;
         for (node, claimed) in self.nodes().zip(&mut seen.claims) {
             let leads = self.leads(node);
-            if leads && !*claimed {
+            // The last leader can win again, which moves nothing.
+            if leads && !*claimed && node != seen.leader {
                 seen.leader = node;
                 is_new_leader = true;
             }
