@@ -115,7 +115,13 @@ impl Ensemble {
             Leadership::Vacant { elects_at: Some(_) } => Some(self.elect(host)),
             Leadership::Vacant { elects_at: None } if self.candidates(host).is_empty() => None,
             Leadership::Vacant { elects_at: None } => {
-                let elects_at = now + self.chance.pick(self.timing.election_after_outage);
+                let has_restarted = self.restarted_at == Some(now);
+                let election = if has_restarted {
+                    self.timing.election_after_restart
+                } else {
+                    self.timing.election_after_silence
+                };
+                let elects_at = now + self.chance.pick(election);
                 Some(Leadership::Vacant { elects_at: Some(review_at(elects_at, host)) })
             }
         }

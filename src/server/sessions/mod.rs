@@ -37,6 +37,8 @@ pub struct Ensemble {
     store: Store,
     leadership: Leadership,
     forced: Option<Forced>,
+    /// When a member last started again.
+    restarted_at: Option<Micros>,
     chance: Chance,
 }
 
@@ -49,6 +51,7 @@ impl Ensemble {
             store: Store::new(lock_keys, &timing, &mut chance),
             leadership: Leadership::Held,
             forced: None,
+            restarted_at: None,
             chance,
         }
     }
@@ -94,6 +97,7 @@ impl Ensemble {
 
     pub(super) fn restart(&mut self, node: NodeId, host: &mut impl Host) {
         self.members[node].health.restart();
+        self.restarted_at = Some(host.now());
         self.review(host);
     }
 

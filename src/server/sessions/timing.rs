@@ -14,8 +14,10 @@ pub(in crate::server) struct Timing {
     pub ages_in_a_pause: bool,
     /// From the end of their patience to the promotion.
     pub election: Varying,
-    /// From the return of a majority to the promotion, with the time that a member takes to start.
-    pub election_after_outage: Varying,
+    /// From the return of a majority that was paused or cut off to the promotion.
+    pub election_after_silence: Varying,
+    /// The same if a member has to start first.
+    pub election_after_restart: Varying,
     /// Whether a member that gives its leader up drops its clients.
     pub hangs_up: bool,
     /// How long a member keeps a request that no leader answers.
@@ -53,8 +55,12 @@ impl Timing {
             patience_in_silence: patience,
             ages_in_a_pause: false,
             election: AT_ONCE,
+            election_after_silence: Varying {
+                usual: 4 * heartbeat,
+                range: Span::between(0, 2 * election_timeout),
+            },
             // A member that starts skips all but two ticks of its first timeout.
-            election_after_outage: Varying {
+            election_after_restart: Varying {
                 usual: 4 * heartbeat,
                 range: Span::between(2 * heartbeat, election_timeout + 3 * heartbeat),
             },
@@ -70,6 +76,8 @@ impl Timing {
     /// With the sample tick of 2 s. The leader pings its followers twice in each.
     fn zookeeper(sync_limit: Micros) -> Self {
         const TICK: Micros = 2 * SECOND;
+        // Members wait 200 ms for a better vote. One that finds the winner not yet listening tries again in 1 s.
+        let election = Varying { usual: 300 * MS, range: Span::between(200 * MS, 1500 * MS) };
         Timing {
             patience_after_crash: AT_ONCE,
             patience_in_silence: Varying {
@@ -77,9 +85,10 @@ impl Timing {
                 range: Span::between(sync_limit - (TICK / 2).min(sync_limit / 2), sync_limit),
             },
             ages_in_a_pause: true,
-            // Members wait 200 ms for a better vote. One that finds the winner not yet listening tries again in 1 s.
-            election: Varying { usual: 300 * MS, range: Span::between(200 * MS, 1500 * MS) },
-            election_after_outage: Varying { usual: 500 * MS, range: Span::between(200 * MS, 2500 * MS) },
+            election,
+            election_after_silence: election,
+            // Most of it is the start of a JVM, which a busy machine stretches.
+            election_after_restart: Varying { usual: 500 * MS, range: Span::between(500 * MS, 5 * SECOND) },
             hangs_up: true,
             request_timeout: None,
             sweep_every: TICK,
