@@ -88,6 +88,11 @@ impl Envelope {
         }
     }
 
+    /// Whether it only keeps up a session that no lock depends on.
+    pub fn is_idle(&self) -> bool {
+        matches!(self.operation, Operation::Session(request) if request.is_idle)
+    }
+
     /// The reply to it, with no `WAIT`.
     #[inline]
     pub fn answer(&self, reply: Reply) -> Outbound {

@@ -148,6 +148,12 @@ cases! {
         fault = [{ kind = 'pause', on = 'B', at = '2s', for = '10s' }]
         expect = { lock_wait_p99 = '39s', lock_acquire_fail_total = 1, writes = 1 }",
 
+    etcd_client_that_restarts_avoids_a_dead_member: "
+        lock = { recipe = 'etcd' }
+        client = [{ name = 'A', start = '5s' }]
+        fault = [{ kind = 'crash', on = 'r2', at = '1s' }, { kind = 'crash', on = 'A', at = '2s', for = '3s' }]
+        expect = { lock_wait_p99 = '0s', writes = 1 }",
+
     etcd_re_entry_waits_for_itself: "
         duration = '30s'
         lock = { recipe = 'etcd', lease = '6s', wait = '2s' }
@@ -214,6 +220,19 @@ cases! {
         client = [{ name = 'A', work = '22s' }]
         fault = [{ kind = 'pause', on = 'r1', at = '1s', for = '15s' }]
         expect = { stale = '4.7s' }",
+
+    zookeeper_leader_that_is_back_in_time_serves_at_once: "
+        lock = { recipe = 'zookeeper' }
+        client = [{ name = 'A', start = '1s' }]
+        fault = [{ kind = 'pause', on = 'r1', at = '0s', for = '3s' }]
+        expect = { lock_wait_p99 = '2s' }",
+
+    zookeeper_change_of_lease_opens_another_session: "
+        lock = { recipe = 'zookeeper' }
+        client = [{ name = 'A', start = '2s', work = '9s' }]
+        change = [{ at = '1s', lock = { lease = '6s' } }]
+        fault = [{ kind = 'crash', on = 'A', at = '3s' }]
+        expect = { orphan = '5s' }",
 
     zookeeper_unlock_in_a_failover_waits_for_the_connection: "
         lock = { recipe = 'zookeeper' }

@@ -94,8 +94,7 @@ pub(super) const CONNECTION_LOST: Reply = Reply::Error(Error::Reset);
 pub(super) fn transmit(envelope: &Envelope, connection: ConnectionId, host: &mut impl Host) {
     let envelope = Envelope { sent_at: host.now(), ..*envelope };
     let is_on_its_way = host.send(connection, Inbound::Request(envelope), Loss::Retransmitted);
-    let is_idle = matches!(envelope.operation, Operation::Session(request) if request.is_idle);
-    if let Some(node) = connection.server.as_node().filter(|_| !is_on_its_way && !is_idle) {
+    if let Some(node) = connection.server.as_node().filter(|_| !is_on_its_way && !envelope.is_idle()) {
         host.log(envelope.exchange(node));
     }
 }

@@ -10,10 +10,10 @@ use crate::trace::{Event, NodeId, Party};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Leadership {
     Held,
-    /// The leader has had no majority since a time, and keeps its place if it gets one back before another.
+    /// The leader has no majority. Unless a crash is the cause, it keeps its place if it gets one back in time.
     Doubted {
-        since: Micros,
         until: Micros,
+        has_crashed: bool,
     },
     Vacant {
         /// `None` while no majority can hold an election.
@@ -59,7 +59,7 @@ impl Ensemble {
         self.forced = Some(Forced { failover, promotes_at });
         let missed_at = host.now() + self.chance.pick(self.timing.patience_after_crash);
         let until = promotes_at.map_or(missed_at, |promotes_at| promotes_at.min(missed_at));
-        self.leadership = Leadership::Doubted { since: host.now(), until: review_at(until, host) };
+        self.leadership = Leadership::Doubted { until: review_at(until, host), has_crashed: true };
     }
 
     /// Who runs, or who hears whom, may have changed.
@@ -93,12 +93,15 @@ impl Ensemble {
                 let patience =
                     if has_crashed { timing.patience_after_crash } else { timing.patience_in_silence };
                 let until = review_at(now + self.chance.pick(patience), host);
-                Some(Leadership::Doubted { since: now, until })
+                Some(Leadership::Doubted { until, has_crashed })
             }
-            Leadership::Doubted { since, .. }
-                if stands && self.forced.is_none() && self.members[leader].health.is_up_since(since - 1) =>
-            {
-                Some(Leadership::Held)
+            Leadership::Doubted { has_crashed: false, .. } if stands => Some(Leadership::Held),
+            Leadership::Doubted { until, has_crashed: false } if has_crashed => {
+                let missed_at = now + self.chance.pick(self.timing.patience_after_crash);
+                Some(Leadership::Doubted {
+                    until: review_at(missed_at.min(until).max(now), host),
+                    has_crashed,
+                })
             }
             Leadership::Doubted { until, .. } if now < until => None,
             Leadership::Doubted { .. }

@@ -164,7 +164,7 @@ const NO_LEADER: Reply = Reply::Error(Error::NoLeader);
 
 fn answer(node: NodeId, to: ConnectionId, envelope: &Envelope, reply: Reply, host: &mut impl Host) {
     let answered_at = host.reply(to, envelope.answer(reply));
-    if !matches!(envelope.operation, Operation::Session(request) if request.is_idle) {
+    if !envelope.is_idle() {
         let handled = Some((host.now(), reply));
         host.log(Exchange { handled, answered_at, counts: reply != NO_LEADER, ..envelope.exchange(node) });
     }

@@ -122,7 +122,7 @@ impl ZooKeeperClient {
 
     /// Whether a `[[change]]` asks for another session, and nothing stands in its way.
     pub(super) fn is_outdated(&self, terms: Terms) -> bool {
-        self.terms != terms && self.is_idle() && self.unanswered.is_empty()
+        self.terms != terms && self.is_idle() && self.unanswered.values().all(Envelope::is_idle)
     }
 
     pub fn close(&mut self, host: &mut impl Host) {

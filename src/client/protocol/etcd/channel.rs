@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 
 use crate::client::protocol::session::{self, Membership, SessionTimer};
 use crate::client::{Host, Timer, TimerName};
@@ -51,23 +51,31 @@ pub(in crate::client::protocol) struct Channel {
 }
 
 impl Channel {
-    /// A process is connected when it starts. Under the default seed its first call goes to the last member, so
-    /// that the stream is on the first leader, whose silence then costs it its leases.
+    /// A process is connected at time zero. Under the default seed its first call goes to the last member, so that
+    /// the stream is on the first leader, whose silence then costs it its leases.
     pub(super) fn new(us: &mut Membership, host: &mut impl Host) -> Self {
-        let subchannel = |member| Subchannel {
-            state: State::Ready(host.open(us.process, Party::Node(NodeId::new(member)))),
+        let subchannel = Subchannel {
+            state: State::BackingOff,
             tries_at: 0,
             backoff: FIRST_BACKOFF,
             may_succeed: true,
             redial: Timer::default(),
         };
-        Channel {
-            subchannels: (0..us.members).map(subchannel).collect(),
+        let mut channel = Channel {
+            subchannels: index_vec![subchannel; us.members],
             turn: us.draw_place(us.members).unwrap_or(us.members - 1),
             stream: None,
             calls: BTreeMap::new(),
             queued: BTreeSet::new(),
+        };
+        for member in channel.subchannels.indices() {
+            if host.now() == 0 {
+                channel.subchannels[member].state = State::Ready(host.open(us.process, Party::Node(member)));
+            } else {
+                channel.dial(member, us, host);
+            }
         }
+        channel
     }
 
     /// The member at the other end, if the connection is this channel's.
