@@ -230,7 +230,7 @@ cases! {
     zookeeper_change_of_lease_opens_another_session: "
         lock = { recipe = 'zookeeper' }
         client = [{ name = 'A', start = '2s', work = '9s' }]
-        change = [{ at = '1s', lock = { lease = '6s' } }]
+        change = [{ at = '1s', lease = '6s' }]
         fault = [{ kind = 'crash', on = 'A', at = '3s' }]
         expect = { orphan = '5s' }",
 

@@ -180,8 +180,12 @@ impl Deployment for Ensemble {
     }
 
     fn look_after_call(&self, owners: &Owners) -> Result<()> {
+        let returned_at = self.network.log.now();
         self.await_agreement();
-        self.look(owners)
+        self.record_changes(owners);
+        // The job's next step has waited for this.
+        self.network.log.was_due(returned_at);
+        Ok(())
     }
 
     fn kill(&self, node: NodeId) -> Result<()> {
