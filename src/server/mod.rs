@@ -65,7 +65,7 @@ pub struct Failover {
 #[derive(Clone)]
 pub enum LockService<'p> {
     Redis(RedisServers<'p>),
-    Sessions(Ensemble),
+    Sessions(Box<Ensemble>),
 }
 
 /// Calls the method of that name on whichever service it is.
@@ -82,7 +82,7 @@ impl<'p> LockService<'p> {
     /// The first `lock_keys` keys of `names` are locks.
     pub fn new(config: &'p Servers, names: &'p Names, lock_keys: usize, chance: Chance) -> Self {
         if config.consensus {
-            LockService::Sessions(Ensemble::new(config, lock_keys, chance))
+            LockService::Sessions(Box::new(Ensemble::new(config, lock_keys, chance)))
         } else {
             LockService::Redis(RedisServers::new(config, names, lock_keys, chance))
         }

@@ -71,8 +71,7 @@ pub fn other_fault(seed: u64) -> String {
         let nodes = match servers {
             Single | Sentinel => "'r1'",
             Independent => dice.pick(&["['r1', 'r2']", "['r2', 'r4', 'r5']"]),
-            // The model does not say which member a client is connected to.
-            Ensemble => "['r1', 'r2', 'r3']",
+            Ensemble => dice.pick(&["'r1'", "['r1', 'r2', 'r3']"]),
         };
         let client = dice.pick(&["'A'", "'B'"]);
         match dice.between(0, 4) {

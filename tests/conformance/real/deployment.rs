@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use leaseline::plan::PlannedFault;
+use leaseline::redis::{Key, Word};
 use leaseline::scenario::{MS, Micros};
 use leaseline::trace::{NodeId, ProcessId};
 
@@ -16,6 +17,14 @@ use crate::Result;
 /// How often the keys are read.
 pub const LOOK_INTERVAL: Micros = 10 * MS;
 
+/// What a call that has succeeded says of its key.
+#[derive(Clone, Copy)]
+pub struct Effect {
+    pub key: Key,
+    pub owner: Word,
+    pub holds: bool,
+}
+
 pub trait Deployment: Sync {
     /// The ports that a client is configured with.
     fn entrances(&self, process: ProcessId) -> Vec<u16>;
@@ -24,7 +33,7 @@ pub trait Deployment: Sync {
     fn look(&self, owners: &Owners) -> Result<()>;
 
     /// A look that is sure to see what a call that has just returned did.
-    fn look_after_call(&self, owners: &Owners) -> Result<()> {
+    fn look_after_call(&self, owners: &Owners, _effect: Option<Effect>) -> Result<()> {
         self.look(owners)
     }
 

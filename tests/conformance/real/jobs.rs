@@ -6,6 +6,7 @@ use leaseline::trace::{CallResult, Ending, Event, HoldEvent, JobEvent, ProcessId
 
 use super::Stage;
 use super::client::Client;
+use super::deployment::Effect;
 
 /// One key's record in the database.
 #[derive(Clone, Default)]
@@ -139,9 +140,11 @@ impl<'s> Worker<'s> {
             self.note_hold(HoldEvent::UnlockCalled { ends_hold: self.depth == 0 });
         }
         let reply = self.call(action, owner)?;
-        // What the call did to the key must be in the trace before its return is.
-        self.stage.look_after_call();
         let agreed = (reply != "error").then(|| reply.starts_with("yes"));
+        let holds = action != Action::Unlock || self.depth > 0;
+        let effect = Effect { key: plan.key_of(self.thread), owner, holds };
+        // What the call did to the key must be in the trace before its return is.
+        self.stage.look_after_call((agreed == Some(true)).then_some(effect));
         let done = match (action, agreed) {
             (Action::Lock, Some(true)) => {
                 (self.depth, self.token) = (self.depth + 1, reply["yes".len()..].trim().parse().unwrap_or(0));
@@ -175,7 +178,7 @@ impl<'s> Worker<'s> {
             }
             let is_named = |sent: &&Sent| reply.strip_prefix("completed ") == Some(sent.word());
             let Some(&sent) = Sent::ALL.iter().find(is_named) else { return Ok(reply) };
-            self.stage.look_after_call();
+            self.stage.look_after_call(None);
             self.stage.after(self.process, Anchor::Command(sent));
             self.client.driver.send("");
         }

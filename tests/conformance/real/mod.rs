@@ -27,7 +27,7 @@ use rustix::process::Signal;
 
 use crate::Result;
 use client::Client;
-use deployment::{Deployment, LOOK_INTERVAL};
+use deployment::{Deployment, Effect, LOOK_INTERVAL};
 use driver::{Driver, Replies};
 use faults::Agenda;
 use log::Log;
@@ -142,8 +142,8 @@ impl Stage {
         self.plan().library_of(self.plan().threads[thread].process, 0)
     }
 
-    fn look_after_call(&self) {
-        self.attempt(self.deployment.look_after_call(&self.owners));
+    fn look_after_call(&self, effect: Option<Effect>) {
+        self.attempt(self.deployment.look_after_call(&self.owners, effect));
     }
 
     fn count_finished(&self) {

@@ -15,7 +15,7 @@ use std::time::Duration;
 use leaseline::scenario::Recipe;
 use leaseline::trace::{NodeId, Party, ProcessId};
 
-use super::deployment::Deployment;
+use super::deployment::{Deployment, Effect};
 use super::owners::Owners;
 use super::proxy::{Fronts, Network, Proxy};
 use crate::Result;
@@ -179,10 +179,12 @@ impl Deployment for Ensemble {
         Ok(())
     }
 
-    fn look_after_call(&self, owners: &Owners) -> Result<()> {
+    fn look_after_call(&self, owners: &Owners, effect: Option<Effect>) -> Result<()> {
         let returned_at = self.network.log.now();
-        self.await_agreement();
-        self.record_changes(owners);
+        match effect {
+            Some(effect) => self.await_effect(effect, owners),
+            None => self.record_changes(owners),
+        }
         // The job's next step has waited for this.
         self.network.log.was_due(returned_at);
         Ok(())

@@ -3,11 +3,12 @@
 //! A session's deadline cannot be read to better than a second, so a key is recorded with none. One that is
 //! still an orphan when the run ends counts as stuck.
 
+use leaseline::redis::Atom;
 use leaseline::scenario::{MS, Micros};
 use leaseline::trace::{ChangedBy, Event, NodeId, Stored};
 
 use super::Ensemble;
-use crate::real::deployment::LOOK_INTERVAL;
+use crate::real::deployment::{Effect, LOOK_INTERVAL};
 use crate::real::owners::Owners;
 
 /// The longest that a leader is given to apply what a follower has already answered.
@@ -61,15 +62,18 @@ impl Ensemble {
     }
 
     /// A follower can apply a write, and answer its client, a moment before the leader applies it.
-    pub(super) fn await_agreement(&self) {
-        let (plan, log) = (&self.network.plan, &self.network.log);
-        let agrees_on = |key| {
-            let mut owners = self.nodes().flat_map(|node| self.owner(node, plan.names.key_text(key)));
-            owners.next().is_none_or(|first| owners.all(|other| other == first))
+    pub(super) fn await_effect(&self, effect: Effect, owners: &Owners) {
+        let log = &self.network.log;
+        let is_seen = || {
+            let first = self.seen.lock().unwrap().owners[effect.key.index()].clone();
+            (first.map(|first| owners.atom(&first)) == Some(Atom::Word(effect.owner))) == effect.holds
         };
         let deadline = log.now() + CATCHING_UP;
-        while !plan.keys().all(agrees_on) && log.now() < deadline {
-            log.sleep_until(log.now() + MS);
+        let mut looks = 0;
+        // A lock that was lost is never seen. On a busy machine, one look can use up the time.
+        while !is_seen() && (looks < 2 || log.now() < deadline) {
+            self.record_changes(owners);
+            looks += 1;
         }
     }
 }
