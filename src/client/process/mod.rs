@@ -1,5 +1,7 @@
 //! One process's lock library: it hands each call, packet and timer to the part that it is for.
 
+mod reports;
+
 use super::context::{Cue, Shared};
 use super::hold::{Hold, HoldSetup, Phase};
 use super::io::{HoldStreams, Io, Runtime};
@@ -399,37 +401,5 @@ impl<'p> Client<'p> {
             return Some(Signal::Lost(holder.hold));
         }
         self.resume(holder.hold, Cue::RenewalOver, host)
-    }
-
-    /// Tells the trace whose renewals a timer would have sent, had the process been running.
-    pub fn report_blocked(&self, name: TimerName, host: &mut impl Host) {
-        let holders: Vec<Holder> = match name {
-            TimerName::Alarm(Caller::Watchdog(hold)) => {
-                let hold = self.hold(hold);
-                let watchdog = hold
-                    .state
-                    .watchdog
-                    .as_ref()
-                    .filter(|_| hold.phase != Phase::Locking || hold.state.depth > 0);
-                watchdog.and_then(|watchdog| watchdog.holder()).into_iter().collect()
-            }
-            TimerName::Alarm(Caller::RenewalEntry(sibling, voters)) => {
-                self.shared.redisson.holder(sibling, voters).into_iter().collect()
-            }
-            TimerName::RenewalTask(voters) => self.shared.redisson.holders_of_task(voters).collect(),
-            TimerName::Session(name) => self.shared.sessions.holders_of(name),
-            TimerName::Alarm(Caller::Thread(_)) | TimerName::Timeout(_) | TimerName::Redial(_) => return,
-        };
-        for holder in holders {
-            host.record(Event::Hold(holder.hold, HoldEvent::RenewalBlocked));
-        }
-    }
-
-    /// Tells the trace, at the end of a run, whose keys are still being renewed.
-    pub fn report_live_watchdogs(&self, host: &mut impl Host) {
-        let own = self.holds.iter().filter_map(|hold| hold.state.watchdog.as_ref()?.holder());
-        for holder in own.chain(self.shared.redisson.holders()).chain(self.shared.sessions.holders()) {
-            host.record(Event::Hold(holder.hold, HoldEvent::StillRenewing(holder.owner)));
-        }
     }
 }
