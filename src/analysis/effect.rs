@@ -178,7 +178,7 @@ pub fn change_effect(run: &Run, scenario: &Scenario, change: usize) -> Option<No
         let stretches = &run.findings.history.holds[hold].stretches;
         stretches.iter().any(|stretch| stretch.call.is_some_and(|call| call.at >= at))
     };
-    let named = run.plan.processes.iter().filter(|process| change.reaches(process, scenario));
+    let named = run.plan.processes.iter().filter(|process| process.is_reached_by(change, scenario));
     let mut affected = named.filter(|process| process.holds.iter().any(calls_later)).peekable();
     if affected.peek().is_none() {
         return Some(NoEffect::NoLaterLockCall);

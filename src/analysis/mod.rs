@@ -9,6 +9,7 @@ mod hold;
 mod instant;
 mod measures;
 mod meter;
+mod metered;
 mod verdict;
 mod windows;
 
@@ -21,6 +22,7 @@ pub use hold::LockCall;
 pub use instant::{Belief, belief_at};
 pub use measures::{Measures, Work};
 pub use meter::Meter;
+pub use metered::{Metered, measure};
 pub use verdict::Mismatch;
 pub use windows::{BadWrite, Lapse, Window, WindowKind, Write};
 
@@ -98,21 +100,6 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     }
 }
 
-/// A run that keeps its trace.
-pub fn traced(plan: &Plan) -> World<'_, Trace> {
-    World::new(plan, plan.seed, Trace::default())
-}
-
-/// A run that keeps only its measures.
-pub fn metered(plan: &Plan, seed: u64) -> World<'_, Meter<'_>> {
-    World::new(plan, seed, Meter::new(plan))
-}
-
-/// One run's measures, keeping no trace.
-pub fn measure(plan: &Plan, seed: u64) -> Measures {
-    metered(plan, seed).run().into_measures()
-}
-
 /// When the last job ended, or began the wait that it never left.
 pub fn busy_until(run: &Run) -> Micros {
     let lasts = run.findings.history.holds.iter().filter_map(|hold| hold.stretches.last());
@@ -129,7 +116,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(plan: Plan) -> Self {
-        let trace = traced(&plan).run();
+        let trace = World::new(&plan, plan.seed).run();
         Self::of(plan, trace)
     }
 

@@ -3,11 +3,12 @@
 use std::io::{ErrorKind, Read};
 
 use super::Failure;
-use crate::analysis::{Run, traced};
+use crate::analysis::Run;
 use crate::export::fences::{Fence, fences};
 use crate::plan;
 use crate::plan::Plan;
 use crate::scenario::{Cause, Error, Limit, Scenario, link};
+use crate::sim::World;
 use crate::text::{Lang, cli::NOT_UTF8};
 use crate::trace::Event;
 
@@ -93,7 +94,7 @@ impl Source {
     /// A run that passes a limit is refused, because its figures would be wrong.
     pub fn run(&self, lang: Lang) -> Result<(Scenario, Run), Failure> {
         let (scenario, plan) = self.load(lang)?;
-        let trace = traced(&plan).run();
+        let trace = World::new(&plan, plan.seed).run();
         if let Some(&(_, Event::RunEnded { cut_short, .. })) = trace.events.last() {
             self.admit(cut_short, lang)?;
         }

@@ -103,7 +103,7 @@ impl Adjustment {
 fn lease_setting<'s>(scenario: &'s mut Scenario, process: &Process, time: Micros) -> &'s mut Option<Lease> {
     let begins = |change: &Change| change.at.unwrap_or_default().span.low;
     let applies = |change: &Change| {
-        change.lock.lease.is_some() && change.reaches(process, scenario) && begins(change) <= time
+        change.lock.lease.is_some() && process.is_reached_by(change, scenario) && begins(change) <= time
     };
     let applying = scenario.changes.iter().enumerate().filter(|(_, change)| applies(change));
     let latest = applying.max_by_key(|(_, change)| begins(change)).map(|(index, _)| index);

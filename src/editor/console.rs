@@ -1,9 +1,9 @@
 //! A redis-cli prompt on any node, at the playhead.
 
 use super::Editor;
-use crate::analysis::metered;
 use crate::redis::{self, Answer, Command};
 use crate::scenario::{Fault, FaultKind};
+use crate::sim::World;
 use crate::trace::{NodeId, Party};
 
 pub struct ConsoleReply {
@@ -23,7 +23,8 @@ impl Editor {
             Err(message) => return only(Answer::Error(message)),
         };
         let node = node.min(NodeId::new(plan.servers.nodes - 1));
-        let Some(mut keyspace) = metered(plan, plan.seed).keyspace_at(node, self.playhead) else {
+        let Some(mut keyspace) = World::new(plan, plan.seed).without_log().keyspace_at(node, self.playhead)
+        else {
             return only(redis::Error::Refused.into());
         };
         let answer = command.run(&mut keyspace, &names);

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::analysis::{Run, traced};
+use crate::analysis::Run;
 use crate::plan;
 use crate::plan::Plan;
 use crate::scenario::{self, Error, Limit, Scenario, presets};
+use crate::sim::World;
 use crate::trace::Event;
 
 /// The history forgets its oldest steps past this many bytes of text.
@@ -25,7 +26,7 @@ pub struct Document {
 /// Runs an edited scenario, and lengthens its `duration` if the edit needs that.
 pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
     let mut plan = Plan::new(scenario)?;
-    let trace = traced(&plan).stretching().run();
+    let trace = World::new(&plan, plan.seed).stretching().run();
     if let Some(&(end, Event::RunEnded { unfinished, .. })) = trace.events.last() {
         scenario.fit_duration(end, unfinished);
         plan.duration = scenario.duration.map(|duration| duration.0);

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use crate::analysis::{Measures, Run, metered, traced};
+use crate::analysis::{Measures, Metered, Run};
 use crate::plan::Plan;
 use crate::scenario::Scenario;
 use crate::sim::World;
-use crate::trace::{Sink, Trace};
+use crate::trace::Trace;
 
 /// About a millisecond of work.
 const SLICE: u64 = 8_000;
@@ -34,27 +34,48 @@ impl Budget {
         .await;
     }
 
-    async fn play<S: Sink>(&self, plan: &Plan, mut sim: World<'_, S>) -> S {
+    /// `slice` plays some of the run, and says how many events it has had and whether it is over.
+    async fn play(&self, plan: &Plan, mut slice: impl FnMut() -> (u64, bool)) {
         // Setting a run up costs about as much as this many events.
         self.spend(100 + 4 * (plan.threads.len() + plan.faults.len()) as u64).await;
+        let mut paid_for = 0;
         loop {
-            let before = sim.events();
-            let is_over = sim.advance(SLICE);
-            self.spend(sim.events() - before).await;
+            let (events, is_over) = slice();
+            self.spend(events - paid_for).await;
+            paid_for = events;
             if is_over {
-                return sim.run();
+                return;
             }
         }
     }
 
+    async fn meter(&self, plan: &Plan, world: World<'_>) -> Measures {
+        let mut run = Metered::new(plan, world);
+        self.play(plan, || {
+            let is_over = run.advance(SLICE);
+            (run.events(), is_over)
+        })
+        .await;
+        run.run()
+    }
+
+    async fn trace(&self, plan: &Plan, mut world: World<'_>) -> Trace {
+        self.play(plan, || {
+            let is_over = world.advance(SLICE);
+            (world.events(), is_over)
+        })
+        .await;
+        world.run()
+    }
+
     /// The measures of a run that goes on until its jobs are done.
     pub async fn measure(&self, plan: &Plan, seed: u64) -> Measures {
-        self.play(plan, metered(plan, seed).stretching()).await.into_measures()
+        self.meter(plan, World::new(plan, seed).stretching()).await
     }
 
     /// The measures of a run that ends at the plan's `duration`.
     pub async fn measure_as_written(&self, plan: &Plan, seed: u64) -> Measures {
-        self.play(plan, metered(plan, seed)).await.into_measures()
+        self.meter(plan, World::new(plan, seed)).await
     }
 
     /// `None` for a scenario that cannot exist.
@@ -65,13 +86,13 @@ impl Budget {
 
     /// A run with its trace and findings, which goes on until its jobs are done.
     pub async fn run(&self, plan: Plan) -> Run {
-        let trace = self.play(&plan, traced(&plan).stretching()).await;
+        let trace = self.trace(&plan, World::new(&plan, plan.seed).stretching()).await;
         self.analyse(plan, trace).await
     }
 
     /// The same, ending at the plan's `duration`.
     pub async fn run_as_written(&self, plan: Plan) -> Run {
-        let trace = self.play(&plan, traced(&plan)).await;
+        let trace = self.trace(&plan, World::new(&plan, plan.seed)).await;
         self.analyse(plan, trace).await
     }
 

@@ -5,13 +5,12 @@ use crate::client::{Backend, Library};
 use crate::scenario::{Cause, Change, Error, Field, Limit, LockSettings, Place, Scenario, Section};
 use crate::trace::{LibraryId, Party, ProcessId};
 
-impl Change {
-    /// Whether the change applies to a process.
-    pub fn reaches(&self, process: &Process, scenario: &Scenario) -> bool {
-        let client = scenario.clients[process.client].name.as_ref();
-        self.on
-            .as_ref()
-            .is_none_or(|names| names.iter().any(|name| *name == process.name || Some(name) == client))
+impl Process {
+    /// Whether the change applies to it.
+    pub fn is_reached_by(&self, change: &Change, scenario: &Scenario) -> bool {
+        let client = scenario.clients[self.client].name.as_ref();
+        let is_own = |name: &String| *name == self.name || Some(name) == client;
+        change.on.as_ref().is_none_or(|names| names.iter().any(is_own))
     }
 }
 

@@ -3,9 +3,9 @@
 use super::queue::{Pending, Rank};
 use super::world::World;
 use crate::client::Input;
-use crate::trace::{NodeId, Party, ProcessId, Sink};
+use crate::trace::{NodeId, Party, ProcessId};
 
-impl<S: Sink> World<'_, S> {
+impl World<'_> {
     /// The primary that the detector would name to this process now, if it can be asked.
     fn primary_named_to(&mut self, process: ProcessId) -> Option<NodeId> {
         let can_ask = !self.env.links.is_silent(Party::Detector, Party::Process(process), self.env.now);

@@ -1,4 +1,4 @@
-//! What clients, servers and jobs all act on: the time, the queue, the network and the sink.
+//! What clients, servers and jobs all act on: the time, the queue, the network and the trace.
 
 use super::packet::{Packet, Payload};
 use super::queue::{Pending, Queue, Rank};
@@ -7,10 +7,10 @@ use crate::net::{ConnectionId, Connections, Links, Loss};
 use crate::plan::Plan;
 use crate::scenario::{Micros, Span};
 use crate::server::{self, EnsembleTask, Inbound, Outbound, RedisTask, Task};
-use crate::trace::{Event, Exchange, FaultId, NodeId, Party, ProcessId, Sink};
+use crate::trace::{Event, Exchange, FaultId, NodeId, Party, ProcessId, Trace};
 
 #[derive(Clone)]
-pub(super) struct Env<'p, S> {
+pub(super) struct Env<'p> {
     pub now: Micros,
     pub queue: Queue,
     pub links: Links<'p>,
@@ -18,7 +18,8 @@ pub(super) struct Env<'p, S> {
     latency: Span,
     /// What a partition has cut off, on connections that nobody gives up on.
     held_up: Vec<Packet>,
-    pub sink: S,
+    pub trace: Trace,
+    pub keeps_log: bool,
     /// Packets and timers handled, and what [`Env::charge`] has added.
     pub events: u64,
     pub records: u64,
@@ -28,8 +29,8 @@ pub(super) struct Env<'p, S> {
     pub senders: Vec<Party>,
 }
 
-impl<S: Sink> Env<'_, S> {
-    pub fn new(plan: &Plan, seed: u64, sink: S) -> Self {
+impl Env<'_> {
+    pub fn new(plan: &Plan, seed: u64) -> Self {
         Env {
             now: 0,
             queue: Queue::default(),
@@ -37,7 +38,8 @@ impl<S: Sink> Env<'_, S> {
             connections: Connections::new(plan.processes.len()),
             latency: plan.latency,
             held_up: Vec::new(),
-            sink,
+            trace: Trace::default(),
+            keeps_log: true,
             events: 0,
             records: 0,
             last_record_at: 0,
@@ -58,7 +60,15 @@ impl<S: Sink> Env<'_, S> {
     pub fn record(&mut self, event: Event) {
         self.records += 1;
         self.last_record_at = self.now;
-        self.sink.event(self.now, event);
+        self.trace.events.push((self.now, event));
+    }
+
+    #[inline(always)]
+    fn log(&mut self, exchange: Exchange) {
+        self.trace.commands += u64::from(exchange.counts);
+        if self.keeps_log && self.trace.exchanges.len() < Trace::LOGGED {
+            self.trace.exchanges.push(exchange);
+        }
     }
 
     /// Returns when the packet arrives, unless it is lost or held up.
@@ -123,7 +133,7 @@ impl<S: Sink> Env<'_, S> {
     }
 }
 
-impl<S: Sink> client::Host for Env<'_, S> {
+impl client::Host for Env<'_> {
     #[inline]
     fn now(&self) -> Micros {
         self.now
@@ -161,7 +171,7 @@ impl<S: Sink> client::Host for Env<'_, S> {
     }
 
     fn log(&mut self, exchange: Exchange) {
-        self.sink.exchange(exchange);
+        Env::log(self, exchange);
     }
 
     fn charge(&mut self, items: usize) {
@@ -169,7 +179,7 @@ impl<S: Sink> client::Host for Env<'_, S> {
     }
 }
 
-impl<S: Sink> server::Host for Env<'_, S> {
+impl server::Host for Env<'_> {
     #[inline]
     fn now(&self) -> Micros {
         self.now
@@ -234,7 +244,7 @@ impl<S: Sink> server::Host for Env<'_, S> {
 
     #[inline]
     fn log(&mut self, exchange: Exchange) {
-        self.sink.exchange(exchange);
+        Env::log(self, exchange);
     }
 
     fn charge(&mut self, items: usize) {

@@ -8,7 +8,7 @@ use crate::client::Input;
 use crate::plan::{Onset, PlannedFault};
 use crate::scenario::{Anchor, FaultKind, Micros, Sent, Share, Span};
 use crate::server::{Failover, Operation, Outbound};
-use crate::trace::{Event, FaultId, NodeId, Party, ProcessId, SessionOp, Sink};
+use crate::trace::{Event, FaultId, NodeId, Party, ProcessId, SessionOp};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum FaultStep {
@@ -63,7 +63,7 @@ enum Drawn {
     By = 2,
 }
 
-impl<'p, S: Sink> World<'p, S> {
+impl<'p> World<'p> {
     /// Adds a fault to a run that is under way, as if the plan had listed it last. One whose time has passed
     /// begins at once.
     pub fn inject(&mut self, fault: &'p PlannedFault) -> FaultId {

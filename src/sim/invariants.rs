@@ -4,12 +4,12 @@
 #![cfg(debug_assertions)]
 
 use super::world::World;
-use crate::trace::{HoldId, Party, Sink};
+use crate::trace::{HoldId, Party};
 
 /// Looking at every hold after every step would make the tests of large runs quadratic.
 const MOST_HOLDS_CHECKED: usize = 32;
 
-impl<S: Sink> World<'_, S> {
+impl World<'_> {
     pub(super) fn assert_invariants(&mut self) {
         for sender in std::mem::take(&mut self.env.senders) {
             self.assert_sender_is_alive(sender);

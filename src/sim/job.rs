@@ -10,7 +10,7 @@ use crate::plan::Job;
 use crate::random::Stream;
 use crate::scenario::{Action, Anchor, Micros, ResourceKind};
 use crate::server::{Query, Statement};
-use crate::trace::{CallResult, Ending, Event, JobEvent, Party, Sink, ThreadId};
+use crate::trace::{CallResult, Ending, Event, JobEvent, Party, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -61,7 +61,7 @@ impl JobState {
     }
 }
 
-impl<'p, S: Sink> World<'p, S> {
+impl<'p> World<'p> {
     pub(super) fn schedule_jobs(&mut self) {
         for (id, process) in self.plan.processes.iter_enumerated() {
             let job = &self.plan.jobs[process.client];

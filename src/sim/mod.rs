@@ -1,4 +1,4 @@
-//! The discrete-event simulation: a [`World`] plays a plan and writes what happens to a sink.
+//! The discrete-event simulation: a [`World`] plays a plan and writes down what happens.
 
 mod discovery;
 mod env;

@@ -8,7 +8,7 @@ use crate::plan::Plan;
 use crate::random::Chance;
 use crate::scenario::Micros;
 use crate::server::Outbound;
-use crate::trace::{Ending, Event, HoldId, Party, ProcessId, Sink, ThreadId};
+use crate::trace::{Ending, Event, HoldId, Party, ProcessId, ThreadId};
 
 /// What a process deals with in turn.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,7 @@ pub(super) struct ProcessState<'p> {
 }
 
 impl<'p> ProcessState<'p> {
-    pub fn new(id: ProcessId, plan: &'p Plan, seed: u64, env: &mut Env<impl Sink>) -> Self {
+    pub fn new(id: ProcessId, plan: &'p Plan, seed: u64, env: &mut Env) -> Self {
         let process = &plan.processes[id];
         let name = env.links.stream_name(Party::Process(id));
         let setup = |hold_id: HoldId| {
@@ -104,7 +104,7 @@ impl<'p> ProcessState<'p> {
     }
 }
 
-impl<S: Sink> World<'_, S> {
+impl World<'_> {
     #[inline(always)]
     pub(super) fn wake_client_timer(&mut self, process: ProcessId, name: TimerName) {
         let now = self.env.now;
@@ -170,7 +170,7 @@ impl<S: Sink> World<'_, S> {
         }
     }
 
-    fn threads_of(&mut self, process: ProcessId) -> impl Iterator<Item = ThreadId> + use<S> {
+    fn threads_of(&mut self, process: ProcessId) -> impl Iterator<Item = ThreadId> + use<> {
         let threads = self.plan.processes[process].threads;
         self.env.charge(2 * threads.count);
         threads.iter()

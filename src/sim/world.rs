@@ -13,13 +13,13 @@ use crate::random::Chance;
 use crate::redis::Keyspace;
 use crate::scenario::{Limit, Micros, SECOND};
 use crate::server::{Database, LockService};
-use crate::trace::{Event, NodeId, Party, ProcessId, Sink, ThreadId};
+use crate::trace::{Event, NodeId, Party, ProcessId, Sink, ThreadId, Trace};
 
 /// One run. It is a plain value: a copy goes on independently, and can be given other faults.
 #[derive(Clone)]
-pub struct World<'p, S> {
+pub struct World<'p> {
     pub(super) plan: &'p Plan,
-    pub(super) env: Env<'p, S>,
+    pub(super) env: Env<'p>,
     pub(super) service: LockService<'p>,
     database: Database,
     pub(super) processes: IndexVec<ProcessId, ProcessState<'p>>,
@@ -34,9 +34,9 @@ pub struct World<'p, S> {
     cut_short: Option<Limit>,
 }
 
-impl<'p, S: Sink> World<'p, S> {
-    pub fn new(plan: &'p Plan, seed: u64, sink: S) -> Self {
-        let mut env = Env::new(plan, seed, sink);
+impl<'p> World<'p> {
+    pub fn new(plan: &'p Plan, seed: u64) -> Self {
+        let mut env = Env::new(plan, seed);
         let elections = Chance::new(seed, env.links.stream_name(Party::Detector));
         let processes =
             plan.processes.indices().map(|id| ProcessState::new(id, plan, seed, &mut env)).collect();
@@ -69,6 +69,19 @@ impl<'p, S: Sink> World<'p, S> {
     /// Lets the run go on past the plan's `duration` while a one-off job is unfinished.
     pub fn stretching(self) -> Self {
         World { stretches: true, ..self }
+    }
+
+    /// Counts commands without logging them.
+    pub fn without_log(mut self) -> Self {
+        self.env.keeps_log = false;
+        self
+    }
+
+    /// Takes the events so far out of the trace, so that a long run needs no room for them.
+    pub fn drain_into(&mut self, sink: &mut impl Sink) {
+        for (at, event) in self.env.trace.events.drain(..) {
+            sink.event(at, event);
+        }
     }
 
     pub fn now(&self) -> Micros {
@@ -145,8 +158,8 @@ impl<'p, S: Sink> World<'p, S> {
         has_grown
     }
 
-    /// Runs whatever is left, ends the trace, and hands the sink back.
-    pub fn run(mut self) -> S {
+    /// Runs whatever is left, and ends the trace.
+    pub fn run(mut self) -> Trace {
         self.advance(u64::MAX);
         if self.cut_short.is_none() {
             let is_settled = self.plan.duration.is_none()
@@ -159,7 +172,7 @@ impl<'p, S: Sink> World<'p, S> {
             process.client.report_live_watchdogs(&mut self.env);
         }
         self.env.record(Event::RunEnded { unfinished: self.unfinished, cut_short: self.cut_short });
-        self.env.sink
+        self.env.trace
     }
 
     /// Whether nothing is left but the wake-ups of cancelled timers.

@@ -10,13 +10,11 @@ pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, ThreadI
 
 use crate::scenario::Micros;
 
-/// Where a run writes. Events come in time order.
+/// What takes a run's events, in time order, in place of the trace.
 pub trait Sink {
     fn event(&mut self, at: Micros, event: Event);
-    fn exchange(&mut self, exchange: Exchange);
 }
 
-/// The sink that keeps everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
     pub events: Vec<(Micros, Event)>,
@@ -28,19 +26,4 @@ pub struct Trace {
 
 impl Trace {
     pub const LOGGED: usize = 200_000;
-}
-
-impl Sink for Trace {
-    #[inline]
-    fn event(&mut self, at: Micros, event: Event) {
-        self.events.push((at, event));
-    }
-
-    #[inline]
-    fn exchange(&mut self, exchange: Exchange) {
-        self.commands += u64::from(exchange.counts);
-        if self.exchanges.len() < Self::LOGGED {
-            self.exchanges.push(exchange);
-        }
-    }
 }

@@ -3,7 +3,6 @@
 use leaseline::analysis::Verdict;
 use leaseline::scenario::{MS, SECOND};
 use leaseline::sim::World;
-use leaseline::trace::Trace;
 
 use crate::{PAIR, run, support};
 
@@ -113,7 +112,7 @@ fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
 #[test]
 fn a_stretching_run_outlasts_its_duration_until_the_jobs_end() {
     let (_, plan) = support::load(&format!("duration = '10s'\n{PAIR}"));
-    let trace = World::new(&plan, plan.seed, Trace::default()).stretching().run();
+    let trace = World::new(&plan, plan.seed).stretching().run();
     let measures = leaseline::analysis::analyse(&plan, &trace).measures;
     assert_eq!((measures.unfinished, measures.writes), (0, 2));
     assert!((45 * SECOND..55 * SECOND).contains(&measures.end));

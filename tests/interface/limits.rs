@@ -3,6 +3,7 @@
 use leaseline::analysis::metered;
 use leaseline::analysis::{Verdict, measure};
 use leaseline::scenario::{Cause, Limit, link};
+use leaseline::sim::World;
 use leaseline::text::Lang;
 
 use crate::support::load;
@@ -68,7 +69,7 @@ fn events_grow_in_step_with_node_crashes() {
         };
         let faults: String = (0..crashes).map(crash).collect();
         let plan = load(&format!("redis.topology = 'sentinel'\n{CLIENT}{faults}")).1;
-        let mut sim = metered(&plan, 1);
+        let mut sim = World::new(&plan, 1);
         sim.advance(u64::MAX);
         sim.events()
     });

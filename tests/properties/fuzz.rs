@@ -6,7 +6,6 @@ use leaseline::redis::{Command, Keyspace, Names};
 use leaseline::scenario::{link, presets::PRESETS};
 use leaseline::sim::World;
 use leaseline::text::Lang;
-use leaseline::trace::Trace;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -52,7 +51,7 @@ fn refuse_or_run(text: &str) -> bool {
         assert!(error.line.is_none_or(|line| line <= text.split('\n').count()));
     });
     let Ok((scenario, plan)) = loaded else { return false };
-    let mut sim = World::new(&plan, plan.seed, Trace::default());
+    let mut sim = World::new(&plan, plan.seed);
     // Runs that reach the limits have tests of their own.
     if sim.advance(20_000) {
         let trace = sim.run();

@@ -5,7 +5,7 @@ use leaseline::plan::{Onset, Plan};
 use leaseline::scenario::*;
 use leaseline::sim::World;
 use leaseline::text::Lang;
-use leaseline::trace::{Event, HoldId, JobEvent, Trace};
+use leaseline::trace::{Event, HoldId, JobEvent};
 use proptest::prelude::*;
 
 use crate::generate::{Generated, repaired, scenario};
@@ -47,7 +47,7 @@ proptest! {
     #[test]
     fn a_run_is_the_same_whole_or_in_slices(generated in scenario(), slice in 1..500u64) {
         let (whole, plan) = (Run::new(generated.plan()).trace, generated.plan());
-        let mut world = World::new(&plan, plan.seed, Trace::default());
+        let mut world = World::new(&plan, plan.seed);
         while world.step() && !world.advance(slice) {}
         prop_assert!(world.run() == whole);
         prop_assert!(whole.events.is_sorted_by_key(|event| event.0));
@@ -59,7 +59,7 @@ proptest! {
         let mut shorter = whole.clone();
         let Some(last) = shorter.faults.pop() else { return Ok(()) };
         let Onset::At(at) = last.onset else { return Ok(()) };
-        let mut original = World::new(&shorter, shorter.seed, Trace::default());
+        let mut original = World::new(&shorter, shorter.seed);
         original.run_before(at.low);
         let mut copy = original.clone();
         copy.inject(&last);

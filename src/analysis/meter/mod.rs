@@ -21,8 +21,7 @@ use crate::plan::{Hold, Mode, Plan};
 use crate::redis::{Atom, Key};
 use crate::scenario::Micros;
 use crate::trace::{
-    ChangedBy, Ending, Event, Exchange, HoldEvent, HoldId, JobEvent, NodeId, ProcessId, Sink, Stored,
-    ThreadId,
+    ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, NodeId, ProcessId, Sink, Stored, ThreadId,
 };
 
 /// What is wrong with a key.
@@ -345,10 +344,5 @@ impl Sink for Meter<'_> {
             }
             Event::Demoted { .. } | Event::FaultBegan { .. } | Event::FaultEnded { .. } => {}
         }
-    }
-
-    #[inline]
-    fn exchange(&mut self, exchange: Exchange) {
-        self.measures.commands += u64::from(exchange.counts);
     }
 }

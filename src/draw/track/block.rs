@@ -175,7 +175,7 @@ fn change_blocks(subject: &Subject) -> Vec<Block> {
         let lease = change.lock.lease.and_then(|lease| lease.0).unwrap_or(0);
         let extent = TimeRange { from, to: from + lease };
         for (id, process) in subject.plan.processes.iter_enumerated() {
-            if change.reaches(process, subject.scenario) {
+            if process.is_reached_by(change, subject.scenario) {
                 blocks.push(Block::new(Source::Change(index), Party::Process(id), extent));
             }
         }
