@@ -13,21 +13,16 @@
 pub mod analysis;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
-pub mod client;
 pub mod draw;
 pub mod editor;
 pub mod explore;
 pub mod export;
 pub mod gclog;
 pub mod lesson;
-pub mod net;
-pub mod plan;
-pub mod random;
-pub mod redis;
-pub mod scenario;
-pub mod server;
-pub mod sim;
+pub mod presets;
 pub mod text;
-pub mod trace;
 #[cfg(target_arch = "wasm32")]
 pub mod web;
+
+pub use leaseline_engine::{client, net, plan, random, redis, server, sim, trace};
+pub use leaseline_scenario as scenario;

@@ -188,6 +188,6 @@ fn is_told_by_other_lines(why: Why) -> bool {
 }
 
 fn in_order(mut chain: Chain) -> Chain {
-    chain.sort_by_key(|&(at, _)| at);
+    chain.sort_by_cached_key(|&(at, _)| at);
     chain
 }

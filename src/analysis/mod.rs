@@ -72,7 +72,7 @@ fn ranked_keys(plan: &Plan, windows: &[Window]) -> Vec<Key> {
         *harm[window.key.index()].of(window.kind) += window.to - window.from;
     }
     let mut keys: Vec<Key> = plan.keys().collect();
-    keys.sort_by_key(|key| std::cmp::Reverse(harm[key.index()]));
+    keys.sort_by_cached_key(|key| std::cmp::Reverse(harm[key.index()]));
     keys
 }
 

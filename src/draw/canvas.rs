@@ -69,7 +69,7 @@ impl Canvas {
 
     pub fn into_scene(mut self, width: f32, height: f32, view: TimeRange) -> Scene {
         // A fault keeps its place in the list whatever its lane, since an element that moves loses the focus.
-        self.hotspots.sort_by_key(|hotspot| match hotspot.handle {
+        self.hotspots.sort_by_cached_key(|hotspot| match hotspot.handle {
             Handle::Drag { item: Item::Fault(index), .. } => (0, index),
             Handle::Drag { item: Item::Change(index), .. } => (1, index),
             _ => (2, 0),

@@ -121,7 +121,7 @@ impl AccessMark {
 
 pub(super) fn draw(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
     let mut marks = visible_marks(subject, lane.y + ROW_HEIGHT);
-    marks.sort_by_key(AccessMark::slot);
+    marks.sort_by_cached_key(AccessMark::slot);
     marks.dedup_by_key(|mark| mark.slot());
     let is_sparse = marks.len() <= MOST_LABELLED;
     marks.retain_mut(|mark| mark.draw(subject, is_sparse, canvas));

@@ -97,7 +97,7 @@ fn draw_double_holds(subject: &Subject, height: f32, canvas: &mut Canvas) {
     canvas.background.push(Shape::path(bands).tint(palette.harm, 0.1));
     canvas.background.push(Shape::path(edges).stroke(palette.harm, 1.0));
 
-    windows.sort_by_key(|window| Reverse(window.to - window.from));
+    windows.sort_by_cached_key(|window| Reverse(window.to - window.from));
     for window in windows.into_iter().take(MOST_LABELLED) {
         let Some(band) = viewport.columns(window.from, window.to) else { continue };
         let centre = point((band.left + band.right) / 2.0, (AXIS + HEIGHT) / 2.0);

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crate::analysis::Run;
 use crate::plan;
 use crate::plan::Plan;
-use crate::scenario::{self, Error, Limit, Scenario, presets};
+use crate::presets;
+use crate::scenario::{self, Error, Limit, Scenario};
 use crate::sim::World;
 use crate::trace::Event;
 

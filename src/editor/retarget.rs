@@ -39,7 +39,7 @@ pub(super) fn retarget(item: Item, target: Target, scenario: &mut Scenario, plan
 /// In the order of the lanes: the first client, the nodes, the other clients, the database.
 fn parties_from_top(plan: &Plan) -> Vec<Party> {
     let mut parties: Vec<Party> = plan.parties().filter(|&party| party != Party::Detector).collect();
-    parties.sort_by_key(|party| match party {
+    parties.sort_by_cached_key(|party| match party {
         Party::Process(process) if *process == ProcessId::FIRST => 0,
         Party::Node(_) => 1,
         _ => 2,

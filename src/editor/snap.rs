@@ -71,7 +71,7 @@ impl SnapPoints {
         points.extend(points_of_commands(run));
         keep_first_completions(&mut points, &run.plan);
         points.retain(|point| viewport.view.contains(point.time));
-        points.sort_by_key(|point| point.time);
+        points.sort_by_cached_key(|point| point.time);
         points.dedup();
         for kind in [Landmark::Unreplicated, Landmark::Expiry, Landmark::Renewal, Landmark::LockCall] {
             if points.iter().filter(|point| point.landmark == kind).count() > Self::MOST_IN_VIEW {

@@ -25,7 +25,7 @@ pub async fn stress(card: &Card, budget: &Budget) -> bool {
         }
     }
     let mut longest: Vec<FaultId> = fixed.faults.indices().collect();
-    longest.sort_by_key(|&fault| -fixed.faults[fault].lasts.map_or(LONGEST, |lasts| lasts.high));
+    longest.sort_by_cached_key(|&fault| -fixed.faults[fault].lasts.map_or(LONGEST, |lasts| lasts.high));
     for fault in longest.into_iter().take(MOST_FAULTS) {
         if fails_with_fault_moved(card, &fixed, fault, budget).await {
             return false;

@@ -59,7 +59,7 @@ impl Axis {
         let mut choices = Vec::new();
         let mut offer = |section, key, range| choices.push((Place { section, key }, range));
         let mut faults: Vec<_> = plan.faults.iter().enumerate().collect();
-        faults.sort_by_key(|(_, fault)| -fault.lasts.map_or(0, |lasts| lasts.high));
+        faults.sort_by_cached_key(|(_, fault)| -fault.lasts.map_or(0, |lasts| lasts.high));
         for (index, fault) in faults.into_iter().take(6) {
             // A fault on a client can only matter while its job would be running.
             let process =

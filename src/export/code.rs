@@ -171,7 +171,7 @@ pub fn scripts(run: &Run, process: ProcessId) -> Vec<(&'static str, String)> {
         requests.push(Request { op: Op::Renew(library.layout()), counter: None, ..*first });
     }
     requests.retain(|request| request.is_script());
-    requests.sort_by_key(|request| JOB_ORDER.iter().position(|&name| name == request.script_name()));
+    requests.sort_by_cached_key(|request| JOB_ORDER.iter().position(|&name| name == request.script_name()));
     requests.dedup_by_key(|request| request.op);
     requests.iter().filter_map(|request| Some((request.script_name(), request.lua()?))).collect()
 }

@@ -149,7 +149,7 @@ impl Diagram<'_> {
         messages.extend(events.take(enough));
         messages.extend(self.faults().take(enough));
         messages.extend(self.double_holds().take(enough));
-        messages.sort_by_key(|message| message.at);
+        messages.sort_by_cached_key(|message| message.at);
         messages
     }
 

@@ -6,7 +6,7 @@ use wasm_bindgen::JsValue;
 
 use super::dom::{post, send};
 use super::{App, browser, links};
-use crate::scenario::presets::OPENING;
+use crate::presets::OPENING;
 use crate::scenario::{Cause, link};
 
 /// Browsers drop history updates that come faster than this.

@@ -20,8 +20,8 @@ use super::timeline::Surface;
 use super::work::Work;
 use super::{browser, inspector, rescue};
 use crate::editor::{Action, Editor};
+use crate::presets::OPENING;
 use crate::scenario::Cause;
-use crate::scenario::presets::OPENING;
 use crate::text::{Lang, Phrase};
 
 pub struct App {

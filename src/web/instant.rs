@@ -58,7 +58,7 @@ impl App {
             rivals.map(|hold| (hold, belief_at(run, hold, time))).collect();
         let holds = |(_, belief): &(HoldId, Belief)| matches!(belief, Belief::Holds { .. });
         if beliefs.len() > LISTED {
-            beliefs.sort_by_key(|belief| !holds(belief));
+            beliefs.sort_by_cached_key(|belief| !holds(belief));
         }
         let (listed, rest) = beliefs.split_at(beliefs.len().min(LISTED));
         let mut rows = el("dl");

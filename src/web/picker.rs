@@ -4,7 +4,7 @@ use super::dialog::Dialog;
 use super::dom::{El, el, send, text};
 use super::widgets::prompt;
 use super::{App, browser};
-use crate::scenario::presets::{BLANK, PATHS};
+use crate::presets::{BLANK, PATHS};
 use crate::scenario::{self, Scenario, Text, Topic};
 use crate::text::{page, teaching, terms};
 

@@ -13,8 +13,8 @@ use super::widgets::{drawing, icon, select};
 use super::{App, browser, embed};
 use crate::draw::{self, Grip, Handle, Hotspot, Item, Options, Scene, number};
 use crate::editor::Action;
+use crate::presets::OPENING;
 use crate::redis::Key;
-use crate::scenario::presets::OPENING;
 use crate::text::{answers, page, teaching};
 
 /// The key menu lists this many, worst first.

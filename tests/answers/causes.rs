@@ -1,6 +1,6 @@
 use leaseline::explore::{Blame, Harm, blame, matters};
+use leaseline::presets::PRESETS;
 use leaseline::redis::Key;
-use leaseline::scenario::presets::PRESETS;
 use leaseline::text::Lang;
 use leaseline::trace::FaultId;
 

@@ -11,8 +11,8 @@ mod sentences;
 
 use leaseline::analysis::Run;
 use leaseline::explore::{Budget, finish};
+use leaseline::presets::PRESETS;
 use leaseline::scenario::Scenario;
-use leaseline::scenario::presets::PRESETS;
 
 /// A long job under Redisson's watchdog, and a rival that waits for it.
 const RIVALS: &str = "client = [{ name = 'A', work = '80s' }, { name = 'B', start = '2s', work = '6s' }]\n";

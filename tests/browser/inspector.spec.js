@@ -102,7 +102,7 @@ test("a typed failover on a single node offers Sentinel", async ({ app }) => {
 
 test("a recipe is marked as checked only for the versions that were run", async ({ app, page }) => {
   await app.open();
-  await expect(page.locator(".fidelity")).toHaveText("✓ Checked against real Redisson 4.7.0");
+  await expect(page.locator(".fidelity")).toHaveText("✓ Checked against real Redisson 3.27.2");
   await page.getByLabel("Version", { exact: true }).fill("3.15.0");
   await page.keyboard.press("Enter");
   await expect(page.locator(".fidelity")).toHaveText(/^Redisson 3\.15\.0 is modelled from its source\. These were run: 3\.10\.3, .*4\.8\.0$/);

@@ -2,7 +2,7 @@
 
 use leaseline::draw::Item;
 use leaseline::editor::{Action, Chip, Editor};
-use leaseline::scenario::presets::BLANK;
+use leaseline::presets::BLANK;
 use leaseline::scenario::*;
 use leaseline::trace::{NodeId, Party, ProcessId};
 

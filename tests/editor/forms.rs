@@ -3,7 +3,7 @@
 use leaseline::draw::Item;
 use leaseline::editor::{Action, Control, Editor, Row};
 use leaseline::export::code;
-use leaseline::scenario::presets::{BLANK, PRESETS};
+use leaseline::presets::{BLANK, PRESETS};
 use leaseline::scenario::*;
 use leaseline::text::{Lang, settings};
 use leaseline::trace::ProcessId;

@@ -2,7 +2,7 @@
 
 use leaseline::draw::{Grip, Item};
 use leaseline::editor::{Action, Editor};
-use leaseline::scenario::presets::BLANK;
+use leaseline::presets::BLANK;
 use leaseline::scenario::*;
 use leaseline::text::editing as words;
 

@@ -3,7 +3,7 @@
 use leaseline::draw::{self, Fold, Grip, Handle, Item, Options, Scene, Theme, Typeface};
 use leaseline::editor::{Action, Editor};
 use leaseline::export::svg;
-use leaseline::scenario::presets::PRESETS;
+use leaseline::presets::PRESETS;
 use leaseline::text::Lang;
 
 use crate::user::{User, awkward_scenarios, preset};

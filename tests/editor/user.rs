@@ -3,7 +3,7 @@
 use leaseline::analysis::Measures;
 use leaseline::draw::{self, Grip, Handle, Item, Options, Scene, Theme, Typeface};
 use leaseline::editor::{Action, Chip, Editor, Pointer};
-use leaseline::scenario::presets::PRESETS;
+use leaseline::presets::PRESETS;
 use leaseline::scenario::{Micros, Place, Section};
 use leaseline::text::Lang;
 use leaseline::trace::Party;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use leaseline::analysis::Verdict;
-use leaseline::scenario::presets::{BLANK, PRESETS};
+use leaseline::presets::{BLANK, PRESETS};
 use leaseline::scenario::{FaultKind, Topic, Topology};
 use leaseline::trace::{Event, HoldEvent, Renewal};
 

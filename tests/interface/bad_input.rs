@@ -1,6 +1,7 @@
 //! Files and links as people type and paste them.
 
-use leaseline::scenario::{Cause, link, presets::PRESETS};
+use leaseline::presets::PRESETS;
+use leaseline::scenario::{Cause, link};
 
 use crate::support::{load, meeting_expectations};
 use crate::{CLIENT, refusal};

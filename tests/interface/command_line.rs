@@ -73,7 +73,7 @@ fn json_has_every_measure_and_the_windows() {
 #[test]
 fn a_file_its_text_and_its_link_run_alike() {
     let expected = leaseline(&["run", PAUSE], "").out;
-    assert_eq!(leaseline(&["run", "-"], leaseline::scenario::presets::PRESETS[0].text).out, expected);
+    assert_eq!(leaseline(&["run", "-"], leaseline::presets::PRESETS[0].text).out, expected);
     let fragment = leaseline(&["link", PAUSE], "").out;
     let link = leaseline(&["link", PAUSE, "--base", "https://example.org/locks/"], "").out;
     assert!(fragment.starts_with("#v1."));

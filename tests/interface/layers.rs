@@ -1,4 +1,4 @@
-//! Imports point one way: a folder under `src/` uses only those above it.
+//! Imports point one way: a folder of the engine or of `src/` uses only those above it.
 
 use std::path::{Path, PathBuf};
 
@@ -69,9 +69,10 @@ fn imports_are_found_in_groups_too() {
 
 #[test]
 fn each_folder_uses_only_those_above_it() {
-    for folder in entries("src").into_iter().filter(|path| path.is_dir()) {
+    for folder in entries("crates/engine/src").into_iter().chain(entries("src")).filter(|path| path.is_dir())
+    {
         let name = folder.file_name().unwrap().display().to_string();
-        let own_depth = depth(&name).unwrap_or_else(|| panic!("src/{name} has no place in LAYERS"));
+        let own_depth = depth(&name).unwrap_or_else(|| panic!("{name} has no place in LAYERS"));
         for file in sources(&folder) {
             for used in used_folders(&std::fs::read_to_string(&file).unwrap()) {
                 assert!(used == name || depth(used) < Some(own_depth), "{} uses {used}", file.display());

@@ -1,6 +1,5 @@
 //! Input past a limit is refused by name, and a run that cannot end is cut short.
 
-use leaseline::analysis::metered;
 use leaseline::analysis::{Verdict, measure};
 use leaseline::scenario::{Cause, Limit, link};
 use leaseline::sim::World;

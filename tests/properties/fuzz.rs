@@ -2,8 +2,9 @@
 
 use leaseline::analysis::Run;
 use leaseline::plan;
+use leaseline::presets::PRESETS;
 use leaseline::redis::{Command, Keyspace, Names};
-use leaseline::scenario::{link, presets::PRESETS};
+use leaseline::scenario::link;
 use leaseline::sim::World;
 use leaseline::text::Lang;
 use proptest::prelude::*;

@@ -80,7 +80,7 @@ impl ClientLane<'_> {
             self.holds.iter().flat_map(|&hold| history.holds[hold].events_within(view.from, view.to));
         let mut marks: Vec<Mark> =
             events.filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y))).collect();
-        marks.sort_by_key(|mark| (!mark.is_bad_news(), mark.is_routine(), mark.at.x as i32));
+        marks.sort_by_cached_key(|mark| (!mark.is_bad_news(), mark.is_routine(), mark.at.x as i32));
         marks.dedup_by_key(|mark| (mark.is_bad_news(), mark.at.x as i32 / 4));
         marks
     }

@@ -22,7 +22,7 @@ pub(in crate::draw) fn draw_rows(subject: &Subject, lane: &Lane, canvas: &mut Ca
         let row = viewport.plot().bar(lane.row_y(node), NODE_ROW - 2.0);
         let mut tenures =
             visible_tenures(subject, subject.history.key_changes(subject.key, node), Some(node));
-        tenures.sort_by_key(|tenure| tenure.colour);
+        tenures.sort_by_cached_key(|tenure| tenure.colour);
         draw_row(subject, node, row, &tenures, canvas);
         for tenure in tenures.iter().take(MOST_LABELLED) {
             label_owner(subject, tenure, row, canvas);

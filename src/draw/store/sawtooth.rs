@@ -71,7 +71,7 @@ fn leaders_changes(subject: &Subject) -> Vec<KeyChange> {
         let on_node = history.key_changes(subject.key, node).iter();
         changes.extend(on_node.filter(|change| history.primary_at(change.at) == node));
     }
-    changes.sort_by_key(|change| change.at);
+    changes.sort_by_cached_key(|change| change.at);
     changes
 }
 

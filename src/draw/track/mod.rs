@@ -32,7 +32,7 @@ pub(super) fn pack(subject: &Subject, lane: &mut Lane) -> f32 {
     let is_crowded = blocks.len() > MOST_LABELLED;
     if is_crowded {
         // Longest first, after what has no length, such as an eviction, which is rare and matters.
-        blocks.sort_by_key(|block| if block.lasts() { -block.extent.length() } else { Micros::MIN });
+        blocks.sort_by_cached_key(|block| if block.lasts() { -block.extent.length() } else { Micros::MIN });
     }
     let mut rows: Vec<Vec<Rect>> = Vec::new();
     for (rank, block) in blocks.iter_mut().enumerate() {

@@ -14,7 +14,6 @@ pub mod link;
 mod measure;
 mod notation;
 mod patch;
-pub mod presets;
 mod read;
 mod spelling;
 mod table;

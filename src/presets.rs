@@ -10,7 +10,7 @@ macro_rules! presets {
     ($($id:literal)*) => {
         /// In the picker's order.
         pub const PRESETS: &[Preset] =
-            &[$(Preset { id: $id, text: include_str!(concat!("../../scenarios/", $id, ".toml")) }),*];
+            &[$(Preset { id: $id, text: include_str!(concat!("../scenarios/", $id, ".toml")) }),*];
         /// Where the page fetches each from, when the picker opens.
         pub const PATHS: &[&str] = &[$(concat!("scenarios/", $id, ".toml")),*];
     };
@@ -29,4 +29,4 @@ presets![
 
 /// What the page opens on.
 pub const OPENING: &str = PRESETS[0].text;
-pub const BLANK: &str = include_str!("../../scenarios/blank.toml");
+pub const BLANK: &str = include_str!("../scenarios/blank.toml");

@@ -52,7 +52,7 @@ impl Plan {
             }
             changes.push((at.low, index, on));
         }
-        changes.sort_by_key(|change| change.0);
+        changes.sort_by_cached_key(|change| change.0);
         for process in self.processes.indices() {
             let client = self.processes[process].client;
             let mut settings = scenario.clients[client].lock.over(&scenario.lock);

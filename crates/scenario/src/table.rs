@@ -123,19 +123,19 @@ macro_rules! table {
             $($(pub $member: $member_type,)*)?
         }
 
-        impl $crate::scenario::Table for $name {
+        impl $crate::Table for $name {
             fn keys(&self) -> &'static [&'static str] {
                 &[$(table!(@key $field $($key)?)),*]
             }
 
-            fn field(&self, key: &str) -> Option<&dyn $crate::scenario::Field> {
+            fn field(&self, key: &str) -> Option<&dyn $crate::Field> {
                 match key {
                     $(table!(@key $field $($key)?) => Some(&self.$field),)*
                     _ => None,
                 }
             }
 
-            fn field_mut(&mut self, key: &str) -> Option<&mut dyn $crate::scenario::Field> {
+            fn field_mut(&mut self, key: &str) -> Option<&mut dyn $crate::Field> {
                 match key {
                     $(table!(@key $field $($key)?) => Some(&mut self.$field),)*
                     _ => None,
@@ -163,23 +163,23 @@ macro_rules! keywords {
         }
 
         impl std::str::FromStr for $name {
-            type Err = $crate::scenario::Cause;
+            type Err = $crate::Cause;
 
             fn from_str(typed: &str) -> Result<Self, Self::Err> {
                 let spellings = [$(($word, Self::$variant), $(($alias, Self::$variant),)*)*];
-                let wanted = $crate::scenario::table::bare(typed);
-                match spellings.into_iter().find(|(word, _)| $crate::scenario::table::bare(word) == wanted) {
+                let wanted = $crate::table::bare(typed);
+                match spellings.into_iter().find(|(word, _)| $crate::table::bare(word) == wanted) {
                     Some((_, variant)) => Ok(variant),
                     None => Err(Self::Err::UnknownWord { word: typed.into(), options: Self::WORDS }),
                 }
             }
         }
 
-        impl $crate::scenario::table::FieldValue for $name {
-            const SHAPE: $crate::scenario::Shape = $crate::scenario::Shape::Choice(Self::WORDS);
+        impl $crate::table::FieldValue for $name {
+            const SHAPE: $crate::Shape = $crate::Shape::Choice(Self::WORDS);
 
-            fn read(item: &toml_edit::Item, _: Option<i64>) -> Result<Self, $crate::scenario::Cause> {
-                item.as_str().ok_or($crate::scenario::Cause::Expected(Self::SHAPE))?.parse()
+            fn read(item: &toml_edit::Item, _: Option<i64>) -> Result<Self, $crate::Cause> {
+                item.as_str().ok_or($crate::Cause::Expected(Self::SHAPE))?.parse()
             }
 
             fn write(&self, _: Option<i64>) -> toml_edit::Value {
