@@ -38,6 +38,8 @@ pub struct Measures {
     pub work: Work,
     /// One-off jobs that had not ended when the run did.
     pub unfinished: u32,
+    /// Writes that had timed out and were still on their way when the run ended.
+    pub late_writes: u32,
     pub cut_short: Option<Limit>,
     pub end: Micros,
 }

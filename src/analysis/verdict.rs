@@ -29,6 +29,7 @@ impl Measures {
             Measures { stale: 1.., .. } => Verdict::LockLost,
             Measures { cut_short: Some(_), .. } => Verdict::CutShort,
             Measures { max_holders: 0, lock_calls: 1.., .. } => Verdict::NobodyGotIn,
+            Measures { late_writes: 1.., .. } => Verdict::Unfinished,
             Measures { work: Work::NotDone, .. } => Verdict::NoWorkDone,
             Measures { work: Work::CutOff, .. } | Measures { unfinished: 1.., .. } => Verdict::Unfinished,
             Measures { work: Work::Done, .. } => Verdict::Safe,

@@ -95,7 +95,11 @@ fn arrows_of(subject: &Subject, exchange: &Exchange, lanes: &[Lane]) -> Vec<Arro
         });
     }
     if let Some(time) = exchange.answered_at {
-        let prefix = if matches!(exchange.asked, Asked::Wait { .. }) { "WAIT " } else { "" };
+        let prefix = match exchange.asked {
+            Asked::Wait { durable: false, .. } => "WAIT ",
+            Asked::Wait { durable: true, .. } => "WAITAOF ",
+            _ => "",
+        };
         arrows.push(Arrow {
             from: handled,
             to: Endpoint { time, y: client_y },

@@ -39,10 +39,7 @@ impl Form<'_> {
     fn defaults(&self, section: Section) -> Box<dyn Table> {
         let Form { scenario, plan, .. } = *self;
         let spelled_out = |settings: &LockSettings| {
-            Library::new(settings)
-                .map(|library| library.on(&plan.servers))
-                .map(|library| library.as_settings())
-                .unwrap_or_default()
+            Library::on(settings, &plan.servers).map(|library| library.as_settings()).unwrap_or_default()
         };
         match section {
             Section::Top => Box::new(Scenario { seed: Some(1), ..Scenario::default() }),

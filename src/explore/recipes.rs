@@ -13,7 +13,7 @@ pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
     match library.objection {
         Some(Objection::LeaseTooShortToRenew { least }) => least,
         Some(Objection::SessionChanged { .. }) => library.lease.unwrap_or(lease),
-        Some(Objection::NoWatchdog { .. }) | None => lease,
+        Some(Objection::NoWatchdog { .. } | Objection::NoSuchVersion { .. }) | None => lease,
     }
 }
 

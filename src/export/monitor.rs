@@ -21,7 +21,8 @@ impl Line {
             Asked::Request(request) => {
                 request.arguments(&plan.names, &format!("<{}>", request.script_name())).join(" ")
             }
-            Asked::Wait { replicas } => format!("WAIT {replicas} {}", WAIT_TIMEOUT / MS),
+            Asked::Wait { replicas, durable: false } => format!("WAIT {replicas} {}", WAIT_TIMEOUT / MS),
+            Asked::Wait { replicas, durable: true } => format!("WAITAOF 1 {replicas} {}", WAIT_TIMEOUT / MS),
             Asked::Session(request) => request.arguments(&plan.names).join(" "),
         };
         Line {

@@ -24,8 +24,8 @@ impl Lang {
                 let asked = self.setting(asked);
                 say!(
                     self,
-                    "{name} grants leases in whole seconds, and at least 2, so the {asked} asked for becomes {lease}.",
-                    "{name} 的租约以整秒计，且至少 2 秒，申请的 {asked}实际是 {lease}。"
+                    "{name} grants leases in whole seconds, and for at least 1.5 election timeouts, so the {asked} asked for becomes {lease}.",
+                    "{name} 的租约以整秒计，且至少是选举超时的 1.5 倍，申请的 {asked}实际是 {lease}。"
                 )
             }
             Objection::SessionChanged { asked } => {
@@ -34,6 +34,14 @@ impl Lang {
                     self,
                     "{name} grants sessions of 4 s to 40 s by default, so the {asked} asked for becomes {lease}.",
                     "{name} 默认只允许 4 秒到 40 秒的会话，申请的 {asked}实际是 {lease}。"
+                )
+            }
+            Objection::NoSuchVersion { asked } => {
+                let used = self.library(library);
+                say!(
+                    self,
+                    "{name} has no version {asked}, so it runs as {used}.",
+                    "{name} 没有 {asked} 版，这里按 {used} 运行。"
                 )
             }
             Objection::NoWatchdog { since } => say!(

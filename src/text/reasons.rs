@@ -33,6 +33,11 @@ impl Lang {
                     ),
                 }
             }
+            Why::WaitedForItself => say!(
+                self,
+                "{who} asked again for a lock that does not re-enter, and waited until its own key expired.",
+                "{who} 对不可重入的锁再次加锁，一直等到自己的键过期。"
+            ),
             Why::NotRenewed { lease } => {
                 let lease = self.setting(lease);
                 say!(
@@ -121,8 +126,8 @@ impl Lang {
                 let other = plan.holder_name(other);
                 say!(
                     self,
-                    "{other} has the same owner id as {who}, so its unlock passed the check and deleted {who}'s key.",
-                    "{other} 与 {who} 的持有者标识相同，解锁时通过了校验，删掉了 {who} 的锁。"
+                    "{other} has the same owner id as {who}, so its release passed the check and deleted {who}'s key.",
+                    "{other} 与 {who} 的持有者标识相同，释放锁时通过了校验，删掉了 {who} 的锁。"
                 )
             }
             Why::UndidOwnKey => say!(
@@ -190,6 +195,12 @@ impl Lang {
                 "{who} asked for a lease of 0, which this version turns into deleting the key.",
                 "{who} 传入的租约为 0，这个版本会因此直接删掉锁。"
             ),
+            Why::SharedOwner if plan.servers.consensus => self
+                .of(phrase!(
+                    "The jobs share one owner id, and so one place in the queue, which let them all in.",
+                    "这些任务共用同一个持有者标识，也就共用队列里的同一个位置，于是都进来了。",
+                ))
+                .into(),
             Why::SharedOwner => self
                 .of(phrase!(
                     "The jobs share one owner id, so re-entry let them all in.",

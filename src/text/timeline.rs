@@ -19,6 +19,7 @@ phrases! {
     RENEWAL_BLOCKED = "renewal due, blocked", "该续期了，却被卡住";
     BLOCKED = "due", "该续期";
     RENEWAL_REFUSED = "renewal refused", "续期被拒";
+    SESSION_LOST = "session lost", "会话失效";
     REFUSED = "refused", "被拒绝";
     RENEWAL_FAILED = "renewal failed", "续期失败";
     GAVE_UP = "watchdog gives up", "看门狗放弃";

@@ -224,6 +224,13 @@ impl Lang {
                 "At {end} the run ended with {count} job{s} unfinished.",
                 "运行在 {end}处结束，还有 {count} 个任务未完成。"
             ))
+        } else if let count @ 1.. = measures.late_writes {
+            let s = plural(count.into());
+            Some(say!(
+                self,
+                "At {end} the run ended with {count} late write{s} still on the way to the database.",
+                "运行在 {end}处结束，还有 {count} 次迟到的写入正在发往数据库。"
+            ))
         } else if measures.work == Work::CutOff {
             Some(say!(
                 self,

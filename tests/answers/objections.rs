@@ -14,6 +14,7 @@ fn has_objection(scenario: &Scenario) -> bool {
 #[test]
 fn the_summary_gives_each_objection_with_its_cause() {
     let rows = [
+        ("recipe = 'spring', version = '3.27.2'", "has no version 3.27.2, so it runs as", "没有 3.27.2 版"),
         (
             "recipe = 'shedlock', lease = '10s', watchdog = true",
             "renews only a lease of 30 s or more, so with 10 s and a watchdog every lock call throws.",
@@ -24,7 +25,11 @@ fn the_summary_gives_each_objection_with_its_cause() {
             "4 s to 40 s by default, so the 50 s asked for becomes 40 s.",
             "实际是 40 秒",
         ),
-        ("recipe = 'etcd', lease = '1s'", "at least 2, so the 1 s asked for becomes 2 s.", "实际是 2 秒"),
+        (
+            "recipe = 'etcd', lease = '1s'",
+            "at least 1.5 election timeouts, so the 1 s asked for becomes 2 s.",
+            "实际是 2 秒",
+        ),
         (
             "recipe = 'spring', version = '6.3.0', watchdog = true",
             "cannot renew a lock before version 6.4.0",

@@ -36,6 +36,19 @@ macro_rules! sentences {
 }
 
 sentences! {
+    a_holder_that_waits_for_its_own_key: "
+        lock = { recipe = 'set-nx' }
+        client = [{ name = 'A', steps = ['lock', 'lock', 'work', 'unlock', 'unlock'] }]"
+        => "waited until its own key expired", "一直等到自己的键过期", never "outlasted";
+    contenders_with_one_owner: "
+        lock = { recipe = 'etcd', owner = 'process' }
+        client = [{ name = 'A', threads = 2 }]"
+        => "one place in the queue", "同一个位置", never "re-entry";
+    a_write_that_is_still_on_its_way: "
+        duration = '15s'
+        client = [{ name = 'A' }, { name = 'B', start = '1s' }]
+        fault = [{ kind = 'delay', on = 'A', from = 'db', at = '500ms', for = '2s', by = '20s' }]"
+        => "1 late write still on the way", "1 次迟到的写入", never "Safe";
     work_done_twice: RUNS_TWICE
         => "A had already done the work, and B did not look before doing it again.", "A 已经完成了这项工作";
 
@@ -47,7 +60,7 @@ sentences! {
     shared_owner_passes_the_check: "
         lock = { recipe = 'set-nx', owner = 'process', lease = '5s' }
         client = [{ name = 'A', threads = 2, work = '8s' }]"
-        => "A:1 has the same owner id as A:2, so its unlock passed the check", "A:1 与 A:2 的持有者标识相同";
+        => "A:1 has the same owner id as A:2, so its release passed the check", "A:1 与 A:2 的持有者标识相同";
 
     rival_comes_between_two_threads_of_one_owner: "
         lock = { recipe = 'set-nx', owner = 'process', lease = '5s' }

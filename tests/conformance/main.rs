@@ -18,7 +18,7 @@ use clap::Parser;
 use leaseline::analysis::Run;
 use leaseline::plan;
 use leaseline::plan::Plan;
-use leaseline::scenario::{FaultKind, SECOND, Version};
+use leaseline::scenario::{FaultKind, Persistence, SECOND, Version};
 
 use outcome::{Comparison, Outcome};
 use report::Row;
@@ -179,9 +179,14 @@ fn compare(case: &Case, arguments: &Arguments) -> Result<Row> {
 fn series_for(case: &Case, plan: &Plan) -> &'static str {
     // Debian's 7.0 hangs under libfaketime.
     let jumps = plan.faults.iter().any(|fault| fault.kind == FaultKind::ClockJump);
-    // These versions of Redisson send no WAIT at all to a Redis that lacks WAITAOF.
-    let needs_waitaof = |version| (Version(3, 48, 0)..Version(3, 52, 0)).contains(&version);
-    if jumps || plan.libraries.iter().any(|library| library.version.is_some_and(needs_waitaof)) {
+    let has_version = |from, until| {
+        plan.libraries.iter().filter_map(|library| library.version).any(|it| (from..until).contains(&it))
+    };
+    // The model assumes a Redis with WAITAOF. Without it these send no WAIT at all, or do not wait for disks.
+    let persists = plan.servers.persistence != Persistence::None;
+    let needs_waitaof = has_version(Version(3, 48, 0), Version(3, 52, 0))
+        || (persists && has_version(Version(3, 46, 0), Version(4, 0, 0)));
+    if jumps || needs_waitaof {
         return NEWEST_SERIES;
     }
     REDIS_SERIES[case.name.bytes().map(usize::from).sum::<usize>() % REDIS_SERIES.len()]

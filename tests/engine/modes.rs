@@ -26,7 +26,7 @@ fn findings(modes: &[Mode], others: &[(Micros, Event)]) -> Findings {
             events.push((second * SECOND, Event::Hold(id, event)));
         }
     }
-    events.push((END, Event::RunEnded { unfinished: 0, cut_short: None }));
+    events.push((END, Event::RunEnded { unfinished: 0, late_writes: 0, cut_short: None }));
     events.sort_by_key(|&(at, _)| at);
     analyse(&plan, &Trace { events, ..Trace::default() })
 }

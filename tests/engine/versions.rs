@@ -57,6 +57,7 @@ fn a_version_does_not_pass_from_one_library_to_another() {
         versions(&format!("lock = {{ {shared} }}\nclient = [{{ name = 'A', lock = {{ {own} }} }}]")).concat()
     };
     assert_eq!(with_client("version = '4.5'", "recipe = 'redis-py'"), "redis-py 8.2.1");
+    assert_eq!(with_client("version = '6.4'", "recipe = 'redis-py'"), "redis-py 6.4.0");
     assert_eq!(with_client("recipe = 'spring', version = '6.1'", "recipe = 'redisson'"), "Redisson 4.7.0");
     assert_eq!(with_client("recipe = 'redis-py', version = '5.2'", "lease = '9s'"), "redis-py 5.2.0");
     assert_eq!(
@@ -85,4 +86,51 @@ fn a_setting_that_the_real_system_refuses_or_changes_has_an_objection() {
     assert!(library("recipe = 'shedlock', watchdog = true, lease = '29s'").throws());
     assert_eq!(library("recipe = 'shedlock', watchdog = true, lease = '30s'").objection, None);
     assert!(!library("recipe = 'spring', version = '6.3', watchdog = true").watchdog);
+}
+
+cases! {
+    the_oldest_spring_does_not_renew: "
+        lock = { recipe = 'spring', version = '4.3.24', watchdog = true, lease = '5s' }
+        client = [{ name = 'A', work = '10s' }, { name = 'B', start = '1s' }]
+        expect = { verdict = 'double-hold' }",
+
+    a_short_election_timeout_lets_etcd_grant_a_second: "
+        redis = { down_after = '500ms' }
+        lock = { recipe = 'etcd', lease = '1s' }
+        client = [{ name = 'A', work = '5s' }, { name = 'B', start = '1s' }]
+        fault = [{ kind = 'pause', on = 'A', at = '2s', for = '1.2s' }]
+        expect = { verdict = 'double-hold' }",
+
+    a_long_election_timeout_raises_etcds_lease: "
+        redis = { down_after = '5s' }
+        lock = { recipe = 'etcd', lease = '2s' }
+        client = [{ name = 'A', work = '10s' }, { name = 'B', start = '1s' }]
+        fault = [{ kind = 'pause', on = 'A', at = '2s', for = '5s' }]
+        expect = { verdict = 'safe' }",
+
+    an_old_multilock_unlocks_every_node_before_it_throws: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redisson-multi', version = '3.27.1' }
+        client = [{ name = 'A', work = '5s' }, { name = 'B', start = '6s' }]
+        fault = [{ kind = 'evict', on = 'r1', at = '2s' }]
+        expect = { stuck = false, writes = 2, lock_unlock_fail_total = 1 }",
+
+    a_newer_multilock_leaves_the_later_nodes_locked: "
+        redis = { topology = 'independent' }
+        lock = { recipe = 'redisson-multi', version = '3.27.2' }
+        client = [{ name = 'A', work = '5s' }]
+        fault = [{ kind = 'evict', on = 'r1', at = '2s' }]
+        expect = { stuck = true }",
+
+    waitaof_waits_for_the_replicas_to_report: "
+        redis = { topology = 'sentinel', persistence = 'always' }
+        lock = { version = '3.46.0' }
+        client = [{ name = 'A' }]
+        expect = { lock_wait_p99 = '500ms', within = '10ms' }",
+
+    redisson_4_does_not_wait_for_disks: "
+        redis = { topology = 'sentinel', persistence = 'always' }
+        lock = { version = '4.0.0' }
+        client = [{ name = 'A' }]
+        expect = { lock_wait_p99 = '4ms', within = '10ms' }",
 }

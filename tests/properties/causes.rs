@@ -115,6 +115,7 @@ impl Facts<'_> {
                     && incident.from <= self.until
                     && incident.on == Some(Party::Process(plan.holds[self.hold].process))
             }
+            Why::WaitedForItself => expired && self.count(Action::Lock) > 1,
             Why::NotRenewed { .. } => expired && self.uses(|library| !library.watchdog),
             Why::RenewalTooLate | Why::RenewalsFailed | Why::NoRenewalSent => watchdog_missed,
             Why::WatchdogGaveUp => watchdog_missed && self.had(HoldEvent::Renewal(Renewal::GaveUp)),

@@ -381,6 +381,11 @@ impl LockSettings {
         let version = self.version?;
         let owner = library(self.recipe);
         let may_be_redissons = version < Version(5, 0, 0);
-        (owner == library(recipe) || (library(recipe).is_none() && may_be_redissons)).then_some(version)
+        let passes = match (owner, library(recipe)) {
+            (Some(_), None) => may_be_redissons,
+            (None, Some(_)) => !may_be_redissons,
+            (owner, taker) => owner == taker,
+        };
+        passes.then_some(version)
     }
 }

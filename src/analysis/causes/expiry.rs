@@ -1,8 +1,8 @@
 //! Why a key expired under its holder.
 
-use super::{Acting, Why};
+use super::{Acting, Logged, Why};
 use crate::analysis::{Incident, Run};
-use crate::redis::Key;
+use crate::redis::{Key, Layout, Reply};
 use crate::scenario::{FaultKind, MS, Micros, Recipe};
 use crate::server::WAIT_TIMEOUT;
 use crate::trace::{ChangedBy, HoldEvent, HoldId, NodeId, Party, Renewal};
@@ -59,13 +59,26 @@ impl Run {
         if let Some(why) = defect.or_else(|| self.why_left_behind(holder, at)) {
             return why;
         }
-        if !library.watchdog {
+        if !library.watchdog && self.waits_for_itself(holder, at) {
+            Why::WaitedForItself
+        } else if !library.watchdog {
             Why::NotRenewed { lease }
         } else if renewal_due + MS >= at {
             Why::RenewalTooLate
         } else {
             self.why_no_renewal_landed(holder, node, extension, at)
         }
+    }
+
+    /// Whether the holder is in a second lock call that its own key has turned away.
+    fn waits_for_itself(&self, holder: Acting, at: Micros) -> bool {
+        let history = &self.findings.history.holds[holder.hold];
+        let Some((called_at, HoldEvent::LockCalled { .. })) = history.latest_call(at) else { return false };
+        let is_nested = history.held_since(at).is_some_and(|since| since <= called_at);
+        let is_refusal =
+            |logged: Logged| logged.sent_at >= called_at && logged.reply_by(at) == Some(Reply::Nil);
+        let is_reentrant = holder.library.layout() != Layout::String;
+        is_nested && !is_reentrant && self.requests_of(holder.hold).any(is_refusal)
     }
 
     fn renews_for_less(&self, hold: HoldId, at: Micros, lease: Micros) -> bool {

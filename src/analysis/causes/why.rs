@@ -22,6 +22,8 @@ pub enum Why {
     NotRenewed {
         lease: Micros,
     },
+    /// The lock does not re-enter, and its holder asked for it again.
+    WaitedForItself,
     RenewalTooLate,
     WatchdogGaveUp,
     /// The watchdog took the lock for lost before the key had expired.

@@ -336,7 +336,8 @@ impl Sink for Meter<'_> {
             Event::Frozen { process, frozen } => self.on_frozen(process, now, frozen),
             Event::Key { node, key, lock, by } => self.on_key(node, key, now, lock, by),
             Event::Promoted { node } => self.on_promoted(node, now),
-            Event::RunEnded { unfinished, cut_short } => {
+            Event::RunEnded { unfinished, late_writes, cut_short } => {
+                self.measures.late_writes = late_writes;
                 self.measures.unfinished = unfinished;
                 self.measures.work = self.work.at_end(unfinished);
                 self.measures.cut_short = cut_short;

@@ -19,11 +19,13 @@ struct Mark {
 }
 
 impl Mark {
-    fn of(event: HoldEvent, at: Point) -> Option<Mark> {
+    fn of(event: HoldEvent, at: Point, has_sessions: bool) -> Option<Mark> {
         let mark = |glyph, labels| Some(Mark { at, glyph, labels });
         let failure = |labels| mark(Glyph::Cross, labels);
         match event {
             HoldEvent::Renewal(Renewal::Renewed) => mark(Glyph::Dot, &[words::RENEWED]),
+            // A client also gives a session up by its own timer, when nothing has refused it.
+            HoldEvent::Renewal(Renewal::Refused) if has_sessions => failure(&[words::SESSION_LOST]),
             HoldEvent::Renewal(Renewal::Refused) => failure(&[words::RENEWAL_REFUSED, words::REFUSED]),
             HoldEvent::Renewal(Renewal::Failed) => failure(&[words::RENEWAL_FAILED]),
             HoldEvent::Renewal(Renewal::GaveUp) => failure(&[words::GAVE_UP, words::RENEWAL_FAILED]),
@@ -78,8 +80,10 @@ impl ClientLane<'_> {
         let y = self.lane.y + ROW_OFFSET;
         let events =
             self.holds.iter().flat_map(|&hold| history.holds[hold].events_within(view.from, view.to));
-        let mut marks: Vec<Mark> =
-            events.filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y))).collect();
+        let has_sessions = self.subject.plan.servers.consensus;
+        let mut marks: Vec<Mark> = events
+            .filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y), has_sessions))
+            .collect();
         marks.sort_by_cached_key(|mark| (!mark.is_bad_news(), mark.is_routine(), mark.at.x as i32));
         marks.dedup_by_key(|mark| (mark.is_bad_news(), mark.at.x as i32 / 4));
         marks

@@ -49,7 +49,7 @@ impl Log {
     /// Ends the trace, and returns it with the harness's worst lateness.
     pub fn finish(&self, unfinished: u32) -> (Trace, Micros) {
         let mut trace = std::mem::take(&mut *self.trace.lock().unwrap());
-        trace.events.push((self.now(), Event::RunEnded { unfinished, cut_short: None }));
+        trace.events.push((self.now(), Event::RunEnded { unfinished, late_writes: 0, cut_short: None }));
         (trace, self.lateness.load(Ordering::Relaxed))
     }
 }

@@ -1,6 +1,6 @@
 //! A recipe, its version and the file's settings give a [`Library`].
 
-use super::protocol::Row;
+use super::protocol::{Row, etcd};
 use super::transport::Policy;
 use crate::redis::Layout;
 use crate::scenario::{
@@ -64,6 +64,8 @@ pub enum Objection {
     SessionChanged { asked: Micros },
     /// This version cannot renew. The first that can is given.
     NoWatchdog { since: Version },
+    /// The library never had this version, and runs as its default one.
+    NoSuchVersion { asked: Version },
 }
 
 impl Library {
@@ -148,14 +150,34 @@ impl Library {
         }
     }
 
+    /// The file's version if the library had it, or else the default.
+    pub(super) fn version_among(
+        settings: &LockSettings,
+        is_release: fn(Version) -> bool,
+        default: Version,
+    ) -> (Version, Option<Objection>) {
+        match settings.version {
+            Some(asked) if !is_release(asked) => (default, Some(Objection::NoSuchVersion { asked })),
+            version => (version.unwrap_or(default), None),
+        }
+    }
+
     /// For a library whose renewal throws unless the lease is this long.
     pub(super) fn renewing_at_least(self, least: Micros) -> Library {
         let is_too_short = self.watchdog && self.lease.is_some_and(|lease| lease < least);
         Library { objection: is_too_short.then_some(Objection::LeaseTooShortToRenew { least }), ..self }
     }
 
-    /// Without what has no effect on these servers.
-    pub fn on(self, servers: &Servers) -> Library {
+    /// As `new`, with what these servers grant, and without what has no effect on them.
+    pub fn on(settings: &LockSettings, servers: &Servers) -> Result<Library, (Cause, &'static str)> {
+        let mut library = Library::new(settings)?;
+        if library.recipe == Recipe::Etcd {
+            library = etcd::library_under(settings, servers.down_after);
+        }
+        Ok(library.fitted_to(servers))
+    }
+
+    fn fitted_to(self, servers: &Servers) -> Library {
         let pins_resends = self.transport.pins_resends && servers.topology == Topology::Cluster;
         Library {
             sync: self.sync && servers.has_replicas() && self.backend() == Backend::Redis,

@@ -84,7 +84,7 @@ impl Plan {
                 |&section: &Section| scenario.field(Place { section, key }).is_some_and(Field::is_set);
             cause.at(suspects.find(sets_it).unwrap_or(Section::Lock), key)
         };
-        let library = Library::new(settings).map_err(blame)?.on(&self.servers);
+        let library = Library::on(settings, &self.servers).map_err(blame)?;
         if library.backend() != Backend::None
             && (library.backend() == Backend::Consensus) != self.servers.consensus
         {

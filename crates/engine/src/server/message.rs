@@ -64,6 +64,8 @@ pub struct Envelope {
     pub latched: bool,
     /// Whether a subscription belongs to its key's slot.
     pub sharded: bool,
+    /// Whether its `WAIT` is a `WAITAOF`, on servers that persist.
+    pub durable: bool,
     /// For the trace.
     pub hold: HoldId,
     pub sent_at: Micros,

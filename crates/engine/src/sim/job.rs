@@ -1,6 +1,6 @@
 //! Each thread walks its job's steps.
 
-use super::packet::Payload;
+use super::packet::{Packet, Payload};
 use super::process::Delivery;
 use super::queue::{Pending, Rank};
 use super::world::World;
@@ -274,6 +274,16 @@ impl<'p> World<'p> {
             job.progress.read = version;
         }
         self.finish_step(thread);
+    }
+
+    /// Whether the packet is a write that no job waits for any more.
+    pub(super) fn is_late_write(&self, packet: &Packet) -> bool {
+        match packet.payload {
+            Payload::Query(Query { statement: Statement::Write { .. }, thread, .. }) => {
+                self.jobs[thread].phase != Phase::Querying(packet.connection)
+            }
+            _ => false,
+        }
     }
 
     /// A write may yet arrive, and the job moves on. Without its read, it has nothing to work on.

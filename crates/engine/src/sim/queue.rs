@@ -131,7 +131,16 @@ impl Queue {
         !self.in_order.is_empty()
     }
 
-    /// All but those packets, in no order.
+    /// All that are on their way, in no order.
+    pub fn packets(&self) -> impl Iterator<Item = &Packet> {
+        let out_of_order = self.others().filter_map(|pending| match pending {
+            Pending::Packet(packet) => Some(&**packet),
+            _ => None,
+        });
+        self.in_order.iter().map(|(_, packet)| packet).chain(out_of_order)
+    }
+
+    /// All but the packets that keep their order.
     pub fn others(&self) -> impl Iterator<Item = &Pending> {
         self.others.iter().map(|(_, pending)| pending)
     }

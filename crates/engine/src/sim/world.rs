@@ -171,7 +171,12 @@ impl<'p> World<'p> {
         for process in &self.processes {
             process.client.report_live_watchdogs(&mut self.env);
         }
-        self.env.record(Event::RunEnded { unfinished: self.unfinished, cut_short: self.cut_short });
+        let late_writes = self.env.queue.packets().filter(|packet| self.is_late_write(packet)).count() as u32;
+        self.env.record(Event::RunEnded {
+            unfinished: self.unfinished,
+            late_writes,
+            cut_short: self.cut_short,
+        });
         self.env.trace
     }
 

@@ -38,6 +38,8 @@ pub enum Event {
     },
     RunEnded {
         unfinished: u32,
+        /// Writes that their jobs have given up on, and that have yet to reach the database.
+        late_writes: u32,
         cut_short: Option<Limit>,
     },
 }

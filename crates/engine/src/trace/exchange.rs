@@ -22,7 +22,7 @@ pub struct Exchange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Asked {
     Request(Request),
-    Wait { replicas: u8 },
+    Wait { replicas: u8, durable: bool },
     Session(SessionRequest),
 }
 

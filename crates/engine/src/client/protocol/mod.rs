@@ -1,7 +1,7 @@
 //! One file for each library: its defaults, what changed between its versions, and its lock and unlock.
 
 mod curator;
-mod etcd;
+pub(super) mod etcd;
 mod multilock;
 mod node_redlock;
 mod plain;

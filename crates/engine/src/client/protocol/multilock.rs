@@ -2,7 +2,8 @@
 //! `RedissonLock` on one node after another, each with its own watchdog, and neither checks how long that took.
 
 use super::redisson::versions::{
-    self, MULTILOCK_ANSWERS_IS_HELD, MULTILOCK_TAKES_ZERO_WAIT, MULTILOCK_UNLOCKS_IN_TURN,
+    self, MULTILOCK_ANSWERS_IS_HELD, MULTILOCK_TAKES_ZERO_WAIT, MULTILOCK_UNDOES_IN_TURN,
+    MULTILOCK_UNLOCKS_IN_TURN,
 };
 use super::redisson::{self, RedissonLock, cancel_renewal, is_renewed};
 use super::{Protocol, Row};
@@ -228,15 +229,17 @@ impl Protocol for MultiLock {
 
     fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
         self.state = State::Unlocking;
-        if needs_every_node(cx.library()) {
+        if !needs_every_node(cx.library()) {
+            self.unlocks.begin(cx.all_voters(), &mut self.node, cx);
+        } else if cx.library().is_since(MULTILOCK_UNLOCKS_IN_TURN) {
             self.unlocks.begin_in_turn(cx.all_voters(), &mut self.node, cx);
         } else {
-            self.unlocks.begin(cx.all_voters(), &mut self.node, cx);
+            self.unlocks.begin_together(cx.all_voters(), cx);
         }
         None
     }
 
-    /// MultiLock's unlock throws at the first failure, and the later nodes keep their watchdogs.
+    /// In turn, MultiLock's unlock throws at the first failure, and the later nodes keep their watchdogs.
     fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
         let on_failure = if needs_every_node(cx.library()) { OnFailure::Stop } else { OnFailure::GoOn };
         let tally = self.unlocks.resume(cue, on_failure, &mut self.node, cx)?;
@@ -299,9 +302,14 @@ struct Unlocks {
 impl Unlocks {
     /// `unlockInner`
     fn begin(&mut self, nodes: Voters, lock: &mut RedissonLock, cx: &mut Context<impl Host>) {
-        if cx.library().is_since(MULTILOCK_UNLOCKS_IN_TURN) {
-            return self.begin_in_turn(nodes, lock, cx);
+        if cx.library().is_since(MULTILOCK_UNDOES_IN_TURN) {
+            self.begin_in_turn(nodes, lock, cx);
+        } else {
+            self.begin_together(nodes, cx);
         }
+    }
+
+    fn begin_together(&mut self, nodes: Voters, cx: &mut Context<impl Host>) {
         self.ahead = nodes;
         self.together.insert(Releasing::default()).start(nodes, cx);
     }

@@ -26,11 +26,11 @@ const TIMES_OUT_BY_DEFAULT: Version = Version(8, 0, 0);
 
 /// A `version` that redis-py never had is Redisson's, in a file that has changed its recipe.
 fn is_release(Version(major, minor, _): Version) -> bool {
-    major >= 5 || (major == 4 && minor <= 6) || (major == 3 && minor <= 5)
+    major >= 5 || (major == 4 && minor <= 6) || (major == 3 && minor <= 5) || major == 2
 }
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
-    let version = settings.version.filter(|&version| is_release(version)).unwrap_or(DEFAULT_VERSION);
+    let (version, objection) = Library::version_among(settings, is_release, DEFAULT_VERSION);
     let timeout = (version >= TIMES_OUT_BY_DEFAULT).then_some(5 * SECOND);
     let (resends, resend_gap) = if version >= TIMES_OUT_BY_DEFAULT {
         (10, Backoff { first: Span::between(0, 20 * MS), doublings: 9, longest: SECOND })
@@ -45,5 +45,5 @@ fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let transport =
         Policy { holder_timeout: timeout, resend_gap, resends_refused, connections, ..Policy::PLAIN };
     let basic = Library::basic(recipe, settings, None);
-    Library { version: Some(version), timeout, resends, transport, ..basic }.with(settings)
+    Library { version: Some(version), objection, timeout, resends, transport, ..basic }.with(settings)
 }

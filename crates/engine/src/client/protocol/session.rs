@@ -18,7 +18,7 @@ pub(super) fn library(
     recipe: Recipe,
     settings: &LockSettings,
     default_session: Micros,
-    granted: fn(Micros) -> Micros,
+    granted: impl Fn(Micros) -> Micros,
     period: fn(Micros) -> Micros,
 ) -> Library {
     let basic = Library::basic(recipe, settings, Some(default_session));
@@ -72,6 +72,7 @@ impl Membership {
             batched: false,
             latched: false,
             sharded: false,
+            durable: false,
             hold,
             sent_at: 0,
         }

@@ -24,9 +24,12 @@ pub(super) const ROW: Row = Row {
 
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
 const DEFAULT_VERSION: Version = Version(7, 1, 2);
-/// An earlier `version` is Redisson's, in a file that has changed its recipe.
-const OLDEST: Version = Version(5, 0, 0);
 const RENEWS: Version = Version(6, 4, 0);
+
+/// A `version` that the registry never had is Redisson's, in a file that has changed its recipe.
+fn is_release(Version(major, minor, _): Version) -> bool {
+    major >= 5 || (major == 4 && minor <= 3)
+}
 
 /// Before, unlock was `GET` and then `UNLINK`.
 fn unlocks_atomically(version: Version) -> bool {
@@ -34,9 +37,10 @@ fn unlocks_atomically(version: Version) -> bool {
 }
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
-    let version = settings.version.filter(|&version| version >= OLDEST).unwrap_or(DEFAULT_VERSION);
+    let (version, objection) = Library::version_among(settings, is_release, DEFAULT_VERSION);
     let library = Library {
         version: Some(version),
+        objection,
         layout: Layout::OwnedString,
         owner: Owner::Process,
         transport: Policy { connections: Connecting::JEDIS, ..Policy::PLAIN },

@@ -113,6 +113,7 @@ impl Call {
             batched: false,
             latched: false,
             sharded: false,
+            durable: false,
             hold,
             sent_at: 0,
         };
@@ -156,6 +157,7 @@ impl Call {
         self.message.envelope.batched = order.batched;
         self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
         self.message.envelope.sharded = policy.shards_subscriptions;
+        self.message.envelope.durable = policy.waits_for_disks;
         self.purpose = order.purpose;
         self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
         self.again = Voters::NONE;

@@ -26,6 +26,8 @@ pub struct Policy {
     pub latches_unlocks: bool,
     /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
     pub shards_subscriptions: bool,
+    /// Whether a replica counts only once the write is on its disk, if it has one.
+    pub waits_for_disks: bool,
     pub acks: Acks,
     /// Whether a call with too few acknowledgements is tried again, within `resends`.
     pub retries_unsynced: bool,
@@ -47,6 +49,7 @@ impl Policy {
         pins_resends: false,
         latches_unlocks: false,
         shards_subscriptions: false,
+        waits_for_disks: false,
         acks: Acks::One,
         retries_unsynced: false,
         connections: Connecting::POOL,

@@ -1,16 +1,30 @@
 //! `WAIT`: a reply is held back until enough replicas have the write, or a second has passed.
+//! `WAITAOF` also needs each of them to report that the write is on its disk.
 
 use std::collections::VecDeque;
 
 use super::{RedisServers, RedisTask, schedule};
 use crate::net::ConnectionId;
+use crate::random::Varying;
 use crate::redis::Reply;
-use crate::scenario::{Micros, SECOND};
+use crate::scenario::{MS, Micros, Persistence, SECOND, Span};
 use crate::server::{Acknowledged, Envelope, Host, Outbound, Response, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{Asked, Exchange, NodeId};
 
 /// Redis's `repl-timeout`: a silent replica counts as connected for this long.
 const REPLICA_TIMEOUT: Micros = 60 * SECOND;
+
+/// A replica reports what is on its disk once a second, by a timer that runs a little slow.
+const REPORT: Varying = Varying { usual: 500 * MS, range: Span::between(0, 1020 * MS) };
+/// Under `everysec` the write first waits for the next `fsync`.
+const FSYNC: Varying = Varying { usual: 400 * MS, range: Span::between(0, SECOND) };
+
+/// When the first and the last replica report a write to be on their disks.
+#[derive(Clone, Copy)]
+struct Reports {
+    first: Micros,
+    last: Micros,
+}
 
 #[derive(Clone, Copy)]
 struct Wait {
@@ -21,6 +35,8 @@ struct Wait {
     offset: u32,
     replicas: u8,
     ends_at: Micros,
+    /// Only `WAITAOF` has them.
+    reports: Option<Reports>,
 }
 
 /// The replies that one node holds back, oldest first.
@@ -63,16 +79,33 @@ impl RedisServers<'_> {
             WaitFor::Connected => self.replicas_heard(node, REPLICA_TIMEOUT, host.now()),
         };
         let ends_at = host.now() + WAIT_TIMEOUT;
-        let wait =
-            Wait { from, envelope: *envelope, reply, offset: self.nodes[node].offset, replicas, ends_at };
+        let offset = self.nodes[node].offset;
+        let mut wait = Wait { from, envelope: *envelope, reply, offset, replicas, ends_at, reports: None };
         if replicas == 0 {
             let answered_at = wait.answer(0, host);
             return host.log(Exchange { answered_at, ..handled });
         }
         host.log(handled);
         schedule(ends_at, RedisTask::WaitOver(node), host);
+        if envelope.durable && self.config.persistence != Persistence::None {
+            wait.reports = Some(self.await_reports(node, replicas, host));
+        }
         let position = self.nodes[node].waits.add(wait);
         self.answer_if_over(node, position, host);
+    }
+
+    fn await_reports(&mut self, node: NodeId, replicas: u8, host: &mut impl Host) -> Reports {
+        let mut reports = Reports { first: Micros::MAX, last: 0 };
+        for _ in 0..replicas {
+            let mut at = host.now() + self.replica_chance.pick(REPORT);
+            if self.config.persistence == Persistence::EverySecond {
+                at += self.replica_chance.pick(FSYNC);
+            }
+            reports.first = reports.first.min(at);
+            reports.last = reports.last.max(at);
+        }
+        schedule(reports.last, RedisTask::WaitOver(node), host);
+        reports
     }
 
     pub(super) fn answer_waits(&mut self, node: NodeId, host: &mut impl Host) {
@@ -81,8 +114,16 @@ impl RedisServers<'_> {
             if self.answer_if_over(node, position, host) {
                 continue;
             }
-            // Later waits need later writes and end later. Only one that needs fewer replicas can be over.
             let Waits { waits, fewest_replicas } = &self.nodes[node].waits;
+            if waits[position].reports.is_some() {
+                // Reports come in any order, so each of these waits is looked at.
+                if position == 0 {
+                    host.charge(waits.len());
+                }
+                position += 1;
+                continue;
+            }
+            // Later waits need later writes and end later. Only one that needs fewer replicas can be over.
             let replicas = waits[position].replicas;
             if replicas == *fewest_replicas {
                 return;
@@ -97,16 +138,18 @@ impl RedisServers<'_> {
 
     fn answer_if_over(&mut self, node: NodeId, position: usize, host: &mut impl Host) -> bool {
         let wait = self.nodes[node].waits.waits[position];
-        let got = self.replicas_that_have(node, wait.offset);
+        let got = self.replicas_that_have(node, wait.offset).min(wait.most_reported(host.now()));
         if got < wait.replicas && host.now() < wait.ends_at {
             return false;
         }
         self.nodes[node].waits.waits.remove(position);
         let answered_at = wait.answer(got, host);
         if !wait.envelope.batched {
+            let durable = wait.reports.is_some();
+            let reply = if durable { Reply::Pair(1, got.into()) } else { Reply::Int(got.into()) };
             host.log(Exchange {
-                asked: Asked::Wait { replicas: wait.replicas },
-                handled: Some((host.now(), Reply::Int(got.into()))),
+                asked: Asked::Wait { replicas: wait.replicas, durable },
+                handled: Some((host.now(), reply)),
                 answered_at,
                 counts: true,
                 ..wait.envelope.exchange(node)
@@ -117,6 +160,15 @@ impl RedisServers<'_> {
 }
 
 impl Wait {
+    /// A client asks only whether none, some or all have the write.
+    fn most_reported(&self, now: Micros) -> u8 {
+        match self.reports {
+            Some(reports) if now < reports.first => 0,
+            Some(reports) if now < reports.last => 1,
+            _ => u8::MAX,
+        }
+    }
+
     fn answer(&self, got: u8, host: &mut impl Host) -> Option<Micros> {
         let acknowledged = Some(Acknowledged { wanted: self.replicas, got });
         host.reply(

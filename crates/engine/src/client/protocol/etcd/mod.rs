@@ -26,13 +26,16 @@ pub(super) const ROW: Row = Row {
 /// How often the client tries a request that is safe to repeat.
 const MOST_TRIES: u8 = 100;
 
-/// A lease has whole seconds, and the server raises it to one and a half election timeouts.
-fn granted(asked: Micros) -> Micros {
-    ((asked + SECOND - 1) / SECOND * SECOND).max(2 * SECOND)
+const DEFAULT_ELECTION_TIMEOUT: Micros = SECOND;
+
+fn library(_: Recipe, settings: &LockSettings) -> Library {
+    library_under(settings, DEFAULT_ELECTION_TIMEOUT)
 }
 
-fn library(recipe: Recipe, settings: &LockSettings) -> Library {
-    session::library(recipe, settings, 60 * SECOND, granted, |ttl| ttl / 3)
+/// A lease has whole seconds, and the server raises it to one and a half election timeouts.
+pub(in crate::client) fn library_under(settings: &LockSettings, election_timeout: Micros) -> Library {
+    let granted = |asked: Micros| (asked.max(election_timeout * 3 / 2) + SECOND - 1) / SECOND * SECOND;
+    session::library(Recipe::Etcd, settings, 60 * SECOND, granted, |ttl| ttl / 3)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -16,7 +16,8 @@ pub const COUNTS_WATCHED_HOLDS: Version = Version(3, 10, 5);
 const DROPS_ENTRY_AFTER_ERROR: Version = Version(3, 14, 0);
 /// `WAIT` was sent from 3.12.5, and nothing waited for its answer.
 const WAITS_FOR_REPLICAS: Version = Version(3, 14, 1);
-pub const MULTILOCK_UNLOCKS_IN_TURN: Version = Version(3, 15, 1);
+/// `unlockInner`, which is RedLock's unlock and undoes a pass. Before, it asked all nodes at once.
+pub const MULTILOCK_UNDOES_IN_TURN: Version = Version(3, 15, 1);
 /// Before, a request that timed out was resent at the next tick.
 const RESTS_AFTER_TIMEOUT: Version = Version(3, 15, 2);
 const DROPS_ENTRY_AFTER_REFUSAL: Version = Version(3, 16, 1);
@@ -35,6 +36,8 @@ const LATCHES_UNLOCKS: Version = Version(3, 24, 0);
 /// The error's text grew, and its handlers no longer knew it.
 const STOPS_RETRYING_UNSYNCED: Version = Version(3, 25, 0);
 const RESENDS_READ_ONLY: Version = Version(3, 27, 1);
+/// Before, it asked all nodes at once, so a failure on one left no other locked.
+pub const MULTILOCK_UNLOCKS_IN_TURN: Version = Version(3, 27, 2);
 pub const MULTILOCK_ANSWERS_IS_HELD: Version = Version(3, 27, 2);
 const RESENDS_NO_REPLICAS: Version = Version(3, 31, 0);
 const STOPS_RESENDING_UNSYNCED_WRITES: Version = Version(3, 37, 0);
@@ -42,11 +45,14 @@ const STOPS_RESENDING_UNSYNCED_WRITES: Version = Version(3, 37, 0);
 pub const SHARES_RENEWAL_TIMER: Version = Version(3, 44, 0);
 /// Before, a thread that had re-entered stayed first in its key's queue for ever.
 const FORGETS_REENTRY: Version = Version(3, 46, 0);
+/// `WAITAOF` in place of `WAIT`, if the primary has an append-only file.
+const WAITS_FOR_DISKS: Version = Version(3, 46, 0);
 const RETRIES_UNSYNCED_AGAIN: Version = Version(3, 47, 0);
 /// Gaps with jitter, and one more resend.
 const HAS_DELAY_STRATEGIES: Version = Version(3, 48, 0);
 const DRAWS_ITS_TICK: Version = Version(3, 49, 0);
 const RESENDS_FOLLOW_PROMOTION: Version = Version(3, 52, 0);
+const STOPS_WAITING_FOR_DISKS: Version = Version(4, 0, 0);
 /// A request passes over the pool's dead connections, and opens a new one.
 const SKIPS_DEAD_CONNECTIONS: Version = Version(4, 3, 1);
 
@@ -130,6 +136,7 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
         pins_resends: version < RESENDS_FOLLOW_PROMOTION,
         latches_unlocks: version >= LATCHES_UNLOCKS,
         acks,
+        waits_for_disks: (WAITS_FOR_DISKS..STOPS_WAITING_FOR_DISKS).contains(&version),
         retries_unsynced: (RETRIES_UNSYNCED..STOPS_RETRYING_UNSYNCED).contains(&version)
             || version >= RETRIES_UNSYNCED_AGAIN,
         connections: Connecting { style: Style::KeptPool, reconnect, ..Connecting::POOL },
