@@ -89,6 +89,13 @@ fn a_setting_that_the_real_system_refuses_or_changes_has_an_objection() {
 }
 
 cases! {
+    springs_watchdog_outlives_an_unlock_that_fails: "
+        duration = '40s'
+        lock = { recipe = 'spring', watchdog = true, lease = '12s' }
+        client = [{ name = 'A', work = '1s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '2s' }]
+        expect = { stuck = true }",
+
     the_oldest_spring_does_not_renew: "
         lock = { recipe = 'spring', version = '4.3.24', watchdog = true, lease = '5s' }
         client = [{ name = 'A', work = '10s' }, { name = 'B', start = '1s' }]

@@ -17,7 +17,7 @@ use std::process::{ChildStdout, Command, Stdio};
 use leaseline::analysis::Run;
 use leaseline::plan::{Plan, PlannedFault};
 use leaseline::scenario::{FaultKind, Field, LockSettings, MS, Recipe, Retry, Table, Topology, Version};
-use leaseline::trace::{NodeId, Party, ProcessId};
+use leaseline::trace::{Party, ProcessId};
 
 use super::clock::{self, WallClock};
 use super::owners::Owners;
@@ -100,8 +100,9 @@ fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
 /// A simulated process knows at its first lock call how many replicas there are. A real one can count them
 /// before time zero if that will still be true then. Otherwise it asks as part of the call.
 fn keeps_replicas(plan: &Plan) -> bool {
-    let hits_replica = |fault: &PlannedFault| fault.on.iter().any(|on| on.as_node() > Some(NodeId::FIRST));
-    let crashes_one = plan.faults.iter().any(|fault| fault.kind == FaultKind::Crash && hits_replica(fault));
+    // A primary that restarts has none either, until they find it.
+    let hits_node = |fault: &PlannedFault| fault.on.iter().any(|on| on.as_node().is_some());
+    let crashes_one = plan.faults.iter().any(|fault| fault.kind == FaultKind::Crash && hits_node(fault));
     plan.servers.has_replicas()
         && !crashes_one
         && Run::new(plan.clone()).findings.history.primaries.len() == 1

@@ -78,6 +78,12 @@ impl PlainLock {
         self.take(turn, cx)
     }
 
+    /// An unlock that leaves the watchdog to its caller.
+    pub(super) fn release(&mut self, cx: &mut Context<impl Host>) -> Option<CallResult> {
+        self.releasing.start(cx.all_voters(), cx);
+        None
+    }
+
     #[inline(always)]
     fn take(&mut self, mut turn: Turn, cx: &mut Context<impl Host>) -> Option<CallResult> {
         loop {
@@ -154,8 +160,7 @@ impl Protocol for PlainLock {
 
     fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
         cx.unwatch();
-        self.releasing.start(cx.all_voters(), cx);
-        None
+        self.release(cx)
     }
 
     fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {

@@ -141,11 +141,15 @@ impl Protocol for SpringLock {
     }
 
     fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        if cx.hold.depth > 0 { INNER_UNLOCK } else { self.redis.unlock(cx) }
+        if cx.hold.depth > 0 { INNER_UNLOCK } else { self.redis.release(cx) }
     }
 
     fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
         let result = self.redis.resume_unlock(cue, cx)?;
+        // An unlock that throws skips `stopRenew`, so a key that it left is renewed for ever.
+        if result == (CallResult::Unlocked { was_ours: Some(true) }) {
+            cx.unwatch();
+        }
         leave_local_lock(cx);
         Some(result)
     }

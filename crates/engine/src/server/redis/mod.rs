@@ -53,8 +53,10 @@ pub struct RedisServers<'p> {
     migration: Migration,
     /// How many connections replicas have made.
     replica_connections: u32,
-    /// When replicas try to reconnect.
+    /// When replicas try to reconnect, and when they report to `WAITAOF`.
     replica_chance: Chance,
+    /// The latest `fsync` that a `WAITAOF` has needed.
+    replicas_sync_at: Option<Micros>,
 }
 
 impl<'p> RedisServers<'p> {
@@ -67,6 +69,7 @@ impl<'p> RedisServers<'p> {
             nodes: Ids::up_to(config.nodes).iter().map(node).collect(),
             primary: NodeId::FIRST,
             replica_chance: chance.branch("replicas"),
+            replicas_sync_at: None,
             detector: Detector::new(chance),
             migration: Migration::default(),
             replica_connections: 0,

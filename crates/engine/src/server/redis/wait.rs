@@ -16,8 +16,6 @@ const REPLICA_TIMEOUT: Micros = 60 * SECOND;
 
 /// A replica reports what is on its disk once a second, by a timer that runs a little slow.
 const REPORT: Varying = Varying { usual: 500 * MS, range: Span::between(0, 1020 * MS) };
-/// Under `everysec` the write first waits for the next `fsync`.
-const FSYNC: Varying = Varying { usual: 400 * MS, range: Span::between(0, SECOND) };
 
 /// When the first and the last replica report a write to be on their disks.
 #[derive(Clone, Copy)]
@@ -96,16 +94,24 @@ impl RedisServers<'_> {
 
     fn await_reports(&mut self, node: NodeId, replicas: u8, host: &mut impl Host) -> Reports {
         let mut reports = Reports { first: Micros::MAX, last: 0 };
+        let synced_at = self.next_fsync(host.now());
         for _ in 0..replicas {
-            let mut at = host.now() + self.replica_chance.pick(REPORT);
-            if self.config.persistence == Persistence::EverySecond {
-                at += self.replica_chance.pick(FSYNC);
-            }
+            let at = synced_at + self.replica_chance.pick(REPORT);
             reports.first = reports.first.min(at);
             reports.last = reports.last.max(at);
         }
         schedule(reports.last, RedisTask::WaitOver(node), host);
         reports
+    }
+
+    /// Under `everysec`, the replicas sync at once only if they last did a second ago or more.
+    fn next_fsync(&mut self, now: Micros) -> Micros {
+        let next = match self.replicas_sync_at {
+            Some(planned) if planned > now => planned,
+            Some(last) if self.config.persistence == Persistence::EverySecond => now.max(last + SECOND),
+            _ => now,
+        };
+        *self.replicas_sync_at.insert(next)
     }
 
     pub(super) fn answer_waits(&mut self, node: NodeId, host: &mut impl Host) {
