@@ -89,6 +89,16 @@ fn a_setting_that_the_real_system_refuses_or_changes_has_an_objection() {
 }
 
 cases! {
+    the_oldest_redisson_unlocks_a_key_that_is_gone: "
+        lock = { version = '3.10.5', lease = '1s', watchdog = false }
+        client = [{ name = 'A', work = '2s' }]
+        expect = { lock_unlock_fail_total = 0 }",
+
+    a_later_redisson_throws_for_a_key_that_is_gone: "
+        lock = { version = '3.10.6', lease = '1s', watchdog = false }
+        client = [{ name = 'A', work = '2s' }]
+        expect = { lock_unlock_fail_total = 1 }",
+
     springs_watchdog_outlives_an_unlock_that_fails: "
         duration = '40s'
         lock = { recipe = 'spring', watchdog = true, lease = '12s' }

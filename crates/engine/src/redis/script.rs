@@ -166,6 +166,14 @@ impl Request {
         })
     }
 
+    /// The oldest Redisson's unlock.
+    pub fn release_even_if_gone(&self, keyspace: &mut Keyspace) -> Reply {
+        if keyspace.exists(self.key) {
+            return self.run(keyspace);
+        }
+        self.free(keyspace).map_or_else(Reply::Error, |_| true.into())
+    }
+
     fn acquire(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<Reply, Error> {
         let granted =
             !keyspace.exists(self.key) || (layout != Layout::String && self.owns(layout, keyspace)?);

@@ -66,6 +66,8 @@ pub struct Envelope {
     pub sharded: bool,
     /// Whether its `WAIT` is a `WAITAOF`, on servers that persist.
     pub durable: bool,
+    /// Whether an unlock of a key that is gone succeeds.
+    pub lenient: bool,
     /// For the trace.
     pub hold: HoldId,
     pub sent_at: Micros,

@@ -73,6 +73,7 @@ impl Membership {
             latched: false,
             sharded: false,
             durable: false,
+            lenient: false,
             hold,
             sent_at: 0,
         }

@@ -114,6 +114,7 @@ impl Call {
             latched: false,
             sharded: false,
             durable: false,
+            lenient: false,
             hold,
             sent_at: 0,
         };
@@ -158,6 +159,7 @@ impl Call {
         self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
         self.message.envelope.sharded = policy.shards_subscriptions;
         self.message.envelope.durable = policy.waits_for_disks;
+        self.message.envelope.lenient = policy.unlocks_missing_key;
         self.purpose = order.purpose;
         self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
         self.again = Voters::NONE;
@@ -298,9 +300,12 @@ impl Call {
             self.timer.cancel();
             return true;
         }
+        if self.tally.timed_out && !library.transport.rests_after_timeout {
+            self.resend(library, io);
+            return false;
+        }
         // The gaps after an unacknowledged write begin one doubling further on.
         let gap = self.resend_gap(u32::from(resent) + u32::from(self.tally.unsynced), library, io);
-        let gap = if self.tally.timed_out && !library.transport.rests_after_timeout { 0 } else { gap };
         self.is_resting = true;
         self.ring_after(gap, library, io);
         false

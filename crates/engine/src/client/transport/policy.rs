@@ -24,6 +24,8 @@ pub struct Policy {
     pub pins_resends: bool,
     /// Whether the unlock script keeps its reply for its own resends.
     pub latches_unlocks: bool,
+    /// Whether the unlock script reports success for a key that is gone.
+    pub unlocks_missing_key: bool,
     /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
     pub shards_subscriptions: bool,
     /// Whether a replica counts only once the write is on its disk, if it has one.
@@ -50,6 +52,7 @@ impl Policy {
         latches_unlocks: false,
         shards_subscriptions: false,
         waits_for_disks: false,
+        unlocks_missing_key: false,
         acks: Acks::One,
         retries_unsynced: false,
         connections: Connecting::POOL,

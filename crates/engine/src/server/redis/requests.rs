@@ -3,7 +3,7 @@
 use super::RedisServers;
 use super::node::{Latch, Node, Subscriber};
 use crate::net::ConnectionId;
-use crate::redis::{Error, Op, Reply, Request};
+use crate::redis::{Error, Layout, Op, Reply, Request};
 use crate::scenario::{Micros, Topology};
 use crate::server::{Envelope, Host, Operation, WaitFor};
 use crate::trace::{ChangedBy, Exchange, NodeId};
@@ -66,6 +66,8 @@ impl Node<'_> {
             self.channels.retain(request.key, |subscriber| subscriber.connection != from);
         } else if envelope.latched {
             return self.execute_once(request, envelope, now);
+        } else if envelope.lenient && request.op == Op::Release(Layout::Hash) {
+            return request.release_even_if_gone(self.keyspace_at(now));
         }
         request.run(self.keyspace_at(now))
     }

@@ -12,13 +12,15 @@ const DEFAULT_VERSION: Version = Version(4, 7, 0);
 
 /// Each unlock takes one hold off the watchdog's count. Before, only one that freed the key stopped it.
 pub const COUNTS_WATCHED_HOLDS: Version = Version(3, 10, 5);
+/// Before, unlocking a key that was gone succeeded, and woke the waiters.
+const REFUSES_MISSING_KEY: Version = Version(3, 10, 6);
 /// Before, the entry stayed, and so a later lock started no timer.
 const DROPS_ENTRY_AFTER_ERROR: Version = Version(3, 14, 0);
 /// `WAIT` was sent from 3.12.5, and nothing waited for its answer.
 const WAITS_FOR_REPLICAS: Version = Version(3, 14, 1);
 /// `unlockInner`, which is RedLock's unlock and undoes a pass. Before, it asked all nodes at once.
 pub const MULTILOCK_UNDOES_IN_TURN: Version = Version(3, 15, 1);
-/// Before, a request that timed out was resent at the next tick.
+/// Before, a request that timed out was resent at once.
 const RESTS_AFTER_TIMEOUT: Version = Version(3, 15, 2);
 const DROPS_ENTRY_AFTER_REFUSAL: Version = Version(3, 16, 1);
 const NEEDS_ALL_ACKS: Version = Version(3, 16, 7);
@@ -135,6 +137,7 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
         resends_no_replicas: version >= RESENDS_NO_REPLICAS,
         pins_resends: version < RESENDS_FOLLOW_PROMOTION,
         latches_unlocks: version >= LATCHES_UNLOCKS,
+        unlocks_missing_key: version < REFUSES_MISSING_KEY,
         acks,
         waits_for_disks: (WAITS_FOR_DISKS..STOPS_WAITING_FOR_DISKS).contains(&version),
         retries_unsynced: (RETRIES_UNSYNCED..STOPS_RETRYING_UNSYNCED).contains(&version)
