@@ -89,6 +89,12 @@ fn a_setting_that_the_real_system_refuses_or_changes_has_an_objection() {
 }
 
 cases! {
+    spring_6_sends_its_first_failed_unlock_again: "
+        lock = { recipe = 'spring', version = '6.4.3', watchdog = true, lease = '12s' }
+        client = [{ name = 'A', work = '1s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '2s' }]
+        expect = { stuck = false, lock_unlock_fail_total = 0 }",
+
     the_oldest_redisson_unlocks_a_key_that_is_gone: "
         lock = { version = '3.10.5', lease = '1s', watchdog = false }
         client = [{ name = 'A', work = '2s' }]

@@ -25,6 +25,8 @@ pub(super) const ROW: Row = Row {
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
 const DEFAULT_VERSION: Version = Version(7, 1, 2);
 const RENEWS: Version = Version(6, 4, 0);
+/// Before, any error from the unlock script was taken to mean that the server lacks `UNLINK`.
+const TRUSTS_UNLINK: Version = Version(7, 0, 0);
 
 /// A `version` that the registry never had is Redisson's, in a file that has changed its recipe.
 fn is_release(Version(major, minor, _): Version) -> bool {
@@ -65,12 +67,23 @@ struct LocalLock {
     queue: VecDeque<HoldId>,
 }
 
-/// The registry's local lock for each key.
 #[derive(Clone, Debug, Default)]
-pub(in crate::client) struct LocalLocks(BTreeMap<Key, LocalLock>);
+pub(in crate::client) struct LocalLocks {
+    /// The registry's local lock for each key.
+    locks: BTreeMap<Key, LocalLock>,
+    has_fallen_back_to_del: bool,
+}
 
 fn local_lock<'c>(cx: &'c mut Context<impl Host>) -> &'c mut LocalLock {
-    cx.shared.local_locks.0.entry(cx.hold.key).or_default()
+    cx.shared.local_locks.locks.entry(cx.hold.key).or_default()
+}
+
+/// Whether an unlock that failed is sent again, which a registry does once.
+fn falls_back_to_del(cx: &mut Context<impl Host>) -> bool {
+    let library = cx.library();
+    library.release == Release::Compare
+        && !library.is_since(TRUSTS_UNLINK)
+        && !std::mem::replace(&mut cx.shared.local_locks.has_fallen_back_to_del, true)
 }
 
 /// Leaves the local lock or its queue. The thread that has waited longest is next.
@@ -146,6 +159,9 @@ impl Protocol for SpringLock {
 
     fn resume_unlock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
         let result = self.redis.resume_unlock(cue, cx)?;
+        if result == (CallResult::Unlocked { was_ours: None }) && falls_back_to_del(cx) {
+            return self.redis.release(cx);
+        }
         // An unlock that throws skips `stopRenew`, so a key that it left is renewed for ever.
         if result == (CallResult::Unlocked { was_ours: Some(true) }) {
             cx.unwatch();
