@@ -39,7 +39,7 @@ pub(super) enum Pending {
 
 /// A place in the order of events, as one number that compares without branching. From its high bits to its low:
 /// the time, the rank, how many events were queued before, and where the event is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 struct Turn(u128);
 
 impl Turn {
@@ -76,7 +76,8 @@ pub(super) struct Queue {
     /// Packets with a fixed latency arrive in the order they were sent, and need no heap.
     in_order: VecDeque<(Turn, Packet)>,
     /// All else stays where it was put, and the heap moves only its turn.
-    turns: BinaryHeap<Reverse<Turn>>,
+    /// It holds bare numbers, as a derived order would branch.
+    turns: BinaryHeap<Reverse<u128>>,
     others: Slab<Pending>,
     queued: u64,
 }
@@ -86,7 +87,7 @@ impl Queue {
     pub fn schedule(&mut self, time: Micros, rank: Rank, pending: Pending) {
         self.queued += 1;
         let place = self.others.insert(pending);
-        self.turns.push(Reverse(Turn::new(time, rank, self.queued, place)));
+        self.turns.push(Reverse(Turn::new(time, rank, self.queued, place).0));
     }
 
     #[inline(always)]
@@ -106,11 +107,9 @@ impl Queue {
 
     #[inline(always)]
     pub fn peek(&self) -> Option<(Micros, Next)> {
-        match (self.in_order.front(), self.turns.peek()) {
-            (Some((packet, _)), Some(Reverse(other))) if packet < other => {
-                Some((packet.time(), Next::Packet))
-            }
-            (_, Some(Reverse(other))) => Some((other.time(), Next::Other)),
+        match (self.in_order.front(), self.turns.peek().map(|&Reverse(other)| Turn(other))) {
+            (Some((packet, _)), Some(other)) if packet.0 < other.0 => Some((packet.time(), Next::Packet)),
+            (_, Some(other)) => Some((other.time(), Next::Other)),
             (Some((packet, _)), None) => Some((packet.time(), Next::Packet)),
             (None, None) => None,
         }
@@ -124,7 +123,7 @@ impl Queue {
     #[inline(always)]
     pub fn pop_other(&mut self) -> Pending {
         let Reverse(turn) = self.turns.pop().expect("something else is next");
-        self.others.remove(turn.place())
+        self.others.remove(Turn(turn).place())
     }
 
     pub fn has_packets_in_order(&self) -> bool {

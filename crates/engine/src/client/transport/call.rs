@@ -293,22 +293,28 @@ impl Call {
         self.send(to, library, io);
     }
 
-    #[inline]
+    /// Returns whether the call is over.
+    #[inline(always)]
     fn end_round(&mut self, library: &Library, io: &mut Io<impl Host>) -> bool {
-        let resent = self.message.envelope.id.resend;
-        if self.again.is_empty() || resent >= library.resends {
+        let is_over = self.again.is_empty() || self.message.envelope.id.resend >= library.resends;
+        if is_over {
             self.timer.cancel();
-            return true;
+        } else {
+            self.prepare_resend(library, io);
         }
+        is_over
+    }
+
+    #[cold]
+    fn prepare_resend(&mut self, library: &Library, io: &mut Io<impl Host>) {
         if self.tally.timed_out && !library.transport.rests_after_timeout {
-            self.resend(library, io);
-            return false;
+            return self.resend(library, io);
         }
+        let resent = self.message.envelope.id.resend;
         // The gaps after an unacknowledged write begin one doubling further on.
         let gap = self.resend_gap(u32::from(resent) + u32::from(self.tally.unsynced), library, io);
         self.is_resting = true;
         self.ring_after(gap, library, io);
-        false
     }
 
     pub fn resend_gap(&self, earlier_gaps: u32, library: &Library, io: &mut Io<impl Host>) -> Micros {

@@ -15,7 +15,7 @@ pub use wheel::Wheel;
 use index_vec::IndexVec;
 
 use super::{Caller, Host, Timer, Voter};
-use crate::net::{ConnectionId, Loss};
+use crate::net::{ConnectionId, Loss, Socket};
 use crate::random::StreamName;
 use crate::redis::{Error, Key};
 use crate::scenario::{Micros, Topology};
@@ -28,7 +28,7 @@ use shared::SharedConnection;
 /// Where a request went, so that its timeout can find it.
 #[derive(Clone, Copy, Debug)]
 enum Route {
-    Own(ConnectionId),
+    Own(Socket),
     Shared(NodeId),
 }
 
@@ -150,7 +150,7 @@ impl Transport {
             let (connection, is_new) = pool.take(self.process, Party::Node(node), host);
             let handshake = if is_new { self.connecting.handshake } else { 0 };
             self.loans.begin(connection, message, handshake, host);
-            return Route::Own(connection);
+            return Route::Own(connection.socket);
         }
         shared.send(*message, &self.connecting, host);
         Route::Shared(node)
@@ -160,7 +160,7 @@ impl Transport {
     fn send_to_sequencer(&mut self, message: &Message, host: &mut impl Host) -> Route {
         let (connection, _) = self.sequencer.take(self.process, Party::Database, host);
         self.loans.begin(connection, message, 0, host);
-        Route::Own(connection)
+        Route::Own(connection.socket)
     }
 
     pub fn unsubscribe(&mut self, voter: Voter, key: Key, unsubscribe: Envelope, host: &mut impl Host) {
@@ -173,8 +173,10 @@ impl Transport {
     /// The request has timed out.
     fn give_up(&mut self, route: Route, request: RequestId, host: &mut impl Host) {
         match route {
-            Route::Own(connection) => {
-                if self.loans.give_up(connection, request, host) && self.connecting.style != Style::KeptPool {
+            Route::Own(socket) => {
+                if let Some(connection) = self.loans.give_up(socket, request, host)
+                    && self.connecting.style != Style::KeptPool
+                {
                     self.pool(connection.server).drop_spares();
                 }
             }

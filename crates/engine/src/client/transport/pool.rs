@@ -125,14 +125,17 @@ impl Loans {
         self.0.remove(connection.socket)
     }
 
-    /// Closes the connection, unless the request was answered and another has it by now. Returns whether it did.
-    pub fn give_up(&mut self, connection: ConnectionId, request: RequestId, host: &mut impl Host) -> bool {
-        let is_unanswered = self.get(connection).is_some_and(|loan| loan.message.envelope.id == request);
-        if is_unanswered {
-            self.end(connection);
-            host.close(connection);
-        }
-        is_unanswered
+    /// Closes the connection and returns it, unless the request was answered and another has it by now.
+    pub fn give_up(
+        &mut self,
+        socket: Socket,
+        request: RequestId,
+        host: &mut impl Host,
+    ) -> Option<ConnectionId> {
+        let connection = self.0.get(socket).filter(|loan| loan.message.envelope.id == request)?.connection;
+        self.end(connection);
+        host.close(connection);
+        Some(connection)
     }
 
     /// Closes those to a server whose requests have a timeout to end them.
