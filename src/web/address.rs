@@ -12,10 +12,30 @@ use crate::scenario::{Cause, link};
 /// Browsers drop history updates that come faster than this.
 const LEAST_GAP_MS: f64 = 320.0;
 
-struct Write {
+/// The names under which an entry is handed over a reload.
+const TEXT: &str = "text";
+const STATE: &str = "state";
+
+/// What a history entry holds.
+struct Entry {
     text: String,
-    state: JsValue,
-    is_new_entry: bool,
+    state: Option<String>,
+}
+
+impl Entry {
+    fn put(&self, fragment: &str, is_new: bool) {
+        let (window, state) = (browser::window(), JsValue::from(self.state.as_deref()));
+        let url = link::join(&window.location().href().unwrap_or_default(), fragment);
+        _ = window.history().and_then(|history| match is_new {
+            true => history.push_state_with_url(&state, "", Some(&url)),
+            false => history.replace_state_with_url(&state, "", Some(&url)),
+        });
+    }
+}
+
+struct Write {
+    entry: Entry,
+    is_new: bool,
 }
 
 #[derive(Default)]
@@ -26,23 +46,45 @@ pub struct Address {
     pending: Option<Timeout>,
     /// Making a link takes a moment, and they must reach the history in order. The first is under way.
     writes: Vec<Write>,
+    /// The fragment that this page last wrote or followed.
+    own_fragment: String,
+    /// Whether it has begun a write since it last followed one.
+    has_written: bool,
+}
+
+fn fragment() -> String {
+    browser::window().location().hash().unwrap_or_default()
 }
 
 /// Calls back with the text that the address stands for. An exported page carries the one that it opens on.
 pub fn read(then: Box<dyn FnOnce(Result<String, Cause>)>) {
     let carried = || browser::find("meta[name=leaseline-scenario]")?.get_attribute("content");
-    let fragment = browser::window().location().hash().ok().filter(|fragment| !fragment.is_empty());
-    match fragment.or_else(carried).filter(|fragment| !fragment.is_empty()) {
+    let is_given = |fragment: &String| !fragment.is_empty();
+    match Some(fragment()).filter(is_given).or_else(carried).filter(is_given) {
         Some(fragment) => links::decode(&fragment, then),
         None => then(Ok(OPENING.into())),
     }
+}
+
+/// As `read`, for a page that has just loaded. A reload can come before the last edit has reached the address.
+pub fn read_on_load(then: Box<dyn FnOnce(Result<String, Cause>)>) {
+    let state = browser::take_handed_over(STATE);
+    let Some(text) = browser::take_handed_over(TEXT) else { return read(then) };
+    let entry = Entry { text, state };
+    links::encode(
+        entry.text.clone(),
+        Box::new(|fragment| {
+            entry.put(&fragment, false);
+            then(Ok(entry.text));
+        }),
+    );
 }
 
 impl Address {
     fn begin_write(&mut self) {
         let Some(write) = self.writes.first() else { return };
         links::encode(
-            write.text.clone(),
+            write.entry.text.clone(),
             Box::new(|fragment| {
                 post(Box::new(move |app| {
                     app.address.finish_write(&fragment);
@@ -53,12 +95,9 @@ impl Address {
     }
 
     fn finish_write(&mut self, fragment: &str) {
-        let (Write { state, is_new_entry, .. }, window) = (self.writes.remove(0), browser::window());
-        let url = link::join(&window.location().href().unwrap_or_default(), fragment);
-        _ = window.history().and_then(|history| match is_new_entry {
-            true => history.push_state_with_url(&state, "", Some(&url)),
-            false => history.replace_state_with_url(&state, "", Some(&url)),
-        });
+        let Write { entry, is_new } = self.writes.remove(0);
+        entry.put(fragment, is_new);
+        self.own_fragment = self::fragment();
         self.begin_write();
     }
 }
@@ -78,14 +117,30 @@ impl App {
             .then(|| (text.into(), step))
     }
 
-    fn write_address(&mut self, is_new_entry: bool) {
+    fn history_entry(&self) -> Entry {
+        let state = self.lesson.as_ref().map(|lesson| format!("{}\n{}", lesson.step, lesson.text));
+        Entry { text: self.shared_text().into(), state }
+    }
+
+    /// The page is going away, and has no time left to make a link.
+    pub fn hand_over_address(&mut self) {
+        self.flush_address();
+        // Any other fragment is a link that was pasted in and not yet followed.
+        if self.address.has_written && self.address.own_fragment == fragment() {
+            let entry = self.history_entry();
+            browser::hand_over(TEXT, &entry.text);
+            if let Some(state) = &entry.state {
+                browser::hand_over(STATE, state);
+            }
+        }
+    }
+
+    fn write_address(&mut self, is_new: bool) {
         let Some(written) = self.wanted_address() else { return };
-        let state = self
-            .lesson
-            .as_ref()
-            .map_or(JsValue::NULL, |lesson| format!("{}\n{}", lesson.step, lesson.text).into());
+        let entry = self.history_entry();
         let address = &mut self.address;
-        address.writes.push(Write { text: written.0.clone(), state, is_new_entry });
+        address.writes.push(Write { entry, is_new });
+        address.has_written = true;
         (address.written, address.free_at, address.pending) = (written, browser::now() + LEAST_GAP_MS, None);
         if address.writes.len() == 1 {
             address.begin_write();
@@ -124,6 +179,8 @@ impl App {
             Ok(text) => self.show(text, resume),
             Err(cause) => self.complaint = Some(self.lang().cause(&cause)),
         }
+        self.address.own_fragment = fragment();
+        self.address.has_written = false;
         self.address.written = (self.shared_text().into(), self.lesson.as_ref().map(|lesson| lesson.step));
     }
 }

@@ -136,6 +136,10 @@ impl Component for App {
             address::read(Box::new(|linked| dom::send(|app| app.follow_address(linked))));
             false
         });
+        listen(&window, "pagehide", |app, _| {
+            app.hand_over_address();
+            false
+        });
         super::gestures::keep_touches_from_scrolling();
         if embed.is_some() {
             listen(&window, "message", |app, event| app.on_host_message(event.unchecked_ref()));

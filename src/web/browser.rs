@@ -36,6 +36,22 @@ pub fn store(name: &str, value: &str) {
     }
 }
 
+/// Leaves a value for this tab's next page.
+pub fn hand_over(name: &str, value: &str) {
+    if let Ok(Some(storage)) = window().session_storage() {
+        _ = storage.set_item(&format!("leaseline.{name}"), value);
+    }
+}
+
+/// What the page before a reload left. It can be taken once.
+pub fn take_handed_over(name: &str) -> Option<String> {
+    let (storage, name) = (window().session_storage().ok()??, format!("leaseline.{name}"));
+    let value = storage.get_item(&name).ok()?;
+    storage.remove_item(&name).ok()?;
+    let navigation = window().performance()?.get_entries_by_type("navigation").get(0);
+    value.filter(|_| js_sys::Reflect::get(&navigation, &"type".into()).is_ok_and(|kind| kind == "reload"))
+}
+
 /// The value of the input, select or text area that an event came from.
 pub fn value_of(event: &Event) -> String {
     let value = event.target().and_then(|target| js_sys::Reflect::get(&target, &"value".into()).ok());

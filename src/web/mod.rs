@@ -39,7 +39,7 @@ use app::App;
 pub fn start() {
     rescue::install();
     export::remember_page();
-    address::read(Box::new(|linked| {
+    address::read_on_load(Box::new(|linked| {
         if let Some(root) = browser::find("#app") {
             yew::Renderer::<App>::with_root_and_props(root, app::Opening { linked }).render();
         }

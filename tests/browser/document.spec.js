@@ -28,6 +28,30 @@ test("typing in the middle of the text keeps the caret there", async ({ app, pag
   await expect(app.label("GC pause")).toContainText(/65 s|1 min 5 s/);
 });
 
+test("an edit that has not reached the address survives a reload", async ({ app, page }) => {
+  await app.open();
+  await app.tab("scenario");
+  await page.evaluate(() => {
+    window.ReadableStreamDefaultReader.prototype.read = () => new Promise(() => {});
+  });
+  const edited = OPENING.replace('"42.3s"', '"10s"');
+  await app.source.fill(edited);
+  await app.expectVerdict("safe");
+  expect(new URL(page.url()).hash).toBe("");
+  await app.reload();
+  await app.expectVerdict("safe");
+  await app.linked.toBe(edited);
+
+  // A link that is opened next is not replaced by the edit.
+  await app.tab("scenario");
+  await app.source.fill(OPENING.replace('"42.3s"', '"11s"'));
+  await page.goto("about:blank");
+  await app.open();
+  await app.expectVerdict("double-hold");
+  await app.reload();
+  await app.expectVerdict("double-hold");
+});
+
 test("invalid text keeps the picture, names its line, and survives a reload", async ({ app }) => {
   await app.open();
   await app.tab("scenario");
