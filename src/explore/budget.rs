@@ -84,15 +84,22 @@ impl Budget {
         Some(self.measure(&plan, plan.seed).await)
     }
 
-    /// A run with its trace and findings, which goes on until its jobs are done.
+    /// A run with its trace and findings, which goes on until its jobs are done. It has no command log, which
+    /// can take megabytes.
     pub async fn run(&self, plan: Plan) -> Run {
+        let trace = self.trace(&plan, World::new(&plan, plan.seed).stretching().without_log()).await;
+        self.analyse(plan, trace).await
+    }
+
+    /// The same with the log, which causes are found in.
+    pub async fn run_with_log(&self, plan: Plan) -> Run {
         let trace = self.trace(&plan, World::new(&plan, plan.seed).stretching()).await;
         self.analyse(plan, trace).await
     }
 
-    /// The same, ending at the plan's `duration`.
+    /// A run with no log, which ends at the plan's `duration`.
     pub async fn run_as_written(&self, plan: Plan) -> Run {
-        let trace = self.trace(&plan, World::new(&plan, plan.seed)).await;
+        let trace = self.trace(&plan, World::new(&plan, plan.seed).without_log()).await;
         self.analyse(plan, trace).await
     }
 

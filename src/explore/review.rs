@@ -150,7 +150,7 @@ impl Check {
                 ..Fault::default()
             };
             shown.faults = (quarters > 0).then_some(fault).into_iter().collect();
-            let run = budget.run(Plan::new(&shown).ok()?).await;
+            let run = budget.run_with_log(Plan::new(&shown).ok()?).await;
             if self.is_shown_by(&run) {
                 shown.fit_duration(run.findings.measures.end, run.findings.measures.unfinished);
                 return Some(shown);

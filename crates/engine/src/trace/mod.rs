@@ -3,10 +3,12 @@
 mod event;
 mod exchange;
 mod ids;
+mod log;
 
 pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Stored};
 pub use exchange::{Asked, Exchange, SessionOp, SessionRequest};
 pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, ThreadId};
+pub use log::Log;
 
 use crate::scenario::Micros;
 
@@ -19,7 +21,7 @@ pub trait Sink {
 pub struct Trace {
     pub events: Vec<(Micros, Event)>,
     /// The first [`Trace::LOGGED`] exchanges.
-    pub exchanges: Vec<Exchange>,
+    pub exchanges: Log,
     /// Every command, logged or not.
     pub commands: u64,
 }
