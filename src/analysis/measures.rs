@@ -1,7 +1,7 @@
 //! The figures of one run. `docs/model.md` defines each.
 
 use crate::scenario::{Amount, Limit, Measure, Micros};
-use crate::trace::{CallResult, HoldEvent, Renewal};
+use crate::trace::{CallResult, HoldEvent, HoldId, Renewal};
 
 /// Whether any job got its work done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,8 @@ pub struct Measures {
     pub lock_calls: u64,
     pub jobs_finished: u64,
     pub work: Work,
+    /// A hold that waits for itself for ever.
+    pub deadlocked: Option<HoldId>,
     /// One-off jobs that had not ended when the run did.
     pub unfinished: u32,
     /// Writes that had timed out and were still on their way when the run ended.

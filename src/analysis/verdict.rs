@@ -25,6 +25,7 @@ impl Measures {
         match self {
             Measures { double_hold: 1.., .. } => Verdict::DoubleHold,
             Measures { bad_writes: 1.., .. } => Verdict::BadWrite,
+            Measures { deadlocked: Some(_), .. } => Verdict::Deadlock,
             Measures { stuck: true, .. } => Verdict::Stuck,
             Measures { stale: 1.., .. } => Verdict::LockLost,
             Measures { cut_short: Some(_), .. } => Verdict::CutShort,

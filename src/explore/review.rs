@@ -64,7 +64,7 @@ impl Check {
             Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
             Check::LeaseCoversWork if library.throws() => false,
             Check::LeaseCoversWork => library.watchdog || library.lease >= Some(3 * work),
-            Check::BoundedWait => library.wait.is_some() || library.tries.is_some(),
+            Check::BoundedWait => !library.waits_for_ever(),
             Check::NoSpinning => {
                 library.wait == Some(0)
                     || library.tries.is_some()

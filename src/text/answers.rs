@@ -165,7 +165,8 @@ impl Lang {
         self.of(match verdict {
             Verdict::DoubleHold => phrase!("Double hold", "双持有"),
             Verdict::BadWrite => phrase!("Bad write", "错误写入"),
-            Verdict::Stuck => phrase!("Stuck", "永久死锁"),
+            Verdict::Deadlock => phrase!("Deadlock", "死锁"),
+            Verdict::Stuck => phrase!("Stuck", "锁永不释放"),
             Verdict::LockLost => phrase!("Lock lost, not taken", "丢锁但无人拿到"),
             Verdict::CutShort => phrase!("Cut short", "运行被截断"),
             Verdict::NobodyGotIn => phrase!("Nobody gets in", "没人拿到锁"),

@@ -81,7 +81,7 @@ pub fn measure(measure: Measure) -> Phrase {
         Measure::Stale => phrase!("Held without backing", "锁已丢失仍在持有"),
         Measure::Orphan => phrase!("Orphaned key blocks others", "锁无人释放"),
         Measure::LockWaitP99 => phrase!("Lock wait, p99", "加锁等待 p99"),
-        Measure::Stuck => phrase!("Stuck for ever", "永久死锁"),
+        Measure::Stuck => phrase!("Stuck for ever", "锁永不释放"),
         Measure::MaxHolders => phrase!("Most holders at once", "最多同时持有者"),
         Measure::Writes => phrase!("Writes accepted", "写入成功"),
         Measure::RejectedWrites => phrase!("Writes refused", "写入被拒"),

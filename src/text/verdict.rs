@@ -62,6 +62,14 @@ impl Lang {
                 .bad_writes
                 .first()
                 .map(|write| self.reason(run.bad_write_reason(write), &run.plan)),
+            Verdict::Deadlock => measures.deadlocked.map(|hold| {
+                let who = run.plan.holder_name(hold);
+                say!(
+                    self,
+                    "{who} asks again for the lock that it holds. This lock does not re-enter, and its key never expires.",
+                    "{who} 持有锁时再次加锁，而这把锁不可重入，键也永远不会过期。"
+                )
+            }),
             Verdict::Stuck => windows(run, WindowKind::Orphan)
                 .filter(|window| window.to == measures.end)
                 .last()
@@ -169,6 +177,7 @@ impl Lang {
         self.of(match verdict {
             Verdict::DoubleHold => phrase!("Two jobs hold the lock at once", "出现双持有"),
             Verdict::BadWrite => phrase!("No overlap, but a bad write", "没有双持有，但有错误写入"),
+            Verdict::Deadlock => phrase!("Deadlock: a job waits for ever", "死锁：任务永远等不到锁"),
             Verdict::Stuck => phrase!("The lock is stuck for ever", "锁永远不会释放"),
             Verdict::LockLost => phrase!("The lock is lost, but nobody takes it", "锁丢了，但没有人拿到"),
             Verdict::CutShort => {

@@ -53,6 +53,30 @@ fn the_verdict_is_the_worst_that_happened() {
 }
 
 #[test]
+fn a_job_that_waits_for_its_own_lock_for_ever_is_a_deadlock() {
+    // B has done its work by then, and A repeats, so nothing else keeps the run from being safe.
+    let clients = "duration = '100s'\nclient = [{ name = 'B' }, \
+        { name = 'A', start = '5s', repeat = '1s', steps = ['lock', 'lock', 'work', 'unlock', 'unlock'] }]";
+    let rows = [
+        ("recipe = 'set-nx', lease = 'none'", true),
+        ("recipe = 'set-nx', watchdog = true", true),
+        ("recipe = 'redis-py'", true),
+        ("recipe = 'etcd'", true),
+        ("recipe = 'redisson', owner = 'acquisition'", true),
+        ("recipe = 'set-nx'", false),
+        ("recipe = 'set-nx', lease = 'none', wait = '10m'", false),
+        ("recipe = 'redisson'", false),
+        ("recipe = 'spring'", false),
+        ("recipe = 'zookeeper'", false),
+    ];
+    for (lock, is_deadlock) in rows {
+        let measures = run(&format!("lock = {{ {lock} }}\n{clients}")).findings.measures;
+        assert_eq!(measures.verdict() == Verdict::Deadlock, is_deadlock, "{lock}");
+        assert_eq!(measures.stuck, is_deadlock, "{lock}");
+    }
+}
+
+#[test]
 fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
     let only = |keys: &str| format!("client = [{{ name = 'A', work = '5s', {keys} }}]");
     let (one_off, repeating) = (only("threads = 1"), only("repeat = '1s'"));

@@ -28,6 +28,8 @@ keywords!(
     Verdict {
         DoubleHold = "double-hold",
         BadWrite = "bad-write",
+        /// A job waits for a lock that only it could free, and no TTL will end that.
+        Deadlock = "deadlock",
         Stuck = "stuck",
         /// A job went on without its lock, and nobody else took it meanwhile.
         LockLost = "lock-lost",

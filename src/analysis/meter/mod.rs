@@ -305,15 +305,26 @@ impl<'p> Meter<'p> {
         }
     }
 
-    /// Whether abandoned copies that will never expire keep everyone out.
-    fn is_stuck(&self, key: Key) -> bool {
+    /// Whether those of these copies that will never expire keep everyone out.
+    fn block_for_ever<'m>(&self, key: Key, copies: impl Iterator<Item = &'m Stored>) -> bool {
         let stays = |lock: &&Stored| lock.expires.is_none() || self.owners.is_still_renewed(key, lock.owner);
-        self.copies.block(self.abandoned(key).filter(stays).count())
+        self.copies.block(copies.filter(stays).count())
+    }
+
+    /// Whether the hold asks again for a lock that it has, and that does not re-enter.
+    fn is_deadlocked(&self, hold: HoldId) -> bool {
+        let state = self.holds[hold].state;
+        let Some(held) = state.held().filter(|_| state.reentering_as().is_some()) else { return false };
+        let (key, library) = (self.plan.holds[hold].key, &self.plan.libraries[held.library]);
+        let own_copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(held.owner));
+        !library.reenters() && library.waits_for_ever() && self.block_for_ever(key, own_copies)
     }
 
     fn on_run_ended(&mut self, now: Micros) {
         self.measures.end = now;
-        self.measures.stuck = self.plan.keys().any(|key| self.is_stuck(key));
+        self.measures.deadlocked = self.holds.indices().find(|&hold| self.is_deadlocked(hold));
+        self.measures.stuck = self.measures.deadlocked.is_some()
+            || self.plan.keys().any(|key| self.block_for_ever(key, self.abandoned(key)));
         for key in self.plan.keys() {
             self.accrue(key, now);
         }

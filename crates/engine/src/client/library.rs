@@ -1,6 +1,6 @@
 //! A recipe, its version and the file's settings give a [`Library`].
 
-use super::protocol::{Row, etcd};
+use super::protocol::{AnyProtocol, Protocol, Row, etcd};
 use super::transport::Policy;
 use crate::redis::Layout;
 use crate::scenario::{
@@ -197,6 +197,17 @@ impl Library {
     /// Whether every lock call fails before it sends anything.
     pub fn throws(&self) -> bool {
         matches!(self.objection, Some(Objection::LeaseTooShortToRenew { .. }))
+    }
+
+    /// Whether a thread that holds the lock is let in again.
+    pub fn reenters(&self) -> bool {
+        let store_knows_owner = self.layout == Layout::Hash && self.owner != Owner::Acquisition;
+        store_knows_owner || AnyProtocol::new(self).counts_reentries()
+    }
+
+    /// Whether a lock call that is refused goes on trying for ever.
+    pub fn waits_for_ever(&self) -> bool {
+        self.wait.is_none() && self.tries.is_none()
     }
 
     #[inline]
