@@ -38,7 +38,7 @@ pub fn alerts(run: &Run) -> BTreeMap<Alert, Vec<Micros>> {
     let servers = &run.plan.servers;
     let mut fired = BTreeMap::from(Alert::ALL.map(|alert| (alert, Vec::new())));
     let mut frozen_since = index_vec::index_vec![0; run.plan.processes.len()];
-    for &(at, event) in &run.trace.events {
+    for &(at, event) in run.trace.events.iter() {
         let is_primary = |node: NodeId| !servers.is_replicated() || history.primary_at(at) == node;
         let alert = match event {
             Event::Hold(_, HoldEvent::Renewal(Renewal::Refused))

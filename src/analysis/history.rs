@@ -208,7 +208,7 @@ impl History {
             nodes,
             ..History::default()
         };
-        for &(at, event) in &trace.events {
+        for &(at, event) in trace.events.iter() {
             history.add(plan, at, event);
         }
         history

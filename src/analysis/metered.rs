@@ -3,7 +3,6 @@
 use super::{Measures, Meter};
 use crate::plan::Plan;
 use crate::sim::World;
-use crate::trace::Sink;
 
 /// The meter takes over after so many events, while they are still in the processor's cache.
 const SLICE: u64 = 8_000;
@@ -33,9 +32,7 @@ impl<'p> Metered<'p> {
     pub fn run(mut self) -> Measures {
         while !self.advance(SLICE) {}
         let rest = self.world.run();
-        for (at, event) in rest.events {
-            self.meter.event(at, event);
-        }
+        rest.replay(&mut self.meter);
         Measures { commands: rest.commands, ..self.meter.into_measures() }
     }
 }

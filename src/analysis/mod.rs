@@ -34,7 +34,7 @@ use crate::plan::Plan;
 use crate::redis::Key;
 use crate::scenario::Micros;
 use crate::sim::World;
-use crate::trace::{HoldId, Sink, Trace};
+use crate::trace::{HoldId, Trace};
 
 /// Everything there is to say about one run.
 #[derive(Clone, Debug)]
@@ -78,9 +78,7 @@ fn ranked_keys(plan: &Plan, windows: &[Window]) -> Vec<Key> {
 
 pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     let mut meter = Meter::detailed(plan);
-    for &(at, event) in &trace.events {
-        meter.event(at, event);
-    }
+    trace.replay(&mut meter);
     let (measures, detail) = meter.into_parts();
     let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
     for window in &mut windows {

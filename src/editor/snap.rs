@@ -104,7 +104,7 @@ fn points_of_events(run: &Run) -> Vec<SnapPoint> {
     let mut owners = vec![None; plan.lock_keys];
     let mut points = Vec::new();
     let mut add = |time, landmark| points.push(SnapPoint { time, landmark });
-    for &(time, event) in &run.trace.events {
+    for &(time, event) in run.trace.events.iter() {
         match event {
             Event::Job(thread, JobEvent::StepDone(action)) => {
                 add(

@@ -12,7 +12,7 @@ pub(super) fn instants(run: &Run, on: Option<Party>, most: usize) -> Vec<Micros>
     let process = on.and_then(Party::as_process);
     let concerns = |actor: ProcessId| process.is_none_or(|process| actor == process);
     let mut times = Vec::new();
-    for &(at, event) in &run.trace.events {
+    for &(at, event) in run.trace.events.iter() {
         match event {
             Event::Job(thread, JobEvent::StepDone(_)) if concerns(run.plan.threads[thread].process) => {
                 times.push(at + 1)

@@ -28,7 +28,7 @@ fn findings(modes: &[Mode], others: &[(Micros, Event)]) -> Findings {
     }
     events.push((END, Event::RunEnded { unfinished: 0, late_writes: 0, cut_short: None }));
     events.sort_by_key(|&(at, _)| at);
-    analyse(&plan, &Trace { events, ..Trace::default() })
+    analyse(&plan, &Trace { events: events.into_iter().collect(), ..Trace::default() })
 }
 
 fn double_hold(modes: &[Mode]) -> Micros {

@@ -32,7 +32,7 @@ fn plain(Generated(scenario): Generated) -> Scenario {
 /// How long each thread's `work` steps took, in order.
 fn work_lengths(plan: &Plan) -> Vec<Vec<Micros>> {
     let (mut lengths, mut since) = (vec![Vec::new(); plan.threads.len()], vec![0; plan.threads.len()]);
-    for (at, event) in Run::new(plan.clone()).trace.events {
+    for &(at, event) in Run::new(plan.clone()).trace.events.iter() {
         if let Event::Job(thread, JobEvent::StepDone(action)) = event {
             let began = std::mem::replace(&mut since[thread.index()], at);
             lengths[thread.index()].extend((action == Action::Work).then_some(at - began));
@@ -50,7 +50,7 @@ proptest! {
         let mut world = World::new(&plan, plan.seed);
         while world.step() && !world.advance(slice) {}
         prop_assert!(world.run() == whole);
-        prop_assert!(whole.events.is_sorted_by_key(|event| event.0));
+        prop_assert!(whole.events.iter().is_sorted_by_key(|event| event.0));
     }
 
     #[test]

@@ -79,9 +79,8 @@ impl<'p> World<'p> {
 
     /// Takes the events so far out of the trace, so that a long run needs no room for them.
     pub fn drain_into(&mut self, sink: &mut impl Sink) {
-        for (at, event) in self.env.trace.events.drain(..) {
-            sink.event(at, event);
-        }
+        self.env.trace.replay(sink);
+        self.env.trace.events.clear();
     }
 
     pub fn now(&self) -> Micros {

@@ -3,12 +3,12 @@
 mod event;
 mod exchange;
 mod ids;
-mod log;
+mod pages;
 
 pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Stored};
 pub use exchange::{Asked, Exchange, SessionOp, SessionRequest};
 pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, ThreadId};
-pub use log::Log;
+pub use pages::Pages;
 
 use crate::scenario::Micros;
 
@@ -19,13 +19,23 @@ pub trait Sink {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
-    pub events: Vec<(Micros, Event)>,
+    pub events: Pages<(Micros, Event)>,
     /// The first [`Trace::LOGGED`] exchanges.
-    pub exchanges: Log,
+    pub exchanges: Pages<Exchange>,
     /// Every command, logged or not.
     pub commands: u64,
 }
 
 impl Trace {
     pub const LOGGED: usize = 200_000;
+
+    /// Gives a sink each event, in order.
+    #[inline]
+    pub fn replay(&self, sink: &mut (impl Sink + ?Sized)) {
+        for page in self.events.pages() {
+            for &(at, event) in page {
+                sink.event(at, event);
+            }
+        }
+    }
 }
