@@ -70,7 +70,8 @@ impl HoldState {
             HoldEvent::UnlockCalled { ends_hold: false }
             | HoldEvent::Renewal(_)
             | HoldEvent::RenewalBlocked
-            | HoldEvent::StillRenewing(_) => {}
+            | HoldEvent::StillRenewing(_)
+            | HoldEvent::StillRefused(_) => {}
         }
     }
 

@@ -90,6 +90,7 @@ enum Happening<'a> {
     Renewal { result: &'static str },
     RenewalBlocked,
     StillRenewing,
+    StillRefused,
     Frozen,
     Resumed,
     KeySet { key: &'a str, owner: String, expires_ms: Option<Milliseconds> },
@@ -184,6 +185,7 @@ fn of_hold(event: HoldEvent, plan: &Plan) -> Happening<'static> {
         HoldEvent::Renewal(outcome) => Happening::Renewal { result: renewal_word(outcome) },
         HoldEvent::RenewalBlocked => Happening::RenewalBlocked,
         HoldEvent::StillRenewing(_) => Happening::StillRenewing,
+        HoldEvent::StillRefused(_) => Happening::StillRefused,
     }
 }
 

@@ -1,9 +1,9 @@
 //! The verdict as a sentence, with its cause and the figures beside it.
 
 use super::{Lang, plural};
-use crate::analysis::{Measures, Run, Verdict, Window, WindowKind, Work};
+use crate::analysis::{Activity, Measures, Run, Verdict, Window, WindowKind, Work};
 use crate::scenario::ResourceKind;
-use crate::trace::{Ending, ProcessId, ThreadId};
+use crate::trace::{Ending, HoldId, ProcessId, ThreadId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -62,14 +62,7 @@ impl Lang {
                 .bad_writes
                 .first()
                 .map(|write| self.reason(run.bad_write_reason(write), &run.plan)),
-            Verdict::Deadlock => measures.deadlocked.map(|hold| {
-                let who = run.plan.holder_name(hold);
-                say!(
-                    self,
-                    "{who} asks again for the lock that it holds. This lock does not re-enter, and its key never expires.",
-                    "{who} 持有锁时再次加锁，而这把锁不可重入，键也永远不会过期。"
-                )
-            }),
+            Verdict::Deadlock => measures.deadlocked.map(|hold| self.why_deadlocked(hold, run)),
             Verdict::Stuck => windows(run, WindowKind::Orphan)
                 .filter(|window| window.to == measures.end)
                 .last()
@@ -188,6 +181,24 @@ impl Lang {
             Verdict::Unfinished => phrase!("The run ended before its jobs did", "运行结束时仍有任务未完成"),
             Verdict::Safe => phrase!("Safe: no overlap and no bad write", "安全：没有双持有，也没有错误写入"),
         })
+    }
+
+    fn why_deadlocked(self, hold: HoldId, run: &Run) -> String {
+        let who = run.plan.holder_name(hold);
+        let last = run.findings.history.holds[hold].stretches.last();
+        if last.is_some_and(|stretch| stretch.activity == Activity::Waiting) {
+            say!(
+                self,
+                "{who} took the key but never got the reply, and now waits for it. The key never expires.",
+                "{who} 已经写入了锁，却没有收到回复，于是一直在等自己的锁，而这个键永远不会过期。"
+            )
+        } else {
+            say!(
+                self,
+                "{who} asks again for the lock that it holds. This lock does not re-enter, and its key never expires.",
+                "{who} 持有锁时再次加锁，而这把锁不可重入，键也永远不会过期。"
+            )
+        }
     }
 
     fn why_no_work_was_done(self, measures: &Measures) -> &'static str {

@@ -77,6 +77,26 @@ fn a_job_that_waits_for_its_own_lock_for_ever_is_a_deadlock() {
 }
 
 #[test]
+fn a_job_that_waits_for_a_key_whose_grant_it_missed_is_a_deadlock() {
+    let lost_reply = "fault = [{ kind = 'partition', on = 'A', at = '1ms', for = '1ms' }]";
+    let rows = [
+        ("recipe = 'redis-py'", lost_reply, true),
+        ("recipe = 'setnx-expire'", lost_reply, true),
+        ("recipe = 'set-nx'", lost_reply, false),
+        // The grant is waiting for it, or another thread has it.
+        ("recipe = 'redis-py'", "fault = [{ kind = 'pause', on = 'A', at = '1ms', for = '1h' }]", false),
+        ("recipe = 'redis-py', owner = 'process'", "", false),
+    ];
+    for (lock, fault, is_deadlock) in rows {
+        let clients = "client = [{ name = 'A', threads = 2, work = '1h' }]";
+        let run = run(&format!("duration = '20s'\nlock = {{ {lock} }}\n{clients}\n{fault}"));
+        assert_eq!(run.findings.measures.verdict() == Verdict::Deadlock, is_deadlock, "{lock} {fault}");
+        let detail = leaseline::text::Lang::En.summary(&run).detail;
+        assert_eq!(detail.contains("never got the reply"), is_deadlock, "{detail}");
+    }
+}
+
+#[test]
 fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
     let only = |keys: &str| format!("client = [{{ name = 'A', work = '5s', {keys} }}]");
     let (one_off, repeating) = (only("threads = 1"), only("repeat = '1s'"));

@@ -5,6 +5,7 @@ mod detail;
 mod holders;
 mod owners;
 mod record;
+mod stuck;
 mod work;
 
 use copies::Copies;
@@ -71,6 +72,8 @@ struct KeyState {
     troubles: Troubles,
     /// The totals include the key's troubles up to this time.
     accrued_until: Micros,
+    /// When some node last got a new owner for it.
+    taken_at: Micros,
     record: Record,
 }
 
@@ -85,6 +88,8 @@ struct Tracked {
     state: HoldState,
     /// Where it is among its key's holders, while it holds.
     place: Option<usize>,
+    /// When the lock call that the run ended in was last refused.
+    refused_at: Option<Micros>,
 }
 
 pub struct Meter<'p> {
@@ -233,6 +238,7 @@ impl<'p> Meter<'p> {
             HoldEvent::StillRenewing(owner) => {
                 self.owners.mark_still_renewed(self.plan.holds[hold].key, owner)
             }
+            HoldEvent::StillRefused(at) => self.holds[hold].refused_at = Some(at),
             HoldEvent::Renewal(_) | HoldEvent::RenewalBlocked => {}
         }
     }
@@ -291,7 +297,9 @@ impl<'p> Meter<'p> {
         if old == new {
             return;
         }
-        if new.is_none() && self.copies.is_serving(node) {
+        if new.is_some() {
+            self.keys[key.index()].taken_at = now;
+        } else if self.copies.is_serving(node) {
             self.measures.expired_keys += u64::from(by == ChangedBy::Expiry);
             self.measures.evicted_keys += u64::from(by == ChangedBy::Eviction);
         }
@@ -305,26 +313,11 @@ impl<'p> Meter<'p> {
         }
     }
 
-    /// Whether those of these copies that will never expire keep everyone out.
-    fn block_for_ever<'m>(&self, key: Key, copies: impl Iterator<Item = &'m Stored>) -> bool {
-        let stays = |lock: &&Stored| lock.expires.is_none() || self.owners.is_still_renewed(key, lock.owner);
-        self.copies.block(copies.filter(stays).count())
-    }
-
-    /// Whether the hold asks again for a lock that it has, and that does not re-enter.
-    fn is_deadlocked(&self, hold: HoldId) -> bool {
-        let state = self.holds[hold].state;
-        let Some(held) = state.held().filter(|_| state.reentering_as().is_some()) else { return false };
-        let (key, library) = (self.plan.holds[hold].key, &self.plan.libraries[held.library]);
-        let own_copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(held.owner));
-        !library.reenters() && library.waits_for_ever() && self.block_for_ever(key, own_copies)
-    }
-
     fn on_run_ended(&mut self, now: Micros) {
         self.measures.end = now;
         self.measures.deadlocked = self.holds.indices().find(|&hold| self.is_deadlocked(hold));
-        self.measures.stuck = self.measures.deadlocked.is_some()
-            || self.plan.keys().any(|key| self.block_for_ever(key, self.abandoned(key)));
+        self.measures.stuck =
+            self.measures.deadlocked.is_some() || self.plan.keys().any(|key| self.is_abandoned_for_ever(key));
         for key in self.plan.keys() {
             self.accrue(key, now);
         }

@@ -9,7 +9,7 @@ use super::transport::{Call, Purpose};
 use super::{Caller, Host, Library, Timer, Voter, Voters};
 use crate::random::StreamName;
 use crate::redis::{Key, Op, Word};
-use crate::scenario::{Action, Owner, TokenSource};
+use crate::scenario::{Action, Micros, Owner, TokenSource};
 use crate::server::Response;
 use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId};
 
@@ -42,6 +42,8 @@ pub(super) struct HoldState<'p> {
     pub owner: Word,
     /// How many locks the job has taken and not yet called unlock on.
     pub depth: u32,
+    /// When a server last refused the lock call that is under way.
+    pub refused_at: Option<Micros>,
     pub token: i64,
     pub purpose: Purpose,
     pub call: Call,
@@ -92,6 +94,7 @@ impl<'p> Hold<'p> {
             library,
             owner: Word::default(),
             depth: 0,
+            refused_at: None,
             token: 0,
             purpose: Purpose::Locking,
             call: Call::new(Caller::Thread(id), id),
@@ -151,6 +154,7 @@ impl<'p> Hold<'p> {
             };
         }
         if action == Action::Lock {
+            self.state.refused_at = None;
             self.record(HoldEvent::LockCalled { owner: self.state.owner, library: self.library_id }, host);
         } else if action == Action::Unlock {
             self.state.depth = self.state.depth.saturating_sub(1);

@@ -100,6 +100,9 @@ impl Tries {
     #[inline(always)]
     pub fn wait(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         self.failed_try = *cx.tally();
+        if !self.failed_try.no.is_empty() {
+            cx.hold.refused_at = Some(cx.io.now());
+        }
         self.sleep(cx)
     }
 

@@ -168,7 +168,7 @@ impl<'p> World<'p> {
             self.env.now = if is_settled { self.env.last_record_at } else { self.stops_at };
         }
         for process in &self.processes {
-            process.client.report_live_watchdogs(&mut self.env);
+            process.client.report_at_end(&mut self.env);
         }
         let late_writes = self.env.queue.packets().filter(|packet| self.is_late_write(packet)).count() as u32;
         self.env.record(Event::RunEnded {

@@ -83,6 +83,8 @@ pub enum HoldEvent {
     RenewalBlocked,
     /// At the end of the run, a watchdog still renews this owner's key.
     StillRenewing(Word),
+    /// At the end of the run, a lock call is still trying. It was last refused at this time.
+    StillRefused(Micros),
 }
 
 /// How a lock, check or unlock call returned.

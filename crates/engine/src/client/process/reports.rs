@@ -1,4 +1,4 @@
-//! What the trace is told of renewals that were not sent.
+//! What the trace is told of renewals that were not sent, and of what is still under way at the end.
 
 use super::Client;
 use crate::client::hold::Phase;
@@ -31,8 +31,13 @@ impl Client<'_> {
         }
     }
 
-    /// Tells the trace, at the end of a run, whose keys are still being renewed.
-    pub fn report_live_watchdogs(&self, host: &mut impl Host) {
+    /// Tells the trace, at the end of a run, who is still being refused, and whose keys are still being renewed.
+    pub fn report_at_end(&self, host: &mut impl Host) {
+        for hold in self.holds.iter().filter(|hold| hold.phase == Phase::Locking) {
+            if let Some(at) = hold.state.refused_at {
+                host.record(Event::Hold(hold.state.id, HoldEvent::StillRefused(at)));
+            }
+        }
         let own = self.holds.iter().filter_map(|hold| hold.state.watchdog.as_ref()?.holder());
         for holder in own.chain(self.shared.redisson.holders()).chain(self.shared.sessions.holders()) {
             host.record(Event::Hold(holder.hold, HoldEvent::StillRenewing(holder.owner)));
