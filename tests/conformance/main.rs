@@ -18,7 +18,7 @@ use clap::Parser;
 use leaseline::analysis::Run;
 use leaseline::plan;
 use leaseline::plan::Plan;
-use leaseline::scenario::{FaultKind, Persistence, SECOND, Version};
+use leaseline::scenario::{FaultKind, MS, Micros, Persistence, SECOND, Version, patch};
 
 use outcome::{Comparison, Outcome};
 use report::Row;
@@ -79,17 +79,48 @@ fn main() -> Result<ExitCode> {
     }
     let mut cases = Vec::new();
     arguments.paths.iter().try_for_each(|path| collect(path, &mut cases))?;
-    let mut add_generated = |kind: &str, count: u64, generate: fn(u64) -> String| {
-        let seeds = arguments.seed..arguments.seed + count;
-        cases.extend(
-            seeds.map(|seed| Case { name: format!("generated/{kind}-{seed}"), text: generate(seed) }),
-        );
-    };
+    let mut add_generated =
+        |kind: &str, count: u64, generate: fn(u64) -> String| {
+            let seeds = arguments.seed..arguments.seed + count;
+            cases.extend(seeds.map(|seed| Case {
+                name: format!("generated/{kind}-{seed}"),
+                text: off_edges(generate(seed)),
+            }));
+        };
     add_generated("pause", arguments.pauses, generate::pause);
     add_generated("fault", arguments.faults, generate::other_fault);
     let commands_agree = !arguments.commands || compare_commands();
     let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, &arguments);
     Ok(if commands_agree && scenarios_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A real client runs up to this far behind the model. A message that the model sends just before a fault begins
+/// or ends may then come just after, and neither is wrong.
+const REAL_LAG: Micros = 30 * MS;
+
+/// Moves a generated fault on until the model's own result no longer hangs on that lag.
+fn off_edges(mut text: String) -> String {
+    const STEP: Micros = 100 * MS;
+    const MOST_STEPS: usize = 5;
+    for _ in 0..MOST_STEPS {
+        let Ok((scenario, plan)) = plan::load(&text) else { break };
+        let moved = |by| {
+            let mut moved = scenario.clone();
+            moved.faults.iter_mut().flat_map(|fault| &mut fault.at).for_each(|at| *at = at.shifted(by));
+            moved
+        };
+        let Ok(lagging) = Plan::new(&moved(-REAL_LAG)) else { break };
+        let comparison = Comparison {
+            predicted: &simulations(&plan).map(|run| Outcome::of(&run)).collect::<Vec<_>>(),
+            measured: vec![Outcome::of(&Run::new(lagging))],
+            tolerance: outcome::tolerance(&plan),
+        };
+        if comparison.agrees() {
+            break;
+        }
+        text = patch(&text, &scenario, &moved(STEP));
+    }
+    text
 }
 
 fn collect(path: &Path, cases: &mut Vec<Case>) -> Result<()> {

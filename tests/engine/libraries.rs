@@ -71,3 +71,14 @@ cases! {
         fault = [{ kind = 'pause', on = 'A', at = '4s', for = '30s' }]
         expect = { stale = '10s', commands = 2 }",
 }
+
+#[test]
+fn spring_tries_once_more_after_its_wait_has_run_out() {
+    let failures = |recipe| {
+        let text = format!(
+            "lock = {{ recipe = '{recipe}', wait = '950ms' }}\nclient = [{{ name = 'A' }}, {{ name = 'B' }}]"
+        );
+        crate::run(&text).findings.measures.acquire_failures
+    };
+    assert_eq!([failures("spring"), failures("set-nx")], [0, 1]);
+}

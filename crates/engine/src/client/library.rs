@@ -9,7 +9,7 @@ use crate::scenario::{
 };
 use crate::server::Servers;
 
-pub(super) const DEFAULT_LEASE: Micros = 30 * SECOND;
+pub const DEFAULT_LEASE: Micros = 30 * SECOND;
 
 /// The `[lock]` keys with the library's defaults filled in. `docs/scenario.md` says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

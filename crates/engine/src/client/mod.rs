@@ -17,7 +17,7 @@ mod voters;
 mod waitroom;
 
 pub use hold::HoldSetup;
-pub use library::{Backend, Library, Objection};
+pub use library::{Backend, DEFAULT_LEASE, Library, Objection};
 pub use process::{Client, Input, Signal};
 pub use timer::{Caller, Timer, TimerName, Wake};
 pub use voters::{Voter, Voters};

@@ -39,6 +39,8 @@ pub(super) struct Tries {
     made: u64,
     failed_try: Tally,
     is_listening: bool,
+    /// Whether a poll sleeps its whole gap and tries once more, though the wait ends meanwhile.
+    overruns: bool,
 }
 
 impl Tries {
@@ -46,6 +48,10 @@ impl Tries {
     #[inline]
     pub fn begin(&mut self, voters: Voters, wait: Option<Micros>, clock: Clock, cx: &Context<impl Host>) {
         *self = Tries { voters, deadline: wait.map(|wait| cx.io.deadline(clock, wait)), ..Tries::default() };
+    }
+
+    pub fn overrun(&mut self) {
+        self.overruns = true;
     }
 
     #[inline]
@@ -93,7 +99,11 @@ impl Tries {
         if self.is_listening && cue == Cue::Alarm {
             cx.shared.waitrooms.room(cx.hold.key, self.voters).stop_sleeping(cx.hold.id);
         }
-        if self.is_out_of_time(cx) { Turn::GiveUp(CallResult::GaveUp) } else { self.try_now() }
+        if self.is_out_of_time(cx) && !self.overruns {
+            Turn::GiveUp(CallResult::GaveUp)
+        } else {
+            self.try_now()
+        }
     }
 
     /// The try failed.
@@ -133,7 +143,7 @@ impl Tries {
             }
         };
         self.state = State::Sleeping;
-        cx.sleep(gap, self.gives_up_at(cx));
+        cx.sleep(gap, self.gives_up_at(cx).filter(|_| !self.overruns));
         None
     }
 

@@ -1,6 +1,6 @@
 //! Checks each `[[fault]]` against its kind, and resolves its names.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::Plan;
 use crate::net::Sides;
@@ -100,7 +100,7 @@ impl Plan {
     }
 
     fn number_faults(&mut self) {
-        let mut counts = BTreeMap::new();
+        let mut counts = FxHashMap::default();
         for fault in &mut self.faults {
             let count = counts.entry(fault.series()).or_insert(0);
             fault.ordinal = *count;

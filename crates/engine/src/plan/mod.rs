@@ -8,8 +8,6 @@ mod servers;
 pub use cast::{Hold, Mode, Process, Thread, is_reserved_name};
 pub use faults::{Onset, PlannedFault, can_hit};
 
-use std::collections::BTreeSet;
-
 use index_vec::IndexVec;
 
 use crate::client::Library;
@@ -158,11 +156,13 @@ impl Plan {
     }
 
     fn resolve_all(&self, scenario: &Scenario, names: &[String]) -> Result<Vec<Party>, Cause> {
-        let mut parties = BTreeSet::new();
+        let mut parties = Vec::new();
         for name in names {
             parties.extend(self.resolve(scenario, name)?);
         }
-        Ok(parties.into_iter().collect())
+        parties.sort_unstable();
+        parties.dedup();
+        Ok(parties)
     }
 
     /// Where a run with no `duration` stops at the latest: as if every job waited for every other job on

@@ -1,16 +1,16 @@
 //! Publish/subscribe for unlock messages. Each lock key has one channel.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::Key;
 
 /// `C` tells one connection from another.
 #[derive(Clone, Debug)]
-pub struct Channels<C>(BTreeMap<Key, Vec<C>>);
+pub struct Channels<C>(FxHashMap<Key, Vec<C>>);
 
 impl<C> Default for Channels<C> {
     fn default() -> Self {
-        Channels(BTreeMap::new())
+        Channels(FxHashMap::default())
     }
 }
 

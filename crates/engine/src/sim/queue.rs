@@ -126,6 +126,11 @@ impl Queue {
         self.others.remove(Turn(turn).place())
     }
 
+    /// How many events it has ever been given.
+    pub fn queued(&self) -> u64 {
+        self.queued
+    }
+
     pub fn has_packets_in_order(&self) -> bool {
         !self.in_order.is_empty()
     }

@@ -83,6 +83,16 @@ impl<'p> World<'p> {
         self.env.trace.events.clear();
     }
 
+    /// So far, and without what has been drained.
+    pub fn trace(&self) -> &Trace {
+        &self.env.trace
+    }
+
+    /// A count that grows with each step that sends, schedules or records anything.
+    pub fn effects(&self) -> u64 {
+        self.env.queue.queued() + self.env.records
+    }
+
     pub fn now(&self) -> Micros {
         self.env.now
     }

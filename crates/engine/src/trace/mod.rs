@@ -17,6 +17,12 @@ pub trait Sink {
     fn event(&mut self, at: Micros, event: Event);
 }
 
+impl<F: FnMut(Micros, Event)> Sink for F {
+    fn event(&mut self, at: Micros, event: Event) {
+        self(at, event);
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
     pub events: Pages<(Micros, Event)>,

@@ -57,7 +57,7 @@ pub struct Client<'p> {
 }
 
 impl<'p> Client<'p> {
-    /// The holds have consecutive ids. `chance` places the process's timer wheel.
+    /// The holds have consecutive ids. `chance` places the process's timer wheel and its reconnects.
     pub fn new(
         (process, name): (ProcessId, StreamName),
         holds: &[HoldSetup],
@@ -77,6 +77,7 @@ impl<'p> Client<'p> {
             transport: Transport::new(
                 process,
                 name,
+                &chance,
                 holds.len(),
                 servers,
                 library.transport.connections,

@@ -1,7 +1,9 @@
 //! Spring Integration's `RedisLockRegistry`, on Jedis. The value names the whole process, whose threads queue on a local
 //! lock before any of them asks Redis.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
 
 use super::plain::PlainLock;
 use super::{INNER_UNLOCK, Protocol, Row};
@@ -10,7 +12,7 @@ use crate::client::io::Clock;
 use crate::client::transport::{Connecting, Policy};
 use crate::client::{Backend, Host, Input, Library, Objection};
 use crate::redis::{Key, Layout};
-use crate::scenario::{LockSettings, OnError, Owner, Recipe, Release, SECOND, Version};
+use crate::scenario::{LockSettings, OnError, Owner, Recipe, Release, Retry, SECOND, Version};
 use crate::trace::{CallResult, HoldId};
 
 pub(super) const ROW: Row = Row {
@@ -70,7 +72,7 @@ struct LocalLock {
 #[derive(Clone, Debug, Default)]
 pub(in crate::client) struct LocalLocks {
     /// The registry's local lock for each key.
-    locks: BTreeMap<Key, LocalLock>,
+    locks: FxHashMap<Key, LocalLock>,
     has_fallen_back_to_del: bool,
 }
 
@@ -122,6 +124,9 @@ impl SpringLock {
 impl Protocol for SpringLock {
     fn lock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
         self.redis.tries.begin(cx.all_voters(), cx.library().wait, Clock::Monotonic, cx);
+        if cx.library().retry != Retry::Notify {
+            self.redis.tries.overrun();
+        }
         let hold = cx.hold.id;
         if *local_lock(cx).holder.get_or_insert(hold) == hold {
             return self.redis.first_try(cx);

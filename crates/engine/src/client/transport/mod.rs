@@ -16,14 +16,17 @@ use index_vec::IndexVec;
 
 use super::{Caller, Host, Timer, Voter};
 use crate::net::{ConnectionId, Loss, Socket};
-use crate::random::StreamName;
+use crate::random::{Chance, StreamName};
 use crate::redis::{Error, Key};
-use crate::scenario::{Micros, Topology};
+use crate::scenario::{MS, Micros, Span, Topology};
 use crate::server::{Envelope, Operation, Outbound, RequestId, Response, Servers, WaitFor};
 use crate::trace::{Ids, NodeId, Party, ProcessId};
 use message::Message;
 use pool::{Loan, Loans, Pool};
 use shared::SharedConnection;
+
+/// Connections that each wait on a timer wheel come back over several of its ticks.
+const STRAGGLING: Span = Span::between(0, 300 * MS);
 
 /// Where a request went, so that its timeout can find it.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +56,8 @@ pub struct Transport {
     topology: Topology,
     /// How many connections each pool has when the process starts.
     warm: usize,
+    /// How long after the first of a pool's connections the one that it needs is back.
+    straggles: Micros,
     /// That of the latest lock call.
     pub connecting: Connecting,
     /// The node that it takes for the primary.
@@ -69,6 +74,7 @@ impl Transport {
     pub fn new(
         process: ProcessId,
         name: StreamName,
+        chance: &Chance,
         threads: usize,
         servers: &Servers,
         connecting: Connecting,
@@ -80,6 +86,7 @@ impl Transport {
             topology: servers.topology,
             // One for each thread, and one for its watchdog.
             warm: 2 * threads,
+            straggles: chance.branch("reconnect").draw(STRAGGLING).unwrap_or(0),
             connecting,
             primary: NodeId::FIRST,
             replicas: None,
@@ -273,7 +280,8 @@ impl Transport {
                 message.fail(error, self.process, connection.server, host);
             }
         } else if self.endpoints[node].shared.is(connection) {
-            self.endpoints[node].shared.on_reset(at, &self.connecting.reconnect, host);
+            let late_by = if self.connecting.reconnect.tick.is_some() { self.straggles } else { 0 };
+            self.endpoints[node].shared.on_reset(at + late_by, &self.connecting.reconnect, host);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The state of one Redis process.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::disk::Disk;
 use super::failover::Reach;
@@ -55,7 +55,7 @@ pub(super) struct Node<'p> {
     pub channels: Channels<Subscriber>,
     /// One for each lock key.
     pub locks: Vec<WatchedLock>,
-    pub latches: BTreeMap<HoldId, Latch>,
+    pub latches: FxHashMap<HoldId, Latch>,
     /// `None` unless the disk can lag behind the memory.
     pub disk: Option<Disk>,
     /// `None` for a primary.
@@ -79,7 +79,7 @@ impl Node<'_> {
             keyspace,
             channels: Channels::default(),
             locks: vec![WatchedLock::default(); lock_keys],
-            latches: BTreeMap::new(),
+            latches: FxHashMap::default(),
             disk: (config.persistence == Persistence::EverySecond).then(Disk::default),
             upstream: is_replica.then(|| Upstream::in_step_with(NodeId::FIRST)),
             departed: Vec::new(),

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::store::SessionId;
 use crate::net::ConnectionId;
 use crate::redis::{Reply, Word};
@@ -22,7 +24,7 @@ type Revision = i64;
 #[derive(Clone, Debug, Default)]
 pub(super) struct LockQueue {
     contenders: BTreeMap<Revision, Contender>,
-    revisions: BTreeMap<Word, Revision>,
+    revisions: FxHashMap<Word, Revision>,
     latest: Revision,
     /// Who waits for all contenders before a revision to go. A watch outlives its own contender.
     watches: BTreeMap<(Revision, HoldId), ConnectionId>,
