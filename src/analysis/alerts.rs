@@ -1,7 +1,5 @@
 //! What monitoring would have noticed, and when.
 
-use std::collections::BTreeMap;
-
 use super::Run;
 use crate::scenario::{Micros, SECOND};
 use crate::trace::{CallResult, ChangedBy, Event, HoldEvent, NodeId, Renewal};
@@ -33,10 +31,10 @@ impl Alert {
 }
 
 /// Every alert, with the times at which it fired.
-pub fn alerts(run: &Run) -> BTreeMap<Alert, Vec<Micros>> {
+pub fn alerts(run: &Run) -> Vec<(Alert, Vec<Micros>)> {
     let history = &run.findings.history;
     let servers = &run.plan.servers;
-    let mut fired = BTreeMap::from(Alert::ALL.map(|alert| (alert, Vec::new())));
+    let mut fired = Vec::from(Alert::ALL.map(|alert| (alert, Vec::new())));
     let mut frozen_since = index_vec::index_vec![0; run.plan.processes.len()];
     for &(at, event) in run.trace.events.iter() {
         let is_primary = |node: NodeId| !servers.is_replicated() || history.primary_at(at) == node;
@@ -64,7 +62,9 @@ pub fn alerts(run: &Run) -> BTreeMap<Alert, Vec<Micros>> {
             Event::Promoted { .. } => Alert::Failover,
             _ => continue,
         };
-        fired.entry(alert).or_default().push(at);
+        if let Some((_, times)) = fired.iter_mut().find(|(kind, _)| *kind == alert) {
+            times.push(at);
+        }
     }
     fired
 }

@@ -1,6 +1,6 @@
 //! The figures of one run. `docs/model.md` defines each.
 
-use crate::scenario::{Amount, Limit, Measure, Micros};
+use crate::scenario::{Amount, HarmKind, Limit, Measure, Micros};
 use crate::trace::{CallResult, HoldEvent, HoldId, Renewal};
 
 /// Whether any job got its work done.
@@ -11,6 +11,15 @@ pub enum Work {
     CutOff,
     #[default]
     NotDone,
+}
+
+/// A lock call that a run ended in. Its thread has never got in, or it has taken far longer than any before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeptWaiting {
+    pub hold: HoldId,
+    pub waited: Micros,
+    /// For over ten leases, while others hold or take turns.
+    pub is_starved: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,6 +47,7 @@ pub struct Measures {
     pub work: Work,
     /// A hold that waits for itself for ever.
     pub deadlocked: Option<HoldId>,
+    pub kept_waiting: Option<KeptWaiting>,
     /// One-off jobs that had not ended when the run did.
     pub unfinished: u32,
     /// Writes that had timed out and were still on their way when the run ended.
@@ -59,6 +69,14 @@ impl Measures {
             }
             HoldEvent::Renewal(Renewal::Renewed) => self.renewals += 1,
             _ => {}
+        }
+    }
+
+    pub fn has(&self, harm: HarmKind) -> bool {
+        match harm {
+            HarmKind::DoubleHold => self.double_hold > 0,
+            HarmKind::BadWrite => self.bad_writes > 0,
+            HarmKind::Stuck => self.stuck,
         }
     }
 

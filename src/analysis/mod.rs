@@ -20,7 +20,7 @@ pub use effect::{NoEffect, change_effect, fault_effect};
 pub use history::{Activity, History, HoldHistory, Incident, KeyChange, Stretch, ThreadHistory};
 pub use hold::LockCall;
 pub use instant::{Belief, belief_at};
-pub use measures::{Measures, Work};
+pub use measures::{KeptWaiting, Measures, Work};
 pub use meter::Meter;
 pub use metered::{Metered, measure};
 pub use verdict::Mismatch;
@@ -82,7 +82,7 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     let (measures, detail) = meter.into_parts();
     let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
     for window in &mut windows {
-        window.holds.sort();
+        window.holds.sort_unstable();
         window.holds.dedup();
     }
     let instants = windows.extract_if(.., |window| window.to == window.from).collect();

@@ -1,6 +1,6 @@
 //! The one thing to say first about a run, and whether the run is what its file expects.
 
-use super::{Measures, Work};
+use super::{KeptWaiting, Measures, Work};
 use crate::scenario::{Amount, Expect, Measure, Micros, Place, Section, Verdict};
 
 /// A key of `[expect]` that a run does not bear out.
@@ -30,9 +30,11 @@ impl Measures {
             Measures { stale: 1.., .. } => Verdict::LockLost,
             Measures { cut_short: Some(_), .. } => Verdict::CutShort,
             Measures { max_holders: 0, lock_calls: 1.., .. } => Verdict::NobodyGotIn,
+            Measures { kept_waiting: Some(KeptWaiting { is_starved: true, .. }), .. } => Verdict::Starved,
             Measures { late_writes: 1.., .. } => Verdict::Unfinished,
             Measures { work: Work::NotDone, .. } => Verdict::NoWorkDone,
             Measures { work: Work::CutOff, .. } | Measures { unfinished: 1.., .. } => Verdict::Unfinished,
+            Measures { kept_waiting: Some(_), .. } => Verdict::Unfinished,
             Measures { work: Work::Done, .. } => Verdict::Safe,
         }
     }

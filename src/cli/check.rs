@@ -1,9 +1,12 @@
 //! `leaseline check`
 
+use super::many::search;
 use super::{Failure, Outcome, Source, print};
 use crate::analysis::measure;
+use crate::explore::{self, Budget, Design, Harms, Verifier};
 use crate::lesson;
-use crate::scenario::{self, Error, Verdict};
+use crate::plan::Plan;
+use crate::scenario::{self, Error, Place, Scenario, Section, Verdict};
 use crate::text::Lang;
 use crate::text::cli::{FAILED, NOTHING_TO_CHECK, PASSED};
 
@@ -80,6 +83,9 @@ fn check_one(source: &Source, lang: Lang) -> Result<Checked, Failure> {
     for mismatch in measures.mismatches(&scenario.expect) {
         failures.push((mismatch.place(), lang.mismatch(mismatch)));
     }
+    if scenario.expect.has_claims_on_design() {
+        failures.extend(search(async |budget| false_claims(&scenario, &plan, lang, budget).await));
+    }
     failures.extend(flaws.into_iter().map(|(place, flaw)| (place, lang.flaw(flaw))));
     for (place, message) in &failures {
         let line = line_of(*place).unwrap_or(1);
@@ -90,4 +96,24 @@ fn check_one(source: &Source, lang: Lang) -> Result<Checked, Failure> {
     }
     print(format_args!("{} {}", lang.of(PASSED), source.label()))?;
     Ok(Checked::Passed)
+}
+
+/// The entries of `holds` and `breaks` that `verify` does not bear out.
+async fn false_claims(scenario: &Scenario, plan: &Plan, lang: Lang, budget: &Budget) -> Vec<(Place, String)> {
+    let mut failures = Vec::new();
+    for (key, claims) in [("holds", &scenario.expect.holds), ("breaks", &scenario.expect.breaks)] {
+        for &claim in claims.iter().flatten() {
+            let verifier = Verifier::new(Design::new(scenario, plan), Harms::only(claim.harm), budget).await;
+            let findings = match claim.fault {
+                Some(class) => verifier.with_one_fault(class, budget).await,
+                None => verifier.with_no_fault(),
+            };
+            let outcome = findings.first().map(|finding| &finding.outcome);
+            if outcome.map(explore::Outcome::word) != Some(key) {
+                failures
+                    .push((Place { section: Section::Expect, key }, lang.false_claim(claim, key, outcome)));
+            }
+        }
+    }
+    failures
 }

@@ -4,9 +4,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::many::search;
 use super::{Failure, Outcome, Source, write};
-use crate::explore::{self, Found, Goal};
-use crate::scenario::{FaultKind, patch};
-use crate::text::{Lang, answers::ALREADY_BROKEN};
+use crate::explore::{self, Found};
+use crate::scenario::{FaultKind, HarmKind, patch};
+use crate::text::Lang;
+use crate::text::answers::{ALREADY_BROKEN, NEEDS_FAULTS};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -26,6 +27,7 @@ fn fault_kinds() -> impl TypedValueParser<Value = FaultKind> {
 enum GoalName {
     DoubleHold,
     BadWrite,
+    Stuck,
 }
 
 /// The scenario goes to standard output, and what was found to standard error.
@@ -33,22 +35,25 @@ pub(super) fn hunt(options: &Options, lang: Lang) -> Outcome {
     let source = Source::read(&options.file, lang)?;
     let (scenario, run) = source.run(lang)?;
     let goal = match options.goal {
-        GoalName::DoubleHold => Goal::DoubleHold,
-        GoalName::BadWrite => Goal::BadWrite,
+        GoalName::DoubleHold => HarmKind::DoubleHold,
+        GoalName::BadWrite => HarmKind::BadWrite,
+        GoalName::Stuck => HarmKind::Stuck,
     };
     match search(async |budget| explore::hunt(&scenario, &run.plan, options.fault, goal, budget).await) {
         Found::AlreadyBroken => {
             eprintln!("{}", lang.of(ALREADY_BROKEN));
             write(None, &source.text)
         }
-        Found::Fault(broken) => {
-            if let Some(added) = broken.faults.last() {
-                eprintln!("{}", lang.hunt_found(added));
-            }
-            write(None, &patch(&source.text, &scenario, &broken))
+        Found::Fault { found, is_smallest } => {
+            let needs_faults = (!scenario.faults.is_empty()).then(|| lang.of(NEEDS_FAULTS).into());
+            eprintln!(
+                "{}",
+                lang.sentences([lang.hunt_found(&found, is_smallest)].into_iter().chain(needs_faults))
+            );
+            write(None, &patch(&source.text, &scenario, &found.scenario))
         }
-        Found::Nothing(search) => {
-            eprintln!("{}", lang.hunt_failed(&search, goal));
+        Found::Nothing(tried) => {
+            eprintln!("{}", lang.hunt_failed(&tried, goal));
             Err(Failure::Unmet)
         }
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod export;
+mod fixes;
 mod gclog;
 mod hunt;
 mod input;
@@ -11,6 +12,8 @@ mod odds;
 mod render;
 mod run;
 mod sweep;
+mod table;
+mod verify;
 
 use std::io::{BufWriter, ErrorKind, Write, stdout};
 use std::path::Path;
@@ -58,6 +61,10 @@ enum Command {
     Odds(odds::Options),
     /// Run a grid over one or two settings, as CSV or SVG
     Sweep(sweep::Options),
+    /// Try every fault on the design, and print the smallest that causes each harm
+    Verify(verify::Options),
+    /// Try the usual fixes, and rate each against every fault like the scenario's own
+    Fixes(fixes::Options),
     /// Print the scenario with the smallest added fault that breaks it
     Hunt(hunt::Options),
     /// Write a report, a sequence diagram or the trace
@@ -124,6 +131,8 @@ pub fn main() -> ExitCode {
         Command::Link(options) => link::link(&options, lang),
         Command::Odds(options) => odds::odds(&options, lang),
         Command::Sweep(options) => sweep::sweep(&options, lang),
+        Command::Verify(options) => verify::verify(&options, lang),
+        Command::Fixes(options) => fixes::fixes(&options, lang),
         Command::Hunt(options) => hunt::hunt(&options, lang),
         Command::Export(options) => export::export(&options, lang),
         Command::Schema => print_json(&schema(lang)),

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::many::{Cores, progress, search};
-use super::{Outcome, Source, print, print_json};
+use super::{Failure, Outcome, Source, print, print_json};
 use crate::analysis::measure;
-use crate::explore::{Odds, assumptions, outlook, seed_of};
+use crate::explore::{NoFigures, Odds, Outlook, assumptions, outlook, seed_of};
 use crate::export::json;
 use crate::scenario::{Fleet, PauseSource};
 use crate::text::Lang;
@@ -38,25 +38,31 @@ pub(super) fn odds(options: &Options, lang: Lang) -> Outcome {
         (0..options.runs).into_par_iter().map(one).try_reduce(Odds::default, |a, b| Ok(a.plus(b)))
     })??;
     drop(bar);
-    let yearly = (scenario.fleet != Fleet::default())
+    let outlook = (scenario.fleet != Fleet::default())
         .then(|| search(async |budget| outlook(&scenario, &plan, budget).await))
         .flatten();
+    if let Some(Outlook { yearly: Err(why @ NoFigures::HoldOutlastsInterval), .. }) = outlook {
+        return Err(Failure::BadInput(format!("{}: {}", source.label(), lang.no_figures(why))));
+    }
     if options.json {
-        return print_json(&json::odds(&odds, yearly.as_ref()));
+        return print_json(&json::odds(&odds, outlook.as_ref()));
     }
     print(lang.odds_basis(odds.runs, odds.unfinished))?;
     for (measure, share) in odds.shares() {
         print(format_args!("  {:<12} {}", measure.word(), percent(share)))?;
     }
-    let Some(yearly) = yearly else { return Ok(()) };
-    for (name, count) in [(DOUBLE_HOLDS_A_YEAR, yearly.double_holds), (LOST_LOCKS_A_YEAR, yearly.lost_locks)]
-    {
-        print(format_args!("{}: {}", lang.of(name), estimate(count)))?;
+    outlook.map_or(Ok(()), |outlook| print_outlook(&outlook, &assumptions(&scenario, &plan), lang))
+}
+
+fn print_outlook(outlook: &Outlook, fleet: &Fleet, lang: Lang) -> Outcome {
+    match outlook.yearly {
+        Ok(yearly) => {
+            print(format_args!("{}: {}", lang.of(DOUBLE_HOLDS_A_YEAR), estimate(yearly.double_holds)))?;
+            print(format_args!("{}: {}", lang.of(LOST_LOCKS_A_YEAR), estimate(yearly.lost_locks)))?;
+        }
+        Err(why) => print(lang.no_figures(why))?,
     }
-    print(lang.recommendation(&yearly))?;
-    print(lang.of(if assumptions(&scenario, &plan).source == Some(PauseSource::Log) {
-        FROM_LOG
-    } else {
-        ASSUMED
-    }))
+    lang.recommendation(outlook).into_iter().try_for_each(print)?;
+    let caveat = fleet.source.map(|source| if source == PauseSource::Log { FROM_LOG } else { ASSUMED });
+    caveat.map_or(Ok(()), |caveat| print(lang.of(caveat)))
 }

@@ -6,9 +6,9 @@ use std::task::{Context, Poll, Waker};
 
 use crate::analysis::{Measures, Metered, Run};
 use crate::plan::Plan;
-use crate::scenario::Scenario;
+use crate::scenario::{Micros, Scenario};
 use crate::sim::World;
-use crate::trace::Trace;
+use crate::trace::{Event, FaultId, Trace};
 
 /// About a millisecond of work.
 const SLICE: u64 = 8_000;
@@ -16,18 +16,25 @@ const SLICE: u64 = 8_000;
 #[derive(Default)]
 pub struct Budget {
     spent: Cell<u64>,
+    /// What had been spent when the work last yielded.
+    yielded_at: Cell<u64>,
     /// How many parts of the work are done, and of how many.
     pub progress: Cell<(usize, usize)>,
 }
 
 impl Budget {
+    /// How many events the work has simulated.
+    pub(super) fn spent(&self) -> u64 {
+        self.spent.get()
+    }
+
     async fn spend(&self, events: u64) {
         self.spent.set(self.spent.get() + events);
         std::future::poll_fn(|_| {
-            if self.spent.get() < SLICE {
+            if self.spent.get() - self.yielded_at.get() < SLICE {
                 Poll::Ready(())
             } else {
-                self.spent.set(0);
+                self.yielded_at.set(self.spent.get());
                 Poll::Pending
             }
         })
@@ -49,8 +56,37 @@ impl Budget {
         }
     }
 
-    async fn meter(&self, plan: &Plan, world: World<'_>) -> Measures {
-        let mut run = Metered::new(plan, world);
+    /// The times at which a run does anything, up to one.
+    pub(super) async fn instants(&self, plan: &Plan, world: World<'_>, until: Micros) -> Vec<Micros> {
+        let mut world = world.without_log();
+        let mut instants = Vec::new();
+        self.play(plan, || {
+            let effects = world.effects();
+            let is_over = !world.step() || world.now() > until;
+            if !is_over && world.effects() > effects && instants.last() != Some(&world.now()) {
+                instants.push(world.now());
+            }
+            world.drain_into(&mut |_, _| {});
+            (world.events(), is_over)
+        })
+        .await;
+        instants
+    }
+
+    /// The faults that begin in a run that goes on until its jobs are done.
+    pub(super) async fn faults_that_begin(&self, plan: &Plan) -> Vec<FaultId> {
+        let mut faults = Vec::new();
+        let mut note = |_, event| {
+            if let Event::FaultBegan { fault, .. } = event {
+                faults.push(fault);
+            }
+        };
+        let run = Metered::new(plan, World::new(plan, plan.seed).stretching());
+        self.meter(plan, run.watched_by(&mut note)).await;
+        faults
+    }
+
+    pub(super) async fn meter(&self, plan: &Plan, mut run: Metered<'_>) -> Measures {
         self.play(plan, || {
             let is_over = run.advance(SLICE);
             (run.events(), is_over)
@@ -70,12 +106,12 @@ impl Budget {
 
     /// The measures of a run that goes on until its jobs are done.
     pub async fn measure(&self, plan: &Plan, seed: u64) -> Measures {
-        self.meter(plan, World::new(plan, seed).stretching()).await
+        self.meter(plan, Metered::new(plan, World::new(plan, seed).stretching())).await
     }
 
     /// The measures of a run that ends at the plan's `duration`.
     pub async fn measure_as_written(&self, plan: &Plan, seed: u64) -> Measures {
-        self.meter(plan, World::new(plan, seed)).await
+        self.meter(plan, Metered::new(plan, World::new(plan, seed))).await
     }
 
     /// `None` for a scenario that cannot exist.
@@ -84,20 +120,13 @@ impl Budget {
         Some(self.measure(&plan, plan.seed).await)
     }
 
-    /// A run with its trace and findings, which goes on until its jobs are done. It has no command log, which
-    /// can take megabytes.
+    /// A run with its trace and findings, which goes on until its jobs are done.
     pub async fn run(&self, plan: Plan) -> Run {
-        let trace = self.trace(&plan, World::new(&plan, plan.seed).stretching().without_log()).await;
-        self.analyse(plan, trace).await
-    }
-
-    /// The same with the log, which causes are found in.
-    pub async fn run_with_log(&self, plan: Plan) -> Run {
         let trace = self.trace(&plan, World::new(&plan, plan.seed).stretching()).await;
         self.analyse(plan, trace).await
     }
 
-    /// A run with no log, which ends at the plan's `duration`.
+    /// The same with no command log, ending at the plan's `duration`.
     pub async fn run_as_written(&self, plan: Plan) -> Run {
         let trace = self.trace(&plan, World::new(&plan, plan.seed).without_log()).await;
         self.analyse(plan, trace).await

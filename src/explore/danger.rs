@@ -1,10 +1,11 @@
 //! The start times at which a fault would cause a double hold.
 
 use super::Budget;
-use super::probe::{at, instants, least, move_fault};
+use super::probe::{at, least, move_fault};
 use crate::analysis::Run;
 use crate::plan::Plan;
 use crate::scenario::{Measure, Micros};
+use crate::sim::World;
 use crate::trace::FaultId;
 
 const SAMPLES: Micros = 100;
@@ -40,15 +41,19 @@ pub async fn danger(
     budget: &Budget,
 ) -> Vec<(Micros, Micros)> {
     let from = from.max(0);
-    let calm = budget.run(plan.without_faults(&[fault])).await;
-    let mut times = instants(&calm, plan.faults[fault].on.first().copied(), MOST_INSTANTS);
-    times.retain(|time| (from..to).contains(time));
+    let calm = plan.without_faults(&[fault]);
+    let anyway = budget.measure(&calm, calm.seed).await.double_hold;
+    let mut times = budget.instants(&calm, World::new(&calm, calm.seed).stretching(), to).await;
+    times.retain(|&time| time >= from);
+    // An odd stride keeps some of each sort where two sorts alternate.
+    let stride = times.len().div_ceil(MOST_INSTANTS) | 1;
+    let mut times: Vec<Micros> = times.into_iter().step_by(stride).collect();
     times.extend((0..=SAMPLES).map(|sample| from + (to - from) * sample / SAMPLES));
-    times.sort();
+    times.sort_unstable();
 
     let mut is_dangerous = async |time| {
         move_fault(&mut plan, fault, at(time), None);
-        budget.measure(&plan, plan.seed).await.double_hold > calm.findings.measures.double_hold
+        budget.measure(&plan, plan.seed).await.double_hold > anyway
     };
     let mut edges = Vec::new();
     let mut previous = from;

@@ -1,23 +1,16 @@
-//! The usual fixes, each simulated against the scenario's own faults.
+//! The usual fixes, and what each changes in a scenario.
 
-use super::Budget;
-use super::probe::lease_of;
-use super::recipes::{lease_for_all, with_recipe};
-use crate::analysis::{Measures, Run, Verdict, Why, Work};
+use super::Harms;
+use super::recipes::with_redlock;
 use crate::client::{Backend, Library};
 use crate::plan::Plan;
-use crate::scenario::time::LONGEST;
 use crate::scenario::{
-    Action, Client, Duration, FaultKind, Guard, Lease, MS, Micros, Owner, Persistence, Recipe, Release,
+    Action, Client, Duration, FaultKind, Guard, HarmKind, Lease, Micros, Owner, Persistence, Recipe, Release,
     Renew, ResourceKind, SECOND, Scenario, Span, Step, TokenSource,
 };
 
-/// About what a concurrent collector's worst pause is.
-const SHORT_PAUSE: Micros = 200 * MS;
 /// Replicas report once a second, so a lower `max_lag` would refuse writes on a healthy primary.
 const SHORT_LAG: Micros = 2 * SECOND;
-/// Fixes that fail are instructive, but no more than this many come before those that work.
-const EARLY_FAILURES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fix {
@@ -25,6 +18,9 @@ pub enum Fix {
     ShorterPause(Micros),
     HalfTheWork,
     Watchdog,
+    NoWatchdog,
+    TakeALock,
+    Unlock,
     AtomicAcquire,
     OwnOwner,
     CompareAndDelete,
@@ -37,28 +33,8 @@ pub enum Fix {
     Redlock,
     CheckBeforeWrite,
     Guard(Guard),
-}
-
-#[derive(Clone, Debug)]
-pub struct Card {
-    pub fix: Fix,
-    pub scenario: Scenario,
-    pub measures: Measures,
-    /// Whether the fix still does its job with the faults moved and stretched. `None` until `stress` has run.
-    pub holds_up: Option<bool>,
-}
-
-impl Card {
-    /// Whether it fixed this run: all harm, or for a guard, the harm to data.
-    pub fn helps(&self, measures: &Measures) -> bool {
-        match self.fix {
-            Fix::Guard(_) | Fix::CheckBeforeWrite => {
-                let is_working = measures.work != Work::NotDone && !measures.stuck;
-                measures.bad_writes == 0 && measures.cut_short.is_none() && is_working
-            }
-            _ => measures.verdict() == Verdict::Safe,
-        }
-    }
+    /// Fencing tokens from a counter that outlives the lock's store.
+    Sequencer,
 }
 
 fn edit_steps(scenario: &mut Scenario, change: impl Fn(&mut Vec<Step>)) {
@@ -84,20 +60,22 @@ fn read_first(steps: &mut Vec<Step>) {
     }
 }
 
-/// Gives a watchdog to each client that has one in the plan.
-fn keep_watchdogs(scenario: &mut Scenario, plan: &Plan) {
-    if plan.lockers().all(|(_, library)| library.watchdog) {
-        scenario.lock.watchdog = Some(true);
-        return;
-    }
-    for (process, _) in plan.lockers().filter(|(_, library)| library.watchdog) {
-        scenario.clients[process.client].lock.watchdog = Some(true);
-    }
-}
-
 impl Fix {
+    /// The harms that it is meant to stop.
+    pub(super) fn answers(self) -> Harms {
+        match self {
+            Fix::Guard(_)
+            | Fix::Sequencer
+            | Fix::CheckBeforeWrite
+            | Fix::ReadFirst
+            | Fix::WriteInsideLock => Harms::only(HarmKind::BadWrite),
+            Fix::AtomicAcquire | Fix::NoWatchdog | Fix::Unlock => Harms::only(HarmKind::Stuck),
+            _ => Harms::all(),
+        }
+    }
+
     /// Leaves the scenario as it is where the fix does not apply, or is already in place.
-    fn apply(self, scenario: &mut Scenario, plan: &Plan) {
+    pub(super) fn apply(self, scenario: &mut Scenario, plan: &Plan) {
         let any = |test: fn(&Library) -> bool| {
             plan.libraries.iter().any(|library| library.backend() == Backend::Redis && test(library))
         };
@@ -122,8 +100,22 @@ impl Fix {
             Fix::Watchdog if any(|library| !library.watchdog && library.lease > Some(0)) => {
                 scenario.set_everywhere(|settings| &mut settings.watchdog, Some(true))
             }
+            Fix::NoWatchdog if any(|library| library.watchdog) => {
+                scenario.set_everywhere(|settings| &mut settings.watchdog, Some(false))
+            }
+            Fix::TakeALock => {
+                let recipe = plan.locking_libraries().next().map_or(Recipe::Redisson, |it| it.recipe);
+                let unlocked = scenario.all_lock_settings().filter(|it| it.recipe == Some(Recipe::None));
+                unlocked.for_each(|settings| settings.recipe = Some(recipe));
+            }
+            Fix::Unlock if locks => edit_steps(scenario, |steps| {
+                let count = |action| steps.iter().filter(|step| step.action == action).count();
+                let missing = count(Action::Lock).saturating_sub(count(Action::Unlock));
+                steps.extend(std::iter::repeat_n(Step::of(Action::Unlock), missing));
+            }),
             Fix::AtomicAcquire if any(|library| library.recipe == Recipe::SetnxExpire) => {
-                scenario.set_everywhere(|settings| &mut settings.recipe, Some(Recipe::SetNx));
+                let split = scenario.all_lock_settings().filter(|it| it.recipe == Some(Recipe::SetnxExpire));
+                split.for_each(|settings| settings.recipe = Some(Recipe::SetNx));
             }
             Fix::OwnOwner
                 if any(|library| library.owner == Owner::Process && library.recipe != Recipe::Spring) =>
@@ -136,8 +128,12 @@ impl Fix {
                         || (library.watchdog && library.renew != Renew::Compare)
                 }) =>
             {
-                scenario.set_everywhere(|settings| &mut settings.release, Some(Release::Compare));
-                scenario.set_everywhere(|settings| &mut settings.renew, Some(Renew::Compare));
+                if any(|library| library.release != Release::Compare) {
+                    scenario.set_everywhere(|settings| &mut settings.release, Some(Release::Compare));
+                }
+                if any(|library| library.watchdog && library.renew != Renew::Compare) {
+                    scenario.set_everywhere(|settings| &mut settings.renew, Some(Renew::Compare));
+                }
             }
             Fix::WriteInsideLock => edit_steps(scenario, |steps| {
                 if let (Some(unlock), Some(write)) =
@@ -158,8 +154,11 @@ impl Fix {
             }
             Fix::SyncedDisk => scenario.redis.persistence = Some(Persistence::Always),
             Fix::Redlock if plan.servers.voters() == 1 && any(|_| true) => {
-                *scenario = with_recipe(scenario, Recipe::Redlock, plan);
-                keep_watchdogs(scenario, plan);
+                let moved = with_redlock(scenario, plan);
+                // A fault that has nothing left to hit would make the card look better than it is.
+                if moved.faults.len() == scenario.faults.len() {
+                    *scenario = moved;
+                }
             }
             Fix::CheckBeforeWrite if locks => edit_steps(scenario, |steps| {
                 if let Some(write) =
@@ -173,101 +172,11 @@ impl Fix {
                     && (guard != Guard::UniqueKey || plan.resource == ResourceKind::Once) =>
             {
                 scenario.resource.guard = Some(guard);
-                if guard.needs_token() && plan.servers.voters() > 1 {
-                    scenario.set_everywhere(|settings| &mut settings.token, Some(TokenSource::Sequencer));
-                }
+            }
+            Fix::Sequencer if plan.guard.needs_token() && any(|it| it.token == TokenSource::Store) => {
+                scenario.set_everywhere(|settings| &mut settings.token, Some(TokenSource::Sequencer));
             }
             _ => {}
         }
     }
-}
-
-/// Twice the lease, or a usual one in place of none, as far as the real system allows.
-fn longer_lease(plan: &Plan) -> Option<Fix> {
-    let current = lease_of(plan);
-    if plan.locking_libraries().any(|library| library.lease.is_none()) {
-        return lease_for_all(plan, current).map(Fix::Lease);
-    }
-    lease_for_all(plan, (2 * current).min(LONGEST)).filter(|&lease| lease > current).map(Fix::Lease)
-}
-
-/// That of the worst window or the first bad write, whichever the verdict is about.
-fn leading_cause(run: &Run) -> Option<Why> {
-    let findings = &run.findings;
-    let of_window =
-        || findings.windows.iter().min_by_key(|window| window.kind).map(|it| run.window_reason(it));
-    let of_write = || findings.bad_writes.first().map(|bad| run.bad_write_reason(bad));
-    let reason = if findings.measures.verdict() == Verdict::BadWrite { of_write() } else { of_window() };
-    reason.map(|reason| reason.why)
-}
-
-/// Plain mistakes first, then what answers the cause, then the rest. Some come twice, and some do not apply.
-fn candidates(run: &Run) -> Vec<Fix> {
-    let longer_lease = longer_lease(&run.plan);
-    let fencing = if run.plan.guard == Guard::Fencing { Guard::FencingReads } else { Guard::Fencing };
-    let unique_key = Fix::Guard(Guard::UniqueKey);
-    let answers = match leading_cause(run) {
-        // The lock did all that a lock can, so no better one would help.
-        Some(Why::AlreadyDoneBy(_) | Why::WroteTwice) => return vec![Fix::ReadFirst, unique_key],
-        Some(Why::NotRenewed { .. }) => vec![Fix::Watchdog, Fix::HalfTheWork],
-        Some(Why::SplitBrain { .. }) => vec![Fix::MinReplicas, Fix::Redlock],
-        Some(Why::Restarted { .. }) => vec![Fix::SyncedDisk, Fix::Redlock],
-        Some(Why::NotReplicated { .. } | Why::Evicted | Why::ClockJumped { .. }) => vec![Fix::Redlock],
-        _ => longer_lease.into_iter().collect(),
-    };
-    let mut fixes = vec![
-        Fix::AtomicAcquire,
-        Fix::OwnOwner,
-        Fix::CompareAndDelete,
-        Fix::WriteInsideLock,
-        Fix::ReadFirst,
-        Fix::Wait,
-    ];
-    fixes.extend(answers);
-    fixes.push(unique_key);
-    fixes.extend(longer_lease);
-    fixes.extend([
-        Fix::Redlock,
-        Fix::CheckBeforeWrite,
-        Fix::Guard(fencing),
-        Fix::Guard(Guard::VersionCas),
-        Fix::ShorterPause(SHORT_PAUSE),
-        Fix::Watchdog,
-        Fix::HalfTheWork,
-    ]);
-    fixes
-}
-
-/// Whether the real system would refuse or change a setting of some process that it took as it was before.
-fn adds_objection(before: &Plan, after: &Plan) -> bool {
-    after.processes.indices().any(|process| {
-        let mut libraries = before.libraries_used_by(process).zip(after.libraries_used_by(process));
-        libraries.any(|(old, new)| new.objection.is_some() && new.objection != old.objection)
-    })
-}
-
-/// The fixes that apply, those that answer the cause first.
-pub async fn cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
-    let mut cards: Vec<Card> = Vec::new();
-    for fix in candidates(run) {
-        let mut fixed = scenario.clone();
-        fix.apply(&mut fixed, &run.plan);
-        if fixed != *scenario
-            && cards.iter().all(|card| card.fix != fix)
-            && let Ok(plan) = Plan::new(&fixed)
-            && !adds_objection(&run.plan, &plan)
-        {
-            let measures = budget.measure(&plan, plan.seed).await;
-            cards.push(Card { fix, scenario: fixed, measures, holds_up: None });
-        }
-    }
-    let mut failures = 0;
-    let is_late_failure = |card: &mut Card| {
-        let fails = !card.helps(&card.measures);
-        failures += usize::from(fails);
-        fails && failures > EARLY_FAILURES
-    };
-    let late_failures: Vec<Card> = cards.extract_if(.., is_late_failure).collect();
-    cards.extend(late_failures);
-    cards
 }

@@ -3,20 +3,22 @@
 //! Long pauses are too rare to meet by chance. So each length is simulated as if it did fall inside a
 //! hold, and the result is weighted by how often that happens.
 
-use std::collections::BTreeMap;
-
 use super::probe::{at, least, move_fault};
 use super::recipes::{accepted_lease, lease_for_all};
-use super::{Budget, Odds, Proportion, seed_of};
+use super::{Budget, Design, Harms, Odds, Outcome, Proportion, Verifier, seed_of};
 use crate::plan::Plan;
-use crate::scenario::time::{DAY, LONGEST, MINUTE};
+use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{
-    Bucket, Client, Duration, Fault, FaultKind, Fleet, Lease, MS, Micros, Moment, PauseSource, SECOND,
-    Scenario, Span,
+    Bucket, Client, Duration, Fault, FaultClass, FaultKind, Fleet, HarmKind, Lease, MS, Micros, Moment,
+    PauseSource, SECOND, Scenario, Side, Span,
 };
 use crate::trace::{FaultId, ProcessId};
 
 const YEAR: Micros = 365 * DAY;
+/// A shorter log says nothing of a year.
+const SHORTEST_LOG: Micros = HOUR;
+/// How many ever longer leases are verified.
+const MOST_LEASES: usize = 10;
 const SAMPLES: u64 = 200;
 /// A trial's first process, and its only fault.
 const HOLDER: ProcessId = ProcessId::FIRST;
@@ -42,7 +44,7 @@ pub fn profile(source: PauseSource) -> Vec<Bucket> {
         .collect()
 }
 
-/// `[fleet]` with its gaps filled from the scenario and from the G1 profile.
+/// `[fleet]` with its gaps filled from the scenario. It has pauses only if the file gives or names them.
 pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
     let given = &scenario.fleet;
     let job = &plan.jobs[plan.first_locking_client()];
@@ -54,7 +56,9 @@ pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
         .sum::<Micros>()
         .clamp(MS, LONGEST);
     let hold = given.hold.map_or(work, |hold| hold.0);
-    let source = given.source.or(given.pauses.is_none().then_some(PauseSource::G1));
+    let pauses = given.pauses.clone().or(given.source.map(profile));
+    // Pauses that were typed over a profile's are no longer that profile's.
+    let source = given.source.filter(|&source| source == PauseSource::Log || pauses == Some(profile(source)));
     Fleet {
         instances: given.instances.or(Some(10)),
         every: given.every.or(Some(Duration(
@@ -63,18 +67,32 @@ pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
         hold: Some(Duration(hold)),
         rivals: given.rivals.or(Some(1)),
         source,
-        pauses: given.pauses.clone().or(source.map(profile)),
+        pauses,
         observed: given.observed.or(Some(Duration(YEAR))),
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Outlook {
-    /// Expected in a year, over the whole fleet, with bounds for the sampling error alone.
+/// Expected in a year, over the whole fleet, with bounds for the sampling error alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Yearly {
     pub double_holds: Proportion,
     pub lost_locks: Proportion,
-    pub longest_pause: Micros,
-    /// The shortest lease that the longest pause cannot outlast. A crashed holder blocks others that long.
+}
+
+/// Why there are no yearly figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoFigures {
+    NoPauses,
+    ObservedTooBriefly,
+    HoldOutlastsInterval,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outlook {
+    pub yearly: Result<Yearly, NoFigures>,
+    /// Of the fleet's, and of the scenario's own on its clients.
+    pub longest_pause: Option<Micros>,
+    /// The shortest lease that no such pause can outlast. A crashed holder blocks others that long.
     pub lease: Option<Micros>,
 }
 
@@ -135,48 +153,70 @@ async fn survives(plan: Option<Plan>, hold: Micros, budget: &Budget) -> bool {
 /// Where clients lock differently, the odds are those of the settings that fare worst, and the lease is enough for all.
 pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Outlook> {
     let fleet = assumptions(scenario, plan);
-    let mut client_by_library = BTreeMap::new();
-    for (process, _) in plan.lockers() {
-        client_by_library.entry(process.library_at(0)).or_insert(process.client);
+    let first_user = |library| plan.lockers().find(|(process, _)| process.library_at(0) == library);
+    let users = plan.libraries.indices().filter_map(first_user);
+    let clients: Vec<usize> = users.map(|(process, _)| process.client).collect();
+
+    let mut yearly = admit(&fleet).map(|()| Yearly::default());
+    if let Ok(worst) = &mut yearly {
+        for &client in if clients.is_empty() { &[0] } else { &clients[..] } {
+            let theirs = yearly_of(scenario, client, &fleet, budget).await?;
+            let worse =
+                |ours: Proportion, theirs: Proportion| if theirs.high > ours.high { theirs } else { ours };
+            worst.double_holds = worse(worst.double_holds, theirs.double_holds);
+            worst.lost_locks = worse(worst.lost_locks, theirs.lost_locks);
+        }
     }
-    if client_by_library.is_empty() {
-        return Some(Outlook { lease: None, ..outlook_of(scenario, 0, &fleet, budget).await? });
-    }
-    let mut outlooks = Vec::new();
-    for client in client_by_library.into_values() {
-        outlooks.push(outlook_of(scenario, client, &fleet, budget).await?);
-    }
-    let worst = |odds: fn(&Outlook) -> Proportion| {
-        outlooks.iter().map(odds).max_by(|a, b| a.share.total_cmp(&b.share))
+
+    let in_fleet =
+        fleet.pauses.iter().flatten().filter(|bucket| bucket.count > 0).map(|bucket| bucket.length);
+    let on_screen =
+        plan.faults.iter().filter(|it| it.kind == FaultKind::Pause && it.on[0].as_process().is_some());
+    let longest_pause = in_fleet.chain(on_screen.filter_map(|fault| Some(fault.lasts?.high))).max();
+    let lease = match longest_pause {
+        Some(pause) => recommended_lease(scenario, plan, &clients, &fleet, pause, budget).await,
+        None => None,
     };
-    let longest_lease = outlooks.iter().try_fold(0, |longest, outlook| Some(outlook.lease?.max(longest)));
-    Some(Outlook {
-        double_holds: worst(|outlook| outlook.double_holds)?,
-        lost_locks: worst(|outlook| outlook.lost_locks)?,
-        longest_pause: outlooks.first()?.longest_pause,
-        lease: longest_lease.filter(|&lease| lease_for_all(plan, lease) == Some(lease)),
-    })
+    Some(Outlook { yearly, longest_pause, lease })
+}
+
+fn admit(fleet: &Fleet) -> Result<(), NoFigures> {
+    let length = |duration: Option<Duration>| duration.map_or(0, |duration| duration.0);
+    if fleet.pauses.is_none() {
+        Err(NoFigures::NoPauses)
+    } else if length(fleet.hold) > length(fleet.every) {
+        Err(NoFigures::HoldOutlastsInterval)
+    } else if length(fleet.observed) < SHORTEST_LOG {
+        Err(NoFigures::ObservedTooBriefly)
+    } else {
+        Ok(())
+    }
 }
 
 /// For a fleet whose instances all lock as this client does.
-async fn outlook_of(scenario: &Scenario, client: usize, fleet: &Fleet, budget: &Budget) -> Option<Outlook> {
-    let hold = fleet.hold?.0;
+async fn yearly_of(scenario: &Scenario, client: usize, fleet: &Fleet, budget: &Budget) -> Option<Yearly> {
+    let (hold, every) = (fleet.hold?.0, fleet.every?.0.max(MS));
+    let holds = fleet.instances? as f64 * (YEAR as f64 / every as f64);
     let pauses = fleet.pauses.as_deref()?;
-    let alone = Fleet { rivals: Some(0), ..fleet.clone() };
-    // How many holds a pause meets: the share of the time in which its instance holds.
-    let exposure = fleet.instances? as f64
-        * (hold as f64 / fleet.every?.0.max(MS) as f64)
-        * (YEAR as f64 / fleet.observed?.0.max(MS) as f64);
-    let mut outlook = Outlook {
-        longest_pause: pauses.iter().filter(|it| it.count > 0).map(|it| it.length).max()?,
-        ..Outlook::default()
+    // A pause falls in a hold for the share of the time in which its instance holds.
+    let holds_hit = |bucket: &Bucket| {
+        holds * bucket.count as f64 * (hold as f64 / fleet.observed.map_or(YEAR, |it| it.0) as f64)
     };
-    for (done, bucket) in pauses.iter().enumerate() {
-        budget.progress.set((done, pauses.len()));
-        if survives(trial(scenario, client, &alone, bucket.length, None), hold, budget).await {
+    let mut cases: Vec<(Micros, f64)> =
+        pauses.iter().map(|bucket| (bucket.length, holds_hit(bucket))).collect();
+    let alone = Fleet { rivals: Some(0), ..fleet.clone() };
+    if !survives(trial(scenario, client, &alone, 0, None), hold, budget).await {
+        // Every hold is lost, and no pause can add to that.
+        cases = vec![(0, holds)];
+    }
+
+    let mut yearly = Yearly::default();
+    for (done, &(pause, weight)) in cases.iter().enumerate() {
+        budget.progress.set((done, cases.len()));
+        if survives(trial(scenario, client, &alone, pause, None), hold, budget).await {
             continue;
         }
-        let mut plan = trial(scenario, client, fleet, bucket.length, None)?;
+        let mut plan = trial(scenario, client, fleet, pause, None)?;
         let mut odds = Odds::default();
         // One start from each equal part of the hold, so that no phase of the watchdog is missed.
         for sample in 0..SAMPLES {
@@ -184,12 +224,40 @@ async fn outlook_of(scenario: &Scenario, client: usize, fleet: &Fleet, budget: &
             move_fault(&mut plan, PAUSE, at(start), None);
             odds = odds.plus(Odds::of(&budget.measure(&plan, seed_of(&plan, sample)).await));
         }
-        let weight = exposure * bucket.count as f64;
-        outlook.double_holds.add_weighted(Proportion::of(odds.with_double_hold, SAMPLES), weight);
-        outlook.lost_locks.add_weighted(Proportion::of(odds.with_stale_hold, SAMPLES), weight);
+        yearly.double_holds.add_weighted(Proportion::of(odds.with_double_hold, SAMPLES), weight);
+        yearly.lost_locks.add_weighted(Proportion::of(odds.with_stale_hold, SAMPLES), weight);
     }
-    outlook.lease = shortest_lease(scenario, client, &alone, outlook.longest_pause, budget).await;
-    Some(outlook)
+    Some(yearly)
+}
+
+/// The least that the fleet's holds need, lengthened until the scenario's own jobs are verified under it.
+async fn recommended_lease(
+    scenario: &Scenario,
+    plan: &Plan,
+    clients: &[usize],
+    fleet: &Fleet,
+    pause: Micros,
+    budget: &Budget,
+) -> Option<Micros> {
+    let alone = Fleet { rivals: Some(0), ..fleet.clone() };
+    let mut lease = None;
+    for &client in clients {
+        lease = lease.max(Some(shortest_lease(scenario, client, &alone, pause, budget).await?));
+    }
+    let mut lease = lease?;
+    for _ in 0..MOST_LEASES {
+        lease_for_all(plan, lease).filter(|&accepted| accepted == lease)?;
+        let mut leased = scenario.clone();
+        leased.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease))));
+        let design = Design { longest: pause, ..Design::new(&leased, &Plan::new(&leased).ok()?) };
+        let verifier = Verifier::new(design, Harms::only(HarmKind::DoubleHold), budget).await;
+        let class = FaultClass { kind: FaultKind::Pause, side: Side::Client };
+        if verifier.with_one_fault(class, budget).await.first()?.outcome == Outcome::Holds {
+            return Some(lease);
+        }
+        lease = ((lease + lease / 4) / SECOND + 1).min(LONGEST / SECOND) * SECOND;
+    }
+    None
 }
 
 /// The shortest that survives the pause, of those that the real system takes as they are.

@@ -5,7 +5,10 @@
 
 mod blame;
 mod budget;
+mod candidates;
+mod cards;
 mod danger;
+mod design;
 mod fixes;
 mod fleet;
 mod hunt;
@@ -14,18 +17,22 @@ mod odds;
 mod probe;
 mod recipes;
 mod review;
-mod stress;
+mod search;
 mod sweep;
+mod verify;
 
 pub use blame::{Blame, Harm, blame};
 pub use budget::{Budget, finish};
+pub use cards::{Card, Rating, cards, pair_that_holds, rate, unrated_cards};
 pub use danger::{danger, matters};
-pub use fixes::{Card, Fix, cards};
-pub use fleet::{Outlook, assumptions, outlook, profile};
-pub use hunt::{Found, Goal, Search, hunt};
+pub use design::Design;
+pub use fixes::Fix;
+pub use fleet::{NoFigures, Outlook, Yearly, assumptions, outlook, profile};
+pub use hunt::{Found, Tried, hunt};
 pub use incident::place_stops;
 pub use odds::{Odds, Proportion, seed_of};
 pub use recipes::every_recipe;
 pub use review::{Check, CheckResult, review};
-pub use stress::stress;
+pub use search::{Counterexample, Harms};
 pub use sweep::{Axis, Cell, Grid};
+pub use verify::{Finding, Outcome, Verifier, class_of};

@@ -1,10 +1,11 @@
 //! The same jobs and faults under another library.
 
 use super::Budget;
+use super::probe::lease_of;
 use crate::analysis::Measures;
 use crate::client::{Library, Objection};
 use crate::plan::Plan;
-use crate::scenario::{FaultKind, Lease, LockSettings, Micros, Recipe, Scenario, Topology};
+use crate::scenario::{FaultKind, Lease, LockSettings, Micros, Patience, Recipe, Scenario, Topology};
 
 /// The lease nearest to this one that the real system takes as it is, with these settings.
 pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
@@ -24,9 +25,9 @@ pub(super) fn lease_for_all(plan: &Plan, lease: Micros) -> Option<Micros> {
     plan.locking_libraries().all(|library| adjust(lease, library) == lease).then_some(lease)
 }
 
-/// Keeps what belongs to the job: its lease if one is set, and how long it waits. The rest is the
-/// library's own, and so is the topology that it needs.
-pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> Scenario {
+/// Keeps what belongs to the job: how long it waits, and its lease, so that the comparison is fair. The rest is
+/// the library's own.
+fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> Scenario {
     let mut other = scenario.clone();
     let bare = LockSettings { recipe: Some(recipe), ..LockSettings::default() };
     let accepted = |lease| Lease(Some(accepted_lease(&bare, lease)));
@@ -36,8 +37,48 @@ pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> S
         ..LockSettings::default()
     };
     other.all_lock_settings().for_each(|settings| *settings = kept(settings));
+    other.lock.lease.get_or_insert(accepted(lease_of(plan)));
     other.set_everywhere(|settings| &mut settings.recipe, Some(recipe));
-    let wants_nodes = Library::new(&other.lock).is_ok_and(|library| library.quorum.is_some());
+    on_its_topology(other, plan)
+}
+
+/// Changes the recipe alone. Where Redlock has another default for the lease, the watchdog or the wait, each
+/// client keeps what it had.
+pub(super) fn with_redlock(scenario: &Scenario, plan: &Plan) -> Scenario {
+    let mut other = scenario.clone();
+    let is_unlocked = |settings: &LockSettings| settings.recipe == Some(Recipe::None);
+    for settings in other.all_lock_settings().filter(|settings| !is_unlocked(settings)) {
+        settings.recipe = settings.recipe.map(|_| Recipe::Redlock);
+        settings.version = None;
+    }
+    other.lock.recipe.get_or_insert(Recipe::Redlock);
+    let first = plan.lockers().next().map(|(_, library)| library);
+    if let Some(library) = first.filter(|_| !is_unlocked(&other.lock)) {
+        other.lock = keeping(library, &other.lock, &LockSettings::default());
+    }
+    for (process, library) in plan.lockers() {
+        let own = &mut other.clients[process.client].lock;
+        *own = keeping(library, own, &other.lock);
+    }
+    on_its_topology(other, plan)
+}
+
+/// The settings, with whatever it takes to keep this library's lease, watchdog and wait.
+fn keeping(library: &Library, settings: &LockSettings, base: &LockSettings) -> LockSettings {
+    let Ok(new) = Library::new(&settings.over(base)) else { return settings.clone() };
+    LockSettings {
+        lease: (new.lease != library.lease).then_some(Lease(library.lease)).or(settings.lease),
+        watchdog: (new.watchdog != library.watchdog).then_some(library.watchdog).or(settings.watchdog),
+        wait: (new.wait != library.wait).then_some(Patience(library.wait)).or(settings.wait),
+        ..settings.clone()
+    }
+}
+
+/// Gives a quorum lock independent nodes, and takes them from any other.
+fn on_its_topology(mut other: Scenario, plan: &Plan) -> Scenario {
+    let mut libraries =
+        other.clients.iter().filter_map(|client| Library::new(&client.lock.over(&other.lock)).ok());
+    let wants_nodes = libraries.any(|library| library.quorum.is_some());
     if wants_nodes != (plan.servers.topology == Topology::Independent) {
         other.redis.topology = wants_nodes.then_some(Topology::Independent);
         let nodes = if wants_nodes { other.redis.nodes.unwrap_or(5) } else { 1 };

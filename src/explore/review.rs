@@ -1,15 +1,15 @@
 //! The settings against a go-live checklist. Each finding comes with a fault that shows it, found by running.
 
-use super::Budget;
 use super::probe::lease_of;
+use super::{Budget, Design, Harms, Verifier};
 use crate::analysis::{Run, Why};
 use crate::client::{Backend, Library};
 use crate::plan::{Plan, Process};
 use crate::redis::Layout;
 use crate::scenario::time::LONGEST;
 use crate::scenario::{
-    Action, Anchor, Expect, Fault, FaultKind, Guard, MS, Micros, Owner, Recipe, Release, Retry, Scenario,
-    Sent, Span,
+    Action, Anchor, Expect, Fault, FaultClass, FaultKind, Guard, HarmKind, MS, Micros, Owner, Recipe,
+    Release, Retry, Scenario, Sent, Side, Span, Step,
 };
 
 /// How many of a run's windows are searched for a cause.
@@ -17,6 +17,8 @@ const MOST_WINDOWS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
+    TakesALock,
+    DataInsideLock,
     AtomicAcquire,
     UniqueOwner,
     CheckedRelease,
@@ -37,7 +39,9 @@ pub struct CheckResult {
 }
 
 impl Check {
-    const ALL: [Check; 9] = [
+    const ALL: [Check; 11] = [
+        Check::TakesALock,
+        Check::DataInsideLock,
         Check::AtomicAcquire,
         Check::UniqueOwner,
         Check::CheckedRelease,
@@ -55,7 +59,9 @@ impl Check {
         let work: Micros = steps.iter().filter_map(|step| step.length).map(|length| length.high).sum();
         match self {
             Check::GuardedData => plan.guard != Guard::None,
+            Check::TakesALock => library.backend() != Backend::None && count(Action::Lock) > 0,
             _ if library.backend() == Backend::None => true,
+            Check::DataInsideLock => is_data_inside_lock(steps),
             Check::AtomicAcquire => library.recipe != Recipe::SetnxExpire,
             // Spring's threads queue on a lock of their own first.
             Check::UniqueOwner => library.owner != Owner::Process || library.recipe == Recipe::Spring,
@@ -94,7 +100,6 @@ impl Check {
             }
             Check::LeaseCoversWork if library.lease.is_none() => (FaultKind::Crash, locked),
             Check::BoundedWait | Check::NoSpinning | Check::KeyPerItem => (FaultKind::Interrupt, locked),
-            Check::GuardedData => (FaultKind::Pause, Anchor::Step(Action::Read)),
             _ => (FaultKind::Pause, locked),
         }
     }
@@ -126,12 +131,20 @@ impl Check {
                     || (self == Check::KeyPerItem && measures.acquire_failures > 0)
             }
             Check::NoSpinning => measures.commands > 20 * measures.lock_calls,
-            Check::GuardedData => measures.bad_writes > 0,
+            Check::TakesALock | Check::DataInsideLock | Check::GuardedData => measures.bad_writes > 0,
         }
     }
 
     /// Tries no fault at all, and then ever longer ones, in quarters of the lease.
     async fn demonstrate(self, scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Scenario> {
+        // A bad write depends on when the rival comes, which the search finds.
+        if matches!(self, Check::TakesALock | Check::DataInsideLock | Check::GuardedData) {
+            let verifier =
+                Verifier::new(Design::new(scenario, plan), Harms::only(HarmKind::BadWrite), budget).await;
+            let pause = FaultClass { kind: FaultKind::Pause, side: Side::Client };
+            let findings = verifier.with_one_fault(pause, budget).await;
+            return Some(findings.first()?.outcome.counterexample()?.scenario.clone());
+        }
         let (process, library) = self.offender(plan)?;
         let mut shown = Scenario { faults: Vec::new(), expect: Expect::default(), ..scenario.clone() };
         if self == Check::UniqueOwner {
@@ -150,7 +163,7 @@ impl Check {
                 ..Fault::default()
             };
             shown.faults = (quarters > 0).then_some(fault).into_iter().collect();
-            let run = budget.run_with_log(Plan::new(&shown).ok()?).await;
+            let run = budget.run(Plan::new(&shown).ok()?).await;
             if self.is_shown_by(&run) {
                 shown.fit_duration(run.findings.measures.end, run.findings.measures.unfinished);
                 return Some(shown);
@@ -160,9 +173,32 @@ impl Check {
     }
 }
 
+/// Whether the job holds for each write, and has done so since the read before it.
+fn is_data_inside_lock(steps: &[Step]) -> bool {
+    let mut depth = 0_u32;
+    let mut has_let_go_since_read = None;
+    steps.iter().all(|step| {
+        match step.action {
+            Action::Lock => depth += 1,
+            Action::Unlock => depth = depth.saturating_sub(1),
+            Action::Read => has_let_go_since_read = Some(depth == 0),
+            Action::Write => return depth > 0 && has_let_go_since_read != Some(true),
+            Action::Work | Action::Check => {}
+        }
+        has_let_go_since_read = has_let_go_since_read.map(|has_let_go| has_let_go || depth == 0);
+        true
+    })
+}
+
+/// With no lock at all, the items about the lock are left out.
 pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<CheckResult> {
+    let locks = |(process, _): (&Process, _)| {
+        plan.jobs[process.client].steps.iter().any(|it| it.action == Action::Lock)
+    };
+    let has_lock = plan.lockers().any(locks);
+    let applies = |check: &Check| has_lock || matches!(check, Check::TakesALock | Check::GuardedData);
     let mut findings = Vec::new();
-    for check in Check::ALL {
+    for check in Check::ALL.into_iter().filter(applies) {
         let passes = check.offender(plan).is_none();
         let demonstration = if passes { None } else { check.demonstrate(scenario, plan, budget).await };
         findings.push(CheckResult { check, passes, demonstration });

@@ -149,9 +149,9 @@ struct ShareJson {
 
 #[derive(Serialize)]
 struct FleetJson {
-    double_holds_per_year: EstimateJson,
-    lost_locks_per_year: EstimateJson,
-    longest_pause_ms: Milliseconds,
+    double_holds_per_year: Option<EstimateJson>,
+    lost_locks_per_year: Option<EstimateJson>,
+    longest_pause_ms: Option<Milliseconds>,
     recommended_lease_ms: Option<Milliseconds>,
 }
 
@@ -172,9 +172,9 @@ pub fn odds(odds: &Odds, outlook: Option<&Outlook>) -> impl Serialize {
         unfinished: odds.unfinished,
         harms: Entries(harms.into()),
         fleet: outlook.map(|outlook| FleetJson {
-            double_holds_per_year: estimate(outlook.double_holds),
-            lost_locks_per_year: estimate(outlook.lost_locks),
-            longest_pause_ms: Milliseconds::from_micros(outlook.longest_pause),
+            double_holds_per_year: outlook.yearly.ok().map(|yearly| estimate(yearly.double_holds)),
+            lost_locks_per_year: outlook.yearly.ok().map(|yearly| estimate(yearly.lost_locks)),
+            longest_pause_ms: outlook.longest_pause.map(Milliseconds::from_micros),
             recommended_lease_ms: outlook.lease.map(Milliseconds::from_micros),
         }),
     }

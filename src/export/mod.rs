@@ -11,3 +11,4 @@ pub mod report;
 pub mod schema;
 pub mod svg;
 pub mod trace;
+pub mod verified;

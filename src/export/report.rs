@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::Run;
-use crate::explore::{Budget, Harm, blame, cards, stress};
+use crate::explore::{Budget, Harm, blame, cards};
 use crate::scenario::{MS, Measure, Scenario};
 use crate::text::teaching::{
     REPORT_CAUSES, REPORT_COST, REPORT_DATA, REPORT_FIX, REPORT_FIXES, REPORT_RESULT, REPORT_SCENARIO,
@@ -78,11 +78,14 @@ pub async fn markdown(text: &str, scenario: &Scenario, run: &Run, lang: Lang, bu
             .map(|phrase| lang.of(phrase)),
         &mut out,
     );
-    for mut card in cards(scenario, run, budget).await {
-        card.holds_up = Some(stress(&card, budget).await);
-        let (name, cost) = lang.fix(card.fix);
+    let cards = cards(scenario, run, budget).await;
+    for card in &cards {
+        let (name, cost) = lang.card(card);
         let [overlap, data] = lang.harms(&card.measures);
-        row(&[&name, &overlap, &data, lang.standing(&card), &cost], &mut out);
+        row(&[&name, &overlap, &data, &lang.rating(card), &cost], &mut out);
+    }
+    if let Some(card) = cards.iter().filter(|card| card.holds()).min_by_key(|card| card.longest) {
+        _ = writeln!(out, "\n{}", escape(&lang.card_bounds(card)));
     }
     out + &section(REPORT_SCENARIO) + &fenced("toml", text)
 }

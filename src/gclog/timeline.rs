@@ -113,7 +113,7 @@ impl Timeline {
 
     pub fn finish(mut self, dialect: Dialect) -> Option<Log> {
         if !self.stops.is_sorted() {
-            self.stops.sort();
+            self.stops.sort_unstable();
         }
         // Files that overlap repeat their stops. Only very short ones can truly share a stamp and a length.
         self.stops.dedup_by(|next, stop| next == stop && stop.length > 2 * NANOS_PER_MS);

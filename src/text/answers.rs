@@ -2,32 +2,28 @@
 
 use super::{Lang, Phrase, plural, terms};
 use crate::analysis::Verdict;
-use crate::explore::{Check, Goal, Outlook, Proportion, Search};
+use crate::explore::{Check, NoFigures, Outlook, Proportion};
 use crate::scenario::time::decimal;
-use crate::scenario::{Fault, Micros, PauseSource, Place, Scenario, Section};
+use crate::scenario::{Micros, PauseSource, Place, Scenario, Section};
 
 phrases! {
     TAB_WHY = "Why", "原因";
     TAB_RISK = "Risk", "风险";
     TAB_REVIEW = "Review", "评审";
-    NOTHING_WRONG = "Nothing went wrong in this run. “Break it for me” looks for the smallest fault that would.", "这次运行没有出问题。点“帮我搞坏它”，可以找出能出问题的最小故障。";
+    NOTHING_WRONG = "Nothing went wrong in this run. “Break it for me” looks for the smallest fault that breaks it.", "这次运行没有出问题。点“帮我搞坏它”，可以找出能出问题的最小故障。";
     TRY_A_FIX = "Try a fix · same faults, simulated live", "试试修复 · 相同故障，实时模拟";
     BEFORE = "Before", "修改前";
     AFTER = "After", "修改后";
     NO_OVERLAP = "No overlap", "无双持有";
-    SAFE_THIS_TIME = "Safe this time", "只是这次没事";
-    HOLDS_UP = "No failure found", "未发现失效";
-    DATA_SAFE_THIS_TIME = "Data safe this time", "只是这次数据没事";
-    DATA_HOLDS_UP = "No bad write found", "未发现错误写入";
     NO_HELP = "Does not fix it", "没有解决";
-    HOLDS_UP_MEANS = "“No failure found” means with these faults moved and stretched; “safe this time” means that some such case fails.",
-        "“未发现失效”指移动、拉长这些故障后仍然有效；“只是这次没事”指其中存在失效的情形。";
+    CHANGES = "Changes", "改动";
     NO_DIFFERENCE = "It does no harm here: the verdict is the same without it.", "它在这里没有造成危害：去掉它，结论也一样。";
     DANGER_MEANS = "Red on its track: starting there gives a double hold.", "轨道上的红色区域：从那里开始就会出现双持有。";
 
     BREAK_IT = "Break it for me", "帮我搞坏它";
     CANCEL = "Cancel", "取消";
     ALREADY_BROKEN = "This scenario already reaches the goal, with no added fault.", "这个场景不需要再加故障就已经出问题了。";
+    NEEDS_FAULTS = "It comes on top of the faults that were there.", "它叠加在原有的故障之上。";
     REPLACED_FAULTS = "It replaces the earlier faults; Undo brings them back.", "它替换了原有的故障，可以撤销。";
 
     CHECKLIST = "Go-live checklist", "上线检查清单";
@@ -35,6 +31,8 @@ phrases! {
     LEASE = "Lease", "租约";
     IN_BRACKETS = "In brackets: the 95% interval of the sampling alone.", "括号内是 95% 置信区间，只反映抽样误差。";
     SHOW_ME = "Show me", "演示一下";
+    SHOWN_ALREADY = "The run on screen shows it.", "当前这次运行就能看到。";
+    REPLACED_RUN = "This run shows it, in place of your faults and starts; Undo brings them back.", "这次运行演示了这一点，它替换了原有的故障和开始时间，可以撤销。";
     NOT_SHOWN = "no harm with these jobs", "对当前任务暂无影响";
     EVERY_RECIPE = "Every recipe, same faults", "各种实现，相同故障";
     RECIPE = "Recipe", "实现";
@@ -50,15 +48,18 @@ phrases! {
     RANGE = "Range", "范围";
     CLICK_A_CELL = "Click anywhere on the map to load that case.", "点击图上任意位置即可载入对应的情形。";
     ODDS = "Odds over seeds", "不同随机种子下的概率";
+    NOTHING_VARIES = "Every seed ends the same way. Type a range, such as 10s..20s, as a start or a length to get odds.", "所有随机种子的结果都一样。把开始时间或时长写成范围（如 10s..20s），就能看到概率。";
     NO_RANGES = "Only the timing of libraries and elections varies here. Type a range, such as 10s..20s, as a start or a length to vary that too.", "这个场景里只有库的定时和选举耗时是随机的。把开始时间或时长写成范围（如 10s..20s），它们也会随机变化。";
     PAUSE_PROFILE = "Pause profile", "停顿模型";
+    NO_PROFILE = "None chosen", "未选择";
+    TYPED_PAUSES = "Your own pauses", "自行填写的停顿";
     PER_YEAR = "Per year, in a fleet", "整个集群每年的期望";
     DOUBLE_HOLDS_A_YEAR = "Double holds a year", "每年双持有次数";
     LOST_LOCKS_A_YEAR = "Lost locks a year", "每年丢锁次数";
     ASSUMED = "These pauses are an assumption, not a measurement. Edit them, or import your own GC log.", "这些停顿数据只是假设，并非实测。请修改它们，或导入你自己的 GC 日志。";
     FROM_LOG = "These pauses come from your GC log. A longer one than it shows may yet come.", "这些停顿来自你的 GC 日志，今后仍可能出现更长的停顿。";
 
-        FROM_A_LOG = "Pauses from a GC log", "来自 GC 日志的停顿";
+    FROM_A_LOG = "Pauses from a GC log", "来自 GC 日志的停顿";
     IMPORT_LOG = "Import gc.log", "导入 gc.log";
     LOG_HELP = "Choose, drop or paste a GC log of a JVM, Go or Node. It is read here and never leaves your browser.", "选择、拖入或粘贴 JVM、Go 或 Node 的 GC 日志。日志只在本地读取，不会离开浏览器。";
     UNREADABLE = "The browser could not read the file.", "浏览器无法读取这个文件。";
@@ -70,6 +71,14 @@ phrases! {
 
 pub fn check(check: Check) -> [Phrase; 2] {
     let (title, risk) = match check {
+        Check::TakesALock => (
+            phrase!("Every job takes the lock", "每个任务都加锁"),
+            phrase!("A job with no lock runs beside any other.", "不加锁的任务会和其他任务同时执行。"),
+        ),
+        Check::DataInsideLock => (
+            phrase!("Reads and writes are inside the lock", "读写都在锁内"),
+            phrase!("Another job can come between a read and its write.", "其他任务可能插在读和写之间。"),
+        ),
         Check::AtomicAcquire => (
             phrase!("Acquire is atomic", "加锁是原子操作"),
             phrase!(
@@ -170,45 +179,11 @@ impl Lang {
             Verdict::LockLost => phrase!("Lock lost, not taken", "丢锁但无人拿到"),
             Verdict::CutShort => phrase!("Cut short", "运行被截断"),
             Verdict::NobodyGotIn => phrase!("Nobody gets in", "没人拿到锁"),
+            Verdict::Starved => phrase!("Starved", "饥饿"),
             Verdict::NoWorkDone => phrase!("No work done", "没有任务做成"),
             Verdict::Unfinished => phrase!("Jobs unfinished", "任务未完成"),
             Verdict::Safe => phrase!("Safe", "安全"),
         })
-    }
-
-    pub fn hunt_found(self, fault: &Fault) -> String {
-        let kind = fault.kind.map_or("", |kind| self.of(terms::fault(kind)));
-        let size = fault
-            .lasts
-            .or(fault.by.map(|by| by.size))
-            .map(|size| format!(" · {}", self.span(size)))
-            .unwrap_or_default();
-        say!(self, "The smallest fault found: {kind}{size}.", "找到的最小故障：{kind}{size}。")
-    }
-
-    pub fn hunt_failed(self, search: &Search, goal: Goal) -> String {
-        let kinds: Vec<&str> = search.kinds.iter().map(|&kind| self.of(terms::fault(kind))).collect();
-        let goal = self.of(if goal == Goal::DoubleHold {
-            phrase!("a double hold", "双持有")
-        } else {
-            phrase!("a bad write", "错误写入")
-        });
-        let kinds = kinds.join(self.of(phrase!(", ", "、")));
-        let longest = self.length(search.longest);
-        let Search { starts, runs, .. } = search;
-        match runs {
-            0 => self
-                .of(phrase!(
-                    "That kind of fault cannot happen in this scenario.",
-                    "这个场景中不可能发生这种故障。",
-                ))
-                .into(),
-            _ => say!(
-                self,
-                "No single fault gave {goal}. Tried: {kinds}, at {starts} starts taken from the trace, up to {longest} long, in {runs} runs.",
-                "没有哪个单一故障能造成{goal}。已尝试：{kinds}；起点取自轨迹，共 {starts} 个，最长 {longest}，运行 {runs} 次。"
-            ),
-        }
     }
 
     pub fn odds_basis(self, runs: u64, unfinished: u64) -> String {
@@ -226,20 +201,38 @@ impl Lang {
         })))
     }
 
-    pub fn recommendation(self, outlook: &Outlook) -> String {
-        let pause = self.length(outlook.longest_pause);
-        match outlook.lease.map(|lease| self.setting(lease).replace(' ', "\u{a0}")) {
+    pub fn no_figures(self, why: NoFigures) -> &'static str {
+        self.of(match why {
+            NoFigures::NoPauses => phrase!(
+                "Yearly figures need pauses: import a GC log, type your own, or choose a profile.",
+                "估算每年的次数需要停顿数据：请导入 GC 日志、自行填写，或选择一个停顿模型。",
+            ),
+            NoFigures::ObservedTooBriefly => phrase!(
+                "The pauses were observed for less than an hour, which says nothing of a year.",
+                "停顿的观测时间不足一小时，无法推算全年。",
+            ),
+            NoFigures::HoldOutlastsInterval => phrase!(
+                "[fleet] hold is longer than every: an instance cannot hold the lock for longer than the time between its holds.",
+                "[fleet] 的 hold 比 every 还长：一个实例的持锁时间不能超过两次加锁的间隔。",
+            ),
+        })
+    }
+
+    /// `None` if there is no pause to survive.
+    pub fn recommendation(self, outlook: &Outlook) -> Option<String> {
+        let pause = self.length(outlook.longest_pause?);
+        Some(match outlook.lease.map(|lease| self.setting(lease).replace(' ', "\u{a0}")) {
             Some(lease) => say!(
                 self,
-                "The shortest lease that survives the longest pause, {pause}, is {lease}. A crashed holder then blocks the others for up to {lease}.",
-                "能扛住最长停顿（{pause}）的最短租约是 {lease}。代价是持有者崩溃后，其他实例最多要等 {lease}。"
+                "A lease of {lease} is verified against every pause up to the longest, {pause}. A crashed holder then blocks the others for up to {lease}.",
+                "已验证：{lease}的租约能扛住不超过 {pause}（最长停顿）的任何停顿。代价是持有者崩溃后，其他实例最多要等 {lease}。"
             ),
             None => say!(
                 self,
-                "No lease survives the longest pause, {pause}, with these settings.",
-                "在当前设置下，没有哪个租约能扛住最长的停顿（{pause}）。"
+                "No lease was found that survives the longest pause, {pause}, with these settings.",
+                "在当前设置下，没有找到能扛住最长停顿（{pause}）的租约。"
             ),
-        }
+        })
     }
 
     pub fn use_lease(self, lease: Micros) -> String {

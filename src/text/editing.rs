@@ -47,7 +47,7 @@ impl Lang {
     }
 
     pub fn at_time(self, time: &str) -> String {
-        say!(self, "At {time}", "{time} 时")
+        say!(self, "At {time}", "{time} 时").replace("秒 时", "秒时")
     }
 
     pub fn believes(self, name: &str) -> String {

@@ -1,14 +1,20 @@
 //! What a fix card says.
 
-use super::answers::{DATA_HOLDS_UP, DATA_SAFE_THIS_TIME, HOLDS_UP, NO_HELP, NO_OVERLAP, SAFE_THIS_TIME};
+use super::answers::{NO_HELP, NO_OVERLAP};
+use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND};
 use super::{Lang, plural};
-use crate::analysis::{Measures, Verdict};
-use crate::explore::{Card, Fix};
-use crate::scenario::Guard;
+use crate::analysis::{Measures, Work};
+use crate::explore::{Card, Fix, Harms, Outcome, Rating};
+use crate::scenario::{Guard, HarmKind};
 
 impl Lang {
-    /// A fix's name, and what it costs.
-    pub fn fix(self, fix: Fix) -> (String, String) {
+    /// A card's name, and what it costs.
+    pub fn card(self, card: &Card) -> (String, String) {
+        let (names, costs): (Vec<String>, Vec<String>) = card.fixes.iter().map(|&fix| self.fix(fix)).unzip();
+        (names.join(" + "), costs.join(self.of(phrase!("; ", "；"))))
+    }
+
+    fn fix(self, fix: Fix) -> (String, String) {
         let (name, cost) = match fix {
             Fix::Lease(lease) => {
                 let lease = self.setting(lease);
@@ -31,6 +37,20 @@ impl Lang {
             Fix::Watchdog => {
                 (phrase!("Watchdog", "看门狗"), phrase!("A hung job renews for ever", "卡死的任务会一直续期"))
             }
+            Fix::NoWatchdog => (
+                phrase!("A fixed lease", "固定租约，不续期"),
+                phrase!("A slow job outlives it", "任务一慢就会超过租约"),
+            ),
+            Fix::TakeALock => {
+                (phrase!("Take a lock", "加锁"), phrase!("Jobs wait their turn", "任务需要排队"))
+            }
+            Fix::Unlock => {
+                (phrase!("Unlock at the end", "结束时解锁"), phrase!("One more call", "多一次调用"))
+            }
+            Fix::Sequencer => (
+                phrase!("Tokens from the database", "令牌由数据库生成"),
+                phrase!("One more round trip", "多一次往返"),
+            ),
             Fix::AtomicAcquire => (
                 phrase!("SET NX PX", "SET NX PX"),
                 phrase!("None: one command less", "没有代价，还少一条命令"),
@@ -102,16 +122,45 @@ impl Lang {
     }
 
     /// How far a card's result can be trusted.
-    pub fn standing(self, card: &Card) -> &'static str {
-        match (card.helps(&card.measures), card.holds_up) {
-            (false, _) if card.measures.verdict() <= Verdict::BadWrite => self.of(NO_HELP),
-            (false, _) => self.brief_verdict(card.measures.verdict()),
-            (true, None) => self.of(phrase!("Testing…", "测试中…")),
-            (true, Some(holds_up)) if card.measures.verdict() != Verdict::Safe => {
-                self.of(if holds_up { DATA_HOLDS_UP } else { DATA_SAFE_THIS_TIME })
+    pub fn rating(self, card: &Card) -> String {
+        let fixed = match &card.rating {
+            Rating::Verified(Outcome::Breaks(found)) => return self.breaks_at(found),
+            Rating::Fails if card.measures.work != Work::Done => NO_WORK_DONE,
+            Rating::Fails => NO_HELP,
+            Rating::Unverified => phrase!("Verifying…", "验证中…"),
+            Rating::Verified(Outcome::NoWorkDone) => NO_WORK_DONE,
+            Rating::Verified(Outcome::NotFound) => NOT_FOUND,
+            Rating::Verified(Outcome::Holds) => {
+                let holds = match card.protects {
+                    only if only == Harms::only(HarmKind::BadWrite) => {
+                        phrase!("Holds for the data", "数据始终正确")
+                    }
+                    only if only == Harms::only(HarmKind::Stuck) => {
+                        phrase!("Holds: never stuck", "锁总会释放")
+                    }
+                    _ => HOLDS,
+                };
+                return format!("✓ {}", self.of(holds));
             }
-            (true, Some(true)) => self.of(HOLDS_UP),
-            (true, Some(false)) => self.of(SAFE_THIS_TIME),
+        };
+        self.of(fixed).into()
+    }
+
+    /// The bounds of a card that holds.
+    pub fn card_bounds(self, card: &Card) -> String {
+        let longest = self.setting(card.longest);
+        match card.scenario.faults.is_empty() {
+            true => self
+                .of(phrase!(
+                    "✓ With no fault, and a rival at any moment.",
+                    "✓ 指没有故障、对手随时到来时都成立。"
+                ))
+                .into(),
+            false => say!(
+                self,
+                "✓ For one fault of this scenario's kinds, of any start and up to {longest}, and a rival at any moment.",
+                "✓ 指发生一个同类故障（任意时刻开始，最长 {longest}）、对手随时到来时都成立。"
+            ),
         }
     }
 }

@@ -41,6 +41,7 @@ pub mod terms;
 pub mod timeline;
 mod units;
 mod verdict;
+pub mod verify;
 
 pub use verdict::{Figure, Summary};
 

@@ -31,7 +31,7 @@ fn names(run: &Run, kind: WindowKind) -> Vec<String> {
         .flat_map(|window| &window.holds)
         .map(|&hold| run.plan.holds[hold].thread)
         .collect();
-    threads.sort();
+    threads.sort_unstable();
     threads.dedup();
     let mut processes: Vec<ProcessId> =
         threads.iter().map(|&thread| run.plan.threads[thread].process).collect();
@@ -64,14 +64,15 @@ impl Lang {
                 .map(|write| self.reason(run.bad_write_reason(write), &run.plan)),
             Verdict::Deadlock => measures.deadlocked.map(|hold| self.why_deadlocked(hold, run)),
             Verdict::Stuck => windows(run, WindowKind::Orphan)
-                .filter(|window| window.to == measures.end)
-                .last()
+                .max_by_key(|window| window.to)
                 .map(|window| self.reason(run.window_reason(window), &run.plan)),
             Verdict::LockLost => first(WindowKind::Stale),
             Verdict::NobodyGotIn => {
                 Some(self.of(phrase!("No lock call succeeded.", "没有一次加锁成功。")).into())
             }
             Verdict::NoWorkDone => Some(self.why_no_work_was_done(measures).into()),
+            Verdict::Starved => self.still_waiting(run),
+            Verdict::Unfinished if measures.unfinished == 0 => self.still_waiting(run),
             Verdict::CutShort | Verdict::Unfinished => None,
             Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
         };
@@ -98,7 +99,7 @@ impl Lang {
                 let (who, length) = (self.list(&holders), self.length(measures.double_hold));
                 let mut keys: Vec<_> =
                     windows(run, WindowKind::DoubleHold).map(|window| window.key).collect();
-                keys.sort();
+                keys.sort_unstable();
                 keys.dedup();
                 match (holders.len(), keys.len()) {
                     (2, 1) => {
@@ -177,10 +178,21 @@ impl Lang {
                 phrase!("The run was cut short, so there is no verdict", "运行被提前截断，无法下结论")
             }
             Verdict::NobodyGotIn => phrase!("Nobody got the lock", "没有人拿到锁"),
+            Verdict::Starved => phrase!("Starved: a job never gets its turn", "饥饿：有任务一直轮不到"),
             Verdict::NoWorkDone => phrase!("No job got its work done", "没有一个任务把工作做完"),
             Verdict::Unfinished => phrase!("The run ended before its jobs did", "运行结束时仍有任务未完成"),
             Verdict::Safe => phrase!("Safe: no overlap and no bad write", "安全：没有双持有，也没有错误写入"),
         })
+    }
+
+    fn still_waiting(self, run: &Run) -> Option<String> {
+        let call = run.findings.measures.kept_waiting?;
+        let (who, length) = (run.plan.holder_name(call.hold), self.length(call.waited));
+        Some(say!(
+            self,
+            "{who} has waited {length} for the lock, and still waits.",
+            "{who} 已经等锁 {length}，仍未拿到。"
+        ))
     }
 
     fn why_deadlocked(self, hold: HoldId, run: &Run) -> String {

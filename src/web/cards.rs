@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use yew::virtual_dom::ListenerKind;
+
 use super::App;
 use super::dom::{El, el, send, text};
 use super::widgets::{drawing, icon};
@@ -9,7 +11,7 @@ use super::work::Job;
 use crate::analysis::{Run, Verdict};
 use crate::draw::{self, Item, Options};
 use crate::editor::Action;
-use crate::explore::{Card, cards, danger, matters, stress};
+use crate::explore::{Card, Rating, danger, matters, pair_that_holds, rate, unrated_cards};
 use crate::scenario::{Micros, Scenario};
 use crate::text::{answers, page};
 use crate::trace::FaultId;
@@ -20,6 +22,8 @@ const FIRST_CARDS: usize = 5;
 pub struct Fixes {
     cards: Vec<Card>,
     shows_all: bool,
+    /// The cards keep their places while the pointer is on them.
+    is_pointed_at: bool,
     /// The scenario before the latest fix, and the text that the fix led to.
     before: Option<(Rc<Scenario>, Rc<Run>, String)>,
     /// The fault that the strip is for, and its dangerous starts.
@@ -39,31 +43,66 @@ impl App {
 
     pub fn plan_cards(&mut self) {
         if !self.offers_fixes() {
-            return [Job::Cards, Job::Stress].into_iter().for_each(|job| self.work.dismiss(job));
+            return [Job::Cards, Job::Ratings].into_iter().for_each(|job| self.work.dismiss(job));
         }
         let Some(input) = self.due(Job::Cards, String::new()) else { return };
-        self.work.forget(Job::Stress);
+        self.work.forget(Job::Ratings);
         self.start(
             Job::Cards,
             Box::pin(async move {
-                let cards = cards(&input.scenario, &input.run, &input.budget).await;
-                send(|app| app.stress_cards(cards));
+                let cards = unrated_cards(&input.scenario, &input.run, &input.budget).await;
+                send(|app| app.rate_cards(cards));
             }),
         );
     }
 
-    fn stress_cards(&mut self, mut cards: Vec<Card>) {
+    fn rate_cards(&mut self, mut cards: Vec<Card>) {
         self.fixes.cards = cards.clone();
-        let Some(input) = self.due(Job::Stress, String::new()) else { return };
+        let Some(input) = self.due(Job::Ratings, String::new()) else { return };
         self.start(
-            Job::Stress,
+            Job::Ratings,
             Box::pin(async move {
-                for card in cards.iter_mut().filter(|card| card.helps(&card.measures)) {
-                    card.holds_up = Some(stress(card, &input.budget).await);
+                for (index, card) in cards.iter_mut().enumerate() {
+                    rate(card, &input.budget).await;
+                    let rated = card.clone();
+                    send(move |app| {
+                        if let Some(shown) =
+                            app.fixes.cards.get_mut(index).filter(|it| it.fixes == rated.fixes)
+                        {
+                            *shown = rated;
+                        }
+                    });
                 }
-                send(|app| app.fixes.cards = cards);
+                let pair = pair_that_holds(&cards, &input.scenario, &input.run, &input.budget).await;
+                send(|app| {
+                    app.fixes.cards.extend(pair);
+                    app.rank_cards();
+                });
             }),
         );
+    }
+
+    fn rank_cards(&mut self) {
+        let is_rated = self.fixes.cards.iter().all(|card| card.rating != Rating::Unverified);
+        if is_rated && !self.fixes.is_pointed_at {
+            self.fixes.cards.sort_by_cached_key(Card::rank);
+        }
+    }
+
+    fn point_at_cards(&mut self, is_pointed_at: bool) {
+        self.fixes.is_pointed_at = is_pointed_at;
+        self.rank_cards();
+    }
+
+    /// A dimmed card is about an earlier scenario, and would undo the edits since.
+    fn current_card(&self, index: usize) -> Option<&Card> {
+        self.fixes.cards.get(index).filter(|_| !self.work.is_busy(Job::Cards))
+    }
+
+    fn show_how_card_breaks(&mut self, index: usize) {
+        let Some(found) = self.current_card(index).and_then(Card::counterexample).cloned() else { return };
+        self.show_harm(found.scenario.clone());
+        self.news = Some(self.lang().shown_instead(&found));
     }
 
     pub fn plan_danger(&mut self) {
@@ -120,30 +159,38 @@ impl App {
             .with(text("p spacer", &format!("{before}  →  {}: {after}", self.say(answers::AFTER))))
             .with(self.button(page::UNDO).act(Action::Undo))
             .with(self.icon_button(icon::CLOSE, page::CLOSE).click(|app| app.fixes.before = None));
-        el("section timeline before card").with(heading).with(drawing("svg canvas", &scene))
+        let edits = scenario.edits_to(self.editor.scenario()).join(" · ");
+        let changes =
+            self.label("p small muted changes", answers::CHANGES).text(" ").with(text("code", &edits));
+        el("section timeline before card").with(heading).with(changes).with(drawing("svg canvas", &scene))
     }
 
     fn card(&self, index: usize, card: &Card) -> El {
         let (lang, measures) = (self.lang(), &card.measures);
-        let ((name, cost), [overlap, data]) = (lang.fix(card.fix), lang.harms(measures));
-        let standing = match (card.helps(measures), card.holds_up) {
-            (true, Some(true)) => "b safe",
-            (false, _) if measures.verdict().is_harm() => "b harm",
-            _ => "b warning",
-        };
+        let (name, cost) = lang.card(card);
+        let [overlap, data] = lang.harms(measures);
         let harm = |is_harm, words: &str| text(if is_harm { "span harm" } else { "span" }, words);
-        el("button fix")
-            .with(text("strong", &name))
-            .with(text(standing, lang.standing(card)))
-            .with(harm(measures.double_hold > 0, &overlap))
-            .with(harm(measures.bad_writes > 0, &data))
-            .with(text("small muted", &cost))
+        let apply = text("button apply", &name)
+            .attr("title", &self.editor.scenario().edits_to(&card.scenario).join("\n"))
             .click(move |app| {
-                // A dimmed card is about an earlier scenario, and would undo the edits since.
-                if let Some(card) = app.fixes.cards.get(index).filter(|_| !app.work.is_busy(Job::Cards)) {
+                if let Some(card) = app.current_card(index) {
                     app.compare_with(card.scenario.clone());
                 }
-            })
+            });
+        let rating = match card.rating {
+            _ if card.holds() => "b safe",
+            Rating::Fails => "b harm",
+            Rating::Unverified => "b muted",
+            Rating::Verified(_) => "b warning",
+        };
+        let show =
+            self.label("button link", answers::SHOW_ME).click(move |app| app.show_how_card_breaks(index));
+        el("div fix")
+            .with(apply)
+            .with(text(rating, &lang.rating(card)))
+            .with(harm(measures.double_hold > 0, &overlap))
+            .with(harm(measures.bad_writes > 0, &data))
+            .with(el("small muted").text(&cost).text(" ").with(show.only_if(card.counterexample().is_some())))
     }
 
     pub fn cards(&self) -> El {
@@ -159,13 +206,16 @@ impl App {
         let more = self
             .label("button link small", if *shows_all { page::FEWER } else { page::MORE })
             .click(|app| app.fixes.shows_all ^= true);
-        let heading = self
-            .label("h2 caption spacer", answers::TRY_A_FIX)
-            .attr("title", self.say(answers::HOLDS_UP_MEANS));
+        let heading = self.label("h2 caption spacer", answers::TRY_A_FIX);
+        let tightest = cards.iter().filter(|card| card.holds()).min_by_key(|card| card.longest);
+        let bounds = tightest.map(|card| self.lang().card_bounds(card)).unwrap_or_default();
+        let grid = el(if self.work.is_busy(Job::Cards) { "div cards dimmed" } else { "div cards" })
+            .on(ListenerKind::onpointerenter, |app, _: &web_sys::Event| app.point_at_cards(true))
+            .on(ListenerKind::onpointerleave, |app, _: &web_sys::Event| app.point_at_cards(false));
         el("section fixes")
-            .when(self.work.is_busy(Job::Cards) || self.work.is_busy(Job::Stress), "aria-busy", "true")
+            .when(self.work.is_busy(Job::Cards) || self.work.is_busy(Job::Ratings), "aria-busy", "true")
             .with(el("div bar").with(heading).with(more.only_if(cards.len() > FIRST_CARDS)))
-            .with(el(if self.work.is_busy(Job::Cards) { "div cards dimmed" } else { "div cards" }).all(shown))
-            .with(self.label("p small muted", answers::HOLDS_UP_MEANS).only_if(*shows_all))
+            .with(grid.all(shown))
+            .with(text("p small muted bounds", &bounds))
     }
 }

@@ -1,13 +1,13 @@
 //! "Break it for me".
 
-use super::App;
 use super::dom::{El, el, send};
 use super::work::Job;
-use crate::draw::Item;
+use super::{App, browser};
+use crate::draw::{Item, TimeRange};
 use crate::editor::Action;
-use crate::explore::{Found, Goal, hunt};
+use crate::explore::{Found, hunt};
 use crate::plan::Plan;
-use crate::scenario::Scenario;
+use crate::scenario::{Guard, HarmKind, Scenario};
 use crate::text::answers;
 
 impl App {
@@ -15,13 +15,10 @@ impl App {
         self.work.forget(Job::Hunt);
         let Some(input) = self.due(Job::Hunt, String::new()) else { return };
         // With a guard on the data, overlap alone is no longer the point.
-        let goal = if input.run.plan.guard == crate::scenario::Guard::None {
-            Goal::DoubleHold
-        } else {
-            Goal::BadWrite
-        };
-        let starts_afresh =
-            goal.is_reached(&input.run.findings.measures) || input.run.findings.measures.double_hold > 0;
+        let goal =
+            if input.run.plan.guard == Guard::None { HarmKind::DoubleHold } else { HarmKind::BadWrite };
+        let measures = &input.run.findings.measures;
+        let starts_afresh = measures.has(goal) || measures.has(HarmKind::DoubleHold);
         self.start(
             Job::Hunt,
             Box::pin(async move {
@@ -36,21 +33,35 @@ impl App {
         );
     }
 
-    fn on_hunted(&mut self, found: Found, goal: Goal, replaces: bool) {
+    fn on_hunted(&mut self, found: Found, goal: HarmKind, replaces: bool) {
         let lang = self.lang();
         self.news = Some(match found {
             Found::AlreadyBroken => self.say(answers::ALREADY_BROKEN).into(),
-            Found::Nothing(search) => lang.hunt_failed(&search, goal),
-            Found::Fault(broken) => {
-                let last = broken.faults.len() - 1;
-                let news = lang.hunt_found(&broken.faults[last]);
-                self.apply(Action::Replace(broken));
-                self.apply(Action::Select(Some(Item::Fault(last))));
-                lang.sentences(
-                    [news].into_iter().chain(replaces.then(|| self.say(answers::REPLACED_FAULTS).into())),
-                )
+            Found::Nothing(tried) => lang.hunt_failed(&tried, goal),
+            Found::Fault { found, is_smallest } => {
+                let earlier_faults = if replaces { answers::REPLACED_FAULTS } else { answers::NEEDS_FAULTS };
+                let had_faults = !self.editor.scenario().faults.is_empty();
+                let news = lang.hunt_found(&found, is_smallest);
+                self.show_harm(found.scenario);
+                lang.sentences([news].into_iter().chain(had_faults.then(|| self.say(earlier_faults).into())))
             }
         });
+    }
+
+    /// Opens a run that a search found, with all of it in view, its last fault selected and the playhead at its harm.
+    pub fn show_harm(&mut self, scenario: Scenario) {
+        let last = scenario.faults.len().checked_sub(1);
+        self.apply(Action::Replace(Box::new(scenario)));
+        self.apply(Action::Select(last.map(Item::Fault)));
+        self.editor.view = TimeRange::fit(self.editor.run());
+        let findings = &self.editor.run().findings;
+        let worst = findings.windows.iter().min_by_key(|window| window.kind).map(|window| window.from);
+        if let Some(at) = findings.bad_writes.first().map(|bad| bad.write.at).or(worst) {
+            self.apply(Action::Seek(at));
+        }
+        if let Some(verdict) = browser::find("[data-verdict]") {
+            verdict.scroll_into_view();
+        }
     }
 
     pub fn hunt_button(&self) -> El {

@@ -28,12 +28,12 @@ pub enum Job {
     Cards,
     Danger,
     Why,
-    Stress,
     Review,
     Styles,
     Map,
     Outlook,
     Odds,
+    Ratings,
 }
 
 /// What a job works on. It reports by sending changes to the app.
@@ -55,7 +55,7 @@ struct Slot {
 
 #[derive(Default)]
 pub struct Work {
-    slots: [Slot; Job::Odds as usize + 1],
+    slots: [Slot; Job::Ratings as usize + 1],
     /// Unlike a timer, a message comes back with no minimum delay.
     channel: Option<MessageChannel>,
     is_awake: bool,
@@ -109,7 +109,8 @@ impl Work {
         self.is_awake = false;
         self.slices += 1;
         // A large map takes minutes, so the jobs after it get one slice in four.
-        let yields = self.slices.is_multiple_of(4) && (self.is_busy(Job::Outlook) || self.is_busy(Job::Odds));
+        let is_waited_for = [Job::Outlook, Job::Odds, Job::Ratings].into_iter().any(|job| self.is_busy(job));
+        let yields = self.slices.is_multiple_of(4) && is_waited_for;
         let is_next =
             |index: &usize| self.slots[*index].task.is_some() && !(yields && *index == Job::Map as usize);
         let Some(next) = (0..self.slots.len()).find(is_next).filter(|_| self.resting.is_none()) else {

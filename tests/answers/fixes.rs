@@ -1,31 +1,46 @@
-use leaseline::analysis::Run;
-use leaseline::analysis::Verdict;
-use leaseline::explore::{Card, Check, Fix, cards, every_recipe, review, stress};
+use leaseline::analysis::{Run, Verdict, Work};
+use leaseline::explore::{Card, Fix, Rating, cards, rate, unrated_cards};
 use leaseline::plan::Plan;
-use leaseline::scenario::{Guard, Recipe, SECOND};
+use leaseline::presets::PRESETS;
+use leaseline::scenario::{Guard, HarmKind, SECOND};
+use leaseline::text::Lang;
 
 use super::{RUNS_TWICE, open, preset, work};
 
-fn cards_of(id: &str) -> Vec<Card> {
+fn unrated(id: &str) -> Vec<Card> {
     let (scenario, run) = preset(id);
+    work(async |budget| unrated_cards(&scenario, &run, budget).await)
+}
+
+fn rated(text: &str) -> Vec<Card> {
+    let (scenario, run) = open(text);
     work(async |budget| cards(&scenario, &run, budget).await)
 }
 
-/// Whether the fix helps this run, and whether it still does under stress.
-fn standing(cards: &[Card], fix: Fix) -> (bool, bool) {
-    let card = cards.iter().find(|card| card.fix == fix).unwrap_or_else(|| panic!("no card for {fix:?}"));
-    (card.helps(&card.measures), work(async |budget| stress(card, budget).await))
+fn card(cards: &[Card], fix: Fix) -> &Card {
+    cards.iter().find(|card| card.fixes == [fix]).unwrap_or_else(|| panic!("no card for {fix:?}"))
 }
 
 #[test]
-fn luck_is_told_apart_from_a_fix_that_holds_up() {
-    let cards = cards_of("gc-pause-42s");
-    assert_eq!(standing(&cards, Fix::Lease(60 * SECOND)), (true, false));
-    assert_eq!(standing(&cards, Fix::Redlock), (false, false));
-    assert_eq!(standing(&cards, Fix::CheckBeforeWrite), (true, false));
-    // The stale holder can write before its successor does.
-    assert_eq!(standing(&cards, Fix::Guard(Guard::Fencing)), (true, false));
-    assert_eq!(standing(&cards, Fix::Guard(Guard::VersionCas)), (true, true));
+fn luck_is_told_apart_from_a_fix_that_holds() {
+    let cards = rated(leaseline::presets::OPENING);
+    let rows = [
+        (Fix::Guard(Guard::FencingReads), "✓ Holds for the data"),
+        (Fix::Guard(Guard::VersionCas), "✓ Holds for the data"),
+        (Fix::Lease(60 * SECOND), "Breaks at a 40.0 s pause"),
+        (Fix::CheckBeforeWrite, "Breaks at a 26.4 s pause"),
+        // The stale holder can write before its successor does.
+        (Fix::Guard(Guard::Fencing), "Breaks at a 20.0 s pause"),
+        (Fix::Redlock, "Does not fix it"),
+    ];
+    for (fix, rating) in rows {
+        assert_eq!(Lang::En.rating(card(&cards, fix)), rating, "{fix:?}");
+    }
+    assert!(cards.is_sorted_by_key(Card::rank) && cards[0].holds());
+    for (card, found) in cards.iter().filter_map(|card| Some((card, card.counterexample()?))) {
+        let replay = Run::new(Plan::new(&found.scenario).unwrap());
+        assert!(card.protects.contains(found.harm) && replay.findings.measures.has(found.harm));
+    }
 }
 
 #[test]
@@ -35,80 +50,99 @@ fn the_first_card_answers_the_cause() {
         ("get-then-del", Fix::CompareAndDelete),
         ("one-owner-two-threads", Fix::OwnOwner),
         ("unlock-before-commit", Fix::WriteInsideLock),
-        ("failover-loses-lock", Fix::Wait),
         ("lease-too-short", Fix::Watchdog),
     ];
     for (id, fix) in firsts {
-        let (first, before) = (&cards_of(id)[0], preset(id).1.findings.measures.verdict());
-        assert_eq!(first.fix, fix, "{id}");
+        let (first, before) = (&unrated(id)[0], preset(id).1.findings.measures.verdict());
+        assert_eq!(first.fixes, [fix], "{id}");
         assert!(first.measures.verdict() > before, "{id}: {:?}", first.measures.verdict());
     }
 }
 
 #[test]
-fn server_settings_are_offered_for_the_failures_that_they_answer() {
-    assert!(standing(&cards_of("split-brain"), Fix::MinReplicas).0);
-    assert!(standing(&cards_of("redlock-restart"), Fix::SyncedDisk).0);
+fn every_bundled_failure_has_a_card_that_fixes_it() {
+    for id in PRESETS.iter().map(|preset| preset.id) {
+        let is_failure = preset(id).1.findings.measures.verdict() <= Verdict::LockLost;
+        assert!(!is_failure || unrated(id).iter().any(|card| card.rating != Rating::Fails), "{id}");
+    }
 }
 
 #[test]
-fn fixes_that_fail_do_not_crowd_out_those_that_work() {
-    let helps: Vec<bool> = cards_of("split-brain").iter().map(|card| card.helps(&card.measures)).collect();
-    let last_that_works = helps.iter().rposition(|&helps| helps).unwrap();
-    assert_eq!(helps[..last_that_works].iter().filter(|&&helps| !helps).count(), 2);
+fn a_card_under_which_no_work_gets_done_fails() {
+    let cards = unrated("unlock-before-commit");
+    let check = card(&cards, Fix::CheckBeforeWrite);
+    assert_eq!((check.measures.work, &check.rating), (Work::NotDone, &Rating::Fails));
+    // The replicas lag by more than WAIT's second.
+    let cards = unrated("failover-loses-lock");
+    let wait = card(&cards, Fix::Wait);
+    assert_eq!((wait.measures.verdict(), &wait.rating), (Verdict::NobodyGotIn, &Rating::Fails));
+}
+
+#[test]
+fn a_check_is_a_trap_and_luck_with_two_faults_is_no_fix() {
+    let rows = [("failover-loses-lock", Fix::CheckBeforeWrite), ("redlock-restart", Fix::HalfTheWork)];
+    for (id, fix) in rows {
+        let mut card = card(&unrated(id), fix).clone();
+        work(async |budget| rate(&mut card, budget).await);
+        assert!(card.counterexample().is_some(), "{id}: {:?}", card.rating);
+    }
+}
+
+#[test]
+fn a_card_claims_only_what_went_wrong() {
+    assert!(unrated("setnx-then-crash").iter().all(|card| card.protects.iter().eq([HarmKind::Stuck])));
+}
+
+#[test]
+fn server_settings_are_offered_for_the_failures_that_they_answer() {
+    assert_eq!(card(&unrated("split-brain"), Fix::MinReplicas).rating, Rating::Unverified);
+    assert_eq!(card(&unrated("redlock-restart"), Fix::SyncedDisk).rating, Rating::Unverified);
 }
 
 #[test]
 fn a_fix_that_is_in_place_gets_no_card() {
-    let fixes: Vec<Fix> = cards_of("gc-pause-42s").iter().map(|card| card.fix).collect();
+    let fixes: Vec<Fix> = unrated("gc-pause-42s").into_iter().flat_map(|card| card.fixes).collect();
     assert!(![Fix::Watchdog, Fix::CompareAndDelete, Fix::Wait].iter().any(|fix| fixes.contains(fix)));
 }
 
 #[test]
-fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
+fn redlock_changes_nothing_that_it_need_not() {
     let (scenario, run) = open(
-        "lock = { recipe = 'setnx-expire', lease = '10s', release = 'del' }
-         client = [{ name = 'A', work = '6s' }, { name = 'B', start = '1s', work = '8s' }]",
+        "lock = { lease = '60s', watchdog = true, owner = 'process' }
+         client = [{ name = 'A', work = '80s' }, { name = 'B', start = '2s' }]
+         fault = [{ kind = 'pause', on = 'A', at = '5s', for = '70s' }]",
     );
-    let findings = work(async |budget| review(&scenario, &run.plan, budget).await);
-    let failed: Vec<Check> =
-        findings.iter().filter(|finding| !finding.passes).map(|finding| finding.check).collect();
-    use Check::{AtomicAcquire, BoundedWait, CheckedRelease, GuardedData, LeaseCoversWork, NoSpinning};
-    assert_eq!(
-        failed,
-        [AtomicAcquire, CheckedRelease, LeaseCoversWork, BoundedWait, NoSpinning, GuardedData]
-    );
-    let shown = |check| {
-        let finding = findings.iter().find(|finding| finding.check == check).unwrap();
-        Run::new(Plan::new(finding.demonstration.as_ref().unwrap()).unwrap()).findings.measures
-    };
-    assert!(shown(AtomicAcquire).stuck);
-    assert!(shown(CheckedRelease).double_hold > 0);
-    assert!(shown(LeaseCoversWork).stale > 0);
-    assert!(shown(BoundedWait).lock_wait_p99 > 5 * SECOND);
-    assert!(shown(NoSpinning).commands > 40);
-    assert_eq!(shown(GuardedData).bad_writes, 1);
+    let cards = work(async |budget| unrated_cards(&scenario, &run, budget).await);
+    let edits = scenario.edits_to(&card(&cards, Fix::Redlock).scenario);
+    assert_eq!(edits, ["redis.topology = independent", "lock.recipe = redlock"]);
 }
 
 #[test]
-fn every_recipe_meets_the_same_failover() {
-    let (scenario, run) = preset("failover-loses-lock");
-    let rows = work(async |budget| every_recipe(&scenario, &run.plan, budget).await);
-    let verdict = |recipe| rows.iter().find(|row| row.0 == recipe).unwrap().2.verdict();
-    assert_eq!(rows.len(), Recipe::ALL.len());
-    assert_eq!(
-        [Recipe::SetNx, Recipe::Redlock, Recipe::Etcd].map(verdict),
-        [Verdict::DoubleHold, Verdict::Safe, Verdict::Safe]
+fn a_fault_still_comes_when_the_fix_drops_the_command_that_it_waited_for() {
+    for (id, fix) in [("setnx-then-crash", Fix::AtomicAcquire), ("get-then-del", Fix::CompareAndDelete)] {
+        let fixed = Run::new(Plan::new(&card(&unrated(id), fix).scenario).unwrap());
+        let starts = |run: &Run| run.findings.history.incidents.iter().map(|it| it.from).collect::<Vec<_>>();
+        assert_eq!(starts(&fixed), starts(&preset(id).1), "{id}");
+    }
+}
+
+#[test]
+fn two_fixes_are_offered_where_no_single_one_holds() {
+    // A's missing unlock and B's crash each leave a key for ever.
+    let cards = rated(
+        "lock = { recipe = 'setnx-expire', lease = '3s', retry = '1s', watchdog = true }
+         client = [{ name = 'A', steps = ['lock', 'work'] }, { name = 'B', key = 'other' }]
+         fault = [{ kind = 'crash', on = 'B', after = 'SETNX' }]",
     );
+    assert!(cards[0].holds() && cards[0].fixes.len() == 2, "{:?}", cards[0].fixes);
 }
 
 #[test]
 fn work_done_twice_is_answered_by_reading_first_or_a_unique_key() {
-    let (scenario, run) = open(RUNS_TWICE);
-    let cards = work(async |budget| cards(&scenario, &run, budget).await);
+    let cards = rated(RUNS_TWICE);
     assert_eq!(cards.len(), 2);
     for fix in [Fix::ReadFirst, Fix::Guard(Guard::UniqueKey)] {
-        assert_eq!(standing(&cards, fix), (true, true), "{fix:?}");
+        assert!(card(&cards, fix).holds(), "{fix:?}");
     }
     assert!(cards.iter().all(|card| card.measures.writes == 1));
 }

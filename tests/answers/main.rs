@@ -6,6 +6,7 @@ mod fixes;
 mod mixed;
 mod objections;
 mod odds;
+mod review;
 mod searches;
 mod sentences;
 

@@ -1,6 +1,6 @@
 //! Clients that lock differently. The first never speaks for the rest.
 
-use leaseline::explore::{Axis, Check, CheckResult, Fix, Grid, Outlook, cards, outlook, review};
+use leaseline::explore::{Axis, Check, CheckResult, Fix, Grid, Outlook, outlook, review, unrated_cards};
 use leaseline::plan::Plan;
 use leaseline::scenario::{Place, SECOND, Section};
 use leaseline::text::Lang;
@@ -33,9 +33,9 @@ fn the_store_is_named_after_a_client_that_uses_it() {
 fn fixes_are_offered_for_the_clients_that_lock() {
     let (scenario, run) =
         open(&format!("lock.lease = '10s'\nlock.watchdog = true\nclient = [{UNLOCKED}, {RIVALS}]\n{PAUSE}"));
-    let cards = work(async |budget| cards(&scenario, &run, budget).await);
+    let cards = work(async |budget| unrated_cards(&scenario, &run, budget).await);
     for fix in [Fix::CheckBeforeWrite, Fix::Lease(20 * SECOND)] {
-        assert!(cards.iter().any(|card| card.fix == fix), "{fix:?}");
+        assert!(cards.iter().any(|card| card.fixes == [fix]), "{fix:?}");
     }
 }
 
@@ -43,8 +43,8 @@ fn fixes_are_offered_for_the_clients_that_lock() {
 fn redlock_keeps_each_client_its_own_watchdog() {
     let first = "{ name = 'F', key = 'other', work = '1s', lock = { watchdog = false } }";
     let (scenario, run) = open(&format!("client = [{first}, {RIVALS}]\n{PAUSE}"));
-    let cards = work(async |budget| cards(&scenario, &run, budget).await);
-    let plan = Plan::new(&cards.iter().find(|card| card.fix == Fix::Redlock).unwrap().scenario).unwrap();
+    let cards = work(async |budget| unrated_cards(&scenario, &run, budget).await);
+    let plan = Plan::new(&cards.iter().find(|card| card.fixes == [Fix::Redlock]).unwrap().scenario).unwrap();
     let watchdogs: Vec<_> = plan.lockers().map(|(_, library)| library.watchdog).collect();
     assert_eq!(watchdogs, [false, true, true]);
 }
@@ -83,7 +83,7 @@ fn yearly(clients: &str) -> Outlook {
 #[test]
 fn the_fleet_fares_as_its_weakest_lock_does() {
     let alone = yearly(RIVALS);
-    assert!(alone.lost_locks.share > 0.0);
+    assert!(alone.yearly.unwrap().lost_locks.share > 0.0);
     let roomy = "{ name = 'F', work = '80s', lock = { lease = '5m', watchdog = true } }";
     for first in [UNLOCKED, roomy] {
         assert_eq!(yearly(&format!("{first}, {RIVALS}")), alone, "{first}");

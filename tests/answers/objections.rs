@@ -1,6 +1,6 @@
 //! Settings that the real system refuses or changes are explained, and never offered.
 
-use leaseline::explore::{Check, Fix, cards, every_recipe, outlook, review};
+use leaseline::explore::{Check, Fix, every_recipe, outlook, review, unrated_cards};
 use leaseline::plan::Plan;
 use leaseline::scenario::{Micros, SECOND, Scenario};
 use leaseline::text::Lang;
@@ -57,10 +57,11 @@ fn no_card_adds_an_objection() {
         let (scenario, run) = open(&format!(
             "{RIVALS}lock = {{ {lock} }}\nfault = [{{ kind = 'pause', on = 'A', at = '5s', for = '50s' }}]"
         ));
-        let cards = work(async |budget| cards(&scenario, &run, budget).await);
+        let cards = work(async |budget| unrated_cards(&scenario, &run, budget).await);
         assert!(!cards.iter().any(|card| has_objection(&card.scenario)), "{lock}");
-        let lease =
-            cards.iter().find_map(|card| if let Fix::Lease(lease) = card.fix { Some(lease) } else { None });
+        let lease = cards
+            .iter()
+            .find_map(|card| if let [Fix::Lease(lease)] = card.fixes[..] { Some(lease) } else { None });
         assert_eq!(lease, expected, "{lock}");
     }
 }

@@ -1,5 +1,6 @@
 use leaseline::analysis::measure;
-use leaseline::explore::{Odds, Outlook, Proportion, outlook, seed_of};
+use leaseline::explore::{NoFigures, Odds, Outlook, Proportion, Yearly, assumptions, outlook, seed_of};
+use leaseline::presets::OPENING;
 use leaseline::scenario::SECOND;
 
 use super::{RIVALS, open, work};
@@ -22,10 +23,17 @@ fn no_hits_still_leave_room_for_doubt() {
     assert_eq!((share, low, (high * 1000.0).round()), (0.0, 0.0, 37.0));
 }
 
-fn yearly(fleet: &str) -> Outlook {
-    let (scenario, run) =
-        open(&format!("{RIVALS}[fleet]\ninstances = 20\nhold = '60s'\nevery = '10m'\n{fleet}"));
+fn outlook_of(text: &str) -> Outlook {
+    let (scenario, run) = open(text);
     work(async |budget| outlook(&scenario, &run.plan, budget).await).unwrap()
+}
+
+fn with_fleet(fleet: &str) -> Outlook {
+    outlook_of(&format!("{RIVALS}[fleet]\ninstances = 20\nhold = '60s'\nevery = '10m'\n{fleet}"))
+}
+
+fn yearly(fleet: &str) -> Yearly {
+    with_fleet(fleet).yearly.unwrap()
 }
 
 #[test]
@@ -43,7 +51,41 @@ fn a_rare_pause_is_weighted_and_not_rounded_to_zero() {
 
 #[test]
 fn the_recommended_lease_is_one_and_a_half_times_the_longest_pause() {
-    assert_eq!(yearly("pauses = ['41s x 1']").lease, Some(62 * SECOND));
-    let harmless = yearly("pauses = ['5s x 400']");
-    assert_eq!((harmless.lost_locks.high, harmless.lease), (0.0, Some(8 * SECOND)));
+    assert_eq!(with_fleet("pauses = ['41s x 1']").lease, Some(62 * SECOND));
+    let harmless = with_fleet("pauses = ['5s x 400']");
+    assert_eq!((harmless.yearly.unwrap().lost_locks.high, harmless.lease), (0.0, Some(8 * SECOND)));
+}
+
+#[test]
+fn the_recommended_lease_covers_the_pause_on_screen_and_the_jobs_in_the_file() {
+    let opening = outlook_of(&format!("{OPENING}\n[fleet]\nsource = 'g1'"));
+    assert_eq!((opening.longest_pause, opening.lease), (Some(42_300_000), Some(64 * SECOND)));
+    let longer_job = outlook_of(&format!(
+        "lock.watchdog = false\n{RIVALS}fleet = {{ hold = '1s', pauses = ['20s x 1'] }}"
+    ));
+    assert!(longer_job.lease > Some(100 * SECOND), "{longer_job:?}");
+}
+
+#[test]
+fn holds_that_fail_with_no_pause_all_count() {
+    let text =
+        format!("lock.watchdog = false\n{RIVALS}fleet = {{ instances = 2, every = '1h', source = 'zgc' }}");
+    assert_eq!(outlook_of(&text).yearly.unwrap().lost_locks.share, 2.0 * 24.0 * 365.0);
+}
+
+#[test]
+fn there_are_no_figures_without_grounds() {
+    assert_eq!(with_fleet("").yearly, Err(NoFigures::NoPauses));
+    assert_eq!(
+        with_fleet("pauses = ['25s x 1']\nobserved = '90s'").yearly,
+        Err(NoFigures::ObservedTooBriefly)
+    );
+    let overlapping = format!("{RIVALS}fleet = {{ every = '1m', source = 'g1' }}");
+    assert_eq!(outlook_of(&overlapping).yearly, Err(NoFigures::HoldOutlastsInterval));
+}
+
+#[test]
+fn typed_pauses_are_no_collector_s() {
+    let (scenario, run) = open(&format!("{RIVALS}fleet = {{ source = 'zgc', pauses = ['25s x 1'] }}"));
+    assert_eq!(assumptions(&scenario, &run.plan).source, None);
 }

@@ -1,16 +1,16 @@
 use leaseline::analysis::{Verdict, measure};
 use leaseline::explore::Budget;
 use leaseline::explore::finish;
-use leaseline::explore::{Axis, Found, Goal, Grid, danger, hunt, place_stops};
+use leaseline::explore::{Axis, Found, Grid, danger, hunt, place_stops};
 use leaseline::gclog::Reader;
 use leaseline::plan::Plan;
 use leaseline::scenario::Scenario;
-use leaseline::scenario::{FaultKind, MS, PauseSource, SECOND, Span};
+use leaseline::scenario::{FaultKind, HarmKind, MS, PauseSource, SECOND, Span};
 use leaseline::trace::{FaultId, ProcessId};
 
 use super::{RIVALS, open, preset, work};
 
-fn hunted(text: &str, kind: Option<FaultKind>, goal: Goal) -> Found {
+fn hunted(text: &str, kind: Option<FaultKind>, goal: HarmKind) -> Found {
     let (scenario, run) = open(text);
     work(async |budget| hunt(&scenario, &run.plan, kind, goal, budget).await)
 }
@@ -21,10 +21,12 @@ fn double_hold(scenario: &Scenario) -> i64 {
 
 #[test]
 fn the_smallest_pause_is_two_thirds_of_the_lease_and_starts_at_a_renewal() {
-    let Found::Fault(mut broken) = hunted(&format!("lock.lease = '45s'\n{RIVALS}"), None, Goal::DoubleHold)
+    let Found::Fault { found, is_smallest: true } =
+        hunted(&format!("lock.lease = '45s'\n{RIVALS}"), None, HarmKind::DoubleHold)
     else {
         panic!()
     };
+    let mut broken = found.scenario;
     let (at, lasts) = (broken.faults[0].at.unwrap().span.low, broken.faults[0].lasts.unwrap().low);
     assert!((lasts - 30 * SECOND).abs() <= 20 * MS && at % (15 * SECOND) < 50 * MS, "{lasts} at {at}");
     assert!(double_hold(&broken) > 0);
@@ -34,24 +36,49 @@ fn the_smallest_pause_is_two_thirds_of_the_lease_and_starts_at_a_renewal() {
 
 #[test]
 fn a_hunt_lengthens_the_run_to_fit_its_fault() {
-    let Found::Fault(broken) = hunted(&format!("duration = '90s'\n{RIVALS}"), None, Goal::BadWrite) else {
+    let Found::Fault { found, .. } = hunted(&format!("duration = '90s'\n{RIVALS}"), None, HarmKind::BadWrite)
+    else {
         panic!()
     };
-    let measures = measure(&Plan::new(&broken).unwrap(), 1);
+    let measures = measure(&Plan::new(&found.scenario).unwrap(), 1);
     assert_eq!((measures.bad_writes, measures.unfinished), (1, 0));
+}
+
+#[test]
+fn a_hunt_finds_a_short_restart_a_failover_and_a_stuck_lock() {
+    let clients = "client = [{ name = 'A', work = '10s' }, { name = 'B' }]";
+    let rows = [
+        ("", FaultKind::Crash, HarmKind::DoubleHold, 10 * MS),
+        (
+            "lock.recipe = 'set-nx'\nredis.topology = 'sentinel'",
+            FaultKind::Failover,
+            HarmKind::DoubleHold,
+            10 * MS,
+        ),
+        ("lock.recipe = 'setnx-expire'", FaultKind::Crash, HarmKind::Stuck, 0),
+    ];
+    for (settings, kind, goal, most) in rows {
+        let Found::Fault { found, .. } = hunted(&format!("{settings}\n{clients}"), Some(kind), goal) else {
+            panic!("nothing for {settings}")
+        };
+        assert!(
+            found.size <= most && measure(&Plan::new(&found.scenario).unwrap(), 1).has(goal),
+            "{found:?}"
+        );
+    }
 }
 
 #[test]
 fn a_hunt_that_finds_nothing_says_what_it_searched() {
     let Found::Nothing(search) =
-        hunted(&format!("resource.guard = 'version-cas'\n{RIVALS}"), None, Goal::BadWrite)
+        hunted(&format!("resource.guard = 'version-cas'\n{RIVALS}"), None, HarmKind::BadWrite)
     else {
         panic!()
     };
     assert!(search.kinds.contains(&FaultKind::Pause) && !search.kinds.contains(&FaultKind::Failover));
-    assert!(search.starts > 20 && search.runs >= search.starts && search.longest > 80 * SECOND);
+    assert!(!search.has_gaps && search.runs > 1000 && search.longest >= 300 * SECOND);
     assert_eq!(
-        hunted(&format!("lock.watchdog = false\n{RIVALS}"), None, Goal::DoubleHold),
+        hunted(&format!("lock.watchdog = false\n{RIVALS}"), None, HarmKind::DoubleHold),
         Found::AlreadyBroken
     );
 }
@@ -65,7 +92,8 @@ fn a_25_second_pause_is_dangerous_in_the_second_half_of_each_period() {
         .iter()
         .map(|&(from, to)| ((from + 50 * MS) / (100 * MS), (to + 50 * MS) / (100 * MS)))
         .collect();
-    assert_eq!(tenths, [(50, 100), (150, 200), (250, 300)]);
+    // It is also dangerous for the two milliseconds before the grant arrives, as the watchdog then starts late.
+    assert_eq!(tenths, [(0, 0), (50, 100), (150, 200), (250, 300)]);
 }
 
 #[test]

@@ -122,6 +122,23 @@ test("a click on the risk map loads that case", async ({ app }) => {
   await app.expectVerdict("double-hold");
 });
 
+test("cards that hold come first, and one that breaks shows how", async ({ app, page }) => {
+  await app.open();
+  await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
+  await expect(page.locator(".fix b")).toHaveText([/✓ Holds/, /✓ Holds/, "Breaks at a 40.0 s pause", /^Breaks/, /^Breaks/]);
+  await expect(page.locator(".fixes")).toContainText("up to 5 min");
+  await page.locator(".fix", { hasText: "Fencing token" }).getByRole("button", { name: "Show me" }).click();
+  await expect(app.problem).toContainText("still gives a bad write");
+  await expect(app.verdict.locator("dd.harm")).toHaveText("1");
+  await app.linked.toContain('guard = "fencing"');
+  await app.button("Undo").click();
+  await expect(app.headline).toContainText("13.0 s");
+
+  await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
+  await page.getByRole("button", { name: "Lease 60 s" }).press("Enter");
+  await expect(page.locator(".before")).toContainText("lock.lease = 60s");
+});
+
 test("Break it for me finds the smallest fault, or says what it searched", async ({ app }) => {
   await app.open(HEALTHY);
   await app.button("Break it for me").click();
@@ -144,11 +161,16 @@ test("Review shows a fault for a finding, and runs every recipe", async ({ app }
   await expect(tab.getByRole("row", { name: /^etcd/ })).toContainText("Safe");
   await tab.locator(".finding", { hasText: "Acquire is atomic" }).getByRole("button", { name: "Show me" }).click();
   await app.expectVerdict("stuck");
+  await expect(app.problem).toContainText("in place of your faults and starts");
+  await expect(app.verdict).toBeInViewport();
 });
 
 test("yearly odds grow with the fleet, and the recommended lease ends them", async ({ app }) => {
   await app.open();
   const tab = await settled(app, "risk");
+  await expect(tab).toContainText("Yearly figures need pauses");
+  await expect(tab).toContainText("Every seed ends the same way");
+  await tab.getByRole("combobox", { name: "Pause profile" }).selectOption("g1");
   await expect(tab).toContainText("an assumption, not a measurement");
   const lost = async () => parseFloat(await tab.getByRole("row", { name: "Lost locks a year" }).locator("td").textContent());
   const few = await lost();
@@ -158,6 +180,7 @@ test("yearly odds grow with the fleet, and the recommended lease ends them", asy
   await expect.poll(async () => Math.round((await lost()) / few), { timeout: 30_000 }).toBe(10);
   await tab.getByRole("button", { name: /^Use a lease of/ }).click();
   await expect.poll(lost, { timeout: 30_000 }).toBe(0);
+  await app.expectVerdict("safe");
 });
 
 test("a file with no ranges still has odds, from the election's own timing", async ({ app }) => {

@@ -97,6 +97,40 @@ fn a_job_that_waits_for_a_key_whose_grant_it_missed_is_a_deadlock() {
 }
 
 #[test]
+fn a_run_that_ends_with_a_job_kept_waiting_is_never_safe() {
+    let repeating = "client = [{ name = 'A', repeat = '1s' }, { name = 'B', start = '5s', repeat = '1s' }]";
+    let leak = format!("{repeating}\nfault = [{{ kind = 'interrupt', on = 'A', at = '0.5s' }}]");
+    let hung_unlock = format!(
+        "{repeating}\nlock = {{ recipe = 'redis-py', version = '5.0.0' }}
+         fault = [{{ kind = 'partition', on = 'B', after = 'write' }}]"
+    );
+    let nested =
+        "client = [{ name = 'A' }, { name = 'B', start = '5s', repeat = '1s', steps = ['lock', 'lock'] }]";
+    let forgetful = "client = [{ name = 'A', repeat = '1s', steps = ['lock', 'work'] }]";
+    let rows = [
+        // Whether or not the run ends inside a job that has re-entered the leaked hold.
+        (format!("duration = '100.5s'\n{leak}"), Verdict::Stuck),
+        (format!("duration = '101.5s'\n{leak}"), Verdict::Stuck),
+        (format!("lock = {{ recipe = 'redis-py', owner = 'thread' }}\n{forgetful}"), Verdict::Stuck),
+        (format!("duration = '60s'\n{hung_unlock}"), Verdict::Unfinished),
+        (format!("lock = {{ recipe = 'redis-py', wait = '10m' }}\n{nested}"), Verdict::Unfinished),
+        (format!("duration = '20s'\nlock.recipe = 'set-nx'\n{nested}"), Verdict::Unfinished),
+        ("duration = '6m'\nclient = [{ name = 'A', work = '1h' }, { name = 'B' }]".into(), Verdict::Starved),
+        (
+            "duration = '4m'\nclient = [{ name = 'A', work = '1h' }, { name = 'B' }]".into(),
+            Verdict::Unfinished,
+        ),
+        (
+            "duration = '1h'\nclient = [{ name = 'A', count = 2, work = '6m', repeat = '1s' }]".into(),
+            Verdict::Safe,
+        ),
+    ];
+    for (text, verdict) in rows {
+        assert_eq!(run(&text).findings.measures.verdict(), verdict, "{text}");
+    }
+}
+
+#[test]
 fn a_run_in_which_no_job_gets_its_work_done_is_never_safe() {
     let only = |keys: &str| format!("client = [{{ name = 'A', work = '5s', {keys} }}]");
     let (one_off, repeating) = (only("threads = 1"), only("repeat = '1s'"));

@@ -76,3 +76,82 @@ fn fences_are_checked_and_drawn_by_file_and_line() {
             .all(|name| std::fs::read_to_string(path(name)).unwrap().starts_with("<svg"))
     );
 }
+
+fn json(arguments: &[&str], input: &str) -> serde_json::Value {
+    let done = leaseline(arguments, input);
+    assert_eq!(done.code, 0, "{}", done.err);
+    serde_json::from_str(&done.out).unwrap()
+}
+
+#[test]
+fn verify_gives_a_file_for_each_break_and_the_bounds_of_the_rest() {
+    let design = "lock = { lease = '3s', wait = '0s' }\nclient = [{ name = 'A', work = '2s' }]";
+    let verified = json(&["verify", "-", "--json", "--up-to", "4s"], design);
+    assert_eq!(verified["longest_ms"], 4000);
+    let result = |fault: &str, on: &str, harm: &str| {
+        let mut results = verified["results"].as_array().unwrap().iter();
+        results.find(|it| it["fault"] == fault && it["on"] == on && it["harm"] == harm)
+    };
+    let calm = result("none", "none", "double_hold").unwrap();
+    assert!(calm["breaks"] == false && calm["outcome"] == "holds" && calm.get("scenario").is_none());
+    assert_eq!(result("failover", "server", "double_hold"), None);
+    let pause = result("pause", "client", "double_hold").unwrap();
+    assert!((pause["smallest_ms"].as_f64().unwrap() - 2000.0).abs() < 20.0, "{pause}");
+    assert_eq!(json(&["run", "-", "--json"], pause["scenario"].as_str().unwrap())["verdict"], "double-hold");
+
+    let table = leaseline(&["verify", "-", "--up-to", "1s"], design).out;
+    assert!(
+        table.contains("Server restart      Breaks at any size") && table.contains("up to 1 s"),
+        "{table}"
+    );
+    assert_eq!(leaseline(&["verify", "-", "--faults", "3"], design).code, 2);
+}
+
+#[test]
+fn fixes_gives_each_card_its_whole_file() {
+    let text = "# mine\nlock.watchdog = false\nexpect.verdict = 'double-hold'
+        client = [{ name = 'A', work = '40s' }, { name = 'B' }]";
+    let cards = json(&["fixes", "-", "--json"], text);
+    let first = &cards["cards"][0];
+    assert_eq!(
+        [&first["name"], &first["rating"], &first["changes"][0]],
+        ["Watchdog", "holds", "lock.watchdog = true"]
+    );
+    assert_eq!(first["protects"], serde_json::json!(["double_hold", "bad_write"]));
+    let fixed = first["scenario"].as_str().unwrap();
+    assert!(fixed.starts_with("# mine") && !fixed.contains("expect"), "{fixed}");
+    assert_eq!(json(&["run", "-", "--json"], fixed)["verdict"], "safe");
+    assert!(leaseline(&["fixes", "-"], fixed).out.starts_with("Nothing went wrong"));
+}
+
+#[test]
+fn a_file_can_claim_that_its_design_holds_or_breaks() {
+    let check = |claims: &str| {
+        leaseline(
+            &["check", "-"],
+            format!("resource.guard = 'version-cas'\nclient = [{{ name = 'A' }}]\n{claims}"),
+        )
+    };
+    assert_eq!(
+        check("expect = { holds = ['pause client bad_write'], breaks = ['pause client double_hold'] }").code,
+        0
+    );
+    let rows = [
+        (
+            "expect.holds = ['pause client double_hold']",
+            1,
+            "-:3: pause client double_hold: Breaks from 29.0 s",
+        ),
+        ("expect.holds = ['failover server stuck']", 1, "that fault cannot happen here"),
+        ("expect.holds = ['pause client']", 2, "pause client bad_write"),
+    ];
+    for (claims, code, message) in rows {
+        let checked = check(claims);
+        assert!(
+            checked.code == code && format!("{}{}", checked.out, checked.err).contains(message),
+            "{}{}",
+            checked.out,
+            checked.err
+        );
+    }
+}

@@ -26,7 +26,7 @@ impl std::fmt::Debug for Generated {
 }
 
 /// A key, the percentage of tables that set it, and its values with `|` between. None means any of its words.
-type Choices = &'static [(&'static str, u32, &'static str)];
+pub type Choices = &'static [(&'static str, u32, &'static str)];
 
 const TIMES: &str = "0s|1ms|2ms|3ms|500ms|1s|2s|5s|9s|10s|10002ms|14s|21s|0s..12s";
 const LENGTHS: &str = "0s|1ms|400ms|2s|5s|12s|33s|1s..20s";
@@ -106,13 +106,13 @@ const FAULT: Choices = &[
 const CHANGE: Choices = &[("at", 100, "0s|1s|6s"), ("on", 50, "A|B")];
 
 /// A table with some of its keys set. Each key is `rarity` times less likely than its row says.
-fn table<T>(choices: Choices, rarity: u32) -> impl Strategy<Value = T>
+pub fn table<T>(choices: Choices, rarity: u32) -> impl Strategy<Value = T>
 where
     T: Table + Default + std::fmt::Debug,
 {
     let value = |&(key, percent, values): &(&str, u32, &'static str)| {
         let values = match T::default().field(key).unwrap().shape() {
-            Shape::Choice(words) => words.to_vec(),
+            Shape::Choice(words) if values.is_empty() => words.to_vec(),
             _ => values.split('|').collect(),
         };
         (0..100 * rarity, select(values))

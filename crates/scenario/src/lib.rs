@@ -4,6 +4,7 @@
 //! whole and fills in the defaults.
 
 mod bare_times;
+mod claim;
 mod document;
 mod edit;
 mod error;
@@ -20,6 +21,7 @@ mod table;
 pub mod time;
 mod values;
 
+pub use claim::{Claim, FaultClass, HarmKind, Side};
 pub use document::*;
 pub use error::{Cause, Error, Place};
 pub use keywords::*;

@@ -1,7 +1,7 @@
 //! The names of the measures and verdicts, and what a file expects of them.
 
 use super::table::{Table, keywords, table};
-use super::{Cause, Duration, MS, Micros};
+use super::{Cause, Claim, Duration, MS, Micros};
 
 keywords!(Measure {
     DoubleHold = "double_hold",
@@ -35,6 +35,8 @@ keywords!(
         LockLost = "lock-lost",
         CutShort = "cut-short",
         NobodyGotIn = "nobody-got-in",
+        /// A job has waited over ten leases while others hold or take turns.
+        Starved = "starved",
         /// Jobs ran or tried to, and not one got its work done.
         NoWorkDone = "no-work-done",
         Unfinished = "unfinished",
@@ -98,6 +100,9 @@ table!(
         evicted_keys: u64,
         /// How far a duration may be from what is expected.
         within: Duration,
+        /// What `verify` says of the design.
+        holds: Vec<Claim>,
+        breaks: Vec<Claim>,
     }
 );
 
@@ -133,7 +138,11 @@ impl Expect {
     }
 
     pub fn has_claims(&self) -> bool {
-        self.verdict.is_some() || self.amounts().next().is_some()
+        self.verdict.is_some() || self.amounts().next().is_some() || self.has_claims_on_design()
+    }
+
+    pub fn has_claims_on_design(&self) -> bool {
+        self.holds.iter().chain(&self.breaks).flatten().next().is_some()
     }
 
     pub fn tolerance(&self) -> Micros {

@@ -49,6 +49,24 @@ impl Scenario {
         };
         format!("{}.{which}{key}", section.name())
     }
+
+    /// Each key that has another value there, as a lesson's edits spell it, in the tables that both have.
+    pub fn edits_to(&self, other: &Scenario) -> Vec<String> {
+        let tables = |header: Section| {
+            (0..self.count(header).min(other.count(header))).map(move |it| header.with_index(it))
+        };
+        let with_own_lock = |section: Section| [section].into_iter().chain(section.client_lock());
+        let sections = Section::HEADERS.into_iter().flat_map(tables).flat_map(with_own_lock);
+        let mut edits = Vec::new();
+        for place in sections.flat_map(|section| self.places_in(section)) {
+            let typed = |scenario: &Scenario| scenario.field(place)?.typed(scenario.zero_clock());
+            if typed(self) != typed(other) {
+                let edit = format!("{} = {}", self.path_of(place), typed(other).unwrap_or_default());
+                edits.push(edit.trim_end().into());
+            }
+        }
+        edits
+    }
 }
 
 /// `lock.lease = 60s`, `lock.lease =` to unset it, `add fault`, or `remove fault.1`.

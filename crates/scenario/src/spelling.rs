@@ -5,8 +5,8 @@ use toml_edit::{Item, Value};
 use super::table::FieldValue;
 use super::time::{normalize, parse_clock, parse_duration, spell_clock, spell_duration};
 use super::{
-    Anchor, Bucket, Cause, Clock, Condition, Duration, Edit, Lease, Limit, Micros, Moment, Offset, Patience,
-    Retry, Shape, Share, Span, Step, Text, Version,
+    Anchor, Bucket, Cause, Claim, Clock, Condition, Duration, Edit, Lease, Limit, Micros, Moment, Offset,
+    Patience, Retry, Shape, Share, Span, Step, Text, Version,
 };
 
 /// A number in decimal digits.
@@ -124,6 +124,8 @@ list_value!(Step { shape: Shape::Steps, parse: Step::parse });
 list_value!(Edit { shape: Edit::SHAPE, parse: |text| Ok(Edit::new(text)) });
 
 list_value!(Condition { shape: Condition::SHAPE, parse: Condition::parse });
+
+list_value!(Claim { shape: Claim::SHAPE, parse: Claim::parse });
 
 list_value!(Bucket { shape: Bucket::SHAPE, parse: Bucket::parse });
 

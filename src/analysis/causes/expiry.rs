@@ -75,8 +75,8 @@ impl Run {
         let history = &self.findings.history.holds[holder.hold];
         let Some((called_at, HoldEvent::LockCalled { .. })) = history.latest_call(at) else { return false };
         let is_nested = history.held_since(at).is_some_and(|since| since <= called_at);
-        let is_refusal =
-            |logged: Logged| logged.sent_at >= called_at && logged.reply_by(at) == Some(Reply::Nil);
+        let refusal = if holder.library.recipe == Recipe::SetnxExpire { Reply::Int(0) } else { Reply::Nil };
+        let is_refusal = |logged: Logged| logged.sent_at >= called_at && logged.reply_by(at) == Some(refusal);
         let is_reentrant = holder.library.layout() != Layout::String;
         is_nested && !is_reentrant && self.requests_of(holder.hold).any(is_refusal)
     }

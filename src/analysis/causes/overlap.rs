@@ -58,10 +58,15 @@ impl Run {
             holder.library.layout() != Layout::String || holder.library.backend() == Backend::Consensus
         };
         let holders = || window.holds.iter().filter_map(|&hold| self.acting_at(hold, window.from));
-        if holders().any(reenters) {
+        let shares_owner =
+            |one: Acting| holders().any(|other| other.hold != one.hold && other.call.owner == one.call.owner);
+        if holders().any(reenters) && holders().any(shares_owner) {
             return Reason { hold: window.holds.first().copied(), why: Why::SharedOwner };
         }
-        // `SET NX` admits nobody while the key is there, so the earlier grant was void when it arrived.
+        if let Some(holder) = holders().find(|holder| holder.library.lease == Some(0)) {
+            return Reason { hold: Some(holder.hold), why: Why::ZeroLease };
+        }
+        // Nobody else is admitted while the key is there, so the earlier grant was void when it arrived.
         let granted_at = |holder: &Acting| {
             let grants = self.serving_at(window.from).filter_map(|node| {
                 let changes = self.findings.history.key_changes_until(window.key, node, window.from);

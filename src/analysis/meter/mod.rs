@@ -6,6 +6,7 @@ mod holders;
 mod owners;
 mod record;
 mod stuck;
+mod waiting;
 mod work;
 
 use copies::Copies;
@@ -74,6 +75,8 @@ struct KeyState {
     accrued_until: Micros,
     /// When some node last got a new owner for it.
     taken_at: Micros,
+    /// The lock call of a job that ended without unlocking, until the key changes hands.
+    left_behind: Option<LockCall>,
     record: Record,
 }
 
@@ -90,6 +93,8 @@ struct Tracked {
     place: Option<usize>,
     /// When the lock call that the run ended in was last refused.
     refused_at: Option<Micros>,
+    /// Whether a job of its thread has ended for any reason but being refused the lock.
+    has_been_in: bool,
 }
 
 pub struct Meter<'p> {
@@ -257,6 +262,11 @@ impl<'p> Meter<'p> {
     fn on_job_ended(&mut self, thread: ThreadId, now: Micros, ending: Ending) {
         self.measures.jobs_finished += u64::from(ending == Ending::Finished);
         for hold in self.plan.holds_of(thread).iter() {
+            let tracked = &mut self.holds[hold];
+            tracked.has_been_in |= ending != Ending::LockFailed;
+            if let Some(call) = tracked.state.held().filter(|_| ending != Ending::Aborted) {
+                self.keys[self.plan.holds[hold].key.index()].left_behind = Some(call);
+            }
             self.advance(hold, now, &Event::Job(thread, JobEvent::Ended(ending)), HoldState::on_job_ended);
         }
     }
@@ -297,6 +307,9 @@ impl<'p> Meter<'p> {
         if old == new {
             return;
         }
+        if self.copies.is_serving(node) {
+            self.keys[key.index()].left_behind = None;
+        }
         if new.is_some() {
             self.keys[key.index()].taken_at = now;
         } else if self.copies.is_serving(node) {
@@ -318,6 +331,7 @@ impl<'p> Meter<'p> {
         self.measures.deadlocked = self.holds.indices().find(|&hold| self.is_deadlocked(hold));
         self.measures.stuck =
             self.measures.deadlocked.is_some() || self.plan.keys().any(|key| self.is_abandoned_for_ever(key));
+        self.measures.kept_waiting = self.kept_waiting(now);
         for key in self.plan.keys() {
             self.accrue(key, now);
         }

@@ -1,12 +1,20 @@
 //! Whether, at the end of a run, a key will keep everyone out for ever.
 
 use super::Meter;
+use crate::analysis::LockCall;
 use crate::redis::{Atom, Key, Word};
+use crate::scenario::Release;
 use crate::trace::{HoldId, Stored};
 
 impl Meter<'_> {
     pub(super) fn is_abandoned_for_ever(&self, key: Key) -> bool {
+        // The thread's later jobs can re-enter what one left behind, and their unlocks never free it.
+        let is_leaked = |call: LockCall| {
+            let copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(call.owner));
+            self.plan.libraries[call.library].release == Release::Compare && self.block_for_ever(key, copies)
+        };
         self.block_for_ever(key, self.abandoned(key))
+            || self.keys[key.index()].left_behind.is_some_and(is_leaked)
     }
 
     /// Whether the hold waits for a key of its own: one that it holds, or that it took and never heard of.
@@ -16,8 +24,11 @@ impl Meter<'_> {
         let (key, library) = (self.plan.holds[hold].key, &self.plan.libraries[call.library]);
         let own_copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(call.owner));
         let is_kept_out = || match state.held() {
-            Some(_) => !library.reenters(),
-            None => self.is_refused_to_all_who_use(key, call.owner),
+            Some(_) => !library.reenters() && library.lease.is_none_or(|lease| library.renew_every < lease),
+            None => {
+                self.keys[key.index()].left_behind.is_none()
+                    && self.is_refused_to_all_who_use(key, call.owner)
+            }
         };
         library.waits_for_ever() && self.block_for_ever(key, own_copies) && is_kept_out()
     }

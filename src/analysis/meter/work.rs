@@ -1,8 +1,7 @@
 //! Whether any job has got its work done: it finished, and each of its writes was accepted or rightly skipped.
 
-use std::collections::HashMap;
-
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Work;
 use crate::plan::Plan;
@@ -23,7 +22,7 @@ pub(super) struct WorkTracker {
     /// The number of each thread's latest job, counted from 1.
     latest_job: IndexVec<ThreadId, u32>,
     /// Jobs under way, and finished ones, whose writes may still be on their way to the database.
-    jobs: HashMap<(ThreadId, u32), Progress>,
+    jobs: FxHashMap<(ThreadId, u32), Progress>,
     is_done: bool,
     /// Whether a job has ended for any reason but being refused the lock.
     has_had_a_chance: bool,
@@ -34,7 +33,7 @@ impl WorkTracker {
         WorkTracker {
             resource: plan.resource,
             latest_job: index_vec![0; plan.threads.len()],
-            jobs: HashMap::new(),
+            jobs: FxHashMap::default(),
             is_done: false,
             has_had_a_chance: false,
         }

@@ -58,8 +58,8 @@ fn client_groups(subject: &Subject) -> Vec<Vec<Lane>> {
     let mut clients: Vec<usize> = (0..holds_of.len()).collect();
     clients.sort_by_cached_key(|&client| holds_of[client].iter().map(|&hold| ranking.rank(hold)).min());
     let (shown, others) = clients.split_at_mut(holds_of.len().min(MOST_LANES));
-    shown.sort();
-    others.sort();
+    shown.sort_unstable();
+    others.sort_unstable();
 
     let lanes_of = |&client: &usize| client_lanes(subject, client, holds_of[client].clone(), &ranking);
     let mut groups: Vec<Vec<Lane>> = shown.iter().map(lanes_of).collect();

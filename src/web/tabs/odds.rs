@@ -73,8 +73,12 @@ impl App {
             .shares()
             .into_iter()
             .map(|(measure, share)| plain_fact(self.say(terms::measure(measure)), &percent(share)));
+        let has_ranges = has_ranges(&self.editor.run().plan);
+        let is_certain =
+            !has_ranges && odds.shares().iter().all(|(_, it)| it.share == 0.0 || it.share == 1.0);
         let result = match odds.cut_short {
             Some(limit) => text("p harm", &lang.limit(limit)),
+            None if is_certain => El::default(),
             None => el("div stack")
                 .with(facts(shares))
                 .with(text("p small muted", &lang.odds_basis(odds.runs, odds.unfinished)))
@@ -87,7 +91,10 @@ impl App {
                     .with(self.progress(Job::Odds)),
             )
             .with(result)
-            .with(self.label("p small muted", NO_RANGES).only_if(!has_ranges(&self.editor.run().plan)))
+            .with(
+                self.label("p small muted", if is_certain { NOTHING_VARIES } else { NO_RANGES })
+                    .only_if(!has_ranges && !self.work.is_busy(Job::Odds)),
+            )
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Scenario)) {
@@ -102,6 +109,29 @@ impl App {
             (scenario.fleet.source, scenario.fleet.pauses, scenario.fleet.observed) =
                 (Some(source), Some(profile(source)), None)
         });
+    }
+
+    fn outlook(&self, outlook: &Outlook) -> El {
+        let lang = self.lang();
+        let figures = match outlook.yearly {
+            Ok(yearly) => {
+                let counts =
+                    [(DOUBLE_HOLDS_A_YEAR, yearly.double_holds), (LOST_LOCKS_A_YEAR, yearly.lost_locks)];
+                el("div stack")
+                    .with(facts(counts.map(|(name, count)| plain_fact(self.say(name), &estimate(count)))))
+                    .with(self.label("p small muted", IN_BRACKETS))
+            }
+            Err(why) => text("p muted", lang.no_figures(why)),
+        };
+        let adopt = outlook.lease.map(|lease| {
+            text("button link", &lang.use_lease(lease)).click(move |app| {
+                app.edit(|it| it.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease)))))
+            })
+        });
+        let advice = lang
+            .recommendation(outlook)
+            .map(|advice| text("p", &advice).text(" ").with(adopt.unwrap_or_default()));
+        el("div stack").with(figures).with(advice.unwrap_or_default())
     }
 
     pub(super) fn yearly(&self) -> El {
@@ -122,32 +152,25 @@ impl App {
             })
         };
         let sources = PauseSource::ALL.iter().filter(|&&source| is_log || source != PauseSource::Log);
-        let sources: Vec<_> = sources
-            .map(|&source| (source.word().to_string(), self.say(pause_source(source)).to_string()))
-            .collect();
+        let unnamed = if assumed.pauses.is_some() { TYPED_PAUSES } else { NO_PROFILE };
+        let unnamed = assumed.source.is_none().then(|| (String::new(), self.say(unnamed).to_string()));
+        let named =
+            sources.map(|&source| (source.word().to_string(), self.say(pause_source(source)).to_string()));
+        let sources: Vec<_> = unnamed.into_iter().chain(named).collect();
         let source = select(self.say(PAUSE_PROFILE), &sources, assumed.source.map_or("", PauseSource::word))
             .change(App::choose_profile);
-        let result = self.tabs.odds.outlook.as_ref().map(|outlook| {
-            let counts =
-                [(DOUBLE_HOLDS_A_YEAR, outlook.double_holds), (LOST_LOCKS_A_YEAR, outlook.lost_locks)];
-            let adopt = outlook.lease.map(|lease| {
-                text("button link", &lang.use_lease(lease)).click(move |app| {
-                    app.edit(|it| it.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease)))))
-                })
-            });
-            el("div stack")
-                .with(facts(counts.map(|(name, count)| plain_fact(self.say(name), &estimate(count)))))
-                .with(self.label("p small muted", IN_BRACKETS))
-                .with(text("p", &lang.recommendation(outlook)).text(" ").with(adopt.unwrap_or_default()))
-        });
+        let result = self.tabs.odds.outlook.as_ref().map(|outlook| self.outlook(outlook));
         let inputs = el("div stack yearly")
             .with(el("div rows").all(["instances", "every", "hold", "rivals"].map(row)))
             .with(el("label row").with(self.label("span", PAUSE_PROFILE)).with(source))
             .with(el("div rows").all(["pauses", "observed"].map(row)))
-            .with(self.label(
-                if is_log { "p small muted" } else { "p small warning" },
-                if is_log { FROM_LOG } else { ASSUMED },
-            ));
+            .with(
+                self.label(
+                    if is_log { "p small muted" } else { "p small warning" },
+                    if is_log { FROM_LOG } else { ASSUMED },
+                )
+                .only_if(assumed.source.is_some()),
+            );
         let answers = el("div stack")
             .with(self.dimmed_during(Job::Outlook, result.unwrap_or_default()))
             .with(self.odds());

@@ -1,10 +1,7 @@
 //! The go-live checklist, and every recipe against the same faults.
 
-use std::collections::BTreeSet;
-
 use crate::analysis::Measures;
 use crate::client::{Backend, Library};
-use crate::editor::Action;
 use crate::explore::{CheckResult, every_recipe, review};
 use crate::scenario::{Recipe, Scenario};
 use crate::text::answers::*;
@@ -33,14 +30,21 @@ impl App {
         );
     }
 
+    fn show_finding(&mut self, index: usize) {
+        let finding = self.tabs.review.findings[index].clone();
+        let Some(shown) = finding.demonstration else { return };
+        let own = self.editor.scenario();
+        let is_on_screen = (&shown.clients, &shown.faults) == (&own.clients, &own.faults);
+        let [_, risk] = check(finding.check);
+        let sentences = [risk, if is_on_screen { SHOWN_ALREADY } else { REPLACED_RUN }];
+        self.show_harm(shown);
+        self.news = Some(self.lang().sentences(sentences.map(|sentence| self.say(sentence).into())));
+    }
+
     fn finding(&self, index: usize, finding: &CheckResult) -> El {
         let [title, risk] = check(finding.check);
-        let show =
-            self.label("button link", SHOW_ME).enabled(!self.work.is_busy(Job::Review)).click(move |app| {
-                if let Some(shown) = app.tabs.review.findings[index].demonstration.clone() {
-                    app.apply(Action::Replace(Box::new(shown)));
-                }
-            });
+        let show = self.label("button link", SHOW_ME).enabled(!self.work.is_busy(Job::Review));
+        let show = show.click(move |app| app.show_finding(index));
         let proof = if finding.demonstration.is_some() {
             show
         } else {
@@ -63,10 +67,12 @@ impl App {
         let name = name.click(move |app| app.compare_with(app.tabs.review.recipes[index].1.clone()));
         let libraries =
             scenario.clients.iter().filter_map(|client| Library::new(&client.lock.over(&scenario.lock)).ok());
-        let leases: BTreeSet<_> = libraries
+        let mut leases: Vec<_> = libraries
             .filter(|library| library.backend() != Backend::None)
             .map(|library| library.lease)
             .collect();
+        leases.sort_by_cached_key(|lease| lease.unwrap_or(0));
+        leases.dedup();
         let spelled = leases
             .into_iter()
             .map(|lease| lease.map_or_else(|| self.say(NO_TTL).into(), |lease| lang.setting(lease)));

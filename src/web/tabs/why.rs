@@ -1,5 +1,6 @@
 //! The causal chain of each thing that went wrong.
 
+use crate::analysis::Verdict;
 use crate::explore::{Blame, Harm, blame};
 use crate::scenario::MS;
 use crate::text::answers;
@@ -60,7 +61,11 @@ impl App {
     pub(super) fn why_tab(&self) -> El {
         let State { harms, blames } = &self.tabs.why;
         match harms.is_empty() {
-            true => self.label("p muted", answers::NOTHING_WRONG),
+            true if self.editor.run().findings.measures.verdict() == Verdict::Safe => {
+                self.label("p muted", answers::NOTHING_WRONG)
+            }
+            // A deadlock or a run that ends too soon has no window to tell of.
+            true => text("p muted", &self.lang().summary(self.editor.run()).detail),
             false => el("div stack")
                 .all(harms.iter().enumerate().map(|(index, harm)| self.story(harm, blames.get(index)))),
         }

@@ -1,0 +1,88 @@
+//! Which fixes to try for a run, and in what order.
+
+use super::Fix;
+use super::probe::lease_of;
+use super::recipes::lease_for_all;
+use crate::analysis::{Run, Verdict, Why};
+use crate::plan::{Plan, PlannedFault};
+use crate::scenario::time::LONGEST;
+use crate::scenario::{FaultKind, Guard, MS, Micros, TokenSource};
+
+/// About what a concurrent collector's worst pause is.
+const SHORT_PAUSE: Micros = 200 * MS;
+
+/// Twice the lease, or a usual one in place of none, as far as the real system allows.
+fn longer_lease(plan: &Plan) -> Option<Fix> {
+    let current = lease_of(plan);
+    if plan.locking_libraries().any(|library| library.lease.is_none()) {
+        return lease_for_all(plan, current).map(Fix::Lease);
+    }
+    lease_for_all(plan, (2 * current).min(LONGEST)).filter(|&lease| lease > current).map(Fix::Lease)
+}
+
+/// That of the worst window or the first bad write, whichever the verdict is about.
+fn leading_cause(run: &Run) -> Option<Why> {
+    let findings = &run.findings;
+    let of_window =
+        || findings.windows.iter().min_by_key(|window| window.kind).map(|it| run.window_reason(it));
+    let of_write = || findings.bad_writes.first().map(|bad| run.bad_write_reason(bad));
+    let reason = if findings.measures.verdict() == Verdict::BadWrite { of_write() } else { of_window() };
+    reason.map(|reason| reason.why)
+}
+
+/// Plain mistakes first, then what answers the cause, then the rest. Each is one fix, or two that belong together.
+/// Some come twice, and some do not apply.
+pub(super) fn candidates(run: &Run) -> Vec<Vec<Fix>> {
+    // Independent nodes have no counter in common, and a server that loses the lock can lose its counter too.
+    let asks_store = run.plan.locking_libraries().any(|library| library.token == TokenSource::Store);
+    let uses_no_counter = asks_store && run.plan.servers.voters() > 1;
+    let hits_server = |fault: &PlannedFault| {
+        fault.kind != FaultKind::Pause && fault.on.iter().all(|party| party.as_process().is_none())
+    };
+    let may_lose_counter = !run.plan.servers.consensus && run.plan.faults.iter().any(hits_server);
+    let with_sound_tokens = |fix| match fix {
+        Fix::Guard(guard) if guard.needs_token() && uses_no_counter => vec![vec![fix, Fix::Sequencer]],
+        Fix::Guard(Guard::FencingReads) if may_lose_counter => vec![vec![fix], vec![fix, Fix::Sequencer]],
+        _ => vec![vec![fix]],
+    };
+    single_fixes(run).into_iter().flat_map(with_sound_tokens).collect()
+}
+
+fn single_fixes(run: &Run) -> Vec<Fix> {
+    let longer_lease = longer_lease(&run.plan);
+    let unique_key = Fix::Guard(Guard::UniqueKey);
+    let answers = match leading_cause(run) {
+        // The lock did all that a lock can, so no better one would help.
+        Some(Why::AlreadyDoneBy(_) | Why::WroteTwice) => return vec![Fix::ReadFirst, unique_key],
+        Some(Why::NotRenewed { .. }) => vec![Fix::Watchdog, Fix::HalfTheWork],
+        Some(Why::SplitBrain { .. }) => vec![Fix::MinReplicas, Fix::Redlock],
+        Some(Why::Restarted { .. }) => vec![Fix::SyncedDisk, Fix::Redlock],
+        Some(Why::NotReplicated { .. } | Why::Evicted | Why::ClockJumped { .. }) => vec![Fix::Redlock],
+        _ => longer_lease.into_iter().collect(),
+    };
+    let mut fixes = vec![
+        Fix::TakeALock,
+        Fix::Unlock,
+        Fix::AtomicAcquire,
+        Fix::OwnOwner,
+        Fix::CompareAndDelete,
+        Fix::WriteInsideLock,
+        Fix::ReadFirst,
+        Fix::Wait,
+    ];
+    fixes.extend(answers);
+    fixes.push(unique_key);
+    fixes.extend(longer_lease);
+    fixes.extend([Fix::Redlock, Fix::CheckBeforeWrite]);
+    fixes.extend((!run.plan.guard.needs_token()).then_some(Fix::Guard(Guard::Fencing)));
+    fixes.extend([
+        Fix::Sequencer,
+        Fix::Guard(Guard::FencingReads),
+        Fix::Guard(Guard::VersionCas),
+        Fix::NoWatchdog,
+        Fix::ShorterPause(SHORT_PAUSE),
+        Fix::Watchdog,
+        Fix::HalfTheWork,
+    ]);
+    fixes
+}

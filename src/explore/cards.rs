@@ -1,0 +1,187 @@
+//! Fix cards: each fix is run against the scenario's own faults, and then against every fault like them.
+
+use super::candidates::candidates;
+use super::hunt::with_one_thing_moved;
+use super::probe::longest_fault;
+use super::{Budget, Counterexample, Design, Fix, Harms, Outcome, Verifier};
+use crate::analysis::{Measures, Run, Work};
+use crate::plan::Plan;
+use crate::scenario::{Fault, FaultKind, HarmKind, Micros, Scenario, Span};
+use crate::trace::ProcessId;
+
+/// How many pairs of fixes are verified, where no single one holds.
+const MOST_PAIRS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rating {
+    /// Some of its harm remains in this very run, or the work does not get done.
+    Fails,
+    /// It fixes this run, and [`rate`] has yet to say more.
+    Unverified,
+    Verified(Outcome),
+}
+
+#[derive(Clone, Debug)]
+pub struct Card {
+    pub fixes: Vec<Fix>,
+    pub scenario: Scenario,
+    pub measures: Measures,
+    /// The harms that it claims to stop.
+    pub protects: Harms,
+    /// The largest fault that it is verified against.
+    pub longest: Micros,
+    pub rating: Rating,
+}
+
+impl Card {
+    pub fn holds(&self) -> bool {
+        self.rating == Rating::Verified(Outcome::Holds)
+    }
+
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        if let Rating::Verified(outcome) = &self.rating { outcome.counterexample() } else { None }
+    }
+
+    /// Those that hold come first, and those that fail last.
+    pub fn rank(&self) -> usize {
+        match self.rating {
+            Rating::Verified(Outcome::Holds) => 0,
+            Rating::Verified(_) | Rating::Unverified => 1,
+            Rating::Fails => 2,
+        }
+    }
+}
+
+/// What the run did, or came close to: a job without its lock is one rival away from a double hold.
+fn threats(measures: &Measures) -> Harms {
+    let is_exposed = measures.double_hold > 0 || measures.stale > 0;
+    let exposure = [HarmKind::DoubleHold, HarmKind::BadWrite].into_iter().filter(|_| is_exposed);
+    Harms::of(measures).with(exposure.collect())
+}
+
+/// Whether the real system would refuse or change a setting of some process that it took as it was before.
+fn adds_objection(before: &Plan, after: &Plan) -> bool {
+    after.processes.indices().any(|process| {
+        let mut libraries = before.libraries_used_by(process).zip(after.libraries_used_by(process));
+        libraries.any(|(old, new)| new.objection.is_some() && new.objection != old.objection)
+    })
+}
+
+/// A fault that waits for a command which the fix no longer sends must still come, so it keeps its time instead.
+async fn keep_faults(fixed: &mut Scenario, run: &Run, budget: &Budget) -> Option<()> {
+    if fixed.faults.iter().all(|fault| fault.after.is_none()) {
+        return Some(());
+    }
+    let began = budget.faults_that_begin(&Plan::new(fixed).ok()?).await;
+    for incident in run.findings.history.incidents.iter().filter(|it| !began.contains(&it.fault)) {
+        let at = Some(fixed.moment(incident.from));
+        let fault = &mut fixed.faults[incident.fault.index()];
+        if fault.after.is_some() {
+            *fault = Fault { at, after: None, of: None, ..fault.clone() };
+        }
+    }
+    Some(())
+}
+
+/// `None` if some of the fixes does not apply, or they answer nothing that went wrong.
+async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) -> Option<Card> {
+    let answered = fixes.iter().map(|fix| fix.answers()).fold(Harms::NONE, Harms::with);
+    let protects = Some(answered.among(threats(&run.findings.measures))).filter(|it| !it.is_empty())?;
+    let mut fixed = scenario.clone();
+    for fix in &fixes {
+        let before = fixed.clone();
+        fix.apply(&mut fixed, &Plan::new(&before).ok()?);
+        if fixed == before {
+            return None;
+        }
+    }
+    keep_faults(&mut fixed, run, budget).await?;
+    let plan = Plan::new(&fixed).ok().filter(|plan| !adds_objection(&run.plan, plan))?;
+    let measures = budget.measure(&plan, plan.seed).await;
+
+    let is_working = measures.work == Work::Done && !measures.stuck && measures.cut_short.is_none();
+    let is_fixed = is_working && measures.late_writes == 0 && Harms::of(&measures).among(protects).is_empty();
+    let own_sizes =
+        plan.faults.iter().map(|fault| fault.by.size.high.max(fault.lasts.unwrap_or_default().high));
+    let longest = own_sizes.fold(longest_fault(&plan), Micros::max);
+    let rating = if is_fixed { Rating::Unverified } else { Rating::Fails };
+    Some(Card { fixes, scenario: fixed, measures, protects, longest, rating })
+}
+
+/// The fixes that apply, each tried on this run alone. Those that answer the cause come first.
+pub async fn unrated_cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
+    let mut cards: Vec<Card> = Vec::new();
+    for fixes in candidates(run) {
+        if cards.iter().all(|card| card.fixes != fixes) {
+            cards.extend(card(fixes, scenario, run, budget).await);
+        }
+    }
+    cards.sort_by_cached_key(Card::rank);
+    cards
+}
+
+/// Verifies a card that fixes its run.
+pub async fn rate(card: &mut Card, budget: &Budget) {
+    let Some(plan) = Plan::new(&card.scenario).ok().filter(|_| card.rating == Rating::Unverified) else {
+        return;
+    };
+    let design = Design { longest: card.longest, ..Design::new(&card.scenario, &plan) };
+    let verifier = Verifier::new(design, card.protects, budget).await;
+    let mut faults = card.scenario.faults.clone();
+    // A check is a race with the write that follows it, whatever lost the lock this time.
+    if card.fixes.contains(&Fix::CheckBeforeWrite) {
+        let first_client = Some(vec![plan.processes[ProcessId::FIRST].name.clone()]);
+        let lasts = Some(Span::exactly(card.longest));
+        faults.push(Fault { kind: Some(FaultKind::Pause), on: first_client, lasts, ..Fault::default() });
+    }
+    let mut outcome = verifier.with_a_fault_like(&faults, budget).await;
+    // One fault on two clients can be too little to show what went wrong here.
+    let is_larger = plan.faults.len() > 1 || plan.threads.len() > 2;
+    if outcome == Outcome::Holds && is_larger {
+        let found = with_one_thing_moved(&card.scenario, &plan, card.protects, card.longest, budget).await;
+        outcome = found.map_or(outcome, |found| Outcome::Breaks(Box::new(found)));
+    }
+    card.rating = Rating::Verified(outcome);
+}
+
+/// Two fixes that hold together, if none of these cards does.
+pub async fn pair_that_holds(
+    cards: &[Card],
+    scenario: &Scenario,
+    run: &Run,
+    budget: &Budget,
+) -> Option<Card> {
+    if cards.iter().any(Card::holds) {
+        return None;
+    }
+    let singles: Vec<Fix> =
+        cards.iter().filter(|card| card.fixes.len() == 1).map(|card| card.fixes[0]).collect();
+    let mut pairs = Vec::new();
+    for (index, &second) in singles.iter().enumerate() {
+        let is_unlike = |first: &&Fix| std::mem::discriminant(*first) != std::mem::discriminant(&second);
+        pairs.extend(singles[..index].iter().filter(is_unlike).map(|&first| vec![first, second]));
+    }
+    let mut verified = 0;
+    for fixes in pairs.into_iter().filter(|fixes| cards.iter().all(|card| card.fixes != *fixes)) {
+        let Some(mut pair) = card(fixes, scenario, run, budget).await else { continue };
+        verified += usize::from(pair.rating == Rating::Unverified);
+        rate(&mut pair, budget).await;
+        if pair.holds() || verified == MOST_PAIRS {
+            return Some(pair).filter(Card::holds);
+        }
+    }
+    None
+}
+
+/// Every card with its rating, the best first.
+pub async fn cards(scenario: &Scenario, run: &Run, budget: &Budget) -> Vec<Card> {
+    let mut cards = unrated_cards(scenario, run, budget).await;
+    let count = cards.len();
+    for (done, card) in cards.iter_mut().enumerate() {
+        budget.progress.set((done, count));
+        rate(card, budget).await;
+    }
+    cards.extend(pair_that_holds(&cards, scenario, run, budget).await);
+    cards.sort_by_cached_key(Card::rank);
+    cards
+}

@@ -1,0 +1,160 @@
+//! A scenario without its faults and starts: the pairs of clients that can meet on a key.
+
+use super::probe::{lease_of, longest_fault};
+use crate::client::Backend;
+use crate::plan::{Job, Plan};
+use crate::redis::Key;
+use crate::scenario::time::LONGEST;
+use crate::scenario::{Client, Expect, MS, Micros, Moment, SECOND, Scenario, Span};
+use crate::trace::LibraryId;
+
+/// With more different pairs than this, the rest are left out, and nothing is said to hold.
+const MOST_PAIRS: usize = 12;
+/// With no latency at all, no fault could fall between a request and its reply.
+const LEAST_LATENCY: Micros = MS / 10;
+
+pub struct Design {
+    /// Each has the client that faults single out, and then its rival. Each does its job once.
+    pub(super) pairs: Vec<Scenario>,
+    pub(super) has_more_pairs: bool,
+    /// Every client, as often and when the file says, with no fault.
+    pub(super) as_written: Scenario,
+    /// The largest fault that is tried.
+    pub longest: Micros,
+}
+
+/// One way in which clients lock and work.
+struct Role {
+    client: Client,
+    /// The index of its table.
+    table: usize,
+    library: LibraryId,
+    locks: bool,
+    /// In order.
+    keys: Vec<Key>,
+    /// Whether several processes play it.
+    is_shared: bool,
+}
+
+impl Design {
+    pub fn new(scenario: &Scenario, plan: &Plan) -> Design {
+        let as_written = Scenario {
+            faults: Vec::new(),
+            expect: Expect::default(),
+            about: None,
+            steps: Vec::new(),
+            question: Default::default(),
+            ..scenario.clone()
+        };
+        let roles = roles(scenario, plan);
+        let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
+        let mut pairs = Vec::new();
+        for (first, rival, key) in meetings.by_ref().take(MOST_PAIRS) {
+            let pair = pair(&as_written, [first, rival], plan.names.key_text(key), lead(plan));
+            for pinned in [pinned(&pair, plan, |span| span.high), pinned(&pair, plan, |span| span.low)] {
+                if !pairs.contains(&pinned) {
+                    pairs.push(pinned);
+                }
+            }
+        }
+        let has_more_pairs = meetings.next().is_some();
+        Design { pairs, has_more_pairs, as_written, longest: longest_fault(plan) }
+    }
+}
+
+fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
+    let mut roles: Vec<Role> = Vec::new();
+    for process in &plan.processes {
+        let mut keys: Vec<Key> = process.holds.iter().map(|hold| plan.holds[hold].key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        // Threads on one key meet inside their process, and two show that as well as twenty.
+        let threads = (keys.len() < process.threads.count).then_some(2);
+        for (changes, &(_, library)) in process.libraries.iter().enumerate() {
+            let is_same = |role: &&mut Role| {
+                (role.library, &role.keys, role.client.threads) == (library, &keys, threads)
+                    && plan.jobs[role.table].steps == plan.jobs[process.client].steps
+            };
+            if let Some(role) = roles.iter_mut().find(is_same) {
+                role.is_shared = true;
+                continue;
+            }
+            let given = &scenario.clients[process.client];
+            let lock = if changes == 0 { given.lock.clone() } else { plan.libraries[library].as_settings() };
+            let client = Client { count: None, threads, repeat: None, lock, ..given.clone() };
+            let locks = plan.libraries[library].backend() != Backend::None;
+            roles.push(Role {
+                client,
+                table: process.client,
+                library,
+                locks,
+                keys: keys.clone(),
+                is_shared: false,
+            });
+        }
+    }
+    roles
+}
+
+/// The role with each that wants one of its keys, and that key. One that is alone meets a copy of itself.
+fn meetings_of<'r>(role: &'r Role, roles: &'r [Role]) -> Vec<(&'r Role, &'r Role, Key)> {
+    let meeting = |rival: &'r Role| {
+        let key = role.keys.iter().find(|key| rival.keys.binary_search(key).is_ok())?;
+        Some((role, rival, *key))
+    };
+    let others = roles.iter().filter(|&other| !std::ptr::eq(other, role));
+    let mut meetings: Vec<_> = others.filter_map(meeting).collect();
+    // A client that takes no lock on a key of its own is a bystander, unless all are like that.
+    let is_bystander = !role.locks && roles.iter().any(|other| other.locks);
+    if role.is_shared || (meetings.is_empty() && !is_bystander) {
+        meetings.extend(meeting(role));
+    }
+    meetings
+}
+
+/// How long before the first job a fault can begin, or the rival: time for a whole job, and for a failover.
+fn lead(plan: &Plan) -> Micros {
+    let servers = &plan.servers;
+    let failover =
+        if servers.is_replicated() { servers.failover_time() + servers.demotion_time() } else { 0 };
+    let work = |job: &Job| job.steps.iter().filter_map(|step| step.length).map(|it| it.high).sum();
+    let longest_job: Micros = plan.jobs.iter().map(work).max().unwrap_or(0);
+    ((longest_job + lease_of(plan) + failover) / SECOND + 1).min(LONGEST / SECOND / 4) * SECOND
+}
+
+fn pair(design: &Scenario, [first, rival]: [&Role; 2], key: &str, lead: Micros) -> Scenario {
+    let on_key = |role: &Role| Client {
+        key: role.client.key.as_ref().map(|_| key.into()),
+        start: Some(Moment::at(lead)),
+        ..role.client.clone()
+    };
+    let (first, mut rival) = (on_key(first), Client { threads: None, ..on_key(rival) });
+    if rival.name == first.name {
+        rival.name = Some(if first.name.as_deref() == Some("B") { "A" } else { "B" }.into());
+    }
+    Scenario {
+        clients: vec![first, rival],
+        changes: Vec::new(),
+        duration: None,
+        clock: None,
+        ..design.clone()
+    }
+}
+
+/// The first client works as long as it can, and replicas lag as much. The rival and the network take this end
+/// of their ranges.
+fn pinned(pair: &Scenario, plan: &Plan, end: fn(Span) -> Micros) -> Scenario {
+    let mut pinned = pair.clone();
+    for (client, end) in pinned.clients.iter_mut().zip([|span: Span| span.high, end]) {
+        let lengths = client.steps.iter_mut().flatten().map(|step| &mut step.length);
+        for length in lengths.chain([&mut client.work]).flatten() {
+            *length = Span::exactly(end(*length));
+        }
+    }
+    if plan.latency.is_range() || plan.latency.low == 0 {
+        let latency = if end(plan.latency) == 0 { LEAST_LATENCY } else { end(plan.latency) };
+        pinned.network.latency = Some(Span::exactly(latency));
+    }
+    pinned.redis.replication_lag = pinned.redis.replication_lag.map(|lag| Span::exactly(lag.high));
+    pinned
+}

@@ -1,0 +1,118 @@
+//! Designs whose answers can be worked out by hand.
+
+use leaseline::analysis::measure;
+use leaseline::explore::{Design, Harms, Outcome, Verifier};
+use leaseline::plan::{self, Plan};
+use leaseline::scenario::{Claim, FaultClass, FaultKind, HarmKind, MS, Micros, SECOND, Side, parse};
+
+use crate::work;
+
+const TWO_SECOND_JOBS: &str = "client = [{ name = 'A', work = '2s' }]";
+
+/// The claim is spelled as in `[expect]`.
+fn outcome(design: &str, claim: &str) -> Outcome {
+    let Claim { fault, harm } =
+        parse(&format!("expect.holds = ['{claim}']")).unwrap().expect.holds.unwrap()[0];
+    let (scenario, plan) = plan::load(design).unwrap();
+    let mut findings = work(async |budget| {
+        let verifier = Verifier::new(Design::new(&scenario, &plan), Harms::only(harm), budget).await;
+        match fault {
+            Some(class) => verifier.with_one_fault(class, budget).await,
+            None => verifier.with_no_fault(),
+        }
+    });
+    let outcome = findings.remove(0).outcome;
+    if let Some(found) = outcome.counterexample() {
+        let replay = Plan::new(&found.scenario).unwrap();
+        assert!(measure(&replay, replay.seed).has(harm), "{design}: {claim}");
+    }
+    outcome
+}
+
+fn smallest(design: &str, claim: &str) -> Micros {
+    outcome(design, claim).counterexample().unwrap_or_else(|| panic!("{design}: {claim}")).size
+}
+
+#[test]
+fn the_smallest_fault_is_what_the_lease_and_the_timeouts_leave() {
+    let rows = [
+        // The lease, less the work.
+        ("lock = { recipe = 'set-nx', lease = '9s' }", "pause client double_hold", 7 * SECOND),
+        ("lock = { recipe = 'set-nx', lease = '9s' }", "clock-jump server double_hold", 7 * SECOND),
+        // Two thirds of the lease, from just before a renewal.
+        ("lock.lease = '3s'", "pause client double_hold", 2 * SECOND),
+        ("lock.lease = '3s'", "stall client double_hold", 2 * SECOND),
+        // The job gives up on its write, and unlocks.
+        ("resource.timeout = '4s'", "delay client bad_write", 4 * SECOND),
+        ("", "crash server double_hold", MS),
+        ("lock.recipe = 'setnx-expire'", "crash client stuck", 0),
+        ("lock.recipe = 'setnx-expire'\nnetwork.latency = '0s'", "crash client stuck", 0),
+        ("lock.recipe = 'redis-py'", "partition client stuck", MS),
+    ];
+    for (settings, claim, expected) in rows {
+        let size = smallest(&format!("{settings}\n{TWO_SECOND_JOBS}"), claim);
+        assert!((size - expected).abs() <= expected / 100, "{settings}: {claim}: {size}");
+    }
+}
+
+#[test]
+fn a_guard_holds_only_where_its_tokens_do() {
+    let rows = [
+        ("guard = 'fencing'", "", "pause client bad_write", "breaks"),
+        ("guard = 'fencing-reads'", "", "pause client bad_write", "holds"),
+        ("guard = 'fencing-reads'", "", "crash server bad_write", "breaks"),
+        ("guard = 'fencing-reads'", "lock.token = 'sequencer'", "crash server bad_write", "holds"),
+        ("guard = 'version-cas'", "", "delay client bad_write", "holds"),
+    ];
+    for (guard, lock, claim, expected) in rows {
+        let design = format!("resource.{guard}\n{lock}\n{TWO_SECOND_JOBS}");
+        assert_eq!(outcome(&design, claim).word(), expected, "{design}: {claim}");
+    }
+}
+
+#[test]
+fn nothing_holds_if_the_work_does_not_get_done() {
+    let design =
+        "resource.guard = 'version-cas'\nclient = [{ name = 'A', steps = ['lock', 'write', 'unlock'] }]";
+    assert_eq!(outcome(design, "pause client bad_write"), Outcome::NoWorkDone);
+}
+
+#[test]
+fn the_design_is_all_that_the_file_can_do() {
+    let short = "lock = { recipe = 'set-nx', lease = '5s' }";
+    let rows = [
+        format!("{short}\nclient = [{{ name = 'A', work = '1s..5001ms' }}]"),
+        format!("{short}\nclient = [{{ name = 'A' }}, {{ name = 'B' }}, {{ name = 'C', start = '1h', work = '6s' }}]"),
+        format!("{short}\nclient = [{{ name = 'A', work = '6s' }}, {{ name = 'B', key = 'other' }}]"),
+        "lock.recipe = 'set-nx'\nclient = [{ name = 'A', work = '6s' }]\nchange = [{ at = '1h', lease = '5s' }]".into(),
+        "lock.owner = 'process'\nclient = [{ name = 'A', threads = 20 }]".into(),
+    ];
+    for design in rows {
+        assert_eq!(smallest(&design, "none none double_hold"), 0, "{design}");
+    }
+}
+
+#[test]
+fn a_search_that_leaves_clients_out_proves_nothing() {
+    let clients: Vec<String> = (1..=6).map(|n| format!("{{ name = 'C{n}', work = '{n}s' }}")).collect();
+    let design = format!("client = [{}]", clients.join(", "));
+    assert_eq!(outcome(&design, "none none double_hold"), Outcome::NotFound);
+}
+
+#[test]
+fn redlock_falls_to_a_partition_and_a_restart_together() {
+    let design = format!("lock.recipe = 'redlock'\nredis.topology = 'independent'\n{TWO_SECOND_JOBS}");
+    let (scenario, plan) = plan::load(&design).unwrap();
+    let two = [
+        FaultClass { kind: FaultKind::Partition, side: Side::Client },
+        FaultClass { kind: FaultKind::Crash, side: Side::Server },
+    ];
+    let findings = work(async |budget| {
+        let verifier =
+            Verifier::new(Design::new(&scenario, &plan), Harms::only(HarmKind::DoubleHold), budget).await;
+        verifier.with_two_faults(two, &[], budget).await
+    });
+    let found = findings[0].outcome.counterexample().unwrap();
+    assert_eq!(found.added, 2);
+    assert!(measure(&Plan::new(&found.scenario).unwrap(), 1).double_hold > 0);
+}
