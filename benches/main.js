@@ -7,8 +7,9 @@ import { everyday } from "./everyday.js";
 import { logs } from "./logs.js";
 import { download, dragging, Page, riskMap } from "./page.js";
 import { throughput } from "./throughput.js";
+import { verifying } from "./verifying.js";
 
-const GROUPS = { throughput, dragging, "risk-map": riskMap, download, scaling, refusals, logs, everyday };
+const GROUPS = { throughput, verifying, dragging, "risk-map": riskMap, download, scaling, refusals, logs, everyday };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
 if (!chosen.every((name) => name in GROUPS)) {

@@ -73,7 +73,7 @@ export async function* dragging({ page }) {
   }
   await page.open();
   const rests = await page.evaluate(() => window.bench.rests(11));
-  const what = "Fix cards and danger strip current after the pointer rests, median";
+  const what = "Fix cards current after the pointer rests, median";
   yield within(100, what, median(rests), `slowest ${ms(Math.max(...rests))}`);
   await page.blank();
 }

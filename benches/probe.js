@@ -69,11 +69,11 @@ async function drag(moves) {
   return samples;
 }
 
-/** For each stop of a drag, the time until the cards are current. Their last job waits for the danger strip. */
+/** For each stop of a drag, the time until the cards show this run. Their ratings follow. */
 async function rests(stops) {
   const [moveTo, samples] = [grab(), []];
   for (let step = 0; step < stops; step++) {
-    samples.push(await timeOf(moveTo(step / stops / 2, false), () => document.querySelector(".fixes:not([aria-busy])")));
+    samples.push(await timeOf(moveTo(step / stops / 2, false), () => document.querySelector(".cards:not(.dimmed)")));
   }
   await letGo();
   return samples;
