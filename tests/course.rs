@@ -264,3 +264,22 @@ fn the_candidate_gets_the_same_run_and_nothing_else() {
         }
     }
 }
+
+#[test]
+fn a_change_that_only_suits_the_run_on_screen_is_refuted() {
+    let rows = [
+        ("lessons/01-setnx-then-expire.toml", 0, "lock.recipe", "redisson", false),
+        ("lessons/05-twenty-to-thirty-seconds.toml", 1, "lock.lease", "60s", false),
+        ("lessons/05-twenty-to-thirty-seconds.toml", 1, "lock.lease", "36s", true),
+        ("lessons/05-twenty-to-thirty-seconds.toml", 1, "client.A.lock.lease", "45s", true),
+    ];
+    for (file, index, path, value, is_lucky) in rows {
+        let exercise = &Exercise::all_in(&[file])[index];
+        assert_eq!(exercise.judge_setting(path, value), Some(Attempt::Solved), "{path} = {value}");
+        let mut attempt = exercise.set();
+        attempt.type_in(attempt.place_at(path).unwrap(), value).unwrap();
+        let goal = exercise.lesson.steps[exercise.step].goal.as_deref().unwrap();
+        let refutation = finish(lesson::refute(goal, &exercise.model(), &attempt, &Budget::default()), || {});
+        assert_eq!(refutation.is_some(), is_lucky, "{path} = {value}");
+    }
+}

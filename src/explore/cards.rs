@@ -2,7 +2,7 @@
 
 use super::candidates::candidates;
 use super::hunt::with_one_thing_moved;
-use super::probe::longest_fault;
+use super::probe::{largest_fault, usual_bound};
 use super::{Budget, Counterexample, Design, Fix, Harms, Outcome, Verifier};
 use crate::analysis::{Measures, Run, Work};
 use crate::plan::Plan;
@@ -101,9 +101,7 @@ async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) 
 
     let is_working = measures.work == Work::Done && !measures.stuck && measures.cut_short.is_none();
     let is_fixed = is_working && measures.late_writes == 0 && Harms::of(&measures).among(protects).is_empty();
-    let own_sizes =
-        plan.faults.iter().map(|fault| fault.by.size.high.max(fault.lasts.unwrap_or_default().high));
-    let longest = own_sizes.fold(longest_fault(&plan), Micros::max);
+    let longest = usual_bound(&plan).max(largest_fault(&plan));
     let rating = if is_fixed { Rating::Unverified } else { Rating::Fails };
     Some(Card { fixes, scenario: fixed, measures, protects, longest, rating })
 }
@@ -125,7 +123,7 @@ pub async fn rate(card: &mut Card, budget: &Budget) {
     let Some(plan) = Plan::new(&card.scenario).ok().filter(|_| card.rating == Rating::Unverified) else {
         return;
     };
-    let design = Design { longest: card.longest, ..Design::new(&card.scenario, &plan) };
+    let design = Design::new(&card.scenario, &plan).up_to(card.longest);
     let verifier = Verifier::new(design, card.protects, budget).await;
     let mut faults = card.scenario.faults.clone();
     // A check is a race with the write that follows it, whatever lost the lock this time.

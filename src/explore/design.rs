@@ -1,6 +1,6 @@
 //! A scenario without its faults and starts: the pairs of clients that can meet on a key.
 
-use super::probe::{lease_of, longest_fault};
+use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
 use crate::plan::{Job, Plan};
 use crate::redis::Key;
@@ -58,7 +58,12 @@ impl Design {
             }
         }
         let has_more_pairs = meetings.next().is_some();
-        Design { pairs, has_more_pairs, as_written, longest: longest_fault(plan) }
+        Design { pairs, has_more_pairs, as_written, longest: usual_bound(plan) }
+    }
+
+    /// With another bound on the size of faults.
+    pub fn up_to(self, longest: Micros) -> Design {
+        Design { longest, ..self }
     }
 }
 

@@ -249,7 +249,7 @@ async fn recommended_lease(
         lease_for_all(plan, lease).filter(|&accepted| accepted == lease)?;
         let mut leased = scenario.clone();
         leased.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease))));
-        let design = Design { longest: pause, ..Design::new(&leased, &Plan::new(&leased).ok()?) };
+        let design = Design::new(&leased, &Plan::new(&leased).ok()?).up_to(pause);
         let verifier = Verifier::new(design, Harms::only(HarmKind::DoubleHold), budget).await;
         let class = FaultClass { kind: FaultKind::Pause, side: Side::Client };
         if verifier.with_one_fault(class, budget).await.first()?.outcome == Outcome::Holds {

@@ -1,7 +1,7 @@
 //! Finds the smallest added fault that breaks a scenario. The file's own starts and faults stay.
 
 use super::Budget;
-use super::probe::longest_fault;
+use super::probe::usual_bound;
 use super::search::{Aim, Counterexample, Form, Harms, Search, Space, instant};
 use crate::plan::Plan;
 use crate::redis::Key;
@@ -58,7 +58,7 @@ pub async fn hunt(
     }
     // A fault must be able to last until the last client has come.
     let last_start = plan.jobs.iter().map(|job| job.start.high).max().unwrap_or(0);
-    let longest = (longest_fault(plan) + last_start).min(LONGEST);
+    let longest = (usual_bound(plan) + last_start).min(LONGEST);
     let is_first = |&id: &ProcessId| id == 0 || plan.processes[id - 1].client != plan.processes[id].client;
     let clients: Vec<ProcessId> = plan.processes.indices().filter(is_first).take(MOST_CLIENTS).collect();
     // With no latency, nothing can fall between a request and its reply.

@@ -31,6 +31,7 @@ pub use fleet::{NoFigures, Outlook, Yearly, assumptions, outlook, profile};
 pub use hunt::{Found, Tried, hunt};
 pub use incident::place_stops;
 pub use odds::{Odds, Proportion, seed_of};
+pub use probe::largest_fault;
 pub use recipes::every_recipe;
 pub use review::{Check, CheckResult, review};
 pub use search::{Counterexample, Harms};

@@ -3,7 +3,7 @@
 use crate::client::DEFAULT_LEASE;
 use crate::plan::{Onset, Plan};
 use crate::scenario::time::LONGEST;
-use crate::scenario::{Micros, Span};
+use crate::scenario::{MS, Micros, Span};
 use crate::trace::FaultId;
 
 pub(super) fn move_fault(plan: &mut Plan, fault: FaultId, onset: Onset, lasts: Option<Micros>) {
@@ -27,8 +27,14 @@ pub(super) fn lease_of(plan: &Plan) -> Micros {
         .unwrap_or(DEFAULT_LEASE)
 }
 
+/// The size of the largest fault in a plan.
+pub fn largest_fault(plan: &Plan) -> Micros {
+    let sizes = plan.faults.iter().map(|fault| fault.by.size.high.max(fault.lasts.unwrap_or_default().high));
+    sizes.fold(MS, Micros::max)
+}
+
 /// How large a fault is searched, unless the user says: ten leases.
-pub(super) fn longest_fault(plan: &Plan) -> Micros {
+pub(super) fn usual_bound(plan: &Plan) -> Micros {
     (10 * lease_of(plan)).min(LONGEST)
 }
 

@@ -49,5 +49,5 @@ pub fn candidate_text(scenario: &Scenario, may_reveal: bool) -> String {
 }
 
 pub fn is_right(prediction: Prediction, verdict: Verdict) -> bool {
-    prediction.word() == verdict.word()
+    prediction.word() == verdict.word() || (prediction, verdict) == (Prediction::Stuck, Verdict::Deadlock)
 }

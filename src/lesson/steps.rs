@@ -94,8 +94,10 @@ pub fn judge(
     let changes_needlessly =
         |are_alike: fn(&Scenario, &Scenario) -> bool| are_alike(given, model) && !are_alike(given, attempt);
     let is_about_faults = model.faults != given.faults;
-    let proves_nothing =
-        matches!(measures.verdict(), Verdict::CutShort | Verdict::NoWorkDone | Verdict::Unfinished);
+    let proves_nothing = matches!(
+        measures.verdict(),
+        Verdict::CutShort | Verdict::Starved | Verdict::NoWorkDone | Verdict::Unfinished
+    );
     if changes_needlessly(|one, other| one.faults == other.faults)
         || changes_needlessly(have_same_faults_at_any_time)
     {

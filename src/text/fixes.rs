@@ -1,7 +1,7 @@
 //! What a fix card says.
 
 use super::answers::{NO_HELP, NO_OVERLAP};
-use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND};
+use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND, VERIFYING};
 use super::{Lang, plural};
 use crate::analysis::{Measures, Work};
 use crate::explore::{Card, Fix, Harms, Outcome, Rating};
@@ -127,7 +127,7 @@ impl Lang {
             Rating::Verified(Outcome::Breaks(found)) => return self.breaks_at(found),
             Rating::Fails if card.measures.work != Work::Done => NO_WORK_DONE,
             Rating::Fails => NO_HELP,
-            Rating::Unverified => phrase!("Verifying…", "验证中…"),
+            Rating::Unverified => VERIFYING,
             Rating::Verified(Outcome::NoWorkDone) => NO_WORK_DONE,
             Rating::Verified(Outcome::NotFound) => NOT_FOUND,
             Rating::Verified(Outcome::Holds) => {

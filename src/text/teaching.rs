@@ -2,6 +2,7 @@
 
 use super::{Lang, Phrase};
 use crate::analysis::{Measures, Verdict};
+use crate::explore::Counterexample;
 use crate::lesson::{Attempt, Flaw};
 use crate::scenario::{Amount, Condition, Level, Measure, Prediction, Text};
 
@@ -114,6 +115,11 @@ impl Lang {
             Attempt::ChangedJobs => phrase!("The jobs must keep their times.", "任务的时间必须保持原样。"),
             Attempt::ChangedSettings => phrase!("The settings must stay as they were.", "配置必须保持原样。"),
         })
+    }
+
+    pub fn only_lucky(self, found: &Counterexample) -> String {
+        let breaks = self.breaks_at(found);
+        say!(self, "It works only this time. {breaks}.", "只是这次没事：{breaks}。")
     }
 
     pub fn flaw(self, flaw: Flaw) -> String {

@@ -8,6 +8,7 @@ phrases! {
     FAULT = "Fault", "故障";
     NO_FAULT = "No fault", "无故障";
     HOLDS = "Holds", "成立";
+    VERIFYING = "Verifying…", "验证中…";
     NOT_FOUND = "None found, not proved", "未发现，未证实";
     NO_WORK_DONE = "No work done", "没有任务做成";
     TWO_FAULTS = "Two faults, for the harms that neither causes alone", "两个故障叠加（只列单独一个不会造成的危害）";

@@ -1,13 +1,16 @@
 //! Walks through a lesson's steps, and presents.
 
 use super::App;
-use super::dom::{El, el, text};
+use super::dom::{El, el, send, text};
 use super::widgets::icon;
+use super::work::Job;
 use crate::analysis::Measures;
 use crate::editor::Action;
+use crate::explore::Counterexample;
 use crate::lesson::{self, Attempt};
 use crate::scenario::{self, LessonStep, Prediction, Scenario};
 use crate::text::teaching::*;
+use crate::text::verify::VERIFYING;
 
 pub struct Lesson {
     pub text: String,
@@ -20,6 +23,8 @@ pub struct Lesson {
     /// `Some(None)` once the outcome was revealed with no prediction made.
     prediction: Option<Option<Prediction>>,
     shows_hint: bool,
+    /// A run that shows the attempt on screen to be only lucky.
+    refutation: Option<Counterexample>,
 }
 
 impl Lesson {
@@ -51,6 +56,7 @@ impl App {
             model: None,
             prediction: None,
             shows_hint: false,
+            refutation: None,
         });
         self.go_to_step(step);
         true
@@ -95,6 +101,40 @@ impl App {
         ))
     }
 
+    /// An attempt that meets its goal in this run is then verified, unless it is the model solution.
+    pub fn plan_exercise(&mut self) {
+        let is_to_verify = |lesson: &&Lesson| {
+            self.attempt(lesson) == Some(Attempt::Solved)
+                && lesson.model.as_ref() != Some(self.editor.scenario())
+        };
+        let lesson = self.lesson.as_ref().filter(is_to_verify);
+        let Some((goal, model)) = lesson.and_then(|it| it.current().goal.clone().zip(it.model.clone()))
+        else {
+            self.set_refutation(None);
+            return self.work.forget(Job::Exercise);
+        };
+        let Some(input) = self.due(Job::Exercise, String::new()) else { return };
+        self.set_refutation(None);
+        self.start(
+            Job::Exercise,
+            Box::pin(async move {
+                let refutation = lesson::refute(&goal, &model, &input.scenario, &input.budget).await;
+                send(|app| app.set_refutation(refutation));
+            }),
+        );
+    }
+
+    fn set_refutation(&mut self, refutation: Option<Counterexample>) {
+        if let Some(lesson) = &mut self.lesson {
+            lesson.refutation = refutation;
+        }
+    }
+
+    fn is_solved(&self, lesson: &Lesson) -> bool {
+        let is_verified = !self.work.is_busy(Job::Exercise) && lesson.refutation.is_none();
+        self.attempt(lesson) == Some(Attempt::Solved) && is_verified
+    }
+
     fn predict(&mut self, prediction: Option<Prediction>) {
         if let Some(lesson) = &mut self.lesson {
             lesson.prediction = Some(prediction);
@@ -120,9 +160,7 @@ impl App {
         match direction > 0 {
             false => self.go_to_step(lesson.step.saturating_sub(usize::from(!self.is_experimenting()))),
             true if lesson.is_asking() => self.predict(None),
-            true if self.attempt(lesson).is_some_and(|attempt| attempt != Attempt::Solved) => {
-                self.show_solution()
-            }
+            true if self.attempt(lesson).is_some() && !self.is_solved(lesson) => self.show_solution(),
             true => self.next_step(),
         }
     }
@@ -181,11 +219,13 @@ impl App {
                 &format!("{} {}", if is_met { "✓" } else { "○" }, lang.condition(goal)),
             )
         });
-        let state = text(
-            if attempt == Attempt::Solved { "b safe spacer" } else { "b warning spacer" },
-            lang.attempt(attempt),
-        )
-        .when(true, "role", "status");
+        let words = match &lesson.refutation {
+            Some(found) => lang.only_lucky(found),
+            None if self.work.is_busy(Job::Exercise) => self.say(VERIFYING).into(),
+            None => lang.attempt(attempt).into(),
+        };
+        let state = text(if self.is_solved(lesson) { "b safe spacer" } else { "b warning spacer" }, &words)
+            .when(true, "role", "status");
         let hint = step
             .hint
             .as_ref()

@@ -24,6 +24,7 @@ const PROGRESS_MS: f64 = 80.0;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Job {
     Hunt,
+    Exercise,
     Report,
     Cards,
     Danger,
@@ -164,6 +165,7 @@ impl App {
         if self.work.slots[Job::Hunt as usize].basis.0.as_ptr() != Rc::as_ptr(self.editor.run()) {
             self.work.cancel(Job::Hunt);
         }
+        self.plan_exercise();
         self.plan_cards();
         self.plan_danger();
         self.plan_tab_work();

@@ -149,3 +149,13 @@ test("the single file's own policy refuses a request", async ({ host, page }) =>
   await page.close();
   host.faults.length = 0;
 });
+
+test("a lease that is only lucky does not solve an exercise", async ({ app, page }) => {
+  await app.open(PAUSE);
+  while (!(await page.locator(".lesson h2").textContent()).includes("5/")) await page.keyboard.press("PageDown");
+  await app.type("lease", "36s", "lock");
+  await app.expectVerdict("safe");
+  await expect(page.locator(".exercise")).toContainText("It works only this time. Breaks at a 24.0 s pause.");
+  await app.type("lease", "50s", "lock");
+  await expect(page.locator(".exercise")).toContainText("Solved.");
+});
