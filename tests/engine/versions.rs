@@ -157,3 +157,16 @@ cases! {
         client = [{ name = 'A' }]
         expect = { lock_wait_p99 = '4ms', within = '10ms' }",
 }
+
+#[test]
+fn counting_the_replicas_first_can_make_a_renewal_too_late() {
+    for (version, is_too_late) in [("3.18.0", false), ("3.18.1", true), ("3.26.1", true), ("3.27.0", false)] {
+        let run = crate::run(&format!(
+            "redis.topology = 'sentinel'
+             lock = {{ version = '{version}', lease = '4500ms' }}
+             client = [{{ name = 'A', work = '7s' }}]
+             fault = [{{ kind = 'delay', on = 'A', at = '2500ms', for = '3400ms', by = '1200ms' }}]"
+        ));
+        assert_eq!(run.findings.measures.stale > 0, is_too_late, "{version}");
+    }
+}

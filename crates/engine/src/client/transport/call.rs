@@ -119,7 +119,13 @@ impl Call {
             sent_at: 0,
         };
         Call {
-            message: Message { envelope, caller, voter: Voter::new(0), loss: Loss::Final },
+            message: Message {
+                envelope,
+                caller,
+                voter: Voter::new(0),
+                loss: Loss::Final,
+                counts_replicas: false,
+            },
             purpose: Purpose::Locking,
             pinned_to: None,
             waiting: Voters::NONE,
@@ -155,6 +161,7 @@ impl Call {
         self.message.envelope.id = transport.next_call();
         self.message.envelope.wait_for =
             if library.sync && writes_lock { transport.wait_for() } else { WaitFor::Nobody };
+        self.message.counts_replicas = library.sync && writes_lock && policy.counts_replicas_each_time;
         self.message.envelope.batched = order.batched;
         self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
         self.message.envelope.sharded = policy.shards_subscriptions;
@@ -286,6 +293,7 @@ impl Call {
     /// A resend waits for as many replicas as the first try, if the client had counted them by then.
     fn resend(&mut self, library: &Library, io: &mut Io<impl Host>) {
         self.message.envelope.id.resend += 1;
+        self.message.counts_replicas = false;
         if self.message.envelope.wait_for == WaitFor::Connected {
             self.message.envelope.wait_for = io.runtime.transport.wait_for();
         }

@@ -12,6 +12,8 @@ pub struct Message {
     pub caller: Caller,
     pub voter: Voter,
     pub loss: Loss,
+    /// Whether `INFO REPLICATION` goes first, which takes a round trip as a handshake does.
+    pub counts_replicas: bool,
 }
 
 /// A reply on its way to its caller.

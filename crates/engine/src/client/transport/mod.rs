@@ -156,7 +156,7 @@ impl Transport {
         if uses_pool {
             let (connection, is_new) = pool.take(self.process, Party::Node(node), host);
             let handshake = if is_new { self.connecting.handshake } else { 0 };
-            self.loans.begin(connection, message, handshake, host);
+            self.loans.begin(connection, message, handshake + u8::from(message.counts_replicas), host);
             return Route::Own(connection.socket);
         }
         shared.send(*message, &self.connecting, host);

@@ -28,6 +28,8 @@ pub struct Policy {
     pub unlocks_missing_key: bool,
     /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
     pub shards_subscriptions: bool,
+    /// Whether it asks how many replicas there are before each write that waits for them.
+    pub counts_replicas_each_time: bool,
     /// Whether a replica counts only once the write is on its disk, if it has one.
     pub waits_for_disks: bool,
     pub acks: Acks,
@@ -51,6 +53,7 @@ impl Policy {
         pins_resends: false,
         latches_unlocks: false,
         shards_subscriptions: false,
+        counts_replicas_each_time: false,
         waits_for_disks: false,
         unlocks_missing_key: false,
         acks: Acks::One,

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 
 use super::{RedisServers, RedisTask, schedule};
 use crate::net::ConnectionId;
-use crate::random::Varying;
 use crate::redis::Reply;
 use crate::scenario::{MS, Micros, Persistence, SECOND, Span};
 use crate::server::{Acknowledged, Envelope, Host, Outbound, Response, WAIT_TIMEOUT, WaitFor};
@@ -15,7 +14,7 @@ use crate::trace::{Asked, Exchange, NodeId};
 const REPLICA_TIMEOUT: Micros = 60 * SECOND;
 
 /// A replica reports what is on its disk once a second, by a timer that runs a little slow.
-const REPORT: Varying = Varying { usual: 500 * MS, range: Span::between(0, 1020 * MS) };
+const REPORT_EVERY: Micros = 1005 * MS;
 
 /// When the first and the last replica report a write to be on their disks.
 #[derive(Clone, Copy)]
@@ -95,8 +94,11 @@ impl RedisServers<'_> {
     fn await_reports(&mut self, node: NodeId, replicas: u8, host: &mut impl Host) -> Reports {
         let mut reports = Reports { first: Micros::MAX, last: 0 };
         let synced_at = self.next_fsync(host.now());
+        // The branch is the same each time, so each replica keeps its beat.
+        let mut phases = self.replica_chance.branch("reports");
         for _ in 0..replicas {
-            let at = synced_at + self.replica_chance.pick(REPORT);
+            let phase = phases.draw(Span::between(0, REPORT_EVERY));
+            let at = synced_at + phase.map_or(500 * MS, |phase| (phase - synced_at).rem_euclid(REPORT_EVERY));
             reports.first = reports.first.min(at);
             reports.last = reports.last.max(at);
         }

@@ -29,6 +29,8 @@ const ZERO_LEASE_MEANS_WATCHDOG: Version = Version(3, 17, 1);
 /// Before, a wait of 0 had run out after the first node.
 pub const MULTILOCK_TAKES_ZERO_WAIT: Version = Version(3, 17, 1);
 const NEEDS_ONE_ACK: Version = Version(3, 17, 5);
+/// `INFO REPLICATION` before each write that waits for replicas.
+const COUNTS_REPLICAS: Version = Version(3, 18, 1);
 /// It unlocks after an acquire that no replica acknowledged, and does not yet try again.
 pub const UNDOES_UNSYNCED: Version = Version(3, 20, 0);
 const RETRIES_UNSYNCED: Version = Version(3, 20, 1);
@@ -37,6 +39,7 @@ const SHARDS_SUBSCRIPTIONS: Version = Version(3, 22, 0);
 const LATCHES_UNLOCKS: Version = Version(3, 24, 0);
 /// The error's text grew, and its handlers no longer knew it.
 const STOPS_RETRYING_UNSYNCED: Version = Version(3, 25, 0);
+const REMEMBERS_REPLICA_COUNT: Version = Version(3, 27, 0);
 const RESENDS_READ_ONLY: Version = Version(3, 27, 1);
 /// Before, it asked all nodes at once, so a failure on one left no other locked.
 pub const MULTILOCK_UNLOCKS_IN_TURN: Version = Version(3, 27, 2);
@@ -131,6 +134,7 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
         resend_gap,
         rests_after_timeout: version >= RESTS_AFTER_TIMEOUT,
         shards_subscriptions: version >= SHARDS_SUBSCRIPTIONS,
+        counts_replicas_each_time: (COUNTS_REPLICAS..REMEMBERS_REPLICA_COUNT).contains(&version),
         tick: Some(tick(version, timeout)),
         resends_unsynced_writes: version < STOPS_RESENDING_UNSYNCED_WRITES,
         resends_read_only: version >= RESENDS_READ_ONLY,
