@@ -355,3 +355,16 @@ fn thousands_of_threads_cost_a_few_commands_each() {
         assert!(run.trace.events.len() < 25 * 2000, "{recipe}");
     }
 }
+
+#[test]
+fn a_zookeeper_session_that_comes_back_in_its_last_second_is_renewed() {
+    // It comes back through a follower, whose next report would be too late.
+    let run = crate::run(
+        "seed = 1868
+         duration = '100s'
+         lock = { recipe = 'zookeeper', lease = '30s', wait = '0s' }
+         client = [{ name = 'A', work = '24s', start = '50s' }]
+         fault = [{ kind = 'partition', on = 'A', at = '32.4s', for = '25.7s' }]",
+    );
+    assert_eq!((run.findings.measures.writes, run.findings.measures.stale), (1, 0));
+}

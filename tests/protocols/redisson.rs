@@ -134,16 +134,26 @@ fn how_many_acknowledgements_are_enough() {
 
 #[test]
 fn what_follows_an_acquire_that_no_replica_acknowledged() {
-    let unacknowledged = |version| {
+    fn count_replicas(a: &mut Fake) -> &mut Fake {
+        a.sent("r1 hello").answer("r1 hello", YES)
+    }
+    let unacknowledged = |version: &'static str| {
         let mut a = replicated(version);
-        a.lock().exchange_with_acks("r1 acquire", GRANTED, 0);
+        a.lock();
+        if version < "3.27" {
+            count_replicas(&mut a);
+        }
+        a.exchange_with_acks("r1 acquire", GRANTED, 0);
         a
     };
     for version in ["3.19.3", "3.25.0", "3.46.0"] {
         unacknowledged(version).sent("").returned(FAILED);
     }
-    unacknowledged("3.20.0").exchange("r1 release", YES).returned(FAILED);
-    for version in ["3.20.1", "3.24.3", "3.47.0"] {
-        unacknowledged(version).exchange("r1 release", YES).returned(None).wait(1500).sent("r1 acquire");
+    count_replicas(&mut unacknowledged("3.20.0")).exchange("r1 release", YES).returned(FAILED);
+    for version in ["3.20.1", "3.24.3"] {
+        let mut a = unacknowledged(version);
+        count_replicas(&mut a).exchange("r1 release", YES).returned(None).wait(1500);
+        count_replicas(&mut a).sent("r1 acquire");
     }
+    unacknowledged("3.47.0").exchange("r1 release", YES).returned(None).wait(1500).sent("r1 acquire");
 }

@@ -26,7 +26,8 @@ impl RedisServers<'_> {
             self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, now);
         }
         let reply = self.nodes[node].execute(request, envelope, from, now);
-        if !self.nodes[node].keyspace.changes.is_empty() {
+        let has_written = !self.nodes[node].keyspace.changes.is_empty();
+        if has_written {
             self.settle(node, ChangedBy::Hold(envelope.hold), host);
         }
         let handled =
@@ -35,7 +36,7 @@ impl RedisServers<'_> {
             let answered_at = host.reply(from, envelope.answer(reply));
             host.log(Exchange { answered_at, ..handled });
         } else {
-            self.answer_when_replicated(from, envelope, reply, handled, host);
+            self.answer_when_replicated(from, envelope, reply, handled, has_written, host);
         }
     }
 

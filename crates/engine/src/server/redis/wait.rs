@@ -67,6 +67,7 @@ impl RedisServers<'_> {
         envelope: &Envelope,
         reply: Reply,
         handled: Exchange,
+        has_written: bool,
         host: &mut impl Host,
     ) {
         let node = handled.node;
@@ -84,7 +85,8 @@ impl RedisServers<'_> {
         }
         host.log(handled);
         schedule(ends_at, RedisTask::WaitOver(node), host);
-        if envelope.durable && self.config.persistence != Persistence::None {
+        // A script that was refused has nothing to get onto a disk.
+        if has_written && envelope.durable && self.config.persistence != Persistence::None {
             wait.reports = Some(self.await_reports(node, replicas, host));
         }
         let position = self.nodes[node].waits.add(wait);

@@ -98,6 +98,11 @@ impl Store {
             session.connection = Some(from);
         }
         let is_alive = match self.sessions.get(&id) {
+            // A follower has the leader revalidate a session that comes back, which renews it there and then.
+            Some(session) if op == SessionOp::Reconnect && host.now() < session.renewable_until => {
+                self.start_over(id, host.now());
+                true
+            }
             Some(session) if session.connection.is_some() || op == SessionOp::KeepAlive => {
                 self.renew(id, from, host.now())
             }
