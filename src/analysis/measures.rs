@@ -13,7 +13,7 @@ pub enum Work {
     NotDone,
 }
 
-/// A lock call that a run ended in. Its thread has never got in, or it has taken far longer than any before.
+/// A lock call that a run ended in. It has taken longer than any before, and far longer if its thread has been in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KeptWaiting {
     pub hold: HoldId,

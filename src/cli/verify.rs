@@ -8,7 +8,7 @@ use super::{Outcome, Source, print, print_json};
 use crate::explore::{self, Budget, Design, Finding, Harms, Verifier, finish};
 use crate::export::verified;
 use crate::scenario::time::parse_duration;
-use crate::scenario::{Cause, FaultClass, HarmKind, Micros};
+use crate::scenario::{FaultClass, HarmKind, MS, Micros};
 use crate::text::Lang;
 use crate::text::verify::{FAULT, NO_FAULT, NOT_FOUND_MEANS, TWO_FAULTS, TWO_FAULTS_SAMPLED, harm};
 
@@ -28,9 +28,8 @@ pub(super) struct Options {
 }
 
 fn longest(typed: &str) -> Result<Micros, String> {
-    let parsed =
-        parse_duration(typed).and_then(|it| if it > 0 { Ok(it) } else { Err(Cause::MustBePositive) });
-    parsed.map_err(|cause| Lang::En.cause(&cause))
+    let longest = parse_duration(typed).map_err(|cause| Lang::En.cause(&cause))?;
+    if longest < MS { Err("the smallest fault is 1ms".into()) } else { Ok(longest) }
 }
 
 pub(super) fn verify(options: &Options, lang: Lang) -> Outcome {

@@ -14,7 +14,7 @@ const MOST_PAIRS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rating {
-    /// Some of its harm remains in this very run, or the work does not get done.
+    /// Some of its harm remains in this very run, it adds another, or the work does not get done.
     Fails,
     /// It fixes this run, and [`rate`] has yet to say more.
     Unverified,
@@ -99,8 +99,11 @@ async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) 
     let plan = Plan::new(&fixed).ok().filter(|plan| !adds_objection(&run.plan, plan))?;
     let measures = budget.measure(&plan, plan.seed).await;
 
+    // It may leave a harm that it does not claim to stop, but may add none.
+    let tolerated = Harms::of(&run.findings.measures).without(protects);
     let is_working = measures.work == Work::Done && !measures.stuck && measures.cut_short.is_none();
-    let is_fixed = is_working && measures.late_writes == 0 && Harms::of(&measures).among(protects).is_empty();
+    let is_fixed =
+        is_working && measures.late_writes == 0 && Harms::of(&measures).without(tolerated).is_empty();
     let longest = usual_bound(&plan).max(largest_fault(&plan));
     let rating = if is_fixed { Rating::Unverified } else { Rating::Fails };
     Some(Card { fixes, scenario: fixed, measures, protects, longest, rating })

@@ -94,6 +94,9 @@ impl Check {
         let locked = Anchor::Step(Action::Lock);
         match self {
             Check::AtomicAcquire => (FaultKind::Crash, Anchor::Command(Sent::Setnx)),
+            Check::BoundedWait if library.recipe == Recipe::SetnxExpire => {
+                (FaultKind::Crash, Anchor::Command(Sent::Setnx))
+            }
             Check::CheckedRelease if library.release == Release::GetDel => {
                 let query = if library.layout() == Layout::Hash { Sent::Hexists } else { Sent::Get };
                 (FaultKind::Pause, Anchor::Command(query))
@@ -126,10 +129,8 @@ impl Check {
                     measures.acquire_failures > 0 && run.plan.libraries.iter().any(Library::throws);
                 measures.stale > 0 || measures.stuck || has_thrown
             }
-            Check::BoundedWait | Check::KeyPerItem => {
-                measures.lock_wait_p99 > lease / 4
-                    || (self == Check::KeyPerItem && measures.acquire_failures > 0)
-            }
+            Check::BoundedWait => measures.stuck && measures.kept_waiting.is_some(),
+            Check::KeyPerItem => measures.lock_wait_p99 > lease / 4 || measures.acquire_failures > 0,
             Check::NoSpinning => measures.commands > 20 * measures.lock_calls,
             Check::TakesALock | Check::DataInsideLock | Check::GuardedData => measures.bad_writes > 0,
         }

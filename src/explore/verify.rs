@@ -11,6 +11,9 @@ const ALLOWANCE: u64 = 100_000_000;
 /// The same for two classes together, on all pairs.
 const ALLOWANCE_FOR_TWO: u64 = 25_000_000;
 
+/// Where elections and reconnects are left to chance, so many more seeds are searched.
+const OTHER_SEEDS: u64 = 3;
+
 /// An operator's command can break any lock, and a throttle does no more than a pause.
 const CLIENT_FAULTS: [FaultKind; 7] = {
     use FaultKind::{ClockJump, Crash, Delay, Interrupt, Partition, Pause, Stall};
@@ -180,8 +183,17 @@ impl Verifier {
 
     async fn cover(&self, mut spaces: Vec<Space>, aim: Aim, budget: &Budget) -> Search {
         let unbroken = self.harms.iter().filter(|&harm| self.calm.smallest(harm).is_none()).collect();
-        let mut search = Search::new(unbroken, aim, ALLOWANCE * self.design.pairs.len() as u64);
+        let allowance = ALLOWANCE * self.design.pairs.len() as u64;
+        let mut search = Search::new(unbroken, aim, allowance);
         search.cover(&mut spaces, budget).await;
+        for other in 1..=OTHER_SEEDS {
+            let mut redrawn: Vec<Space> = spaces.iter().filter_map(|space| space.redrawn(other)).collect();
+            if search.has_gaps {
+                break;
+            }
+            search.allow(allowance / 2);
+            search.cover(&mut redrawn, budget).await;
+        }
         search
     }
 

@@ -127,7 +127,7 @@ pub fn check(check: Check) -> [Phrase; 2] {
             ),
         ),
         Check::GuardedData => (
-            phrase!("The data has its own guard", "数据自身有防护"),
+            phrase!("The data has its own guard", "数据自身应有防护"),
             phrase!(
                 "No lease survives every pause, so a stale holder can still write.",
                 "再长的租约也扛不住所有停顿，过期的持有者仍能写入。",
@@ -180,7 +180,7 @@ impl Lang {
             Verdict::CutShort => phrase!("Cut short", "运行被截断"),
             Verdict::NobodyGotIn => phrase!("Nobody gets in", "没人拿到锁"),
             Verdict::Starved => phrase!("Starved", "饥饿"),
-            Verdict::NoWorkDone => phrase!("No work done", "没有任务做成"),
+            Verdict::NoWorkDone => phrase!("No work done", "任务均未完成"),
             Verdict::Unfinished => phrase!("Jobs unfinished", "任务未完成"),
             Verdict::Safe => phrase!("Safe", "安全"),
         })

@@ -152,14 +152,14 @@ impl Lang {
         match card.scenario.faults.is_empty() {
             true => self
                 .of(phrase!(
-                    "✓ With no fault, and a rival at any moment.",
-                    "✓ 指没有故障、对手随时到来时都成立。"
+                    "✓ With no fault, for two clients that meet at any moment.",
+                    "✓ 验证范围：没有故障，两个客户端在任意时刻相遇。"
                 ))
                 .into(),
             false => say!(
                 self,
-                "✓ For one fault of this scenario's kinds, of any start and up to {longest}, and a rival at any moment.",
-                "✓ 指发生一个同类故障（任意时刻开始，最长 {longest}）、对手随时到来时都成立。"
+                "✓ For one fault of this scenario's kinds, of any start and up to {longest}, on two clients that meet at any moment.",
+                "✓ 验证范围：一个同类故障（任意时刻开始，最长 {longest}），两个客户端在任意时刻相遇。"
             ),
         }
     }

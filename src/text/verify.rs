@@ -7,10 +7,10 @@ use crate::scenario::{Fault, FaultClass, FaultKind, HarmKind, MS, Micros, Side};
 phrases! {
     FAULT = "Fault", "故障";
     NO_FAULT = "No fault", "无故障";
-    HOLDS = "Holds", "成立";
+    HOLDS = "Holds", "验证通过";
     VERIFYING = "Verifying…", "验证中…";
     NOT_FOUND = "None found, not proved", "未发现，未证实";
-    NO_WORK_DONE = "No work done", "没有任务做成";
+    NO_WORK_DONE = "No work done", "任务均未完成";
     TWO_FAULTS = "Two faults, for the harms that neither causes alone", "两个故障叠加（只列单独一个不会造成的危害）";
     TWO_FAULTS_SAMPLED = "Two faults are sampled, not covered, so a pair that is not listed may still break it.",
         "两个故障的组合只做了抽样，没有列出的组合仍可能出问题。";
@@ -79,7 +79,7 @@ impl Lang {
     fn a_fault(self, fault: &Fault) -> String {
         let noun = class_of(fault).map_or("", |class| self.of(noun(class)));
         let words = match fault.by.map(|by| by.size).or(fault.lasts).map(|size| self.length(size.high)) {
-            Some(size) => say!(self, "{size} {noun}", "{size}的{noun}"),
+            Some(size) => say!(self, "{size} {noun}", " {size}的{noun}"),
             None => say!(self, "{noun}", "一次{noun}"),
         };
         if self == Lang::En { format!("{} {words}", article(&words)) } else { words }
@@ -96,7 +96,7 @@ impl Lang {
             0 => {
                 self.of(phrase!("Breaks if a rival comes at another time", "对手换个时间到来就会失效")).into()
             }
-            _ => say!(self, "Breaks at {faults}", "{faults}就会失效"),
+            _ => say!(self, "Breaks at {faults}", "遇到{faults}即失效"),
         }
     }
 
@@ -135,14 +135,15 @@ impl Lang {
         let longest = self.setting(longest);
         say!(
             self,
-            "“Holds”: no such harm from one fault of any start and any size up to {longest}, for two clients with one job each and the rival at any moment. With no fault, the work gets done.",
-            "“成立”：两个客户端各执行一次任务，对手随时到来；一个故障无论何时开始、持续多久（最长 {longest}），都不会造成该危害；没有故障时工作能够完成。"
+            "“Holds”: no such harm from one fault of any start and any size up to {longest}, for two clients with one job each and the rival at any moment. With no fault, the work gets done. The libraries' own random timing is sampled, not covered.",
+            "“验证通过”：两个客户端各执行一次任务，对手随时到来；一个故障无论何时开始、持续多久（最长 {longest}），都不会造成该危害；没有故障时工作能够完成。库自身的随机定时只做了抽样。"
         )
     }
 
     pub fn hunt_found(self, found: &Counterexample, is_smallest: bool) -> String {
         let goal = self.of(a_harm(found.harm));
         let fault = found.added_faults().first().map(|fault| self.a_fault(fault)).unwrap_or_default();
+        let fault = fault.trim_start();
         match is_smallest {
             true => say!(
                 self,

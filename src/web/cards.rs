@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::JsCast;
+use web_sys::{Element, EventTarget};
 use yew::virtual_dom::ListenerKind;
 
-use super::App;
 use super::dom::{El, el, send, text};
 use super::widgets::{drawing, icon};
 use super::work::Job;
+use super::{App, browser};
 use crate::analysis::{Run, Verdict};
 use crate::draw::{self, Item, Options};
 use crate::editor::Action;
@@ -22,7 +24,7 @@ const FIRST_CARDS: usize = 5;
 pub struct Fixes {
     cards: Vec<Card>,
     shows_all: bool,
-    /// The cards keep their places while the pointer is on them.
+    /// The cards keep their places while the pointer or the focus is on them.
     is_pointed_at: bool,
     /// The scenario before the latest fix, and the text that the fix led to.
     before: Option<(Rc<Scenario>, Rc<Run>, String)>,
@@ -30,6 +32,10 @@ pub struct Fixes {
     danger: (usize, Vec<(Micros, Micros)>),
     /// A fault that the outcome would be the same without.
     pub bystander: Option<Item>,
+}
+
+fn is_in_cards(target: &EventTarget) -> bool {
+    target.dyn_ref::<Element>().is_some_and(|element| element.closest(".cards").is_ok_and(|it| it.is_some()))
 }
 
 impl App {
@@ -84,7 +90,7 @@ impl App {
 
     fn rank_cards(&mut self) {
         let is_rated = self.fixes.cards.iter().all(|card| card.rating != Rating::Unverified);
-        if is_rated && !self.fixes.is_pointed_at {
+        if is_rated && !self.fixes.is_pointed_at && browser::find(".cards:focus-within").is_none() {
             self.fixes.cards.sort_by_cached_key(Card::rank);
         }
     }
@@ -211,7 +217,12 @@ impl App {
         let bounds = tightest.map(|card| self.lang().card_bounds(card)).unwrap_or_default();
         let grid = el(if self.work.is_busy(Job::Cards) { "div cards dimmed" } else { "div cards" })
             .on(ListenerKind::onpointerenter, |app, _: &web_sys::Event| app.point_at_cards(true))
-            .on(ListenerKind::onpointerleave, |app, _: &web_sys::Event| app.point_at_cards(false));
+            .on(ListenerKind::onpointerleave, |app, _: &web_sys::Event| app.point_at_cards(false))
+            .on(ListenerKind::onfocusout, |app, event: &web_sys::FocusEvent| {
+                if event.related_target().is_none_or(|next| !is_in_cards(&next)) {
+                    app.rank_cards();
+                }
+            });
         el("section fixes")
             .when(self.work.is_busy(Job::Cards) || self.work.is_busy(Job::Ratings), "aria-busy", "true")
             .with(el("div bar").with(heading).with(more.only_if(cards.len() > FIRST_CARDS)))

@@ -1,5 +1,8 @@
 //! "Break it for me".
 
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+
 use super::dom::{El, el, send};
 use super::work::Job;
 use super::{App, browser};
@@ -61,6 +64,8 @@ impl App {
         }
         if let Some(verdict) = browser::find("[data-verdict]") {
             verdict.scroll_into_view();
+            // The button that led here may be gone.
+            _ = verdict.unchecked_into::<HtmlElement>().focus();
         }
     }
 

@@ -21,6 +21,7 @@ impl App {
             _ => "section verdict card tone-warning",
         };
         el(spec)
+            .when(true, "tabindex", "-1")
             .attr("data-verdict", summary.verdict.word())
             // A screen reader would otherwise speak every frame of a drag.
             .when(!self.editor.is_dragging(), "aria-live", "polite")

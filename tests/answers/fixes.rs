@@ -89,6 +89,15 @@ fn a_check_is_a_trap_and_luck_with_two_faults_is_no_fix() {
 }
 
 #[test]
+fn a_card_that_adds_a_harm_fails() {
+    let (scenario, run) =
+        open("client = [{ name = 'A', steps = ['lock', 'read', 'work 40s', 'write'] }, { name = 'B' }]");
+    let cards = work(async |budget| unrated_cards(&scenario, &run, budget).await);
+    assert_eq!(card(&cards, Fix::NoWatchdog).rating, Rating::Fails);
+    assert_eq!(card(&cards, Fix::Unlock).rating, Rating::Unverified);
+}
+
+#[test]
 fn a_card_claims_only_what_went_wrong() {
     assert!(unrated("setnx-then-crash").iter().all(|card| card.protects.iter().eq([HarmKind::Stuck])));
 }

@@ -139,6 +139,16 @@ test("cards that hold come first, and one that breaks shows how", async ({ app, 
   await expect(page.locator(".before")).toContainText("lock.lease = 60s");
 });
 
+test("cards keep their places under the focus", async ({ app, page }) => {
+  await app.open(bundled("fleet"));
+  const lease = page.getByRole("button", { name: "Lease 60 s" });
+  await lease.focus();
+  await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy", { timeout: 50_000 });
+  await expect(lease).toBeFocused();
+  await app.verdict.focus();
+  await expect(page.locator(".fix b").first()).toContainText("✓ Holds");
+});
+
 test("Break it for me finds the smallest fault, or says what it searched", async ({ app }) => {
   await app.open(HEALTHY);
   await app.button("Break it for me").click();

@@ -113,6 +113,7 @@ fn a_run_that_ends_with_a_job_kept_waiting_is_never_safe() {
         (format!("duration = '101.5s'\n{leak}"), Verdict::Stuck),
         (format!("lock = {{ recipe = 'redis-py', owner = 'thread' }}\n{forgetful}"), Verdict::Stuck),
         (format!("duration = '60s'\n{hung_unlock}"), Verdict::Unfinished),
+        (format!("duration = '5001ms'\n{repeating}"), Verdict::Safe),
         (format!("lock = {{ recipe = 'redis-py', wait = '10m' }}\n{nested}"), Verdict::Unfinished),
         (format!("duration = '20s'\nlock.recipe = 'set-nx'\n{nested}"), Verdict::Unfinished),
         ("duration = '6m'\nclient = [{ name = 'A', work = '1h' }, { name = 'B' }]".into(), Verdict::Starved),

@@ -114,7 +114,9 @@ fn brute_force(generated: &Generated, size: Micros, harms: &[HarmKind], points: 
     match fault.by {
         Some(by) => {
             fault.by = Some(Offset { size: Span::exactly(size), ..by });
-            fault.lasts = None;
+            // A delay ends at some point, or never.
+            let lasts = Stream::new(size as u64).draw(Span::between(0, 10 * SECOND)) / MS * MS;
+            fault.lasts = fault.lasts.map(|_| Span::exactly(lasts)).filter(|_| lasts < 7 * SECOND);
         }
         None => fault.lasts = fault.lasts.map(|_| Span::exactly(size)),
     }

@@ -116,3 +116,10 @@ fn redlock_falls_to_a_partition_and_a_restart_together() {
     assert_eq!(found.added, 2);
     assert!(measure(&Plan::new(&found.scenario).unwrap(), 1).double_hold > 0);
 }
+
+#[test]
+fn a_break_that_the_file_s_own_seed_lacks_is_found() {
+    let design = "lock = { recipe = 'etcd', lease = '30s' }\nclient = [{ name = 'A', work = '12s' }]";
+    let found = outcome(design, "partition server double_hold");
+    assert!(found.counterexample().unwrap().scenario.seed > Some(1));
+}

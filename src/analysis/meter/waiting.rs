@@ -3,7 +3,7 @@
 use super::Meter;
 use crate::analysis::KeptWaiting;
 use crate::client::DEFAULT_LEASE;
-use crate::scenario::Micros;
+use crate::scenario::{Micros, SECOND};
 use crate::trace::HoldId;
 
 const LEASES_TO_STARVE: Micros = 10;
@@ -24,7 +24,10 @@ impl Meter<'_> {
         let key = &self.keys[self.plan.holds[hold].key.index()];
         let others_have_it = key.holders.all().iter().any(|holder| holder.hold != hold)
             || (now - key.taken_at < lease && self.measures.max_holders > 0);
-        let is_unusual = !tracked.has_been_in || waited > lease.max(2 * longest_before);
+        let is_unusual = match tracked.has_been_in {
+            true => waited > lease.max(2 * longest_before),
+            false => waited > SECOND.max(longest_before),
+        };
         let is_starved = others_have_it && waited > LEASES_TO_STARVE * lease;
         is_unusual.then_some(KeptWaiting { hold, waited, is_starved })
     }

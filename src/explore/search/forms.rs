@@ -1,5 +1,6 @@
 //! The forms that each kind of fault can take: whom it hits, and from whom it cuts them off.
 
+use crate::explore::probe::lease_of;
 use crate::plan::{Onset, Plan, PlannedFault, can_hit, is_reserved_name};
 use crate::scenario::{Fault, FaultKind, Micros, Moment, Offset, Persistence, Recipe, Span};
 use crate::trace::{NodeId, Party, ProcessId};
@@ -64,7 +65,13 @@ impl Form {
                 [plain, database].into_iter().chain(some_nodes).collect()
             }
             // One late message can be overtaken, and a link that stays slow keeps its order.
-            FaultKind::Delay => vec![plain.lasting(instant), database.lasting(instant), plain, database],
+            FaultKind::Delay => {
+                let for_a_while = [1, 2].map(|thirds| plain.lasting(lease_of(plan) * thirds / 3));
+                [plain.lasting(instant), database.lasting(instant), plain, database]
+                    .into_iter()
+                    .chain(for_a_while)
+                    .collect()
+            }
             FaultKind::ClockJump => vec![plain.clone(), plain.backwards()],
             _ => vec![plain],
         }
@@ -143,6 +150,10 @@ impl Form {
     fn losing_power(mut self) -> Form {
         self.fault.power_loss = Some(true);
         self
+    }
+
+    pub(super) fn is_partition(&self) -> bool {
+        self.fault.kind == Some(FaultKind::Partition) && self.scale == Scale::Length
     }
 
     /// The fault as a file has it.

@@ -1,7 +1,7 @@
 //! Looks for harm in every run of a [`Space`]: each start and size of its faults, and each arrival of its rival.
 //!
 //! It takes one of those values at a time, and splits its range into [cells](line). From the ends of each cell
-//! it goes on to the next value. `docs/answers.md` says what that covers.
+//! it goes on to the next value. `docs/verify.md` says what that covers.
 
 mod forms;
 mod harm;

@@ -95,12 +95,23 @@ impl Space {
         Some(Space { has_rival: true, ..Space::of_faults(scenario, forms, Key(0), longest)? })
     }
 
+    /// The same under a later seed. `None` unless the store has sessions, whose timing varies most.
+    pub fn redrawn(&self, later_by: u64) -> Option<Space> {
+        let seed = Some(self.plan.seed.checked_add(later_by)?).filter(|_| self.plan.servers.consensus);
+        Space::of_rivals(&Scenario { seed: Some(seed?), ..self.scenario.clone() }, &self.forms, self.longest)
+    }
+
     pub(super) fn fault_count(&self) -> usize {
         self.forms.len()
     }
 
     pub(super) fn has_size(&self, fault: usize) -> bool {
         self.forms[fault].scale != Scale::None
+    }
+
+    /// Whether this fault can keep a client from its session.
+    pub(super) fn has_hidden_state(&self, fault: usize) -> bool {
+        self.plan.servers.consensus && self.forms[fault].is_partition()
     }
 
     pub(super) fn latency(&self) -> Micros {

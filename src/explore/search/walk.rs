@@ -12,6 +12,8 @@ const PRECISION: Micros = 200;
 /// Between two beats of a story come only renewals and tries, which repeat. So many of their instants are kept
 /// from each end.
 const ROUTINE_INSTANTS: usize = 10;
+/// The same while a client tries to get back to its session, which takes many tries to run out.
+const RECONNECTS: usize = 60;
 /// A lock call takes the key within so many round trips.
 const ROUND_TRIPS: Micros = 3;
 /// Clients follow a new primary within this time, which is in no story.
@@ -135,7 +137,8 @@ impl<'a> Walk<'a> {
     async fn line(&mut self, point: &Point, axis: Axis) -> (Line, Vec<Micros>) {
         let instant = self.space.instant;
         if axis == Axis::Size {
-            return (Line::new(instant, self.bound(), &[], instant), Vec::new());
+            let hints = self.size_hints(point).await;
+            return (Line::new(instant, self.bound(), &hints, instant), Vec::new());
         }
         let story = self.probe(point).await.story;
         let first_start = self.space.first_start();
@@ -155,7 +158,10 @@ impl<'a> Walk<'a> {
         if axis == Axis::Start {
             // A story leaves out the messages, and a fault can fall between any two of them.
             let instants = self.space.instants(point, to, self.budget).await;
-            hints.extend(without_routine(&instants, story.times()).flat_map(|time| [time, time + instant]));
+            hints.extend(
+                without_routine(&instants, story.times(), ROUTINE_INSTANTS)
+                    .flat_map(|time| [time, time + instant]),
+            );
         } else if axis == Axis::Arrival {
             // A rival whose request lands just as the key goes is in sooner than one that has to wait for it.
             let latency = self.space.latency();
@@ -166,6 +172,25 @@ impl<'a> Walk<'a> {
         hints.sort_unstable();
         hints.dedup();
         (Line::new(from, to, &hints, instant), hints)
+    }
+
+    /// A client that is cut off goes on trying, and its session runs out. No story tells of that, so the fault
+    /// also ends on each side of whatever happens while it lasts.
+    async fn size_hints(&mut self, point: &Point) -> Vec<Micros> {
+        let Some(&Placement { start, size }) = point.faults.last() else { return Vec::new() };
+        if !self.space.has_hidden_state(point.faults.len() - 1) || point.rival.is_some() {
+            return Vec::new();
+        }
+        let story = self.probe(point).await.story;
+        let instants = self.space.instants(point, start + size, self.budget).await;
+        let during = &instants[instants.partition_point(|&time| time < start)..];
+        let instant = self.space.instant;
+        let sizes = without_routine(during, story.times(), RECONNECTS)
+            .flat_map(|time| [time - start, time - start + instant]);
+        let mut sizes: Vec<Micros> = sizes.collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+        sizes
     }
 
     /// Returns the harms that it met.
@@ -312,11 +337,15 @@ fn at_value(point: &Point, axis: Axis, value: Micros) -> Point {
     moved
 }
 
-/// The instants that are near a beat of the story.
-fn without_routine<'i>(instants: &'i [Micros], beats: &'i [Micros]) -> impl Iterator<Item = Micros> + 'i {
+/// The instants that are among the `kept` nearest to a beat of the story.
+fn without_routine<'i>(
+    instants: &'i [Micros],
+    beats: &'i [Micros],
+    kept: usize,
+) -> impl Iterator<Item = Micros> + 'i {
     let chapter = |time: &Micros| beats.partition_point(|beat| beat <= time);
-    instants.chunk_by(move |one, next| chapter(one) == chapter(next)).flat_map(|chapter| {
-        let (first, rest) = chapter.split_at(ROUTINE_INSTANTS.min(chapter.len()));
-        first.iter().chain(&rest[rest.len().saturating_sub(ROUTINE_INSTANTS)..]).copied()
+    instants.chunk_by(move |one, next| chapter(one) == chapter(next)).flat_map(move |chapter| {
+        let (first, rest) = chapter.split_at(kept.min(chapter.len()));
+        first.iter().chain(&rest[rest.len().saturating_sub(kept)..]).copied()
     })
 }
