@@ -196,7 +196,7 @@ impl App {
             .with(text(rating, &lang.rating(card)))
             .with(harm(measures.double_hold > 0, &overlap))
             .with(harm(measures.bad_writes > 0, &data))
-            .with(el("small muted").text(&cost).text(" ").with(show.only_if(card.counterexample().is_some())))
+            .with(el("small muted").text(&cost).with(show.only_if(card.counterexample().is_some())))
     }
 
     pub fn cards(&self) -> El {
