@@ -67,17 +67,31 @@ impl SnapPoints {
     const MOST_IN_VIEW: usize = 40;
 
     pub fn new(run: &Run, viewport: &Viewport) -> Self {
-        let mut points = points_of_events(run);
-        points.extend(points_of_commands(run));
-        keep_first_completions(&mut points, &run.plan);
-        points.retain(|point| viewport.view.contains(point.time));
-        points.sort_by_cached_key(|point| point.time);
-        points.dedup();
-        for kind in [Landmark::Unreplicated, Landmark::Expiry, Landmark::Renewal, Landmark::LockCall] {
-            if points.iter().filter(|point| point.landmark == kind).count() > Self::MOST_IN_VIEW {
-                points.retain(|point| point.landmark != kind);
+        let mut completed = index_vec::index_vec![Vec::new(); run.plan.processes.len()];
+        let mut points = Vec::new();
+        let kinds = [Landmark::Unreplicated, Landmark::Expiry, Landmark::Renewal, Landmark::LockCall];
+        let mut times_of_kinds = kinds.map(|kind| (kind, Vec::new()));
+        for point in points_of_events(run).chain(points_of_commands(run)) {
+            let is_in_view = viewport.view.contains(point.time);
+            if let Landmark::After { anchor, process } = point.landmark {
+                // A fault's `after` means the first time that a process completes something.
+                if !completed[process].contains(&anchor) {
+                    completed[process].push(anchor);
+                    points.extend(is_in_view.then_some(point));
+                }
+            } else if let Some((_, times)) =
+                times_of_kinds.iter_mut().find(|(kind, _)| *kind == point.landmark)
+                && is_in_view
+                && times.len() <= Self::MOST_IN_VIEW
+                && times.last() != Some(&point.time)
+            {
+                times.push(point.time);
             }
         }
+        for (landmark, times) in times_of_kinds.into_iter().filter(|(_, it)| it.len() <= Self::MOST_IN_VIEW) {
+            points.extend(times.into_iter().map(|time| SnapPoint { time, landmark }));
+        }
+        points.sort_by_cached_key(|point| point.time);
         SnapPoints(points)
     }
 
@@ -98,35 +112,30 @@ impl SnapPoints {
     }
 }
 
-fn points_of_events(run: &Run) -> Vec<SnapPoint> {
+/// Those of one kind come in order of time.
+fn points_of_events(run: &Run) -> impl Iterator<Item = SnapPoint> {
     let plan = &run.plan;
     let half_the_lag = (plan.servers.replication_lag.low + 1) / 2;
     let mut owners = vec![None; plan.lock_keys];
-    let mut points = Vec::new();
-    let mut add = |time, landmark| points.push(SnapPoint { time, landmark });
-    for &(time, event) in run.trace.events.iter() {
-        match event {
+    run.trace.events.iter().filter_map(move |&(time, event)| {
+        let landmark = match event {
             Event::Job(thread, JobEvent::StepDone(action)) => {
-                add(
-                    time,
-                    Landmark::After { anchor: Anchor::Step(action), process: plan.threads[thread].process },
-                );
+                Landmark::After { anchor: Anchor::Step(action), process: plan.threads[thread].process }
             }
-            Event::Hold(_, HoldEvent::Renewal(_)) => add(time, Landmark::Renewal),
-            Event::Hold(_, HoldEvent::LockCalled { .. }) => add(time, Landmark::LockCall),
+            Event::Hold(_, HoldEvent::Renewal(_)) => Landmark::Renewal,
+            Event::Hold(_, HoldEvent::LockCalled { .. }) => Landmark::LockCall,
             Event::Key { key, lock, by: by @ (ChangedBy::Hold(_) | ChangedBy::Expiry), .. } => {
                 let owner = lock.map(|lock| lock.owner);
                 let previous_owner = std::mem::replace(&mut owners[key.index()], owner);
                 if owner.is_some() && owner != previous_owner {
-                    add(time + half_the_lag, Landmark::Unreplicated);
-                } else if by == ChangedBy::Expiry {
-                    add(time, Landmark::Expiry);
+                    return Some(SnapPoint { time: time + half_the_lag, landmark: Landmark::Unreplicated });
                 }
+                (by == ChangedBy::Expiry).then_some(Landmark::Expiry)?
             }
-            _ => {}
-        }
-    }
-    points
+            _ => return None,
+        };
+        Some(SnapPoint { time, landmark })
+    })
 }
 
 fn points_of_commands(run: &Run) -> impl Iterator<Item = SnapPoint> {
@@ -140,19 +149,6 @@ fn points_of_commands(run: &Run) -> impl Iterator<Item = SnapPoint> {
         let landmark = Landmark::After { anchor: Anchor::Command(sent), process };
         Some(SnapPoint { time: exchange.answered_at?, landmark })
     })
-}
-
-/// A fault's `after` means the first time that a process completes something.
-fn keep_first_completions(points: &mut Vec<SnapPoint>, plan: &Plan) {
-    let mut completed = index_vec::index_vec![Vec::new(); plan.processes.len()];
-    points.retain(|point| {
-        let Landmark::After { anchor, process } = point.landmark else { return true };
-        let is_first = !completed[process].contains(&anchor);
-        if is_first {
-            completed[process].push(anchor);
-        }
-        is_first
-    });
 }
 
 pub(super) fn round(time: Micros, step: Micros) -> Micros {
