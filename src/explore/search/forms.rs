@@ -152,10 +152,6 @@ impl Form {
         self
     }
 
-    pub(super) fn is_partition(&self) -> bool {
-        self.fault.kind == Some(FaultKind::Partition) && self.scale == Scale::Length
-    }
-
     /// The fault as a file has it.
     pub fn placed(&self, at: Moment, size: Micros) -> Fault {
         let mut fault = Fault { at: Some(at), ..self.fault.clone() };

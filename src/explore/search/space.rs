@@ -97,7 +97,7 @@ impl Space {
 
     /// The same under a later seed. `None` unless the store has sessions, whose timing varies most.
     pub fn redrawn(&self, later_by: u64) -> Option<Space> {
-        let seed = Some(self.plan.seed.checked_add(later_by)?).filter(|_| self.plan.servers.consensus);
+        let seed = Some(self.plan.seed.checked_add(later_by)?).filter(|_| self.has_sessions());
         Space::of_rivals(&Scenario { seed: Some(seed?), ..self.scenario.clone() }, &self.forms, self.longest)
     }
 
@@ -109,9 +109,8 @@ impl Space {
         self.forms[fault].scale != Scale::None
     }
 
-    /// Whether this fault can keep a client from its session.
-    pub(super) fn has_hidden_state(&self, fault: usize) -> bool {
-        self.plan.servers.consensus && self.forms[fault].is_partition()
+    pub(super) fn has_sessions(&self) -> bool {
+        self.plan.servers.consensus
     }
 
     pub(super) fn latency(&self) -> Micros {

@@ -5,15 +5,16 @@ use super::space::{Placement, Point, Probe, Space};
 use super::story::Story;
 use super::{Aim, Counterexample, Coverage, Harms, Search};
 use crate::explore::Budget;
-use crate::scenario::{Expect, HarmKind, Micros, SECOND};
+use crate::random::Stream;
+use crate::scenario::{Expect, HarmKind, Micros, SECOND, Span};
 
 /// A smaller fault is looked for only if it would be smaller by one part in this many.
 const PRECISION: Micros = 200;
 /// Between two beats of a story come only renewals and tries, which repeat. So many of their instants are kept
 /// from each end.
 const ROUTINE_INSTANTS: usize = 10;
-/// The same while a client tries to get back to its session, which takes many tries to run out.
-const RECONNECTS: usize = 60;
+/// How many sizes are tried for a store with sessions, besides the ends of cells.
+const SIZE_STEPS: Micros = 200;
 /// A lock call takes the key within so many round trips.
 const ROUND_TRIPS: Micros = 3;
 /// Clients follow a new primary within this time, which is in no story.
@@ -137,7 +138,7 @@ impl<'a> Walk<'a> {
     async fn line(&mut self, point: &Point, axis: Axis) -> (Line, Vec<Micros>) {
         let instant = self.space.instant;
         if axis == Axis::Size {
-            let hints = self.size_hints(point).await;
+            let hints = self.size_hints(point);
             return (Line::new(instant, self.bound(), &hints, instant), Vec::new());
         }
         let story = self.probe(point).await.story;
@@ -158,10 +159,7 @@ impl<'a> Walk<'a> {
         if axis == Axis::Start {
             // A story leaves out the messages, and a fault can fall between any two of them.
             let instants = self.space.instants(point, to, self.budget).await;
-            hints.extend(
-                without_routine(&instants, story.times(), ROUTINE_INSTANTS)
-                    .flat_map(|time| [time, time + instant]),
-            );
+            hints.extend(without_routine(&instants, story.times()).flat_map(|time| [time, time + instant]));
         } else if axis == Axis::Arrival {
             // A rival whose request lands just as the key goes is in sooner than one that has to wait for it.
             let latency = self.space.latency();
@@ -174,23 +172,17 @@ impl<'a> Walk<'a> {
         (Line::new(from, to, &hints, instant), hints)
     }
 
-    /// A client that is cut off goes on trying, and its session runs out. No story tells of that, so the fault
-    /// also ends on each side of whatever happens while it lasts.
-    async fn size_hints(&mut self, point: &Point) -> Vec<Micros> {
-        let Some(&Placement { start, size }) = point.faults.last() else { return Vec::new() };
-        if !self.space.has_hidden_state(point.faults.len() - 1) || point.rival.is_some() {
+    /// Whether a session survives turns on when its client happens to reconnect, which no story tells. So sizes are
+    /// also tried at even steps, which begin elsewhere for each start.
+    fn size_hints(&self, point: &Point) -> Vec<Micros> {
+        let Some(latest) = point.faults.last().filter(|_| point.rival.is_none()) else { return Vec::new() };
+        if !self.space.has_sessions() {
             return Vec::new();
         }
-        let story = self.probe(point).await.story;
-        let instants = self.space.instants(point, start + size, self.budget).await;
-        let during = &instants[instants.partition_point(|&time| time < start)..];
         let instant = self.space.instant;
-        let sizes = without_routine(during, story.times(), RECONNECTS)
-            .flat_map(|time| [time - start, time - start + instant]);
-        let mut sizes: Vec<Micros> = sizes.collect();
-        sizes.sort_unstable();
-        sizes.dedup();
-        sizes
+        let step = (self.space.longest / SIZE_STEPS / instant).max(1);
+        let first = Stream::new(latest.start as u64).draw(Span::between(1, step));
+        (0..SIZE_STEPS).map(|taken| (first + taken * step) * instant).collect()
     }
 
     /// Returns the harms that it met.
@@ -337,15 +329,11 @@ fn at_value(point: &Point, axis: Axis, value: Micros) -> Point {
     moved
 }
 
-/// The instants that are among the `kept` nearest to a beat of the story.
-fn without_routine<'i>(
-    instants: &'i [Micros],
-    beats: &'i [Micros],
-    kept: usize,
-) -> impl Iterator<Item = Micros> + 'i {
+/// The instants that are near a beat of the story.
+fn without_routine<'i>(instants: &'i [Micros], beats: &'i [Micros]) -> impl Iterator<Item = Micros> + 'i {
     let chapter = |time: &Micros| beats.partition_point(|beat| beat <= time);
     instants.chunk_by(move |one, next| chapter(one) == chapter(next)).flat_map(move |chapter| {
-        let (first, rest) = chapter.split_at(kept.min(chapter.len()));
-        first.iter().chain(&rest[rest.len().saturating_sub(kept)..]).copied()
+        let (first, rest) = chapter.split_at(ROUTINE_INSTANTS.min(chapter.len()));
+        first.iter().chain(&rest[rest.len().saturating_sub(ROUTINE_INSTANTS)..]).copied()
     })
 }
