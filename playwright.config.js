@@ -9,6 +9,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 920 },
     locale: "en-US",
+    // A first visit would otherwise begin by playing.
+    reducedMotion: "reduce",
     launchOptions: {
       executablePath: process.env.CHROMIUM || undefined,
       args: ["--disable-background-networking", "--disable-component-update"],

@@ -12,13 +12,10 @@ policy="$policy img-src data: blob:; base-uri 'none'; form-action 'none'"
 # The site's files of one kind, in the order that its page names them.
 named() { grep -oE "[a-z-]+-[0-9a-f]+(_bg)?\.$1" index.html | awk '!seen[$0]++'; }
 
-# Under `trunk serve`, someone is waiting.
-compression=9
-[ "${TRUNK_PROFILE:-release}" = release ] || compression=1
-
+# Uncompressed, since the oldest browsers have no way to inflate it.
 packed() {
   printf '<script type="text/plain" id="%s">' "$1"
-  gzip -n "-$compression" <"$2" | base64 | tr -d '\n'
+  base64 <"$2" | tr -d '\n'
   echo '</script>'
 }
 
@@ -40,8 +37,10 @@ fi
     cat "$path"
     echo '</script>'
   done
-  packed bindings "$(named js)"
-  packed wasm "$(named wasm)"
+  packed app-bindings "$(named js)"
+  packed app-wasm "$(named wasm)"
+  packed annex-bindings leaseline-annex.js
+  packed annex-wasm leaseline-annex_bg.wasm
   echo '<script type="module">'
   cat "$project/static/single-file.js"
   echo '</script>'

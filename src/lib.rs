@@ -11,6 +11,7 @@
 //! The library serves the page and the command line. Only those two and the file format are stable.
 
 pub mod analysis;
+pub mod annex;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 pub mod draw;
@@ -19,6 +20,7 @@ pub mod explore;
 pub mod export;
 pub mod gclog;
 pub mod lesson;
+pub mod page;
 pub mod presets;
 pub mod text;
 #[cfg(target_arch = "wasm32")]

@@ -11,18 +11,27 @@
   const DARK = "[data-theme=dark], [data-bs-theme=dark], [data-md-color-scheme=slate], html:is(.dark, .coal, .navy, .ayu)";
   const LIGHT = "[data-theme=light], [data-bs-theme=light], [data-md-color-scheme], html:is(.light, .rust)";
   const THEME_ATTRIBUTES = ["theme", "data-theme", "data-bs-theme", "data-md-color-scheme", "class"];
+  const BEFORE_WAKING_MS = 2000;
+  const BETWEEN_WAKINGS_MS = 250;
   const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
   /**
-   * Styles a shadow root in a way that a strict CSP allows.
+   * Gives an element a shadow root, styled in a way that a strict CSP allows, and returns the box to fill.
    * @param {Element} host
    * @param {string} rules
    */
   function shadow(host, rules) {
-    const [root, sheet] = [host.attachShadow({ mode: "open" }), new CSSStyleSheet()];
-    sheet.replaceSync(rules);
-    root.adoptedStyleSheets = [sheet];
-    return root;
+    const root = host.attachShadow({ mode: "open" });
+    const content = root.appendChild(document.createElement("section"));
+    if (root.adoptedStyleSheets) {
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(rules);
+      root.adoptedStyleSheets = [sheet];
+    } else {
+      // Safari before 16.4.
+      root.append(Object.assign(document.createElement("style"), { textContent: rules }));
+    }
+    return content;
   }
 
   /**
@@ -37,10 +46,9 @@
   }
 
   /** @param {string} text */
-  async function fragmentOf(text) {
-    const packed = await new Response(new Blob([text]).stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
-    const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
-    return `#v1.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  function fragmentOf(text) {
+    const base64 = btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
+    return `#text.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
   }
 
   /** @param {string} address */
@@ -50,17 +58,38 @@
     return response.text();
   }
 
-  /** @type {Set<Timeline>} Those that have come near the screen. */
+  /** @type {Set<Timeline>} Those that have a frame. */
   const awake = new Set();
+  /** @type {Set<Timeline>} */
+  const asleep = new Set();
+
+  /** @param {Iterable<Timeline>} timelines */
+  function wake(timelines) {
+    for (const timeline of [...timelines]) {
+      asleep.delete(timeline);
+      awake.add(timeline);
+    }
+    refresh();
+  }
+
   const sentry = new IntersectionObserver(
-    (entries) => {
-      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-        awake.add(/** @type {Timeline} */ (target));
-      }
-      refresh();
-    },
+    (entries) => wake(entries.filter((entry) => entry.isIntersecting).map(({ target }) => /** @type {Timeline} */ (target))),
     { rootMargin: "200px" },
   );
+
+  /** @type {number | undefined} */
+  let alarm;
+  /**
+   * Printing does not wait for a frame to start, so in the end all are woken, one at a time.
+   * @param {number} delay
+   */
+  function wakeNextIn(delay) {
+    clearTimeout(alarm);
+    alarm = setTimeout(() => {
+      wake([...asleep].slice(0, 1));
+      if (asleep.size > 0) wakeNextIn(BETWEEN_WAKINGS_MS);
+    }, delay);
+  }
 
   // All that it draws is in its shadow root, so a framework that owns the markup sees no change.
   class Timeline extends HTMLElement {
@@ -79,11 +108,14 @@
       this.#shown = "";
       this.#root.replaceChildren(document.createElement("div"));
       sentry.observe(this);
+      asleep.add(this);
+      wakeNextIn(BEFORE_WAKING_MS);
     }
 
     disconnectedCallback() {
       sentry.unobserve(this);
       awake.delete(this);
+      asleep.delete(this);
     }
 
     #wantedTheme() {
@@ -110,7 +142,7 @@
       if (wanted === this.#shown) return;
       this.#shown = wanted;
       try {
-        const fragment = await fragmentOf(src === null ? text : await download(src));
+        const fragment = fragmentOf(src === null ? text : await download(src));
         if (wanted === this.#shown) this.#open(`${APP}?embed=${embed}&theme=${this.#wantedTheme()}&lang=${lang}${fragment}`);
       } catch (error) {
         const complaint = lang === "zh" ? "Leaseline 无法加载" : "Leaseline could not load";
@@ -156,7 +188,7 @@
       fence.after(timeline);
     } else {
       const bare = ":host { background: none !important; box-shadow: none !important }";
-      (fence.shadowRoot ?? shadow(fence, bare)).replaceChildren(timeline);
+      (fence.shadowRoot?.firstElementChild ?? shadow(fence, bare)).replaceChildren(timeline);
     }
     standIns.set(fence, timeline);
     return timeline;
@@ -197,6 +229,7 @@
 
   customElements.define(TAG, Timeline);
   addEventListener("message", (message) => awake.forEach((timeline) => timeline.hear(message)));
+  addEventListener("beforeprint", () => wake(asleep));
   systemIsDark.addEventListener("change", refreshSoon);
   new MutationObserver(refreshSoon).observe(document, {
     subtree: true,

@@ -1,6 +1,7 @@
 //! Windows, measures and causes, from the plan and the trace alone.
 
 mod alerts;
+mod beats;
 mod causes;
 mod chain;
 mod effect;
@@ -10,10 +11,12 @@ mod instant;
 mod measures;
 mod meter;
 mod metered;
+mod progress;
 mod verdict;
 mod windows;
 
 pub use alerts::{Alert, alerts, traffic};
+pub use beats::{Beat, Errand, Message, Turn, beats, cast};
 pub use causes::{Reason, Why};
 pub use chain::{Chain, Happening};
 pub use effect::{NoEffect, change_effect, fault_effect};
@@ -23,6 +26,7 @@ pub use instant::{Belief, belief_at};
 pub use measures::{KeptWaiting, Measures, Work};
 pub use meter::Meter;
 pub use metered::{Metered, measure};
+pub use progress::{Progress, StepResult, Watchdog, progress_at, watchdog_at};
 pub use verdict::Mismatch;
 pub use windows::{BadWrite, Lapse, Window, WindowKind, Write};
 
@@ -34,7 +38,7 @@ use crate::plan::Plan;
 use crate::redis::Key;
 use crate::scenario::Micros;
 use crate::sim::World;
-use crate::trace::{HoldId, Trace};
+use crate::trace::{HoldId, ThreadId, Trace};
 
 /// Everything there is to say about one run.
 #[derive(Clone, Debug)]
@@ -56,6 +60,12 @@ impl Findings {
     /// The chosen key if this run has it, and else the worst.
     pub fn key_to_show(&self, chosen: Option<Key>) -> Key {
         chosen.filter(|key| key.index() < self.keys.len()).unwrap_or(self.keys[0])
+    }
+
+    /// The write that a thread made at this time, if it was a bad one.
+    pub fn bad_write(&self, thread: ThreadId, at: Micros) -> Option<&BadWrite> {
+        let since = &self.bad_writes[self.bad_writes.partition_point(|bad| bad.write.at < at)..];
+        since.iter().take_while(|bad| bad.write.at == at).find(|bad| bad.write.thread == thread)
     }
 
     fn windows_and_instants(&self, kind: WindowKind, key: Key) -> impl Iterator<Item = &Window> {

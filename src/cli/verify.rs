@@ -5,10 +5,13 @@ use rayon::prelude::*;
 use super::many::{Cores, progress, search};
 use super::table::table;
 use super::{Outcome, Source, print, print_json};
-use crate::explore::{self, Budget, Design, Finding, Harms, Verifier, finish};
+use crate::draw::Theme;
+use crate::explore::{self, Budget, Comparison, Design, Finding, Harms, Scope, Verifier, finish};
+use crate::export::safety::Table;
 use crate::export::verified;
+use crate::plan::Plan;
 use crate::scenario::time::parse_duration;
-use crate::scenario::{FaultClass, HarmKind, MS, Micros};
+use crate::scenario::{FaultClass, HarmKind, MS, Micros, Recipe, Scenario};
 use crate::text::Lang;
 use crate::text::verify::{FAULT, NO_FAULT, NOT_FOUND_MEANS, TWO_FAULTS, TWO_FAULTS_SAMPLED, harm};
 
@@ -21,10 +24,31 @@ pub(super) struct Options {
     /// The largest fault to try [default: ten leases]
     #[arg(long, value_name = "DURATION", value_parser = longest)]
     up_to: Option<Micros>,
+    /// Print the table of this design and the usual alternatives against faults
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, default_missing_value = "text", require_equals = true, conflicts_with = "json")]
+    compare: Option<Format>,
+    /// Compare on every kind of fault, and not only the usual ones
+    #[arg(long, requires = "compare", conflicts_with = "faults")]
+    every_fault: bool,
+    /// Compare with this recipe too
+    #[arg(long, value_name = "RECIPE", requires = "compare", value_parser = recipe)]
+    with: Vec<Recipe>,
     #[command(flatten)]
     cores: Cores,
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Csv,
+    Svg,
+}
+
+fn recipe(typed: &str) -> Result<Recipe, String> {
+    typed.parse().map_err(|cause| Lang::En.cause(&cause))
 }
 
 fn longest(typed: &str) -> Result<Micros, String> {
@@ -34,6 +58,9 @@ fn longest(typed: &str) -> Result<Micros, String> {
 
 pub(super) fn verify(options: &Options, lang: Lang) -> Outcome {
     let (scenario, plan) = Source::read(&options.file, lang)?.load(lang)?;
+    if let Some(format) = options.compare {
+        return compare(&scenario, &plan, format, options, lang);
+    }
     let mut design = Design::new(&scenario, &plan);
     design.longest = options.up_to.unwrap_or(design.longest);
     let verifier = search(async |budget| Verifier::new(design, Harms::all(), budget).await);
@@ -70,11 +97,41 @@ pub(super) fn verify(options: &Options, lang: Lang) -> Outcome {
     Ok(())
 }
 
+fn compare(scenario: &Scenario, plan: &Plan, format: Format, options: &Options, lang: Lang) -> Outcome {
+    let scope = match (options.faults, options.every_fault) {
+        (2, _) => Scope::Two,
+        (_, true) => Scope::Every,
+        (_, false) => Scope::Usual,
+    };
+    let mut comparison = Comparison::new(scenario, plan, scope, &options.with);
+    comparison.longest = options.up_to.unwrap_or(comparison.longest);
+    let cells_of = async |&row: &usize, budget: &Budget| {
+        let mut cells = Vec::new();
+        comparison.search(row, budget, |column, worst| cells.push((row, column, worst))).await;
+        cells
+    };
+    let rows: Vec<usize> = (0..comparison.contenders.len()).collect();
+    let mut compared = Table::new(&comparison, lang);
+    for (row, column, worst) in options.cores.run(|| side_by_side(&rows, cells_of))? {
+        compared.fill(row, column, &worst, ("", &Scenario::default()));
+    }
+    match format {
+        Format::Text => {
+            // A terminal has more lines than columns, so the designs go across.
+            let lines = compared.in_words();
+            let turned =
+                (0..lines[0].len()).map(|index| lines.iter().map(|line| line[index].clone()).collect());
+            print(table(&turned.collect::<Vec<_>>()))?;
+            print(&compared.note)
+        }
+        Format::Markdown => print(compared.markdown().trim_end()),
+        Format::Csv => print(compared.csv().trim_end()),
+        Format::Svg => print(compared.svg(Theme::Light).trim_end()),
+    }
+}
+
 /// Searches for each item on a thread of its own, and keeps their order.
-fn side_by_side<T: Sync>(
-    items: &[T],
-    work: impl AsyncFn(&T, &Budget) -> Vec<Finding> + Sync,
-) -> Vec<Finding> {
+fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl AsyncFn(&T, &Budget) -> Vec<R> + Sync) -> Vec<R> {
     let bar = progress(items.len() as u64);
     let one = |item| {
         let findings = finish(work(item, &Budget::default()), || {});

@@ -57,17 +57,17 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
 }
 
 /// The middle of the hold's bar.
-fn client_y(hold: HoldId, lanes: &[Lane]) -> Option<f32> {
+pub(super) fn client_y(hold: HoldId, lanes: &[Lane]) -> Option<f32> {
     let has_it = |lane: &&Lane| matches!(&lane.content, Content::Holds(holds) if holds.contains(&hold));
     lanes.iter().rfind(has_it).map(|lane| lane.y + BAR_HEIGHT / 2.0)
 }
 
-fn node_y(node: NodeId, lanes: &[Lane]) -> Option<f32> {
+pub(super) fn node_y(node: NodeId, lanes: &[Lane]) -> Option<f32> {
     lanes.iter().rev().find_map(|lane| match lane.content {
         Content::Node(shown) if shown != node => None,
         Content::Node(_) | Content::Leader => Some((lane.y + lane.area.bottom()) / 2.0),
         Content::Nodes => Some(lane.row_y(node) + NODE_ROW / 2.0),
-        Content::Holds(_) | Content::Database => None,
+        Content::Holds(_) | Content::Keys | Content::Database => None,
     })
 }
 
@@ -135,7 +135,7 @@ fn reply_text(subject: &Subject, reply: Reply) -> String {
 impl Arrow {
     /// Where an end is drawn: one that is out of view slides along the arrow to the plot's edge.
     fn clipped(&self, end: Endpoint, viewport: &Viewport) -> Point {
-        let shown = end.time.clamp(viewport.view.from, viewport.view.to);
+        let shown = end.time.min(viewport.last()).max(viewport.view.from);
         let slope = (self.to.y - self.from.y) / (self.to.time - self.from.time).max(1) as f32;
         point(viewport.x(shown), end.y + slope * (shown - end.time) as f32)
     }
@@ -145,7 +145,7 @@ impl Arrow {
         let tip = self.clipped(self.to, viewport);
         let line = Shape::line(tail, tip).stroke(self.colour, 1.3);
         canvas.lines.push(if self.is_lost { line.dashed() } else { line });
-        if !self.is_lost && viewport.view.contains(self.to.time) {
+        if !self.is_lost && viewport.shows(self.to.time, self.to.time) {
             let length = (tip.x - tail.x).hypot(tip.y - tail.y).max(1.0);
             let dx = (tip.x - tail.x) / length;
             let dy = (tip.y - tail.y) / length;

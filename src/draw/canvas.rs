@@ -8,6 +8,7 @@ use super::scene::{Handle, Hotspot, Item, Scene};
 use super::shape::{Align, Shape};
 use super::typeface::{Font, Label, Typeface};
 use super::viewport::{TimeRange, Viewport};
+use crate::scenario::Micros;
 
 const LINE_HEIGHT: f32 = 13.0;
 /// What a bar or a pill needs beyond the width of its label.
@@ -78,10 +79,11 @@ impl Canvas {
         Scene {
             width,
             height,
-            viewport: Viewport { view, left: self.plot.left, right: self.plot.right },
+            viewport: Viewport { view, left: self.plot.left, right: self.plot.right, until: Micros::MAX },
             shapes: layers.into_iter().flatten().collect(),
             hotspots: self.hotspots,
             drop_zones: Vec::new(),
+            tracks: Vec::new(),
         }
     }
 
@@ -173,13 +175,27 @@ impl Canvas {
     /// Draws a filled label that slides to stay inside the plot, if there is room.
     pub fn pill(&mut self, centre: Point, text: &str, colour: Colour, radius: f32) {
         let label = self.typeface.label(Font::BAR, text);
-        let width = label.width + PADDING;
-        let pill = Rect::new(self.centred_in_plot(centre.x, width), centre.y - 10.0, width, 20.0);
+        let pill = self.pill_around(centre, &label);
         if self.claim(pill) {
-            let text = Shape::centred_text(point(pill.centre(), centre.y), label);
-            self.labels.push(Shape::rect(pill, radius).fill(colour));
-            self.labels.push(text.fill(self.palette.surface));
+            self.fill_pill(pill, label, colour, radius);
         }
+    }
+
+    /// A pill that passes over whatever is there.
+    pub fn floating_pill(&mut self, centre: Point, text: &str, colour: Colour) {
+        let label = self.typeface.label(Font::BAR, text);
+        self.fill_pill(self.pill_around(centre, &label), label, colour, 10.0);
+    }
+
+    fn pill_around(&self, centre: Point, label: &Label) -> Rect {
+        let width = label.width + PADDING;
+        Rect::new(self.centred_in_plot(centre.x, width), centre.y - 10.0, width, 20.0)
+    }
+
+    fn fill_pill(&mut self, pill: Rect, label: Label, colour: Colour, radius: f32) {
+        let text = Shape::centred_text(point(pill.centre(), pill.middle()), label);
+        self.labels.push(Shape::rect(pill, radius).fill(colour));
+        self.labels.push(text.fill(self.palette.surface));
     }
 
     /// Draws a glyph, unless something is already there.

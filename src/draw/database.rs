@@ -26,12 +26,7 @@ impl Access {
             JobEvent::Read { version, .. } => Some(Access::Read { version }),
             JobEvent::Write { accepted: false, token, .. } => Some(Access::Refused { token }),
             JobEvent::Write { token, .. } => {
-                let bad_writes = &subject.findings.bad_writes;
-                let since = &bad_writes[bad_writes.partition_point(|bad| bad.write.at < time)..];
-                let bad = since
-                    .iter()
-                    .take_while(|bad| bad.write.at == time)
-                    .find(|bad| bad.write.thread == thread);
+                let bad = subject.findings.bad_write(thread, time);
                 Some(
                     bad.map_or(Access::Write { token }, |bad| Access::BadWrite {
                         over: bad.over.thread,
@@ -138,7 +133,7 @@ fn visible_marks(subject: &Subject, y: f32) -> Vec<AccessMark> {
     let Subject { plan, history, viewport, .. } = *subject;
     let mut marks = Vec::new();
     for thread in plan.threads.indices().filter(|&thread| plan.key_of(thread) == subject.key) {
-        for &(time, event) in history.threads[thread].events_within(viewport.view.from, viewport.view.to) {
+        for &(time, event) in history.threads[thread].events_within(viewport.view.from, viewport.last()) {
             if let Some(access) = Access::of(subject, thread, time, event) {
                 marks.push(AccessMark { access, thread, at: point(viewport.x(time), y) });
             }

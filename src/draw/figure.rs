@@ -21,7 +21,7 @@ fn blank(options: &Options) -> Canvas {
 }
 
 /// Breaks after a space, or anywhere in Chinese but before punctuation, which may hang past the width.
-fn wrap(typeface: Typeface, font: Font, text: &str, width: f32) -> Vec<String> {
+pub(super) fn wrap(typeface: Typeface, font: Font, text: &str, width: f32) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();
     for word in text.split_inclusive(|char| char == ' ' || char >= '\u{2e80}') {

@@ -135,7 +135,12 @@ impl Heatmap<'_> {
             self.scenario.field(axis.place).is_some_and(|field| field.shape() == scenario::Shape::Moment);
         let clock = self.scenario.zero_clock().filter(|_| is_moment);
         let range = TimeRange { from: axis.range.low, to: axis.range.high };
-        let scale = Viewport { view: TimeRange { to: range.to + 1, ..range }, left: 0.0, right: pixels };
+        let scale = Viewport {
+            view: TimeRange { to: range.to + 1, ..range },
+            left: 0.0,
+            right: pixels,
+            until: Micros::MAX,
+        };
         let step = scale.round_step(75.0);
         let tick = |value: i64| {
             let text = match clock {

@@ -5,9 +5,12 @@ mod canvas;
 mod clients;
 mod database;
 mod figure;
+mod flight;
 mod geometry;
 mod glyph;
+mod grid;
 mod heatmap;
+mod keys;
 mod lanes;
 mod palette;
 mod path;
@@ -20,7 +23,9 @@ mod typeface;
 mod viewport;
 
 pub use figure::figure;
+pub use flight::Flight;
 pub use geometry::Rect;
+pub use grid::{Tile, Tone, grid};
 pub use heatmap::Heatmap;
 pub use lanes::Fold;
 pub use palette::{Colour, FaultFamily, Palette, Theme};
@@ -59,6 +64,11 @@ pub struct Options<'a> {
     pub danger: &'a [(Micros, Micros)],
     /// Draws only what is planned, and nothing of the outcome.
     pub concealed: bool,
+    /// Draws nothing of the outcome after the playhead.
+    pub unfolding: bool,
+    pub flight: Option<Flight>,
+    /// Those of an earlier scene, whose lanes must stay where they are.
+    pub tracks: &'a [f32],
 }
 
 impl Options<'_> {
@@ -77,11 +87,15 @@ impl Options<'_> {
             editable: false,
             danger: &[],
             concealed: false,
+            unfolding: false,
+            flight: None,
+            tracks: &[],
         }
     }
 }
 
 /// What every part of the drawing looks at.
+#[derive(Clone, Copy)]
 struct Subject<'a> {
     scenario: &'a Scenario,
     plan: &'a Plan,
@@ -113,6 +127,12 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The same, with the future hidden if it is to be.
+    fn so_far(&self) -> Self {
+        let until = self.options.playhead.filter(|_| self.options.unfolding).unwrap_or(Micros::MAX);
+        Subject { viewport: Viewport { until, ..self.viewport }, ..*self }
+    }
+
     /// A holder's name, short enough to be part of a label.
     fn short_name(&self, hold: HoldId) -> String {
         self.typeface.fit_name(Font::BAR, &self.plan.holder_name(hold), 130.0)
@@ -136,13 +156,16 @@ pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
     for lane in &lanes {
         lanes::draw_header(&subject, lane, &mut canvas);
         track::draw(&subject, lane, &mut canvas);
-        draw_content(&subject, lane, &mut canvas);
+        draw_content(&subject.so_far(), lane, &mut canvas);
     }
-    if !options.concealed {
-        arrows::draw(&subject, &lanes, &mut canvas);
+    if let Some(flight) = options.flight {
+        flight.draw(&subject, &lanes, &mut canvas);
+    } else if !options.concealed {
+        arrows::draw(&subject.so_far(), &lanes, &mut canvas);
     }
     let drop_zones = lanes.iter().flat_map(|lane| lane.drop_zones(&subject)).collect();
-    Scene { drop_zones, ..canvas.into_scene(options.width, height, options.view) }
+    let tracks = lanes.iter().map(|lane| lane.track_room).collect();
+    Scene { drop_zones, tracks, ..canvas.into_scene(options.width, height, options.view) }
 }
 
 fn draw_content(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
@@ -155,6 +178,7 @@ fn draw_content(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         Content::Node(node) => store::draw_sawtooth(subject, lane, Some(*node), canvas),
         Content::Leader => store::draw_sawtooth(subject, lane, None, canvas),
         Content::Nodes => store::draw_rows(subject, lane, canvas),
+        Content::Keys => keys::draw(subject, lane, canvas),
         Content::Database => database::draw(subject, lane, canvas),
     }
 }

@@ -1,12 +1,14 @@
 //! Colours. Red is kept for harm, and clients' colours stay apart for colour-blind readers.
 
+use serde::{Deserialize, Serialize};
+
 use crate::plan::Plan;
 use crate::scenario::FaultKind;
 use crate::trace::{HoldId, ProcessId};
 
 pub type Colour = &'static str;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Theme {
     #[default]
     Light,
@@ -89,6 +91,14 @@ const DARK: Palette = Palette {
 };
 
 impl Theme {
+    pub fn word(self) -> &'static str {
+        if self == Theme::Dark { "dark" } else { "light" }
+    }
+
+    pub fn named(word: &str) -> Option<Theme> {
+        [Theme::Light, Theme::Dark].into_iter().find(|theme| theme.word() == word)
+    }
+
     pub fn palette(self) -> &'static Palette {
         match self {
             Theme::Light => &LIGHT,

@@ -1,13 +1,12 @@
 //! The time axis, and what runs down through every lane: the grid, the double holds and the playhead.
 
-use std::cmp::Reverse;
-
 use super::canvas::Canvas;
 use super::geometry::{Rect, point};
 use super::path::Path;
 use super::{Font, Handle, Shape, Subject, TimeRange};
 use crate::analysis::{Window, WindowKind};
 use crate::scenario::Micros;
+use crate::text::timeline::PLAYHEAD;
 
 const AXIS: f32 = 28.0;
 /// The axis, and a row for the double holds' labels.
@@ -19,8 +18,11 @@ const MOST_LABELLED: usize = 8;
 /// `height` is that of the whole timeline.
 pub(super) fn draw(subject: &Subject, height: f32, canvas: &mut Canvas) {
     let Subject { viewport, options, .. } = *subject;
-    canvas.hotspot(Rect::new(viewport.left, 0.0, options.width - viewport.left, HEIGHT), Handle::Ruler);
+    let ruler = Rect::new(viewport.left, 0.0, options.width - viewport.left, HEIGHT);
+    canvas.named_hotspot(ruler, Handle::Ruler, subject.lang.of(PLAYHEAD).into());
     if subject.findings.measures.unfinished > 0
+        && !options.concealed
+        && !options.unfolding
         && let Some(after_end) = viewport.columns(subject.history.end, Micros::MAX)
     {
         let shade = Shape::rect(after_end.bar(AXIS, height - AXIS), 0.0);
@@ -31,7 +33,7 @@ pub(super) fn draw(subject: &Subject, height: f32, canvas: &mut Canvas) {
     }
     draw_ticks(subject, height, canvas);
     if !options.concealed {
-        draw_double_holds(subject, height, canvas);
+        draw_double_holds(&subject.so_far(), height, canvas);
     }
 }
 
@@ -97,10 +99,15 @@ fn draw_double_holds(subject: &Subject, height: f32, canvas: &mut Canvas) {
     canvas.background.push(Shape::path(bands).tint(palette.harm, 0.1));
     canvas.background.push(Shape::path(edges).stroke(palette.harm, 1.0));
 
-    windows.sort_by_cached_key(|window| Reverse(window.to - window.from));
+    windows.sort_by_cached_key(|window| window.from - window.to);
     for window in windows.into_iter().take(MOST_LABELLED) {
         let Some(band) = viewport.columns(window.from, window.to) else { continue };
         let centre = point((band.left + band.right) / 2.0, (AXIS + HEIGHT) / 2.0);
-        canvas.pill(centre, &subject.lang.double_hold(window.to - window.from), palette.harm, 10.0);
+        canvas.pill(
+            centre,
+            &subject.lang.double_hold(window.to.min(viewport.until) - window.from),
+            palette.harm,
+            10.0,
+        );
     }
 }

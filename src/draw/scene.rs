@@ -78,6 +78,8 @@ pub struct Scene {
     pub shapes: Vec<Shape>,
     pub hotspots: Vec<Hotspot>,
     pub drop_zones: Vec<DropZone>,
+    /// How much room each lane has for faults.
+    pub tracks: Vec<f32>,
 }
 
 impl Scene {

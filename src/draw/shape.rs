@@ -50,6 +50,27 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// Every name that [`Shape::element`] can set.
+    pub const ATTRIBUTES: [&str; 17] = [
+        "x",
+        "y",
+        "width",
+        "height",
+        "rx",
+        "d",
+        "font-size",
+        "textLength",
+        "lengthAdjust",
+        "font-weight",
+        "text-anchor",
+        "paint-order",
+        "fill",
+        "fill-opacity",
+        "stroke",
+        "stroke-width",
+        "stroke-dasharray",
+    ];
+
     fn new(outline: Outline) -> Self {
         Shape { outline, fill: None, stroke: None, dashed: false }
     }

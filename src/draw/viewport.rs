@@ -2,11 +2,12 @@
 
 use super::geometry::{Columns, Rect};
 use crate::analysis::{Incident, Run, busy_until};
+use crate::plan::{Job, Onset, Plan, PlannedFault};
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{MS, Micros, SECOND};
 use crate::trace::{Event, Party};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TimeRange {
     pub from: Micros,
     pub to: Micros,
@@ -25,6 +26,20 @@ impl TimeRange {
         };
         let end = end.max(10 * MS);
         TimeRange { from: -end / 50, to: end + end / 12 }
+    }
+
+    /// What is planned. A question shows this, because the run's own length would hint at its outcome.
+    pub fn of_plan(plan: &Plan) -> TimeRange {
+        let work =
+            |job: &Job| job.steps.iter().filter_map(|step| step.length).map(|it| it.high).sum::<Micros>();
+        let jobs = plan.jobs.iter().map(|job| job.start.high + work(job)).max().unwrap_or(0);
+        let start = |fault: &PlannedFault| if let Onset::At(at) = fault.onset { Some(at.high) } else { None };
+        let ends =
+            plan.faults.iter().map(|fault| start(fault).unwrap_or(0) + fault.lasts.map_or(0, |it| it.high));
+        let faults = ends.max().unwrap_or(0);
+        let is_anchored = plan.faults.iter().any(|fault| start(fault).is_none());
+        let end = if is_anchored { jobs + faults } else { jobs.max(faults) }.max(10 * MS);
+        TimeRange { from: -end / 50, to: end + end / 8 }
     }
 
     pub fn length(self) -> Micros {
@@ -85,6 +100,8 @@ pub struct Viewport {
     pub view: TimeRange,
     pub left: f32,
     pub right: f32,
+    /// Nothing after this time is shown.
+    pub(super) until: Micros,
 }
 
 impl Viewport {
@@ -97,6 +114,7 @@ impl Viewport {
             view,
             left: if width < Self::NARROW { 6.0 } else { Self::GUTTER },
             right: width.max(200.0) - 6.0,
+            until: Micros::MAX,
         }
     }
 
@@ -125,15 +143,20 @@ impl Viewport {
         Columns { left: self.left, right: self.right }
     }
 
+    /// The last time that is shown.
+    pub(super) fn last(&self) -> Micros {
+        self.view.to.min(self.until)
+    }
+
     /// Whether any of a stretch of time is in view.
     pub(super) fn shows(&self, from: Micros, to: Micros) -> bool {
-        from <= self.view.to && to >= self.view.from
+        from <= self.last() && to >= self.view.from
     }
 
     /// Where the visible part of a stretch of time lies.
     pub(super) fn columns(&self, from: Micros, to: Micros) -> Option<Columns> {
         self.shows(from, to)
-            .then(|| Columns { left: self.x(from.max(self.view.from)), right: self.x(to.min(self.view.to)) })
+            .then(|| Columns { left: self.x(from.max(self.view.from)), right: self.x(to.min(self.last())) })
     }
 
     /// Bars for many stretches of time, left to right, with those that touch on screen joined.
@@ -143,9 +166,10 @@ impl Viewport {
         y: f32,
         height: f32,
     ) -> Vec<Rect> {
+        let mut shown: Vec<_> = stretches.into_iter().filter(|&(from, to)| self.shows(from, to)).collect();
+        shown.sort_by_cached_key(|&(from, _)| from);
         let mut visible: Vec<Columns> =
-            stretches.into_iter().filter_map(|(from, to)| self.columns(from, to)).collect();
-        visible.sort_by(|a, b| a.left.total_cmp(&b.left));
+            shown.into_iter().filter_map(|(from, to)| self.columns(from, to)).collect();
         visible.dedup_by(|next, joined| {
             let touches = next.left < joined.right.max(joined.left + 1.0) + 0.6;
             if touches {

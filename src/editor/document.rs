@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::History;
 use crate::analysis::Run;
 use crate::plan;
 use crate::plan::Plan;
@@ -10,17 +11,15 @@ use crate::scenario::{self, Error, Limit, Scenario};
 use crate::sim::World;
 use crate::trace::Event;
 
-/// The history forgets its oldest steps past this many bytes of text.
-const HISTORY_BYTES: usize = 32_000_000;
-
 pub struct Document {
     pub text: String,
-    /// What is wrong with the text. The scenario and the run are then those of the last good text.
+    /// What is wrong with the text. The scenario and the run then say nothing about it.
     pub error: Option<Error>,
+    /// While typing has left the text invalid, the last good text, which the scenario and the run are of.
+    pub last_good: Option<String>,
     pub scenario: Rc<Scenario>,
     pub run: Rc<Run>,
-    undo: Vec<String>,
-    redo: Vec<String>,
+    pub history: History,
     is_typing: bool,
 }
 
@@ -39,29 +38,21 @@ pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
 }
 
 impl Document {
-    /// Invalid text opens over the blank scenario's picture.
     pub(super) fn new(text: &str) -> Self {
         let loaded = plan::load(text);
         let error = loaded.as_ref().err().cloned();
-        let (scenario, plan) =
-            loaded.or_else(|_| plan::load(presets::BLANK)).expect("a test loads the blank scenario");
+        let Ok((scenario, plan)) = loaded.or_else(|_| plan::load(presets::BLANK)) else {
+            unreachable!("a test loads the blank scenario")
+        };
         Document {
             text: text.into(),
             error,
+            last_good: None,
             scenario: Rc::new(scenario),
             run: Rc::new(Run::new(plan)),
-            undo: Vec::new(),
-            redo: Vec::new(),
+            history: History::default(),
             is_typing: false,
         }
-    }
-
-    pub fn can_undo(&self) -> bool {
-        !self.undo.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.redo.is_empty()
     }
 
     fn read(&mut self) {
@@ -77,14 +68,11 @@ impl Document {
 
     fn record(&mut self, text: String) {
         if text != self.text {
-            self.undo.push(std::mem::replace(&mut self.text, text));
-            self.redo.clear();
-        }
-        let mut bytes: usize = self.undo.iter().map(String::len).sum();
-        while bytes > HISTORY_BYTES {
-            bytes -= self.undo.remove(0).len();
+            self.history.record(&self.text);
+            self.text = text;
         }
         self.is_typing = false;
+        self.last_good = None;
     }
 
     pub(super) fn open(&mut self, text: String) {
@@ -93,6 +81,7 @@ impl Document {
     }
 
     pub(super) fn type_text(&mut self, text: String) {
+        let last_good = if self.error.is_none() { Some(self.text.clone()) } else { self.last_good.take() };
         if self.is_typing {
             self.text = text
         } else {
@@ -100,10 +89,15 @@ impl Document {
         }
         self.is_typing = true;
         self.read();
+        self.last_good = last_good.filter(|_| self.error.is_some());
     }
 
     pub(super) fn edit(&mut self, mut edited: Scenario) -> Result<(), Error> {
-        let run = run_edited(&mut edited)?;
+        // A `duration` that was just typed is not one to lengthen.
+        let run = match edited.duration == self.scenario.duration {
+            true => run_edited(&mut edited)?,
+            false => Run::new(Plan::new(&edited)?),
+        };
         self.adopt(Rc::new(edited), Rc::new(run))
     }
 
@@ -122,18 +116,20 @@ impl Document {
     }
 
     pub(super) fn undo(&mut self) {
-        if let Some(text) = self.undo.pop() {
-            self.redo.push(std::mem::replace(&mut self.text, text));
-            self.is_typing = false;
-            self.read();
-        }
+        let earlier = self.history.undo(&self.text);
+        self.go_to(earlier);
     }
 
     pub(super) fn redo(&mut self) {
-        if let Some(text) = self.redo.pop() {
-            self.undo.push(std::mem::replace(&mut self.text, text));
-            self.is_typing = false;
-            self.read();
-        }
+        let later = self.history.redo(&self.text);
+        self.go_to(later);
+    }
+
+    fn go_to(&mut self, text: Option<Rc<str>>) {
+        let Some(text) = text else { return };
+        self.text = text.to_string();
+        self.is_typing = false;
+        self.last_good = None;
+        self.read();
     }
 }

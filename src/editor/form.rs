@@ -1,10 +1,11 @@
 //! The inspector's rows: each setting with its value, its default and its control.
 
 use crate::client::Library;
+use crate::explore::assumptions;
 use crate::plan::{Plan, PlannedFault, can_hit};
 use crate::scenario::{
-    Change, Client, Duration, Fault, FaultKind, LockSettings, Network, Place, Resource, Scenario, Section,
-    Shape, Span, Step, Table,
+    Change, Client, Duration, Fault, FaultKind, Network, Place, Resource, Scenario, Section, Shape, Span,
+    Step, Table,
 };
 use crate::text::{Lang, settings};
 use crate::trace::{Party, ProcessId};
@@ -13,6 +14,8 @@ use crate::trace::{Party, ProcessId};
 pub struct Row {
     pub place: Place,
     pub label: &'static str,
+    /// What the library itself calls the setting, or nothing.
+    pub own_name: &'static str,
     /// As the file has it. Empty if the file leaves it out.
     pub value: String,
     /// What applies then.
@@ -38,9 +41,6 @@ impl Form<'_> {
     /// A copy of the table with every default spelled out.
     fn defaults(&self, section: Section) -> Box<dyn Table> {
         let Form { scenario, plan, .. } = *self;
-        let spelled_out = |settings: &LockSettings| {
-            Library::on(settings, &plan.servers).map(|library| library.as_settings()).unwrap_or_default()
-        };
         match section {
             Section::Top => Box::new(Scenario { seed: Some(1), ..Scenario::default() }),
             Section::Network => Box::new(Network { latency: Some(plan.latency) }),
@@ -50,10 +50,9 @@ impl Form<'_> {
                 guard: Some(plan.guard),
                 timeout: Some(Duration(plan.db_timeout)),
             }),
-            Section::ClientLock(index) => {
-                Box::new(spelled_out(&scenario.clients[index].lock.over(&scenario.lock)))
+            Section::Lock | Section::ClientLock(_) | Section::ChangeLock(_) => {
+                Box::new(self.library_of(section).map(|library| library.as_settings()).unwrap_or_default())
             }
-            Section::Lock | Section::ChangeLock(_) => Box::new(spelled_out(&scenario.lock)),
             Section::Client(_) => Box::new(Client {
                 count: Some(1),
                 threads: Some(1),
@@ -71,8 +70,19 @@ impl Form<'_> {
                 power_loss: Some(false),
                 ..Fault::default()
             }),
+            Section::Fleet => Box::new(assumptions(scenario, plan)),
             _ => Box::new(Change::default()),
         }
+    }
+
+    /// The library that a table of lock settings amounts to.
+    fn library_of(&self, section: Section) -> Option<Library> {
+        let settings = match section {
+            Section::ClientLock(index) => self.scenario.clients[index].lock.over(&self.scenario.lock),
+            Section::Lock | Section::ChangeLock(_) => self.scenario.lock.clone(),
+            _ => return None,
+        };
+        Library::on(&settings, &self.plan.servers).ok()
     }
 
     /// Keys that the table does not have are left out.
@@ -92,6 +102,7 @@ impl Form<'_> {
         Some(Row {
             place,
             label: self.lang.of(settings::label(place)?),
+            own_name: self.library_of(place.section).map_or("", |it| settings::own_name(place.key, &it)),
             control: self.control(place, field.shape(), value.as_deref()),
             value: value.unwrap_or_default(),
             default: default.unwrap_or_else(|| self.lang.of(settings::absent(place)).into()),

@@ -7,6 +7,7 @@ mod document;
 mod drag;
 mod edits;
 mod form;
+mod history;
 mod navigate;
 mod panels;
 mod remedy;
@@ -19,6 +20,7 @@ pub use console::ConsoleReply;
 pub use document::Document;
 pub use drag::Pointer;
 pub use form::{Control, Row};
+pub use history::History;
 pub use panels::Panel;
 pub use remedy::Refusal;
 
@@ -38,10 +40,14 @@ use crate::trace::FaultId;
 pub enum Action {
     /// Another scenario's text, as one undo step.
     Open(String),
+    /// The same scenario's text after a change, as one undo step.
+    Rewrite(String),
     /// The text as it is being typed. A run of typing is one undo step.
     Type(String),
     /// One value, as typed into the inspector.
     Set(Place, String),
+    /// The title in one language.
+    Retitle(Lang, String),
     /// A whole edited scenario, as one undo step.
     Replace(Box<Scenario>),
     /// Makes the change that the current refusal offers.
@@ -72,6 +78,7 @@ pub enum Action {
         about: Option<Micros>,
     },
     Pan(Micros),
+    LookAt(TimeRange),
     Fit,
     Seek(Micros),
     /// Moves the playhead to the next or previous event.
@@ -123,6 +130,16 @@ impl Editor {
         &self.document
     }
 
+    /// Takes up the history of an earlier visit to this text.
+    pub fn restore(&mut self, history: History) {
+        self.document.history = history;
+    }
+
+    /// The view, if it is of the user's own choice.
+    pub fn chosen_view(&self) -> Option<TimeRange> {
+        (!self.is_fitted).then_some(self.view)
+    }
+
     pub fn scenario(&self) -> &Rc<Scenario> {
         &self.scenario
     }
@@ -160,8 +177,10 @@ impl Editor {
                 self.show_document();
                 self.look_afresh();
             }
+            Action::Rewrite(text) => self.document.open(text),
             Action::Type(text) => self.document.type_text(text),
             Action::Set(place, text) => self.set(place, &text),
+            Action::Retitle(lang, title) => self.retitle(lang, &title),
             Action::Replace(scenario) => _ = self.commit(*scenario),
             Action::AcceptRemedy => self.accept_remedy(),
             Action::Undo => self.document.undo(),
@@ -180,6 +199,7 @@ impl Editor {
             Action::Resize(width) => self.width = width,
             Action::Zoom { factor, about } => self.zoom(factor, about),
             Action::Pan(by) => self.look_at(self.view.panned(by)),
+            Action::LookAt(view) => self.look_at(view.zoomed(1.0, view.from)),
             Action::Fit => self.fit(),
             Action::Seek(time) => self.seek(time),
             Action::Step(direction) => self.step(direction),

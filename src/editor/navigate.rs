@@ -3,7 +3,7 @@
 use super::Editor;
 use super::snap::round;
 use crate::analysis::WindowKind;
-use crate::draw::{Fold, Item, TimeRange};
+use crate::draw::{Fold, TimeRange};
 use crate::scenario::Micros;
 use crate::trace::{Event, JobEvent};
 
@@ -12,13 +12,13 @@ impl Editor {
     pub(super) fn look_afresh(&mut self) {
         self.fit();
         self.playhead = self.first_trouble();
-        self.selected = (self.scenario.faults.len() == 1).then_some(Item::Fault(0));
+        self.selected = None;
         self.key = None;
         self.open.clear();
     }
 
     /// The middle of the first window of the worst kind, at a round time if that lies inside it.
-    fn first_trouble(&self) -> Micros {
+    pub fn first_trouble(&self) -> Micros {
         let step = self.viewport().round_step(2.0);
         let first_of = |kind| self.run.findings.windows.iter().find(|window| window.kind == kind);
         let worst_first = [WindowKind::DoubleHold, WindowKind::Stale, WindowKind::Orphan];

@@ -8,8 +8,10 @@ use crate::draw::Item;
 use crate::scenario::{FaultKind, Micros, Place, Section, TokenSource, Topology};
 use crate::text::{Lang, editing as words, timeline};
 
-const MAIN_LOCK_KEYS: &[&str] = &["recipe", "version", "lease", "watchdog", "wait"];
+const FIRST_LOCK_KEYS: &[&str] = &["recipe", "lease", "watchdog"];
 const OTHER_LOCK_KEYS: &[&str] = &[
+    "version",
+    "wait",
     "retry",
     "tries",
     "release",
@@ -53,6 +55,11 @@ impl Editor {
         }
     }
 
+    /// The rows of `[fleet]`, with what is assumed where the file is silent.
+    pub fn fleet_rows(&self, lang: Lang) -> Vec<Row> {
+        self.form(lang).rows(Section::Fleet, &["instances", "every", "hold", "rivals", "pauses", "observed"])
+    }
+
     /// The settings that every client shares.
     pub fn lock_panel(&self, lang: Lang) -> Panel {
         self.form(lang).lock_panel()
@@ -65,7 +72,7 @@ impl Form<'_> {
     }
 
     fn lock_rows(&self, section: Section) -> Vec<Row> {
-        self.rows(section, &[MAIN_LOCK_KEYS, OTHER_LOCK_KEYS].concat())
+        self.rows(section, &[FIRST_LOCK_KEYS, OTHER_LOCK_KEYS].concat())
     }
 
     fn topology_rows(&self) -> Vec<Row> {
@@ -122,6 +129,7 @@ impl Form<'_> {
         rows.extend(job_end.map(|end| Row {
             place: Place { section, key: ENDS },
             label: self.lang.of(words::ENDS),
+            own_name: "",
             value: self.scenario.moment(round(end, TENTH)).spell(self.plan.clock),
             default: String::new(),
             control: Control::Text,
@@ -156,15 +164,18 @@ impl Form<'_> {
         let is_token_unsound =
             token_matters && quorum_locks().any(|library| library.token == TokenSource::Store);
 
-        let mut rows = self.rows(Section::Lock, if is_lockless { &["recipe"] } else { MAIN_LOCK_KEYS });
-        rows.retain(|row| row.place.key != "version" || !row.default.is_empty());
+        let mut rows = self.rows(Section::Lock, if is_lockless { &["recipe"] } else { FIRST_LOCK_KEYS });
         let mut topology = self.topology_rows();
         rows.extend(topology.extract_if(.., |row| row.place.key == "topology"));
-        rows.extend(self.rows(Section::Resource, &["guard"]));
         let mut more = self.rows(Section::Lock, OTHER_LOCK_KEYS);
-        rows.extend(
-            more.extract_if(.., |row| !row.value.is_empty() || (token_matters && row.place.key == "token")),
-        );
+        more.retain(|row| row.place.key != "version" || !row.default.is_empty());
+        more.splice(0..0, self.rows(Section::Resource, &["guard"]));
+        // What the file sets is in view, but for two keys that nearly every file has.
+        let is_notable = |row: &mut Row| match row.place.key {
+            "version" | "wait" => false,
+            key => !row.value.is_empty() || (token_matters && key == "token"),
+        };
+        rows.extend(more.extract_if(.., is_notable));
         more.extend(topology);
         more.extend(self.rows(Section::Network, &["latency"]));
         more.extend(self.rows(Section::Top, &["title", "clock", "duration", "seed"]));

@@ -5,7 +5,8 @@ use crate::analysis::Run;
 use crate::client::Library;
 use crate::plan::Plan;
 use crate::scenario::time::{self, DAY, MINUTE};
-use crate::scenario::{Cause, MS, Micros, Moment, Place, SECOND, Scenario, Section, Span, Topology};
+use crate::scenario::{Cause, MS, Micros, Moment, Place, SECOND, Scenario, Section, Span, Text, Topology};
+use crate::text::Lang;
 
 impl Editor {
     pub(super) fn set(&mut self, place: Place, text: &str) {
@@ -27,6 +28,22 @@ impl Editor {
             Ok(()) => _ = self.commit(scenario),
             Err(error) => self.refusal = Some(Refusal::without_remedy(error)),
         }
+    }
+
+    /// A title in two languages keeps the other one.
+    pub(super) fn retitle(&mut self, lang: Lang, typed: &str) {
+        let mut scenario = self.draft();
+        let typed = typed.trim();
+        scenario.title = match scenario.title.filter(|title| title.en != title.zh) {
+            Some(Text { en, zh }) if typed.is_empty() => {
+                let other = if lang == Lang::En { zh } else { en };
+                Some(Text { en: other.clone(), zh: other })
+            }
+            Some(Text { zh, .. }) if lang == Lang::En => Some(Text { en: typed.into(), zh }),
+            Some(Text { en, .. }) => Some(Text { en, zh: typed.into() }),
+            None => (!typed.is_empty()).then(|| Text { en: typed.into(), zh: typed.into() }),
+        };
+        self.commit(scenario);
     }
 
     fn follow_up(&self, place: Place, scenario: &mut Scenario) {
@@ -89,23 +106,22 @@ fn end_job_at(scenario: &mut Scenario, client: usize, text: &str) -> Result<(), 
     let wanted = Moment::parse(text, scenario.zero_clock())?.span.low;
     let start = scenario.clients[client].start.unwrap_or_default().span.low;
     let mut trial = Scenario { duration: None, ..scenario.clone() };
-    let mut is_late = |tenths| {
+    let mut end_with = |tenths| {
         *trial.clients[client].last_work() = Span::exactly(tenths * TENTH);
-        let run = Plan::new(&trial).map(Run::new);
-        run.ok().and_then(|run| job_end(&run, client)).is_none_or(|end| end > wanted + TENTH / 2)
+        job_end(&Run::new(Plan::new(&trial).ok()?), client)
     };
     let mut in_time = 0;
     let mut late = (wanted - start) / TENTH + 2;
     while late - in_time > 1 {
         let middle = (in_time + late) / 2;
-        if is_late(middle) {
+        if end_with(middle).is_none_or(|end| end > wanted + TENTH / 2) {
             late = middle;
         } else {
             in_time = middle;
         }
     }
-    if in_time == 0 {
-        return Err(Cause::MustBePositive);
+    if in_time == 0 || end_with(in_time).is_none_or(|end| end < wanted - TENTH) {
+        return Err(Cause::CannotEndThen);
     }
     *scenario.clients[client].last_work() = Span::exactly(in_time * TENTH);
     Ok(())

@@ -1,8 +1,6 @@
 //! The same jobs and faults under another library.
 
-use super::Budget;
 use super::probe::lease_of;
-use crate::analysis::Measures;
 use crate::client::{Library, Objection};
 use crate::plan::Plan;
 use crate::scenario::{FaultKind, Lease, LockSettings, Micros, Patience, Recipe, Scenario, Topology};
@@ -27,7 +25,7 @@ pub(super) fn lease_for_all(plan: &Plan, lease: Micros) -> Option<Micros> {
 
 /// Keeps what belongs to the job: how long it waits, and its lease, so that the comparison is fair. The rest is
 /// the library's own.
-fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> Scenario {
+pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> Scenario {
     let mut other = scenario.clone();
     let bare = LockSettings { recipe: Some(recipe), ..LockSettings::default() };
     let accepted = |lease| Lease(Some(accepted_lease(&bare, lease)));
@@ -98,25 +96,4 @@ fn on_its_topology(mut other: Scenario, plan: &Plan) -> Scenario {
         }
     }
     other
-}
-
-/// Each recipe that these faults can happen to, with its scenario and result.
-pub async fn every_recipe(
-    scenario: &Scenario,
-    plan: &Plan,
-    budget: &Budget,
-) -> Vec<(Recipe, Scenario, Measures)> {
-    let mut rows = Vec::new();
-    for &recipe in Recipe::ALL {
-        let mut other = if plan.libraries.iter().all(|library| library.recipe == recipe) {
-            scenario.clone()
-        } else {
-            with_recipe(scenario, recipe, plan)
-        };
-        if let Some(measures) = budget.try_out(&other).await {
-            other.fit_duration(measures.end, measures.unfinished);
-            rows.push((recipe, other, measures));
-        }
-    }
-    rows
 }

@@ -1,7 +1,9 @@
 //! The settings against a go-live checklist. Each finding comes with a fault that shows it, found by running.
 
+use serde::{Deserialize, Serialize};
+
 use super::probe::lease_of;
-use super::{Budget, Design, Harms, Verifier};
+use super::{Budget, Design, Harms, Verifier, drills};
 use crate::analysis::{Run, Why};
 use crate::client::{Backend, Library};
 use crate::plan::{Plan, Process};
@@ -14,6 +16,8 @@ use crate::scenario::{
 
 /// How many of a run's windows are searched for a cause.
 const MOST_WINDOWS: usize = 20;
+/// Long enough to outlast a brief hold, and too short for threads to pile up.
+const BRIEF_WAIT: std::ops::RangeInclusive<Micros> = 50 * MS..=200 * MS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
@@ -28,18 +32,30 @@ pub enum Check {
     BoundedWait,
     NoSpinning,
     GuardedData,
+    BriefWait,
+    TwentyThreads,
+    KillThePrimary,
+    Alerts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Met,
+    Unmet,
+    /// No run can tell, or the search ran out of budget.
+    Unknown,
 }
 
 #[derive(Clone, Debug)]
 pub struct CheckResult {
     pub check: Check,
-    pub passes: bool,
+    pub standing: Standing,
     /// The scenario with only the fault that shows the finding. `None` if these jobs never show it.
     pub demonstration: Option<Scenario>,
 }
 
 impl Check {
-    const ALL: [Check; 11] = [
+    const ALL: [Check; 15] = [
         Check::TakesALock,
         Check::DataInsideLock,
         Check::AtomicAcquire,
@@ -49,8 +65,12 @@ impl Check {
         Check::KeyPerItem,
         Check::LeaseCoversWork,
         Check::BoundedWait,
+        Check::BriefWait,
         Check::NoSpinning,
         Check::GuardedData,
+        Check::TwentyThreads,
+        Check::KillThePrimary,
+        Check::Alerts,
     ];
 
     fn is_met_by(self, process: &Process, library: &Library, plan: &Plan) -> bool {
@@ -71,6 +91,9 @@ impl Check {
             Check::LeaseCoversWork if library.throws() => false,
             Check::LeaseCoversWork => library.watchdog || library.lease >= Some(3 * work),
             Check::BoundedWait => !library.waits_for_ever(),
+            Check::BriefWait => library.wait.is_some_and(|wait| BRIEF_WAIT.contains(&wait)),
+            // These do not turn on any one setting.
+            Check::TwentyThreads | Check::KillThePrimary | Check::Alerts => true,
             Check::NoSpinning => {
                 library.wait == Some(0)
                     || library.tries.is_some()
@@ -102,7 +125,9 @@ impl Check {
                 (FaultKind::Pause, Anchor::Command(query))
             }
             Check::LeaseCoversWork if library.lease.is_none() => (FaultKind::Crash, locked),
-            Check::BoundedWait | Check::NoSpinning | Check::KeyPerItem => (FaultKind::Interrupt, locked),
+            Check::BoundedWait | Check::BriefWait | Check::NoSpinning | Check::KeyPerItem => {
+                (FaultKind::Interrupt, locked)
+            }
             _ => (FaultKind::Pause, locked),
         }
     }
@@ -131,6 +156,16 @@ impl Check {
             }
             Check::BoundedWait => measures.stuck && measures.kept_waiting.is_some(),
             Check::KeyPerItem => measures.lock_wait_p99 > lease / 4 || measures.acquire_failures > 0,
+            Check::BriefWait => {
+                let never_waits = run
+                    .plan
+                    .locking_libraries()
+                    .all(|it| it.wait.is_some_and(|wait| wait < *BRIEF_WAIT.start()));
+                let has_waited =
+                    measures.kept_waiting.is_some() || measures.lock_wait_p99 > *BRIEF_WAIT.end();
+                if never_waits { measures.acquire_failures > 0 } else { has_waited }
+            }
+            Check::TwentyThreads | Check::KillThePrimary | Check::Alerts => false,
             Check::NoSpinning => measures.commands > 20 * measures.lock_calls,
             Check::TakesALock | Check::DataInsideLock | Check::GuardedData => measures.bad_writes > 0,
         }
@@ -200,9 +235,14 @@ pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<Ch
     let applies = |check: &Check| has_lock || matches!(check, Check::TakesALock | Check::GuardedData);
     let mut findings = Vec::new();
     for check in Check::ALL.into_iter().filter(applies) {
-        let passes = check.offender(plan).is_none();
-        let demonstration = if passes { None } else { check.demonstrate(scenario, plan, budget).await };
-        findings.push(CheckResult { check, passes, demonstration });
+        let (standing, demonstration) = match check {
+            Check::TwentyThreads => drills::twenty_threads(scenario, plan, budget).await,
+            Check::KillThePrimary => drills::kill_the_primary(scenario, plan, budget).await,
+            Check::Alerts => (Standing::Unknown, None),
+            _ if check.offender(plan).is_none() => (Standing::Met, None),
+            _ => (Standing::Unmet, check.demonstrate(scenario, plan, budget).await),
+        };
+        findings.push(CheckResult { check, standing, demonstration });
     }
     findings
 }

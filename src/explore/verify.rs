@@ -212,7 +212,7 @@ impl Verifier {
     }
 }
 
-fn everyday() -> impl Iterator<Item = FaultClass> {
+pub(super) fn everyday() -> impl Iterator<Item = FaultClass> {
     let on_clients = CLIENT_FAULTS.map(|kind| FaultClass { kind, side: Side::Client });
     on_clients.into_iter().chain(SERVER_FAULTS.map(|kind| FaultClass { kind, side: Side::Server }))
 }

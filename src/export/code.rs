@@ -14,6 +14,9 @@ pub struct Sample {
     pub code: String,
 }
 
+/// For the four metrics of the go-live checklist.
+pub const ALERT_RULES: &str = include_str!("samples/alerts.yml");
+
 /// A sample's first line names its recipes and its language.
 const SAMPLES: [&str; 10] = [
     include_str!("samples/redisson.txt"),

@@ -16,7 +16,7 @@ const MOST_HARMS: usize = 3;
 /// Keeps text from being read as Markdown or HTML.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
-    for char in text.chars() {
+    for char in crate::text::without_overrides(text).chars() {
         if "\\`*_[]<>|#!~&$@{}".contains(char) {
             escaped.push('\\');
         }
@@ -32,12 +32,12 @@ fn fenced(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
 }
 
-fn row(cells: &[&str], out: &mut String) {
+pub(super) fn row(cells: &[&str], out: &mut String) {
     cells.iter().for_each(|cell| _ = write!(out, "| {} ", escape(cell)));
     out.push_str("|\n");
 }
 
-fn header(cells: &[&str], out: &mut String) {
+pub(super) fn header(cells: &[&str], out: &mut String) {
     row(cells, out);
     row(&vec!["---"; cells.len()], out);
 }

@@ -10,7 +10,7 @@ use crate::text::teaching;
 /// Makes text safe in XML and HTML, dropping the characters that XML forbids.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for char in text.chars() {
+    for char in crate::text::without_overrides(text).chars() {
         match char {
             '&' => escaped.push_str("&amp;"),
             '<' => escaped.push_str("&lt;"),

@@ -22,7 +22,7 @@ struct Burst {
     weight: Micros,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Stop {
     pub start: Micros,
     pub length: Micros,
@@ -35,7 +35,7 @@ impl Stop {
 }
 
 /// Times count from the log's zero: the start of the process, or the first stamp if there are no uptimes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Log {
     pub dialect: Dialect,
     /// In order of start, and never empty.

@@ -25,7 +25,7 @@ use timeline::Timeline;
 /// The rest of a longer line is dropped.
 const LONGEST_LINE: usize = 64 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Dialect {
     /// `-XX:+PrintGC` and its relatives, up to JDK 8.
     JdkLegacy,
@@ -46,7 +46,7 @@ impl Dialect {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Problem {
     NotAGcLog,
     NoPauses(Dialect),

@@ -8,4 +8,4 @@ mod steps;
 pub use catalogue::{LESSONS, QUESTIONS};
 pub use luck::refute;
 pub use question::{candidate_text, is_concealed, is_right};
-pub use steps::{Attempt, Flaw, has_claims, judge, solved, stage, verify};
+pub use steps::{Attempt, Flaw, has_claims, is_lesson, judge, solved, stage, verify};

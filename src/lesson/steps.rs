@@ -22,6 +22,11 @@ fn apply(
     Ok(())
 }
 
+/// Steps with no caption are only claims for `check`.
+pub fn is_lesson(scenario: &Scenario) -> bool {
+    scenario.steps.first().is_some_and(|step| step.caption.is_some())
+}
+
 /// The scenario of one step: the lesson's own, after the edits of every step up to this one.
 pub fn stage(lesson: &Scenario, step: usize) -> Result<Scenario, Error> {
     let mut scenario = Scenario { steps: Vec::new(), expect: Expect::default(), ..lesson.clone() };

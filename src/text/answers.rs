@@ -8,10 +8,8 @@ use crate::scenario::{Micros, PauseSource, Place, Scenario, Section};
 
 phrases! {
     TAB_WHY = "Why", "原因";
-    TAB_RISK = "Risk", "风险";
-    TAB_REVIEW = "Review", "评审";
     NOTHING_WRONG = "Nothing went wrong in this run. “Break it for me” looks for the smallest fault that breaks it.", "这次运行没有出问题。点“帮我搞坏它”，可以找出能出问题的最小故障。";
-    TRY_A_FIX = "Try a fix · same faults, simulated live", "试试修复 · 相同故障，实时模拟";
+    TRY_A_FIX = "Try a fix", "试试修复";
     BEFORE = "Before", "修改前";
     AFTER = "After", "修改后";
     NO_OVERLAP = "No overlap", "无双持有";
@@ -28,19 +26,14 @@ phrases! {
 
     CHECKLIST = "Go-live checklist", "上线检查清单";
     MISSING = "Not met: ", "未满足：";
-    LEASE = "Lease", "租约";
     IN_BRACKETS = "In brackets: the 95% interval of the sampling alone.", "括号内是 95% 置信区间，只反映抽样误差。";
     SHOW_ME = "Show me", "演示一下";
     SHOWN_ALREADY = "The run on screen shows it.", "当前这次运行就能看到。";
     REPLACED_RUN = "This run shows it, in place of your faults and starts; Undo brings them back.", "这次运行演示了这一点，它替换了原有的故障和开始时间，可以撤销。";
+    TO_CHECK = "To check yourself: ", "需自行确认：";
+    ALERT_RULES = "Alert rules for Prometheus", "Prometheus 告警规则";
     NOT_SHOWN = "no harm with these jobs", "对当前任务暂无影响";
-    EVERY_RECIPE = "Every recipe, same faults", "各种实现，相同故障";
-    RECIPE = "Recipe", "实现";
-    RESULT = "Result", "结果";
     OVERLAP = "Overlap", "双持有";
-    JOBS_DONE = "Jobs done", "完成任务";
-    WAIT_P99 = "Wait p99", "等待 p99";
-    COMMANDS = "Commands", "命令数";
 
     RISK_MAP = "Risk map", "风险图";
     ACROSS = "Across", "横轴";
@@ -118,6 +111,34 @@ pub fn check(check: Check) -> [Phrase; 2] {
         Check::BoundedWait => (
             phrase!("The wait is bounded", "等待有上限"),
             phrase!("Waiters hang for as long as the key is stuck.", "锁不释放，等待者就一直挂着。"),
+        ),
+        Check::BriefWait => (
+            phrase!("The wait is 50 to 200 ms", "等锁时间在 50 到 200 毫秒之间"),
+            phrase!(
+                "On a request's path, a longer wait piles threads up, and a shorter one turns callers away too soon.",
+                "在请求链路上，等得太久会堆积线程，等得太短则会过早拒绝调用方。",
+            ),
+        ),
+        Check::TwentyThreads => (
+            phrase!("Twenty threads at once never overlap", "20 个线程并发时不会同时进入"),
+            phrase!(
+                "With no fault, twenty threads on one key must never overlap, lose the lock or harm the data.",
+                "没有故障时，20 个线程争同一把锁，不应出现双持有、丢锁或错误写入。",
+            ),
+        ),
+        Check::KillThePrimary => (
+            phrase!("The kill-the-primary drill passes", "通过“杀掉主节点”演练"),
+            phrase!(
+                "Kill the primary while a job holds the lock: nobody else may get in.",
+                "在任务持锁期间杀掉主节点，其他任务不应拿到锁。",
+            ),
+        ),
+        Check::Alerts => (
+            phrase!("Four metrics have alerts", "四项指标都配置了告警"),
+            phrase!(
+                "No run can check your monitoring. Count failed lock calls, lost locks and failed unlocks, and time the wait.",
+                "模拟无法检查你的监控。请统计加锁失败、丢锁和解锁失败的次数，并记录等锁耗时。",
+            ),
         ),
         Check::NoSpinning => (
             phrase!("Waiters do not spin", "等待时不空转"),

@@ -1,9 +1,7 @@
 //! What the editor says while things are moved and changed.
 
 use super::Lang;
-use crate::analysis::Belief;
 use crate::scenario::Anchor;
-use crate::trace::Ending;
 
 phrases! {
     USE_SENTINEL = "Switch to Sentinel", "改用哨兵模式";
@@ -18,6 +16,9 @@ phrases! {
     AT_EXPIRY = "Just as the key expires.", "恰在锁过期时。";
     AT_RENEWAL = "Just after a renewal.", "恰在续期之后。";
     AT_LOCK_CALL = "From this lock call.", "从这次加锁调用开始。";
+    WAIT_KEEPS_IT = "The lock survives, because the client waits for a replica before it counts as locked.",
+        "锁没有丢：客户端要等从节点确认，才算加锁成功。";
+    TURN_WAIT_OFF = "Turn that off", "关掉这个设置";
     LOCK = "Lock", "锁";
     ENDS = "Ends", "结束";
     NO_SOUND_TOKEN = "A quorum lock has no sound token of its own: each node counts separately, so tokens can repeat. Take them from a sequencer.",
@@ -44,42 +45,5 @@ impl Lang {
 
     pub fn selected(self, name: &str) -> String {
         say!(self, "Selected · {name}", "已选中 · {name}")
-    }
-
-    pub fn at_time(self, time: &str) -> String {
-        say!(self, "At {time}", "{time} 时").replace("秒 时", "秒时")
-    }
-
-    pub fn believes(self, name: &str) -> String {
-        say!(self, "{name} believes", "{name} 认为")
-    }
-
-    pub fn says(self, store: &str) -> String {
-        say!(self, "{store} says", "{store} 显示")
-    }
-
-    pub fn belief(self, belief: Belief, is_frozen: bool) -> String {
-        let (en, zh) = match belief {
-            Belief::NotStarted => ("not started", "尚未开始"),
-            Belief::Waiting => ("it is waiting", "正在等锁"),
-            Belief::Holds { .. } => ("it holds the lock", "自己持有锁"),
-            Belief::RunsUnlocked => ("it has no lock", "自己没有锁"),
-            Belief::Ended(Ending::Finished) => ("it is done", "已经完成"),
-            Belief::Ended(Ending::LockFailed) => ("it was turned away", "没有拿到锁"),
-            Belief::Ended(Ending::ReadFailed) => {
-                ("its read timed out, so it skipped the rest of its work", "读取超时，跳过了剩余的工作")
-            }
-            Belief::Ended(Ending::Aborted) => ("it lost the lock", "锁已丢失"),
-            Belief::Ended(Ending::Interrupted) => ("interrupted", "已被中断"),
-            Belief::Ended(Ending::Crashed) | Belief::Down => ("crashed", "已崩溃"),
-        };
-        match is_frozen {
-            true => say!(self, "{en} (frozen)", "{zh}（停顿中）"),
-            false => say!(self, "{en}", "{zh}"),
-        }
-    }
-
-    pub fn holding_count(self, holding: usize, all: usize) -> String {
-        say!(self, "{holding} of {all} hold", "{all} 个中有 {holding} 个持有")
     }
 }

@@ -111,6 +111,10 @@ impl Lang {
             Cause::RangeNotAllowed => {
                 fixed(phrase!("this takes one value, not a range", "这里只能是单个值，不能是范围"))
             }
+            Cause::CannotEndThen => fixed(phrase!(
+                "no length of work ends the job then, because it is frozen, waiting or not yet begun",
+                "无论执行多久，任务都不会在这个时刻结束：那时它正在停顿、等锁，或者还没开始",
+            )),
             Cause::MustBePositive => fixed(phrase!("this must be more than zero", "必须大于零")),
             Cause::Missing => fixed(phrase!("this key is required", "缺少这个必填项")),
             Cause::Limit(limit) => self.limit(*limit),

@@ -1,8 +1,8 @@
 //! What a fix card says.
 
+use super::Lang;
 use super::answers::{NO_HELP, NO_OVERLAP};
 use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND, VERIFYING};
-use super::{Lang, plural};
 use crate::analysis::{Measures, Work};
 use crate::explore::{Card, Fix, Harms, Outcome, Rating};
 use crate::scenario::{Guard, HarmKind};
@@ -111,14 +111,12 @@ impl Lang {
     /// Overlap, and harm to data.
     pub fn harms(self, measures: &Measures) -> [String; 2] {
         let length = self.length(measures.double_hold);
-        let count = measures.bad_writes;
-        let s = plural(count);
         let overlap = if measures.double_hold > 0 {
             say!(self, "Overlap {length}", "双持有 {length}")
         } else {
             self.of(NO_OVERLAP).into()
         };
-        [overlap, say!(self, "{count} bad write{s}", "错误写入 {count} 次")]
+        [overlap, self.bad_writes(measures.bad_writes)]
     }
 
     /// How far a card's result can be trusted.

@@ -25,6 +25,7 @@ macro_rules! phrases {
 }
 
 pub mod answers;
+mod beats;
 mod causes;
 pub mod cli;
 pub mod editing;
@@ -35,7 +36,9 @@ mod fixes;
 pub mod gclog;
 pub mod page;
 mod reasons;
+pub mod safety;
 pub mod settings;
+pub mod stage;
 pub mod teaching;
 pub mod terms;
 pub mod timeline;
@@ -45,9 +48,13 @@ pub mod verify;
 
 pub use verdict::{Figure, Summary};
 
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
 use crate::scenario::Text;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lang {
     #[default]
     En,
@@ -100,6 +107,12 @@ impl Lang {
     pub fn sentences(self, sentences: impl IntoIterator<Item = String>) -> String {
         sentences.into_iter().collect::<Vec<_>>().join(self.of(phrase!(" ", "")))
     }
+}
+
+/// Drops the marks that would reverse our own words after a name that has them.
+pub fn without_overrides(text: &str) -> Cow<'_, str> {
+    let is_override = |char| matches!(char, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if text.contains(is_override) { text.replace(is_override, "").into() } else { text.into() }
 }
 
 fn plural(count: u64) -> &'static str {

@@ -5,6 +5,7 @@ use crate::analysis::Alert;
 use crate::scenario::Micros;
 
 phrases! {
+    TAGLINE = "See when two clients hold one lock", "看两个客户端何时同时持有一把锁";
     UNTITLED = "Untitled scenario", "未命名场景";
     SCENARIOS = "Scenarios", "场景";
     SEARCH = "Search scenarios", "搜索场景";
@@ -26,9 +27,7 @@ phrases! {
     MORE_SETTINGS = "More settings", "更多设置";
 
     PALETTE = "Faults and settings to add", "可添加的故障与设置";
-    ONTO_CLIENT = "Drag onto a client", "拖到客户端上";
-    ONTO_REDIS = "Drag onto Redis", "拖到 Redis 上";
-    ONTO_EITHER = "Drag onto either", "两者皆可";
+    DRAG_ONTO_LANE = "Drag onto a lane", "拖到泳道上";
     HINT = "Drag the pause's right edge to the left, and watch the double hold vanish.", "把停顿的右边缘向左拖，看双持有如何消失。";
     GENERAL_HINT = "Drag a fault onto a lane, or drag anything that is already there.", "把故障拖到泳道上，或者直接拖动图中的任何元素。";
 
@@ -44,17 +43,21 @@ phrases! {
     FIT = "Fit", "全览";
     KEY_SHOWN = "Key shown, worst first", "显示的键（最严重的在前）";
     KEYS = "Keys", "快捷键";
-    NO_KEY = "no key", "没有这把锁";
+    RESET = "Reset", "重置";
+    NO_VERDICT = "The scenario has an error, so there is no verdict", "场景有错误，无法给出结论";
+    BROKEN_LINK = "This link cannot be opened", "这个链接无法打开";
+    OPEN_EXAMPLE = "Open the example instead", "改为打开示例";
+    NOT_COPIED = "The browser would not copy. Select the text, and copy it yourself.", "浏览器不允许复制，请选中文本后手动复制。";
+    ABOUT_TO_PLAY = "Nobody holds the lock yet.", "还没有人持有锁。";
+    SKIP = "Press any key to skip to the end.", "按任意键直接看结果。";
     STALE_PICTURE = "The picture is of the last valid text.", "图中显示的是上一次有效的内容。";
     EDIT_TEXT = "Go to the text", "查看文本";
 
     STEP = "Step", "步骤";
     STEP_LENGTH = "Length", "时长";
     ADD_STEP = "Add a step", "添加步骤";
-    MOVE_UP = "Move up", "上移";
+    MOVE_UP = "Move earlier", "前移";
 
-    TAB_COMMANDS = "Commands", "命令";
-    TAB_CONSOLE = "Console", "控制台";
     TAB_METRICS = "Metrics", "指标";
     TAB_CODE = "Code", "代码";
     TAB_SCENARIO = "Scenario", "场景文件";
@@ -66,6 +69,8 @@ phrases! {
     NODE = "Node", "节点";
     CONSOLE_HELP = "Commands run at the playhead: GET, PTTL, HGETALL, SCAN 0 and the rest. A write joins the scenario as a fault.",
         "命令在播放头所在时刻执行，可用 GET、PTTL、HGETALL、SCAN 0 等。写命令会作为故障加入场景。";
+    NO_REPLY = "(no reply: the node is frozen)", "（没有响应：节点正在停顿）";
+    NOT_REDIS = "This lock is not in Redis, so there is no redis-cli.", "这把锁不在 Redis 上，因此没有 redis-cli。";
     ADDED_AS_FAULT = "added to the timeline", "已加入时间线";
     MEASURES = "Measures", "指标";
     ALERTS = "Alerts", "告警";
@@ -81,6 +86,7 @@ phrases! {
     LINK_HOLDS_ALL = "The link holds the whole scenario. Nothing is uploaded.", "链接本身包含整个场景，不会上传任何内容。";
     NEEDS_BASE = "This page runs on your own machine, so a link to it would open for nobody else. Give the address where Leaseline is hosted, or send the file.",
         "当前页面运行在你自己的机器上，别人打不开它的链接。请填写 Leaseline 的公开地址，或者直接发送文件。";
+    NOT_AN_ADDRESS = "That is not a web address. Type one like https://example.com/leaseline/", "这不是有效的网址。请填写类似 https://example.com/leaseline/ 的地址";
     PUBLIC_BASE = "Public address of Leaseline", "Leaseline 的公开地址";
 
     PANICKED = "Leaseline hit a bug and stopped. Your scenario is below, and in this page's address, so nothing is lost. Reload to go on.",
@@ -102,8 +108,14 @@ pub const SHORTCUTS: &[(&str, Phrase)] = &[
             "平移；也可用 Shift 加滚轮，或拖动空白处",
         ),
     ),
-    ("Enter", phrase!("Add the focused chip at the playhead", "在播放头处添加当前故障")),
-    ("Tab", phrase!("Select the next fault, job or lease", "选中下一个故障、任务或租约")),
+    (
+        "Enter",
+        phrase!(
+            "On a chip, add it at the playhead. In the timeline, go to the settings",
+            "在故障按钮上：添加到播放头处；在时间线上：跳到它的设置"
+        ),
+    ),
+    ("Tab", phrase!("Go to the next fault, job or lease", "移到下一个故障、任务或租约")),
     ("← →", phrase!("Move the selection, or else the playhead", "移动选中项；未选中时移动播放头")),
     ("Shift ← →", phrase!("Resize the selection", "调整选中项的长度")),
     ("↑ ↓", phrase!("Move the selected fault to another lane", "把选中的故障移到其他泳道")),
@@ -139,10 +151,6 @@ impl Lang {
             true => say!(self, "{gap} before the double hold", "比双持有早 {gap}"),
             false => say!(self, "{gap} too late", "晚了 {gap}"),
         }
-    }
-
-    pub fn on_nodes(self, owner: &str, count: usize, all: usize) -> String {
-        say!(self, "{owner} on {count}/{all}", "{owner}（{count}/{all} 个节点）")
     }
 
     pub fn traffic(self, commands: u64, wait_p99: Micros) -> String {

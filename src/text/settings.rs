@@ -1,7 +1,8 @@
 //! What the inspector calls each key and each of its options.
 
 use super::{Lang, Phrase, terms};
-use crate::scenario::{Place, Section};
+use crate::client::Library;
+use crate::scenario::{Place, Recipe, Section};
 
 pub fn label(place: Place) -> Option<Phrase> {
     Some(match (place.section, place.key) {
@@ -25,7 +26,7 @@ pub fn label(place: Place) -> Option<Phrase> {
         (_, "version") => phrase!("Version", "版本"),
         (_, "lease") => phrase!("Lease", "租约"),
         (_, "watchdog") => phrase!("Watchdog", "看门狗"),
-        (_, "wait") => phrase!("Wait", "等待时间"),
+        (_, "wait") => phrase!("Wait for the lock", "等锁时间"),
         (_, "retry") => phrase!("Retry", "重试间隔"),
         (_, "release") => phrase!("Release", "解锁方式"),
         (_, "renew") => phrase!("Renewal", "续期方式"),
@@ -36,10 +37,10 @@ pub fn label(place: Place) -> Option<Phrase> {
         (_, "token") => phrase!("Token from", "令牌来源"),
         (_, "on_loss") => phrase!("If lost", "丢锁后"),
         (_, "owner") => phrase!("Owner id", "持有者标识"),
-        (_, "sync") => phrase!("WAIT", "WAIT 同步"),
+        (_, "sync") => phrase!("Wait for replicas", "等待从节点确认"),
         (_, "timeout") => phrase!("Reply timeout", "响应超时"),
         (_, "resends") => phrase!("Resends", "重发次数"),
-        (_, "guard") => phrase!("Guard", "数据防护"),
+        (_, "guard") => phrase!("Database checks", "数据库校验"),
         (_, "name") => phrase!("Name", "名称"),
         (_, "count") => phrase!("Processes", "进程数"),
         (_, "threads") => phrase!("Threads", "线程数"),
@@ -67,6 +68,42 @@ pub fn label(place: Place) -> Option<Phrase> {
         (_, "observed") => phrase!("in a span of", "统计时长"),
         _ => return None,
     })
+}
+
+/// What a library's own code calls a lock setting. Empty if it has no such name.
+pub fn own_name(key: &str, library: &Library) -> &'static str {
+    use Recipe::*;
+    match (library.recipe, key) {
+        (Redisson | RedissonMulti | RedissonRedlock, _) => match key {
+            "lease" if library.watchdog => "lockWatchdogTimeout",
+            "lease" => "leaseTime",
+            "wait" => "waitTime",
+            "timeout" => "timeout",
+            "resends" => "retryAttempts",
+            "sync" => "checkLockSyncedSlaves",
+            _ => "",
+        },
+        (_, "sync") => "WAIT",
+        (SetNx | Redlock, "lease") => "PX",
+        (SetnxExpire, "lease") => "EXPIRE",
+        (Redsync, "lease") => "WithExpiry",
+        (Redsync, "tries") => "WithTries",
+        (Redsync, "retry") => "WithRetryDelay",
+        (RedisPy, "lease") => "timeout",
+        (RedisPy, "wait") => "blocking_timeout",
+        (RedisPy, "retry") => "sleep",
+        (RedisPy, "timeout") => "socket_timeout",
+        (NodeRedlock, "lease") => "duration",
+        (NodeRedlock, "retry") => "retryDelay",
+        (NodeRedlock, "watchdog") => "using()",
+        (Spring, "lease") => "expireAfter",
+        (Spring, "watchdog") => "renewalTaskScheduler",
+        (ShedLock, "lease") => "lockAtMostFor",
+        (ShedLock, "watchdog") => "KeepAliveLockProvider",
+        (Etcd, "lease") => "WithTTL",
+        (ZooKeeper, "lease") => "sessionTimeoutMs",
+        _ => "",
+    }
 }
 
 /// What it means to leave out a key that has no default value.

@@ -34,6 +34,7 @@ phrases! {
     AS_QUESTION = "As a question, with the outcome hidden", "作为问题分享（隐藏结果）";
     ALLOW_REVEAL = "Give the candidate a Reveal button", "允许候选人点击“揭晓”";
     HIDE_OUTCOME = "Hide the outcome", "隐藏结果";
+    EDIT_LESSON = "Edit the whole lesson", "编辑整个课程";
     START_LESSON = "Start the lesson", "开始课程";
 
     PRESENT = "Present", "演示";

@@ -64,9 +64,12 @@ pub fn topic(topic: Topic) -> Phrase {
     }
 }
 
+/// What else people call a lock that is never freed.
+pub const STUCK_SYNONYMS: &str = "deadlock stuck 死锁";
+
 pub fn guard(guard: Guard) -> Phrase {
     match guard {
-        Guard::None => phrase!("no guard", "无防护"),
+        Guard::None => phrase!("checks nothing", "不做校验"),
         Guard::Fencing => phrase!("fencing token", "fencing 令牌"),
         Guard::FencingReads => phrase!("fencing, reads too", "fencing（含读）"),
         Guard::VersionCas => phrase!("version CAS", "版本号 CAS"),
@@ -78,7 +81,7 @@ pub fn measure(measure: Measure) -> Phrase {
     match measure {
         Measure::DoubleHold => phrase!("Double hold", "双持有"),
         Measure::BothRunning => phrase!("Two holders both running", "双方同时运行"),
-        Measure::Stale => phrase!("Held without backing", "锁已丢失仍在持有"),
+        Measure::Stale => phrase!("Worked on after losing the lock", "丢锁后仍在执行"),
         Measure::Orphan => phrase!("Orphaned key blocks others", "锁无人释放"),
         Measure::LockWaitP99 => phrase!("Lock wait, p99", "加锁等待 p99"),
         Measure::Stuck => phrase!("Stuck for ever", "锁永不释放"),

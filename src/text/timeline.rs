@@ -1,7 +1,7 @@
 //! The labels on the timeline.
 
 use super::{Lang, plural, terms};
-use crate::analysis::Incident;
+use crate::analysis::{Incident, WindowKind};
 use crate::plan::Plan;
 use crate::scenario::{Change, FaultKind, Micros, Offset, Share, Span, Table};
 
@@ -40,11 +40,13 @@ phrases! {
     PROMOTED = "promoted", "升为主节点";
     DEMOTED = "demoted", "降为从节点";
     WRITES = "writes", "写入";
-    DANGEROUS_STARTS = "dangerous starts", "从这里开始就危险";
+    DANGEROUS_STARTS = "start here, and two hold the lock", "从这里开始就会双持有";
     WRITE_REFUSED = "write refused", "写入被拒";
     LEASE_SETTING = "Lease setting", "租约设置";
     READ = "read", "读取";
     BAD_WRITE = "bad write", "错误写入";
+    EVERY_KEY = "Every key", "全部的键";
+    PLAYHEAD = "Playhead", "播放头";
     TTL_LEFT = "TTL left", "剩余 TTL";
 }
 
@@ -69,6 +71,14 @@ impl Lang {
     pub fn node_count(self, count: usize) -> String {
         let s = plural(count as u64);
         say!(self, "{count} node{s}", "{count} 个节点")
+    }
+
+    pub fn key_count(self, count: usize) -> String {
+        say!(self, "{count} rows", "每行一个，共 {count} 个")
+    }
+
+    pub fn keys_held_twice(self, count: usize) -> String {
+        say!(self, "{count} held twice", "{count} 个双持有")
     }
 
     pub fn owner(self, name: &str) -> String {
@@ -147,7 +157,10 @@ impl Lang {
     }
 
     pub fn double_hold(self, length: Micros) -> String {
-        format!("{} {}", self.of(terms::window(crate::analysis::WindowKind::DoubleHold)), self.length(length))
+        if length == 0 {
+            return self.of(terms::window(WindowKind::DoubleHold)).into();
+        }
+        format!("{} {}", self.of(terms::window(WindowKind::DoubleHold)), self.length(length))
     }
 
     pub fn fold(self, title: &str, is_open: bool) -> String {

@@ -63,7 +63,8 @@ impl Lang {
     pub fn amount(self, amount: Amount) -> String {
         match amount {
             Amount::Time(length) => self.setting(rounded(length, if length < 10 * MS { 1 } else { MS })),
-            Amount::Flag(flag) => flag.to_string(),
+            Amount::Flag(true) => self.of(phrase!("true", "是")).into(),
+            Amount::Flag(false) => self.of(phrase!("false", "否")).into(),
             Amount::Count(count) => count.to_string(),
         }
     }

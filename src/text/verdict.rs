@@ -108,16 +108,15 @@ impl Lang {
                     (_, 1) => {
                         say!(self, "{who} overlapped in the lock for {length}", "{who} 重叠持有锁共 {length}")
                     }
-                    (count @ 5.., keys) => say!(
-                        self,
-                        "{count} clients double-held {keys} keys, for {length} in all",
-                        "{count} 个客户端在 {keys} 个键上双持有，累计 {length}"
-                    ),
-                    (_, keys) => say!(
-                        self,
-                        "{who} double-held {keys} keys, for {length} in all",
-                        "{who} 在 {keys} 个键上双持有，累计 {length}"
-                    ),
+                    (_, keys) => {
+                        let lengths = windows(run, WindowKind::DoubleHold).map(|it| it.to - it.from);
+                        let (all, longest) = (run.plan.lock_keys, self.length(lengths.max().unwrap_or(0)));
+                        say!(
+                            self,
+                            "Two jobs held the lock on {keys} of {all} keys, for up to {longest}",
+                            "{all} 个键中有 {keys} 个出现双持有，最长 {longest}"
+                        )
+                    }
                 }
             }
             Verdict::BadWrite if run.plan.resource == ResourceKind::Once => match measures.bad_writes {

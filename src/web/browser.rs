@@ -1,10 +1,12 @@
 //! The few browser services that the page uses. None of them sends anything of the user's anywhere.
 
+use gloo_events::{EventListener, EventListenerOptions};
+use js_sys::Reflect;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    Blob, BlobPropertyBag, Document, Element, Event, HtmlAnchorElement, Response, Url, UrlSearchParams,
-    Window,
+    Blob, BlobPropertyBag, Document, Element, Event, EventTarget, HtmlAnchorElement, HtmlElement, Response,
+    Url, UrlSearchParams, Window,
 };
 
 pub fn window() -> Window {
@@ -18,6 +20,20 @@ pub fn document() -> Document {
 /// Milliseconds since the page loaded.
 pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
+}
+
+/// Listens for as long as the page lives.
+pub fn listen(target: &EventTarget, name: &'static str, handle: fn(&Event)) {
+    EventListener::new_with_options(target, name, EventListenerOptions::enable_prevent_default(), handle)
+        .forget();
+}
+
+pub fn property(of: &JsValue, name: &str) -> JsValue {
+    Reflect::get(of, &name.into()).unwrap_or_default()
+}
+
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|media| media.matches())
 }
 
 /// A parameter from the address's query.
@@ -36,32 +52,33 @@ pub fn store(name: &str, value: &str) {
     }
 }
 
-/// Leaves a value for this tab's next page.
-pub fn hand_over(name: &str, value: &str) {
-    if let Ok(Some(storage)) = window().session_storage() {
-        _ = storage.set_item(&format!("leaseline.{name}"), value);
-    }
-}
-
-/// What the page before a reload left. It can be taken once.
-pub fn take_handed_over(name: &str) -> Option<String> {
-    let (storage, name) = (window().session_storage().ok()??, format!("leaseline.{name}"));
-    let value = storage.get_item(&name).ok()?;
-    storage.remove_item(&name).ok()?;
-    let navigation = window().performance()?.get_entries_by_type("navigation").get(0);
-    value.filter(|_| js_sys::Reflect::get(&navigation, &"type".into()).is_ok_and(|kind| kind == "reload"))
-}
-
 /// The value of the input, select or text area that an event came from.
 pub fn value_of(event: &Event) -> String {
-    let value = event.target().and_then(|target| js_sys::Reflect::get(&target, &"value".into()).ok());
-    value.and_then(|value| value.as_string()).unwrap_or_default()
+    event.target().and_then(|target| property(&target, "value").as_string()).unwrap_or_default()
 }
 
-/// Whether the text reached the clipboard. Only secure pages have one.
-pub async fn copy(text: &str) -> bool {
-    let clipboard = window().navigator().clipboard();
-    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
+/// The nearest element around an event's target that the selector fits.
+pub fn around(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+pub fn find(selector: &str) -> Option<HtmlElement> {
+    Some(document().query_selector(selector).ok()??.unchecked_into())
+}
+
+/// Whether the text reached the clipboard. Unlike `navigator.clipboard`, this also works on plain HTTP.
+pub fn copy(text: &str) -> Option<bool> {
+    let focused = document().active_element();
+    let area: web_sys::HtmlTextAreaElement = document().create_element("textarea").ok()?.unchecked_into();
+    area.set_class_name("unseen clipboard");
+    area.set_value(text);
+    // All else is inert while a dialog is open.
+    find("dialog[open]").or_else(|| find("body"))?.append_child(&area).ok()?;
+    area.select();
+    let is_copied = document().unchecked_into::<web_sys::HtmlDocument>().exec_command("copy");
+    area.remove();
+    _ = focused.map(|focused| focused.unchecked_into::<HtmlElement>().focus());
+    is_copied.ok()
 }
 
 pub fn blob_url(text: &str, media_type: &str) -> Result<String, JsValue> {
@@ -88,13 +105,8 @@ pub fn download_url(name: &str, url: &str) {
     }
 }
 
-pub fn find(selector: &str) -> Option<Element> {
-    document().query_selector(selector).ok()?
-}
-
-/// The page's address with no query or fragment.
-pub fn own_base() -> String {
-    window().location().href().unwrap_or_default().split(['?', '#']).next().unwrap_or_default().into()
+pub fn address() -> String {
+    window().location().href().unwrap_or_default()
 }
 
 /// One of the site's own files. The single file has them inline. The request starts at once.

@@ -1,10 +1,14 @@
-//! Small pieces that several views share.
+//! Small pieces that several parts share.
 
-use super::dom::{El, el, send, text};
-use super::{App, browser};
-use crate::draw::{Scene, Shape, number};
+use web_sys::{Event, File, HtmlInputElement};
+use yew::TargetCast;
+use yew::virtual_dom::ListenerKind;
+
+use super::dom::{El, el, text};
+use crate::draw::{Scene, Shape, Tone, number};
 use crate::editor::Action;
-use crate::text::{Phrase, page};
+use crate::page::{Msg, Topic};
+use crate::text::{Lang, Phrase, answers, page};
 
 /// Outlines on a 16-pixel grid. Fonts differ too much to draw these with characters.
 pub mod icon {
@@ -14,7 +18,6 @@ pub mod icon {
     pub const PAUSE: &str = "M5.5 3v10M10.5 3v10";
     pub const PREVIOUS: &str = "M10 4 6 8l4 4";
     pub const NEXT: &str = "m6 4 4 4-4 4";
-    pub const UP: &str = "m4 10 4-4 4 4";
     pub const DOWN: &str = "m4 6 4 4 4-4";
     pub const PLUS: &str = "M8 3.5v9M3.5 8h9";
     pub const MINUS: &str = "M3.5 8h9";
@@ -74,12 +77,12 @@ pub fn fact(name: El, value: El) -> El {
     el("tr").with(el("th").when(true, "scope", "row").with(name)).with(el("td").with(value))
 }
 
-pub fn plain_fact(name: &str, value: &str) -> El {
-    fact(text("span", name), text("span", value))
-}
-
 pub fn facts(rows: impl IntoIterator<Item = El>) -> El {
     el("table facts").with(el("tbody").all(rows))
+}
+
+pub fn plain_facts(rows: &[(String, String)]) -> El {
+    facts(rows.iter().map(|(name, value)| fact(text("span", name), text("span", value))))
 }
 
 /// `options` are values with their labels.
@@ -106,68 +109,103 @@ pub fn prompt(spec: &'static str, label: &str, value: &str) -> El {
 
 impl El {
     pub fn act(self, action: Action) -> El {
-        self.click(move |app| app.apply(action.clone()))
+        self.click(Msg::Edit(action))
     }
 
     pub fn enabled(self, is_enabled: bool) -> El {
         self.when(!is_enabled, "disabled", "")
     }
 
-    pub fn pressed(self, is_pressed: bool) -> El {
-        self.when(true, "aria-pressed", if is_pressed { "true" } else { "false" })
+    pub fn flag(self, name: &'static str, is_on: bool) -> El {
+        self.when(true, name, if is_on { "true" } else { "false" })
+    }
+
+    pub fn role(self, role: &'static str) -> El {
+        self.when(true, "role", role)
+    }
+
+    pub fn tone(self, tone: Tone) -> El {
+        let word = match tone {
+            Tone::Plain => "plain",
+            Tone::Safe => "safe",
+            Tone::Warning => "warning",
+            Tone::Harm => "harm",
+        };
+        self.when(true, "data-tone", word)
+    }
+
+    /// In a client's colour.
+    pub fn hue(self, hue: usize) -> El {
+        self.attr("data-hue", &hue.to_string())
+    }
+
+    /// Results stay on screen, dimmed, until the new ones come.
+    pub fn dimmed(self, is_dimmed: bool) -> El {
+        self.when(is_dimmed, "data-outdated", "")
     }
 }
 
-impl App {
-    /// An element that holds a fixed phrase.
-    pub fn label(&self, spec: &'static str, phrase: Phrase) -> El {
-        text(spec, self.say(phrase))
-    }
+/// An element that holds a fixed phrase.
+pub fn label(spec: &'static str, phrase: Phrase, lang: Lang) -> El {
+    text(spec, lang.of(phrase))
+}
 
-    pub fn button(&self, phrase: Phrase) -> El {
-        self.label("button", phrase)
-    }
+pub fn button(phrase: Phrase, lang: Lang, msg: Msg) -> El {
+    label("button", phrase, lang).click(msg)
+}
 
-    pub fn caption(&self, phrase: Phrase) -> El {
-        self.label("h2 caption", phrase)
-    }
+pub fn caption(phrase: Phrase, lang: Lang) -> El {
+    label("h2 caption", phrase, lang)
+}
 
-    pub fn icon_button(&self, outline: &str, label: Phrase) -> El {
-        el("button icon")
-            .attr("aria-label", self.say(label))
-            .attr("title", self.say(label))
-            .with(picture(outline))
-    }
+pub fn icon_button(outline: &str, name: Phrase, lang: Lang, msg: Msg) -> El {
+    el("button icon")
+        .attr("aria-label", lang.of(name))
+        .attr("title", lang.of(name))
+        .with(picture(outline))
+        .click(msg)
+}
 
-    pub fn tick_box(&self, label: Phrase, is_ticked: bool, toggle: fn(&mut App)) -> El {
-        let input = el("input")
-            .when(true, "type", "checkbox")
-            .when(is_ticked, "checked", "")
-            .change(move |app, _| toggle(app));
-        el("label bar").with(input).text(self.say(label))
-    }
+pub fn tick_box(name: Phrase, lang: Lang, is_ticked: bool, toggle: Msg) -> El {
+    let input = el("input").when(true, "type", "checkbox").checked(is_ticked);
+    el("label bar").with(input.on(ListenerKind::onchange, move |_| Some(toggle.clone()))).text(lang.of(name))
+}
 
-    /// Says "Copied" for as long as the clipboard has this text from us.
-    pub fn copy_button(&self, content: &str) -> El {
-        let content = content.to_string();
-        self.button(if self.copied == content { page::COPIED } else { page::COPY }).click(move |_| {
-            let content = content.clone();
-            wasm_bindgen_futures::spawn_local(async {
-                if browser::copy(&content).await {
-                    send(|app| app.copied = content);
-                }
-            });
-        })
-    }
+pub fn file_button(name: Phrase, lang: Lang, accept: &str, take: fn(File)) -> El {
+    let on_change = move |event: &Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        input.files()?.get(0).map(take);
+        // So that choosing the same file again counts as a change.
+        input.set_value("");
+        None
+    };
+    let input = el("input unseen").attr("type", "file").attr("accept", accept);
+    label("label button", name, lang).with(input.on(ListenerKind::onchange, on_change))
+}
 
-    /// Text to pass on, with a button that copies it.
-    pub fn handout(&self, label: Phrase, content: &str) -> El {
-        let select_all = |_: &mut App, event: &web_sys::Event| {
-            yew::TargetCast::target_unchecked_into::<web_sys::HtmlInputElement>(event).select();
-        };
-        let input = field("input mono", self.say(label), content)
-            .when(true, "readonly", "")
-            .on(yew::virtual_dom::ListenerKind::onfocus, select_all);
-        el("div bar prompt").with(input).with(self.copy_button(content))
-    }
+pub fn copy_button(content: &str, is_copied: bool, lang: Lang) -> El {
+    button(if is_copied { page::COPIED } else { page::COPY }, lang, Msg::Copy(content.into()))
+}
+
+/// Text to pass on, with a button that copies it.
+pub fn handout(name: Phrase, content: &str, is_copied: bool, lang: Lang) -> El {
+    let select_all = |event: &Event| {
+        event.target_unchecked_into::<HtmlInputElement>().select();
+        None
+    };
+    let input = field("input mono", lang.of(name), content).when(true, "readonly", "");
+    el("div bar prompt")
+        .with(input.on(ListenerKind::onfocus, select_all))
+        .with(copy_button(content, is_copied, lang))
+}
+
+pub fn progress_bar(percent: u8, lang: Lang, cancel: Msg) -> El {
+    el("span bar progress")
+        .with(el("progress").attr("max", "100").attr("value", &percent.to_string()))
+        .with(label("button quiet", answers::CANCEL, lang).click(cancel))
+}
+
+/// With a Cancel button, while a search runs.
+pub fn progress(topic: Topic, percent: Option<u8>, lang: Lang) -> El {
+    percent.map_or_else(El::default, |percent| progress_bar(percent, lang, Msg::Cancel(topic)))
 }

@@ -1,6 +1,7 @@
 //! What takes many runs: causes, fixes, hunts, odds and maps. And the exports that carry them.
 
 mod causes;
+mod comparison;
 mod exports;
 mod fixes;
 mod mixed;

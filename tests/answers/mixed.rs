@@ -1,6 +1,8 @@
 //! Clients that lock differently. The first never speaks for the rest.
 
-use leaseline::explore::{Axis, Check, CheckResult, Fix, Grid, Outlook, outlook, review, unrated_cards};
+use leaseline::explore::{
+    Axis, Check, CheckResult, Fix, Grid, Outlook, Standing, outlook, review, unrated_cards,
+};
 use leaseline::plan::Plan;
 use leaseline::scenario::{Place, SECOND, Section};
 use leaseline::text::Lang;
@@ -69,7 +71,7 @@ fn the_review_holds_each_lease_to_the_work_of_its_own_client() {
             "lock.watchdog = false
              client = [{{ name = 'A', work = '1s', lock.lease = '5s' }}, {{ name = 'B', work = '20s', lock.lease = '{second_lease}' }}]"
         );
-        finding(&text, Check::LeaseCoversWork).passes
+        finding(&text, Check::LeaseCoversWork).standing == Standing::Met
     };
     assert!(passes("60s"));
     assert!(!passes("30s"));

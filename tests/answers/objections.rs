@@ -1,8 +1,8 @@
 //! Settings that the real system refuses or changes are explained, and never offered.
 
-use leaseline::explore::{Check, Fix, every_recipe, outlook, review, unrated_cards};
+use leaseline::explore::{Check, Comparison, Fix, Scope, Standing, outlook, review, unrated_cards};
 use leaseline::plan::Plan;
-use leaseline::scenario::{Micros, SECOND, Scenario};
+use leaseline::scenario::{Micros, Recipe, SECOND, Scenario};
 use leaseline::text::Lang;
 
 use super::{RIVALS, open, work};
@@ -72,11 +72,11 @@ fn the_review_neither_passes_nor_adds_an_objection() {
         open(&format!("{RIVALS}lock = {{ recipe = 'shedlock', lease = '10s', watchdog = true }}"));
     let results = work(async |budget| review(&scenario, &run.plan, budget).await);
     let lease = results.iter().find(|result| result.check == Check::LeaseCoversWork).unwrap();
-    assert!(!lease.passes && lease.demonstration.is_some());
+    assert!(lease.standing == Standing::Unmet && lease.demonstration.is_some());
 
     let (scenario, run) = open(&format!("{RIVALS}lock.lease = '90.5s'"));
-    let rows = work(async |budget| every_recipe(&scenario, &run.plan, budget).await);
-    assert!(!rows.iter().any(|(_, scenario, _)| has_objection(scenario)));
+    let comparison = Comparison::new(&scenario, &run.plan, Scope::Usual, Recipe::ALL);
+    assert!(!comparison.contenders.iter().any(|contender| has_objection(&contender.scenario)));
 }
 
 fn recommended(lock: &str, pause: &str) -> Option<Micros> {

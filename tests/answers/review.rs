@@ -1,9 +1,9 @@
-use leaseline::analysis::{Run, Verdict};
-use leaseline::explore::{Check, every_recipe, review};
+use leaseline::analysis::Run;
+use leaseline::explore::{Check, Standing, review};
 use leaseline::plan::Plan;
-use leaseline::scenario::{Recipe, SECOND};
+use leaseline::scenario::SECOND;
 
-use super::{open, preset, work};
+use super::{open, work};
 
 #[test]
 fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
@@ -12,13 +12,15 @@ fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
          client = [{ name = 'A', work = '6s' }, { name = 'B', start = '1s', work = '8s' }]",
     );
     let findings = work(async |budget| review(&scenario, &run.plan, budget).await);
-    let failed: Vec<Check> =
-        findings.iter().filter(|finding| !finding.passes).map(|finding| finding.check).collect();
-    use Check::{AtomicAcquire, BoundedWait, CheckedRelease, GuardedData, LeaseCoversWork, NoSpinning};
-    assert_eq!(
-        failed,
-        [AtomicAcquire, CheckedRelease, LeaseCoversWork, BoundedWait, NoSpinning, GuardedData]
-    );
+    let failed: Vec<Check> = findings
+        .iter()
+        .filter(|finding| finding.standing == Standing::Unmet)
+        .map(|finding| finding.check)
+        .collect();
+    use Check::*;
+    let expected =
+        [AtomicAcquire, CheckedRelease, LeaseCoversWork, BoundedWait, BriefWait, NoSpinning, GuardedData];
+    assert_eq!(failed, [&expected[..], &[KillThePrimary]].concat());
     let shown = |check| {
         let finding = findings.iter().find(|finding| finding.check == check).unwrap();
         Run::new(Plan::new(finding.demonstration.as_ref().unwrap()).unwrap()).findings.measures
@@ -29,33 +31,14 @@ fn each_finding_of_the_review_comes_with_a_run_that_shows_it() {
     assert!(shown(BoundedWait).lock_wait_p99 > 5 * SECOND);
     assert!(shown(NoSpinning).commands > 40);
     assert_eq!(shown(GuardedData).bad_writes, 1);
-}
-
-#[test]
-fn every_recipe_meets_the_same_failover() {
-    let (scenario, run) = preset("failover-loses-lock");
-    let rows = work(async |budget| every_recipe(&scenario, &run.plan, budget).await);
-    let verdict = |recipe| rows.iter().find(|row| row.0 == recipe).unwrap().2.verdict();
-    assert_eq!(rows.len(), Recipe::ALL.len());
-    assert_eq!(
-        [Recipe::SetNx, Recipe::Redlock, Recipe::Etcd].map(verdict),
-        [Verdict::DoubleHold, Verdict::Safe, Verdict::Safe]
-    );
-}
-
-#[test]
-fn every_recipe_gets_the_same_lease() {
-    let (scenario, run) = preset("gc-pause-42s");
-    for (recipe, scenario, _) in work(async |budget| every_recipe(&scenario, &run.plan, budget).await) {
-        let plan = Plan::new(&scenario).unwrap();
-        assert!(plan.locking_libraries().all(|library| library.lease == Some(30 * SECOND)), "{recipe:?}");
-    }
+    assert!(shown(BriefWait).lock_wait_p99 > SECOND);
+    assert!(shown(KillThePrimary).double_hold > 0);
 }
 
 fn unmet(text: &str) -> (usize, Vec<Check>) {
     let (scenario, run) = open(text);
     let findings = work(async |budget| review(&scenario, &run.plan, budget).await);
-    let unmet = findings.iter().filter(|finding| !finding.passes);
+    let unmet = findings.iter().filter(|finding| finding.standing == Standing::Unmet);
     for finding in unmet.clone().filter(|it| matches!(it.check, Check::TakesALock | Check::DataInsideLock)) {
         let shown = Run::new(Plan::new(finding.demonstration.as_ref().unwrap()).unwrap());
         assert!(shown.findings.measures.bad_writes > 0, "{text}");
@@ -85,5 +68,25 @@ fn a_read_or_write_outside_the_lock_is_flagged() {
     for (steps, is_flagged) in rows {
         let (_, unmet) = unmet(&format!("client = [{{ name = 'A', steps = [{steps}] }}]"));
         assert_eq!(unmet.contains(&Check::DataInsideLock), is_flagged, "{steps}");
+    }
+}
+
+#[test]
+fn the_drills_are_run() {
+    let rows = [
+        ("lock = { wait = '100ms' }", Check::BriefWait, false),
+        ("lock = { wait = '0s' }", Check::BriefWait, true),
+        ("lock = { owner = 'thread' }", Check::TwentyThreads, false),
+        ("lock = { owner = 'process' }", Check::TwentyThreads, true),
+        ("redis = { persistence = 'always' }", Check::KillThePrimary, false),
+        (
+            "redis = { topology = 'sentinel', down_after = '1s' }\nlock = { sync = false }",
+            Check::KillThePrimary,
+            true,
+        ),
+    ];
+    for (settings, check, is_unmet) in rows {
+        let (_, unmet) = unmet(&format!("{settings}\nclient = [{{ name = 'A', work = '5s' }}]"));
+        assert_eq!(unmet.contains(&check), is_unmet, "{settings}");
     }
 }

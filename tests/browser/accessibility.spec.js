@@ -8,7 +8,7 @@ for (const [theme, lang] of [["light", "en"], ["dark", "zh"]]) {
 
   /** `within` spares axe the parts that an earlier audit saw. */
   async function audit(page, name, within = "html") {
-    await expect(page.locator("[aria-busy], .dimmed")).toHaveCount(0, { timeout: 30_000 });
+    await expect(page.locator("[aria-busy], [data-outdated]")).toHaveCount(0, { timeout: 120_000 });
     // Preloading would fetch the style sheets again, and legacy mode opens no second page.
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ preload: false, resultTypes: ["violations"] }).include(within).analyze();
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
@@ -59,7 +59,7 @@ for (const [theme, lang] of [["light", "en"], ["dark", "zh"]]) {
     await audit(page, "presented exercise");
     await page.keyboard.press("Escape");
     await app.open(filesOf("questions")[0].text, query);
-    await audit(page, "interviewer", ".stage");
+    await audit(page, "interviewer", ".main");
     await app.open(`${OPENING}\n[question]\nhidden = true\n`, query);
     await audit(page, "candidate");
     await app.open(OPENING, `${query}&embed=edit`);

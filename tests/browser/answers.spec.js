@@ -20,10 +20,12 @@ async function dropLog(app, text, lane) {
   await app.canvas.evaluate((canvas, init) => canvas.dispatchEvent(new DragEvent("drop", { ...init, bubbles: true, cancelable: true })), { dataTransfer, ...place });
 }
 
-async function settled(app, name) {
+/** Opens a tab, and returns it or one of its sections once that is current. */
+async function settled(app, name, section) {
   const tab = await app.tab(name);
-  await expect(tab).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
-  return tab;
+  const part = section ? tab.locator(`section.${section}`) : tab;
+  await expect(part).not.toHaveAttribute("aria-busy", { timeout: 50_000 });
+  return part;
 }
 
 test("an engineer goes from a dropped log to a reproduced incident, a fix and a figure", async ({ app, page }) => {
@@ -45,8 +47,9 @@ test("an engineer goes from a dropped log to a reproduced incident, a fix and a 
   await expect(app.headline).toHaveText("billing-7f9c and billing-2d41 both held the lock for 10.0 s");
   // The last renewal was at 14:02:10, and the lease is 30 s.
   await expect(await settled(app, "why")).toContainText(/14:02:40\.0\d*Redis expires the key/);
-  await expect(await settled(app, "risk")).toContainText("These pauses come from your GC log");
+  await expect(await settled(app, "safety", "odds")).toContainText("These pauses come from your GC log");
 
+  await app.tab("why");
   const figure = readFileSync(await exported(app, "SVG"), "utf8");
   expect(figure).toContain("<title>billing-7f9c and billing-2d41 both held the lock for 10.0 s</title>");
   expect(figure).toContain("14:02:30");
@@ -82,7 +85,7 @@ test("the Why chain moves the playhead, and passes over a fault that did not mat
   await expect(story.getByRole("button")).toContainText([/renews for the last time/, /freezes for 42\.3 s/, /expires the key/, /^03:12:20/]);
   await expect(story.locator(".lines")).not.toContainText(/stall/i);
   await story.getByRole("button", { name: /expires the key/ }).click();
-  await expect(app.instant).toContainText("03:12:09");
+  await app.expectPlayhead("03:12:09");
 });
 
 test("the danger strip covers the starts that give a double hold", async ({ app }) => {
@@ -108,9 +111,10 @@ test("the danger strip covers the starts that give a double hold", async ({ app 
 
 test("a click on the risk map loads that case", async ({ app }) => {
   await app.open();
-  const tab = await settled(app, "risk");
+  const tab = await settled(app, "safety", "risk");
   const map = tab.getByRole("img", { name: "Risk map" });
   const clickBeside = async (tick) => {
+    await expect(tab).not.toHaveAttribute("aria-busy");
     await map.scrollIntoViewIfNeeded();
     const box = await map.boundingBox();
     await app.page.mouse.click(box.x + box.width / 4, (await app.centre(map.getByText(tick, { exact: true }))).y);
@@ -125,11 +129,12 @@ test("a click on the risk map loads that case", async ({ app }) => {
 test("cards that hold come first, and one that breaks shows how", async ({ app, page }) => {
   await app.open();
   await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
-  await expect(page.locator(".fix b")).toHaveText([/✓ Holds/, /✓ Holds/, "Breaks at a 40.0 s pause", /^Breaks/, /^Breaks/]);
+  await expect(page.locator(".fix b")).toHaveText([/✓ Holds/, /✓ Holds/, "Breaks at a 40.0 s pause", /^Breaks/]);
   await expect(page.locator(".fixes")).toContainText("up to 5 min");
+  await page.locator(".fixes").getByRole("button", { name: "More…" }).click();
   await page.locator(".fix", { hasText: "Fencing token" }).getByRole("button", { name: "Show me" }).click();
   await expect(app.problem).toContainText("still gives a bad write");
-  await expect(app.verdict.locator("dd.harm")).toHaveText("1");
+  await expect(app.verdict).toContainText("1 bad write");
   await app.linked.toContain('guard = "fencing"');
   await app.button("Undo").click();
   await expect(app.headline).toContainText("13.0 s");
@@ -163,12 +168,44 @@ test("Break it for me finds the smallest fault, or says what it searched", async
   await app.expectVerdict("safe");
 });
 
-test("Review shows a fault for a finding, and runs every recipe", async ({ app }) => {
+test("the Safety table streams in, exports, and opens the run behind a cell", async ({ app, page }) => {
+  test.slow();
+  await app.open(HEALTHY);
+  const tab = await settled(app, "safety", "comparison");
+  const cells = (design) => tab.getByRole("row", { name: design }).getByRole("cell");
+  await expect(cells(/^Your design/).nth(1)).toHaveText("✓ Holds");
+  await expect(cells(/^etcd/).first()).toHaveText(/^Double hold from/);
+  for (const [name, start] of [["Markdown", "# What breaks"], ["CSV", "design,settings,"], ["SVG", "<svg"]]) {
+    const [download] = await Promise.all([page.waitForEvent("download"), tab.getByRole("button", { name, exact: true }).click()]);
+    expect(readFileSync(await download.path(), "utf8").startsWith(start)).toBe(true);
+  }
+  await app.button("中文").click();
+  await expect(cells(/^你的方案/).nth(1)).toHaveText("✓ 验证通过");
+  await app.button("English").click();
+  await tab.getByLabel("+ Design").selectOption("none");
+  await expect(tab.getByRole("row", { name: /^No lock/ })).toBeVisible();
+  await cells(/^SETNX/).nth(1).getByRole("button", { name: "Stuck" }).click();
+  await app.expectVerdict("stuck");
+  await expect(app.verdict).toBeInViewport();
+  await app.button("Undo").click();
+  await app.linked.toBe(HEALTHY);
+});
+
+test("a second module that cannot be loaded says so, and is tried again", async ({ page, site }) => {
+  await page.route("**/leaseline-annex.js*", (route) => route.abort());
+  await page.goto(site);
+  await page.locator("[data-tab=code]").click();
+  await expect(page.getByRole("alert")).toContainText("could not be loaded");
+  await page.unrouteAll();
+  await page.locator("[data-tab=code]").click();
+  await expect(page.getByRole("tabpanel")).toContainText("getLock");
+});
+
+test("the checklist shows a fault for a finding", async ({ app }) => {
   await app.open(HEALTHY.replace('"set-nx"', '"setnx-expire"'));
   await app.expectVerdict("safe");
-  const tab = await settled(app, "review");
-  await expect(tab.getByRole("row", { name: /^No lock/ })).toContainText("Bad write");
-  await expect(tab.getByRole("row", { name: /^etcd/ })).toContainText("Safe");
+  const tab = await settled(app, "safety", "review");
+  await expect(tab.locator(".finding", { hasText: "Four metrics" })).toContainText("increase(lock_lost_total");
   await tab.locator(".finding", { hasText: "Acquire is atomic" }).getByRole("button", { name: "Show me" }).click();
   await app.expectVerdict("stuck");
   await expect(app.problem).toContainText("in place of your faults and starts");
@@ -177,17 +214,19 @@ test("Review shows a fault for a finding, and runs every recipe", async ({ app }
 
 test("yearly odds grow with the fleet, and the recommended lease ends them", async ({ app }) => {
   await app.open();
-  const tab = await settled(app, "risk");
+  const tab = await settled(app, "safety", "odds");
   await expect(tab).toContainText("Yearly figures need pauses");
   await expect(tab).toContainText("Every seed ends the same way");
   await tab.getByRole("combobox", { name: "Pause profile" }).selectOption("g1");
   await expect(tab).toContainText("an assumption, not a measurement");
   const lost = async () => parseFloat(await tab.getByRole("row", { name: "Lost locks a year" }).locator("td").textContent());
+  await expect(tab).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
   const few = await lost();
   expect(few).toBeGreaterThan(0);
   await tab.getByLabel("Instances", { exact: true }).fill("100");
   await app.page.keyboard.press("Enter");
   await expect.poll(async () => Math.round((await lost()) / few), { timeout: 30_000 }).toBe(10);
+  await expect(tab).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
   await tab.getByRole("button", { name: /^Use a lease of/ }).click();
   await expect.poll(lost, { timeout: 30_000 }).toBe(0);
   await app.expectVerdict("safe");
@@ -199,7 +238,7 @@ lock = { recipe = "set-nx", wait = "0s" }
 client = [{ name = "A", work = "29s" }, { name = "B", start = "23s" }]
 fault = [{ kind = "failover", at = "500ms" }]
 `);
-  const tab = await settled(app, "risk");
+  const tab = await settled(app, "safety", "odds");
   await expect(tab).toContainText("Only the timing of libraries and elections varies here");
   const share = parseFloat(await tab.getByRole("row", { name: /^Double hold\b/ }).first().locator("td").textContent());
   expect(share).toBeGreaterThan(40);

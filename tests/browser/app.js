@@ -11,7 +11,8 @@ export class App {
     this.canvas = page.locator("svg.canvas");
     this.status = page.locator(".timeline .status");
     this.problem = page.getByRole("alert");
-    this.instant = page.locator(".instant");
+    this.stage = page.locator(".stage");
+    this.playhead = page.getByRole("slider");
     this.dialog = page.getByRole("dialog");
     this.source = page.locator("#source");
   }
@@ -27,11 +28,12 @@ export class App {
     await this.laidOut();
   }
 
-  /** The timeline is first drawn before its width is known. */
+  /** The timeline is first drawn before its width is known. An error has none. */
   laidOut() {
     return this.page.waitForFunction(() => {
       const canvas = document.querySelector("svg.canvas");
-      return canvas && canvas.viewBox.baseVal.width === canvas.closest(".timeline").clientWidth;
+      if (!canvas) return document.querySelector(".verdict[role=alert]");
+      return canvas.viewBox.baseVal.width === canvas.closest(".timeline").clientWidth;
     });
   }
 
@@ -50,6 +52,18 @@ export class App {
   async type(key, value, panel) {
     await this.field(key, panel).fill(value);
     await this.field(key, panel).press("Enter");
+  }
+
+  /** Unfolds the rest of the lock's settings. */
+  moreSettings = () => this.panel("lock").getByRole("button", { name: "More settings" }).click();
+  moreChips = () => this.page.locator(".palette").getByRole("button", { name: "More…" }).click();
+
+  expectNothingToUndo() {
+    return expect(this.page.locator(".masthead [aria-label=Undo]")).toBeDisabled();
+  }
+
+  expectPlayhead(time) {
+    return expect(this.playhead).toHaveAttribute("aria-valuetext", new RegExp(`^${time}`));
   }
 
   async openPicker() {

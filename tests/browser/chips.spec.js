@@ -30,7 +30,7 @@ const KINDS = "pause stall throttle crash interrupt failover partition delay clo
 
 test("every kind of fault can be dropped, and is drawn, inspected and removed", async ({ app, page }) => {
   await app.open(HEALTHY);
-  await page.locator(".palette").getByRole("button", { name: "More…" }).click();
+  await app.moreChips();
   await expect(page.locator("[data-chip]")).toHaveCount(KINDS.split(" ").length + 1);
   for (const kind of KINDS.split(" ")) {
     const x = await app.scale("client-0-body", 0, 25);
@@ -43,7 +43,7 @@ test("every kind of fault can be dropped, and is drawn, inspected and removed", 
     await expect(app.handle("fault-0-body")).toHaveCount(0);
     await page.keyboard.press("Control+z");
     await page.keyboard.press("Control+z");
-    await expect(app.button("Undo")).toBeDisabled();
+    await app.expectNothingToUndo();
   }
 });
 
@@ -51,6 +51,7 @@ test("a click or Enter adds a chip at the playhead", async ({ app, page }) => {
   await app.open();
   await app.chip("crash").click();
   await expect(app.field("at")).toHaveValue(/^03:12:2\d/);
+  await app.moreChips();
   await app.chip("stall").focus();
   await page.keyboard.press("Enter");
   await app.linked.toMatch(/"crash"[^]*"stall"/);
@@ -65,7 +66,7 @@ test("a chip let go off the timeline adds nothing", async ({ app, page }) => {
   await pointer.move(await app.centre(app.chip("crash")));
   await pointer.release();
   await expect(app.handle("fault-1-body")).toHaveCount(0);
-  await expect(app.button("Undo")).toBeDisabled();
+  await app.expectNothingToUndo();
 });
 
 test("a failover brings Sentinel in one undo step, and snaps to the unreplicated write", async ({ app, page }) => {
@@ -98,6 +99,7 @@ test("one drag puts a pause between GET and DEL", async ({ app, page }) => {
 
 test("a fault or a change that has no effect says why", async ({ app, page }) => {
   await app.open(HEALTHY);
+  await app.moreChips();
   const [x, y] = [await app.scale("client-0-body", 0, 25), await app.lane("client-0")];
   await carry(app, mouse(page), app.chip("stall"), { x: x(40), y });
   await expect(app.status).toContainText("no lock was held or wanted");
@@ -106,4 +108,13 @@ test("a fault or a change that has no effect says why", async ({ app, page }) =>
   await carry(app, mouse(page), app.chip("lease"), { x: x(40), y });
   await page.mouse.up();
   await expect(app.status).toContainText("no lock call starts at or after this time");
+});
+
+test("Space plays after a chip has been dragged, and adds nothing", async ({ app, page }) => {
+  await app.open(HEALTHY);
+  await carry(app, mouse(page), app.chip("pause"), await app.centre(app.handle("client-0-body")));
+  await page.mouse.up();
+  await page.keyboard.press("Space");
+  await expect(app.button("Pause")).toBeVisible();
+  await expect(app.handle("fault-1-body")).toHaveCount(0);
 });

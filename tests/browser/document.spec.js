@@ -31,13 +31,12 @@ test("typing in the middle of the text keeps the caret there", async ({ app, pag
 test("an edit that has not reached the address survives a reload", async ({ app, page }) => {
   await app.open();
   await app.tab("scenario");
-  await page.evaluate(() => {
-    window.ReadableStreamDefaultReader.prototype.read = () => new Promise(() => {});
-  });
+  await expect(page).toHaveURL(/#v1\./);
+  await page.evaluate(() => (history.replaceState = () => {}));
   const edited = OPENING.replace('"42.3s"', '"10s"');
   await app.source.fill(edited);
   await app.expectVerdict("safe");
-  expect(new URL(page.url()).hash).toBe("");
+  await app.linked.toBe(OPENING);
   await app.reload();
   await app.expectVerdict("safe");
   await app.linked.toBe(edited);
@@ -52,17 +51,21 @@ test("an edit that has not reached the address survives a reload", async ({ app,
   await app.expectVerdict("double-hold");
 });
 
-test("invalid text keeps the picture, names its line, and survives a reload", async ({ app }) => {
+test("invalid text has no verdict, names its line in view, and survives a reload", async ({ app, page }) => {
   await app.open();
   await app.tab("scenario");
   const draft = OPENING.replace('"42.3s"', '"soon"');
   const line = draft.split("\n").findIndex((text) => text.includes("soon")) + 1;
   await app.source.fill(draft);
   await expect(app.problem).toContainText(new RegExp(`line ${line}\\b`, "i"));
-  await expect(app.headline).toContainText("13.0 s");
+  await expect(page.locator(".gutter b")).toHaveText(String(line));
+  await expect(page.locator(".tab .error")).toBeInViewport();
+  await expect(app.verdict).toHaveCount(0);
+  await expect(app.canvas).toHaveAttribute("data-outdated");
   await app.linked.toBe(draft);
   await app.reload();
   await expect(app.source).toHaveValue(draft);
+  await expect(app.verdict).toHaveCount(0);
   await app.button("Go to the line").click();
   expect(await app.source.evaluate((area) => area.value.slice(area.selectionStart, area.selectionEnd))).toBe(
     'for = "soon"',
@@ -81,6 +84,8 @@ test("edits replace the address, and only opening something adds to the history"
   expect(await entries(page)).toBe(before + 1);
   await page.goBack();
   await expect(app.label("GC pause")).toHaveText("GC pause · 10 s");
+  await page.keyboard.press("Control+z");
+  await expect(app.label("GC pause")).toHaveText("GC pause · 50 s");
   await page.goForward();
   await expect(app.label("GC pause")).toHaveCount(0);
 });
@@ -109,9 +114,11 @@ test("a link pasted into the tab loads, and one that was cut short says so", asy
   await app.expectVerdict("safe");
   await page.goto(site + fragmentOf(OPENING).slice(0, -30));
   await expect(app.problem).toContainText(/cut short/);
-  await app.expectVerdict("safe");
   await app.reload();
   await expect(app.problem).toContainText(/cut short/);
+  await expect(app.verdict.or(app.canvas)).toHaveCount(0);
+  await page.goBack();
+  await app.expectVerdict("safe");
 });
 
 test("a file is opened and saved byte for byte, and one that is not text is refused", async ({ app, page }) => {
@@ -155,7 +162,34 @@ test("a trap in the wasm leaves the text and the link on screen", async ({ page,
       throw new WebAssembly.RuntimeError("unreachable");
     };
   });
-  await page.mouse.click(700, 300);
+  await page.mouse.click(700, 400);
   await expect(page.locator(".rescue textarea")).toHaveValue(OPENING);
   await expect(page.locator(".rescue code")).toContainText("#v1.");
+});
+
+test("a reload at once keeps key edits, a value that is still in its box, and text past the limit", async ({ app, page }) => {
+  await app.open();
+  await app.handle("fault-0-body").click();
+  for (const key of Array(5).fill("ArrowRight")) await page.keyboard.press(key);
+  await app.field("for").fill("9s");
+  await app.reload();
+  await expect(app.field("at")).toHaveValue("03:11:47");
+  await expect(app.field("for")).toHaveValue("9s");
+
+  await app.tab("scenario");
+  const length = await app.source.evaluate((area) => {
+    area.value += `# ${"x".repeat(1_100_000)}`;
+    area.dispatchEvent(new Event("input", { bubbles: true }));
+    return area.value.length;
+  });
+  await app.reload();
+  await expect(app.problem).toContainText("no verdict");
+  expect(await app.source.evaluate((area) => area.value.length)).toBe(length);
+});
+
+test("a switch of language outlasts ?lang= on a reload", async ({ app }) => {
+  await app.open(undefined, "?lang=zh");
+  await app.button("English").click();
+  await app.reload();
+  await expect(app.headline).toContainText("both held");
 });

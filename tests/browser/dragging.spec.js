@@ -29,7 +29,7 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
         await app.linked.toMatch(line);
         await app.button("Undo").click();
         await app.linked.toBe(OPENING);
-        await expect(app.button("Undo")).toBeDisabled();
+        await app.expectNothingToUndo();
         await app.button("Redo").click();
         await app.linked.toMatch(line);
       });
@@ -39,8 +39,6 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
       await app.open();
       const [x, pointer] = [await app.scale("client-0-body", 0, 66), await pointerOf(page)];
       await carry(app, pointer, app.chip("crash"), { x: x(55), y: await app.lane("client-1") });
-      // The lanes that it crossed made room for it, so the aim is corrected.
-      await pointer.move({ x: x(57), y: await app.lane("client-1") });
       await expect(app.headline).not.toContainText("13.0 s");
       await pointer.release();
       await app.linked.toContain('kind = "crash"\non = "B"');
@@ -49,7 +47,11 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
     test("a fault is dragged straight down to another lane, and keeps its times", async ({ app, page }) => {
       await app.open();
       const pointer = await pointerOf(page);
-      await carry(app, pointer, app.handle("fault-0-body"), { y: await app.lane("client-1") });
+      const from = await app.centre(app.handle("fault-0-body"));
+      await pointer.press(from);
+      // A finger that set out at once would scroll the page.
+      await page.waitForTimeout(400);
+      await pointer.move({ x: from.x, y: await app.lane("client-1") });
       await pointer.release();
       await app.linked.toBe(OPENING.replace('on = "A"', 'on = "B"'));
     });
@@ -58,7 +60,7 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
       await app.open();
       const [x, pointer] = [await app.scale("client-0-body", 0, 66), await pointerOf(page)];
       await carry(app, pointer, app.handle("ruler"), { x: x(45) });
-      await expect(app.instant).toContainText("no key");
+      await expect(app.stage).toContainText("no key");
       await pointer.release();
       const y = await app.lane("client-1");
       await pointer.press({ x: x(30), y });
@@ -79,7 +81,7 @@ test.describe("on a phone", () => {
     await expect(app.headline).not.toContainText("13.0 s");
     await pointer.cancel();
     await expect(app.headline).toContainText("13.0 s");
-    await expect(app.button("Undo")).toBeDisabled();
+    await app.expectNothingToUndo();
   });
 
   test("a pinch zooms the timeline, not the page, and edits nothing", async ({ app, page }) => {
@@ -92,16 +94,26 @@ test.describe("on a phone", () => {
     await pointer.release();
     await expect.poll(async () => (await width()) / before).toBeCloseTo(1.5, 1);
     expect(await page.evaluate(() => visualViewport.scale)).toBe(1);
-    await expect(app.button("Undo")).toBeDisabled();
+    await app.expectNothingToUndo();
   });
 
-  test("a swipe over empty space scrolls the page", async ({ app, page }) => {
+  test("a swipe scrolls the page, also from the pause", async ({ app, page }) => {
     await app.open();
-    const [pointer, y] = [await finger(page), await app.lane("client-1")];
-    await pointer.press({ x: 60, y });
-    await pointer.move({ x: 60, y: y - 200 });
+    const [pointer, { x, y }] = [await finger(page), await app.centre(app.handle("fault-0-body"))];
+    // Both are sent at once, so that a busy machine cannot make a long press of it.
+    await Promise.all([pointer.press({ x, y }), pointer.move({ x: x + 12, y: y - 200 })]);
     await pointer.release();
     await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(50);
+    await app.expectNothingToUndo();
+  });
+
+  test("a typed value is kept when a lane is tapped", async ({ app, page }) => {
+    await app.open();
+    await app.handle("fault-0-body").tap();
+    await app.field("for").fill("10s");
+    await app.handle("client-1-header").tap();
+    await app.linked.toBe(OPENING.replace("42.3s", "10s"));
+    await expect(page.locator("[data-panel=selection]")).toContainText("Client B");
   });
 });
 
@@ -113,7 +125,7 @@ test("Esc cancels a drag, and the rest of the gesture does nothing", async ({ ap
   await page.mouse.move(600, 300);
   await page.mouse.up();
   await app.expectVerdict("double-hold");
-  await expect(app.button("Undo")).toBeDisabled();
+  await app.expectNothingToUndo();
 });
 
 test("Esc cancels a drag that began while a box had the focus", async ({ app, page }) => {
@@ -143,8 +155,9 @@ test("the keyboard selects, moves, resizes, changes lanes and removes", async ({
     await app.handle(handle).focus();
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press("fault-0-body", "Tab");
-  await expect(app.field("name")).toHaveValue("A");
+  await press("client-1-header", "Enter");
+  await expect(app.field("name")).toHaveValue("B");
+  await expect(app.field("name")).toBeFocused();
   await press("fault-0-body", "ArrowRight", "ArrowRight", "Shift+ArrowLeft");
   await app.linked.toContain('at = "03:11:44"\nfor = "41.3s"');
   await press("client-1-body", "ArrowLeft", "Shift+ArrowRight");

@@ -63,11 +63,16 @@ test("an editable embed takes a drag, and writes no history", async ({ host, pag
   await visit(host, page, timeline(OPENING, "editable"));
   const [app, pointer] = [await appIn(page), mouse(page)];
   const [entries, address] = [await page.evaluate(() => history.length), app.page.url()];
-  await carry(app, pointer, app.handle("fault-0-end"), { dx: -550 });
+  await carry(app, pointer, app.handle("fault-0-end"), { dx: -400 });
   await pointer.release();
   await app.expectVerdict("safe");
   await expect.poll(async () => textOf(await app.page.getByRole("link").getAttribute("href"))).not.toContain("42.3s");
   expect(app.page.url()).toBe(address);
+  await app.button("Undo").click();
+  await app.expectVerdict("double-hold");
+  await app.chip("crash").click();
+  await app.button("Reset").click();
+  await expect(app.handle("fault-1-body")).toHaveCount(0);
   await page.locator("leaseline-timeline").evaluate((element, text) => (element.textContent = text), HEALTHY.replace("30s", "15s"));
   await expect(verdict(page)).toHaveAttribute("data-verdict", "double-hold");
   expect(await page.evaluate(() => history.length)).toBe(entries);
@@ -88,14 +93,18 @@ test("the wheel and the keys still scroll the host", async ({ host, page }) => {
   expect(await app.page.evaluate(() => window.taken)).toEqual([]);
 });
 
-test("of ten on a page, only those near the screen load", async ({ host, page }) => {
+test("of ten on a page, those near the screen load first, and then the rest, for printing", async ({ host, page }) => {
+  test.slow();
+  await page.addInitScript(() => {
+    const count = () => [...document.querySelectorAll("leaseline-timeline")].filter((it) => it.shadowRoot.querySelector("iframe")).length;
+    const look = () => (window.firstCount = count()) || requestAnimationFrame(look);
+    if (window === top) requestAnimationFrame(look);
+  });
   await visit(host, page, timeline(OPENING).repeat(9) + timeline(HEALTHY));
   await expect(verdict(page)).toBeVisible();
-  expect(await frames(page).count()).toBeLessThanOrEqual(3);
-  const last = page.locator("leaseline-timeline").last();
-  await last.scrollIntoViewIfNeeded();
-  await expect(last.frameLocator("iframe").locator("[data-verdict]")).toHaveAttribute("data-verdict", "safe");
-  expect(await frames(page).count()).toBeLessThanOrEqual(6);
+  expect(await page.evaluate(() => window.firstCount)).toBeLessThanOrEqual(3);
+  await expect(verdict(page, 9)).toHaveAttribute("data-verdict", "safe", { timeout: 60_000 });
+  expect(await page.evaluate(() => scrollY)).toBe(0);
 });
 
 test("it follows the host's theme and language, unless it has its own", async ({ host, page }) => {
@@ -159,7 +168,11 @@ test("Share's snippet shows the whole embed", async ({ app, page, browser }) => 
   await other.route("**/host", async (route) => route.fulfill({ contentType: "text/html", body: await page.getByLabel("Embed in a page").inputValue() }));
   await other.goto(`${app.site}host`);
   await expect(verdict(other)).toHaveAttribute("data-verdict", "double-hold");
-  await expect(inside(other).getByRole("link")).toBeInViewport({ ratio: 1 });
+  const overflow = () => inside(other).locator("html").evaluate((html) => html.scrollHeight - html.clientHeight);
+  await expect(inside(other).locator(".stage .data")).toBeVisible();
+  expect(await overflow()).toBe(0);
+  await other.setViewportSize({ width: 360, height: 900 });
+  await expect.poll(overflow).toBe(0);
   await other.close();
 });
 

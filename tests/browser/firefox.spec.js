@@ -8,6 +8,7 @@ import { OPENING, textOf } from "./scenarios.js";
 
 // Puppeteer's profile turns off updates and telemetry. These turn off the rest of Firefox's own traffic.
 const QUIET = {
+  "ui.prefersReducedMotion": 1,
   "app.normandy.enabled": false,
   "browser.region.network.url": "",
   "browser.region.update.enabled": false,
@@ -48,7 +49,7 @@ test("Firefox runs the editor, the single file and an embed", async ({ firefox: 
   const edge = await (await shows('[data-handle="fault-0-end"]')).boundingBox();
   await page.mouse.move(edge.x + edge.width / 2, edge.y + edge.height / 2);
   await page.mouse.down();
-  await page.mouse.move(edge.x - 330, edge.y + edge.height / 2, { steps: 5 });
+  await page.mouse.move(edge.x - 400, edge.y + edge.height / 2, { steps: 5 });
   await page.mouse.up();
   await shows("[data-verdict=safe]");
   await expect.poll(async () => textOf(await page.evaluate(() => location.href))).not.toContain("42.3s");
@@ -59,6 +60,8 @@ test("Firefox runs the editor, the single file and an embed", async ({ firefox: 
   await shows(".before ::-p-text(0 bad writes)");
   await page.reload();
   await shows("svg.canvas ::-p-text(version CAS)");
+  await page.click("[data-tab=code]");
+  await shows(".tab ::-p-text(getLock)");
 
   await page.goto(`${pathToFileURL(resolve(SITE, "leaseline.html"))}?lang=en`);
   await press("Lessons");

@@ -125,10 +125,11 @@ for (const [font, family] of Object.entries(FONTS)) {
             await app.open(bundled(id), `?lang=${lang}`);
             for (const tab of await page.locator("[data-tab]").all()) {
               await tab.click();
+              await expect(page.getByRole("tabpanel")).not.toHaveText(/Loading|加载中/);
               const place = `${id}, ${await tab.getAttribute("data-tab")}`;
               expect.soft(await page.evaluate(clippedControls), place).toEqual([]);
             }
-            const map = (await app.tab("risk")).locator("svg.map");
+            const map = (await app.tab("safety")).locator("svg.map");
             expect.soft(await map.evaluate(misplacedLabels), id).toEqual([]);
           }
         });

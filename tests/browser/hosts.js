@@ -31,11 +31,8 @@ export async function exported(app, format) {
 export async function sharedLink(app) {
   await app.dialog.locator("input:not([type], [readonly])").fill(app.site);
   const link = app.dialog.getByLabel("Link", { exact: true });
-  // The box is emptied while a new link is made, so the value is read once, after the page has drawn the last edit.
-  await app.page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
-  let value;
-  await expect.poll(async () => (value = await link.inputValue())).toMatch(/#v1\./);
-  return value;
+  await expect(link).toHaveValue(/#v1\./);
+  return link.inputValue();
 }
 
 /** A host needs only its own scripts and frames. */

@@ -21,7 +21,7 @@ test("shortcuts are off while typing", async ({ app }) => {
   for (const key of ["End", "Backspace", "ArrowLeft", "?", "Delete"]) await app.field("for").press(key);
   await expect(app.field("for")).toHaveValue("42.?");
   await expect(app.dialog).toHaveCount(0);
-  await expect(app.button("Undo")).toBeDisabled();
+  await app.expectNothingToUndo();
 });
 
 test("what is typed is kept when the next thing done is a click on the timeline", async ({ app }) => {
@@ -35,6 +35,7 @@ test("what is typed is kept when the next thing done is a click on the timeline"
 
 test("clients are added, renamed and removed, and their faults follow", async ({ app }) => {
   await app.open();
+  await app.moreChips();
   await app.button("+ Client").click();
   await expect(app.field("name")).toHaveValue("C");
   await app.handle("client-0-header").click();
@@ -43,7 +44,7 @@ test("clients are added, renamed and removed, and their faults follow", async ({
   await expect(app.headline).toContainText("订单服务");
   await app.type("name", "B");
   await expect(app.problem).toContainText("B");
-  await app.panel("selection").getByRole("button", { name: "Remove" }).first().click();
+  await app.panel("selection").getByRole("button", { name: "Remove" }).last().click();
   await app.linked.not.toMatch(/订单服务|\[\[fault/);
   await expect(app.handle("client-2-header")).toHaveCount(0);
 });
@@ -57,7 +58,7 @@ test("a job's steps are added, reordered, timed and removed", async ({ app }) =>
   await app.linked.toContain('steps = ["lock", "read", "work", "check", "write", "unlock"]');
   await expect(editor.getByLabel("Add a step")).toHaveValue("");
   await expect(app.verdict).not.toContainText(/1\s*bad write|bad write\s*1/);
-  await step(3).getByLabel("Move up").click();
+  await step(3).getByLabel("Move earlier").click();
   await step(3).getByLabel("Length").fill("20s");
   await step(3).getByLabel("Length").press("Enter");
   await step(1).getByLabel("Remove").click();
@@ -67,6 +68,7 @@ test("a job's steps are added, reordered, timed and removed", async ({ app }) =>
 test("a guard stops the bad write and leaves the overlap", async ({ app }) => {
   await app.open();
   await expect(app.label("overwrites B")).toBeVisible();
+  await app.moreSettings();
   await app.field("guard", "lock").selectOption("fencing");
   await expect(app.label("write refused, token 1")).toBeVisible();
   await app.expectVerdict("double-hold");
@@ -75,6 +77,7 @@ test("a guard stops the bad write and leaves the overlap", async ({ app }) => {
 test("a quorum lock says that it has no sound token, and offers a sequencer", async ({ app }) => {
   await app.open();
   await app.field("recipe", "lock").selectOption("redlock");
+  await app.moreSettings();
   await app.field("guard", "lock").selectOption("fencing");
   await expect(app.panel("lock")).toContainText("no sound token");
   await app.field("token", "lock").selectOption("sequencer");
@@ -103,6 +106,7 @@ test("a typed failover on a single node offers Sentinel", async ({ app }) => {
 test("a recipe is marked as checked only for the versions that were run", async ({ app, page }) => {
   await app.open();
   await expect(page.locator(".fidelity")).toHaveText("✓ Checked against real Redisson 3.27.2");
+  await app.moreSettings();
   await page.getByLabel("Version", { exact: true }).fill("3.15.0");
   await page.keyboard.press("Enter");
   await expect(page.locator(".fidelity")).toHaveText(/^Redisson 3\.15\.0 is modelled from its source\. These were run: 3\.10\.3, .*4\.8\.0$/);
@@ -112,4 +116,20 @@ test("a session that the server would cap says so beside the settings", async ({
   await app.open(`lock = { recipe = "zookeeper", lease = "80s" }\nclient = [{ name = "A" }]`);
   await expect(page.locator(".objection")).toContainText("40 s");
   await expect(page.locator(".fidelity")).toHaveText("✓ Checked against real Curator 5.9.0");
+});
+
+test("Ctrl+Z in a box takes the run back with it", async ({ app, page }) => {
+  await app.open();
+  await app.type("lease", "90s", "lock");
+  await app.expectVerdict("safe");
+  await page.keyboard.press("Control+z");
+  await app.expectVerdict("double-hold");
+  await expect(app.field("lease", "lock")).toHaveValue("");
+});
+
+test("a lease has its library's own name", async ({ app }) => {
+  await app.open();
+  await expect(app.panel("lock")).toContainText("lockWatchdogTimeout");
+  await app.field("watchdog", "lock").selectOption("false");
+  await expect(app.panel("lock")).toContainText("leaseTime");
 });

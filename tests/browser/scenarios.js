@@ -26,6 +26,6 @@ work = "25s"
 export const fragmentOf = (text) => `#v1.${deflateSync(text).toString("base64url")}`;
 
 export function textOf(link) {
-  const payload = link.split("#v1.")[1];
+  const payload = link.split("#v1.")[1]?.split("&")[0];
   return payload ? inflateSync(Buffer.from(payload, "base64url")).toString() : OPENING;
 }

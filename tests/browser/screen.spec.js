@@ -6,7 +6,16 @@ test("it opens on the 42-second pause, simulated, with a hint", async ({ app }) 
   await expect(app.headline).toHaveText("A and B both held the lock for 13.0 s");
   await expect(app.label("Double hold")).toHaveText("Double hold 13.0 s");
   await expect(app.status).toContainText("Drag the pause");
-  await expect(app.instant).toContainText(/A believes.*it holds the lock.*B believes.*it holds the lock.*owner B/);
+  await expect(app.stage).toContainText(/Client Abelieves it holds.*owner B.*Client Bbelieves it holds/);
+});
+
+test("the first screen has at most 40 controls", async ({ app, page }) => {
+  await app.open();
+  await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy");
+  const controls = await page.locator("button, input, select, a, summary").filter({ visible: true }).evaluateAll((all) =>
+    all.filter((control) => control.getBoundingClientRect().top < innerHeight).map((control) => control.textContent),
+  );
+  expect(controls.length, controls.join("|")).toBeLessThanOrEqual(40);
 });
 
 test.describe("in a Chinese browser that prefers dark", () => {
@@ -42,24 +51,67 @@ test("the picker groups every bundled scenario, and searches them", async ({ app
   await expect(app.dialog).toHaveCount(0);
 });
 
-test("the playhead plays, pauses and steps, and the beliefs follow it", async ({ app, page }) => {
+test("the playhead steps, and the stage follows it", async ({ app, page }) => {
   await app.open();
-  const [time, x] = [app.instant.locator("h2"), await app.scale("client-0-body", 0, 66)];
+  const x = await app.scale("client-0-body", 0, 66);
   await page.mouse.click(x(35), (await app.centre(app.handle("ruler"))).y);
-  await expect(app.instant).toContainText(/\(frozen\).*not started.*owner A/);
+  await expect(app.stage).toContainText(/frozen.*owner A.*not started/);
   await page.keyboard.press(".");
-  await expect(time).toContainText("03:12:09");
-  await expect(app.instant).toContainText("(integer) -2");
+  await app.expectPlayhead("03:12:09");
+  await expect(app.stage).toContainText("PTTL -2");
   await page.keyboard.press(",");
-  await expect(time).toContainText("03:11:49");
-  await page.keyboard.press("Space");
-  await expect(time).not.toContainText("03:11:49");
-  await app.button("Pause").click();
-  await page.getByTitle("Playback speed").click();
-  await page.getByTitle("Playback speed").click();
-  await app.button("Play").click();
-  await expect(time).toContainText("03:12:35", { timeout: 30_000 });
-  await expect(app.button("Play")).toBeVisible();
+  await app.expectPlayhead("03:11:49");
+  await page.keyboard.press("ArrowRight");
+  await app.expectPlayhead("03:11:49.5|03:11:50");
+});
+
+test.describe("for a reader who likes motion", () => {
+  test.use({ reducedMotion: "no-preference" });
+
+  test("a first visit plays once, with captions over a timeline that stays put", async ({ app, page }) => {
+    await app.open();
+    const caption = page.locator("[data-caption]");
+    await expect(caption).toBeVisible();
+    await expect(app.label("overwrites B")).toHaveCount(0);
+    const { y } = await app.canvas.boundingBox();
+    await app.expectVerdict("double-hold");
+    expect((await app.canvas.boundingBox()).y).toBe(y);
+    await page.goto("about:blank");
+    await app.open();
+    expect(await caption.count()).toBe(0);
+  });
+
+  for (const [name, input] of Object.entries({
+    key: (page) => page.keyboard.press("x"),
+    click: (page) => page.mouse.click(1300, 850),
+    wheel: (page) => page.mouse.wheel(0, 10),
+    "press of Pause": (page) => page.getByRole("button", { name: "Pause", exact: true }).click(),
+  })) {
+    test(`a ${name} goes to the finished picture`, async ({ app, page }) => {
+      await app.open();
+      await input(page);
+      await expect(app.verdict).toBeVisible({ timeout: 3000 });
+      await expect(app.button("Play")).toBeVisible();
+    });
+  }
+
+  test("Play pauses, steps by beats, and ends on the verdict", async ({ app, page }) => {
+    await app.open(OPENING);
+    await page.keyboard.press("Space");
+    await app.button("Pause").click();
+    while (!(await page.locator(".verdict h2").textContent()).includes("B is granted")) await app.button("Next event").click();
+    await expect(app.stage).toContainText(/frozen.*owner B/);
+    await page.getByTitle("Playback speed").click();
+    await page.getByTitle("Playback speed").click();
+    await app.button("Play").click();
+    await app.expectVerdict("double-hold");
+  });
+});
+
+test("a right-to-left override in a name does not reach our sentences", async ({ app, page }) => {
+  await app.open(OPENING.replaceAll('"A"', '"A\\u202e"'));
+  await expect(app.headline).toHaveText("A and B both held the lock for 13.0 s");
+  expect(await page.locator("body").innerText()).not.toContain("\u202e");
 });
 
 test("? lists the keys", async ({ app, page }) => {

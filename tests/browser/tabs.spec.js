@@ -1,14 +1,14 @@
 import { expect, test } from "./fixtures.js";
-import { bundled } from "./scenarios.js";
+import { bundled, OPENING } from "./scenarios.js";
 
-test("Commands is filtered, and linked to the playhead both ways", async ({ app }) => {
+test("the command log is filtered, and linked to the playhead both ways", async ({ app }) => {
   await app.open();
-  const tab = await app.tab("commands");
+  const tab = await app.tab("redis");
   await expect(tab.locator("[aria-current]")).toContainText(/03:12:24.*renew.*\(integer\) 0/);
-  await tab.getByRole("textbox").fill("B acquire");
+  await tab.getByLabel("Filter").fill("B acquire");
   await tab.getByRole("button", { name: "<acquire>" }).click();
-  await expect(app.instant.locator("h2")).toContainText("03:12:20");
-  await tab.getByRole("textbox").fill("FLUSHALL");
+  await app.expectPlayhead("03:12:20");
+  await tab.getByLabel("Filter").fill("FLUSHALL");
   await expect(tab).toContainText("No command matches");
 });
 
@@ -18,23 +18,23 @@ async function ask(tab, command) {
   return tab.getByRole("log").locator("pre").last();
 }
 
-test("the Console answers as Redis would at the playhead, and a write becomes a fault", async ({ app }) => {
+test("the console answers as Redis would at the playhead, and a write becomes a fault", async ({ app }) => {
   await app.open();
-  const tab = await app.tab("console");
+  const tab = await app.tab("redis");
   await expect(await ask(tab, "HGETALL order:sync:42")).toContainText('1) "B:1"');
   await expect(await ask(tab, "GET order:sync:42")).toContainText("WRONGTYPE");
   await expect(await ask(tab, "scan 0")).toContainText('"order:sync:42"');
   await expect(await ask(tab, "PTTL")).toContainText("wrong number of arguments");
-  await expect(app.button("Undo")).toBeDisabled();
+  await app.expectNothingToUndo();
   await expect(await ask(tab, "DEL order:sync:42")).toContainText("(integer) 1");
   await expect(app.label("DEL order:sync:42")).toBeVisible();
   await app.linked.toContain('run = "DEL order:sync:42"');
   await expect(await ask(tab, "PTTL order:sync:42")).toContainText("(integer) -2");
 });
 
-test("the Console reaches any node", async ({ app }) => {
+test("the console reaches any node", async ({ app }) => {
   await app.open(bundled("redlock-restart"));
-  const tab = await app.tab("console");
+  const tab = await app.tab("redis");
   await expect(await ask(tab, "GET leader:billing")).toContainText(/r1>.*"A/s);
   await tab.getByLabel("Node").selectOption({ label: "r3" });
   await expect(await ask(tab, "GET leader:billing")).toContainText(/r3>.*"B/s);
@@ -46,7 +46,7 @@ test("Metrics says which alerts fired and when", async ({ app }) => {
   await expect(tab.getByRole("row", { name: "Failover" })).toContainText("silent");
   await expect(tab.getByRole("row", { name: /^Lock lost/ }).first()).toContainText("too late");
   await tab.getByRole("row", { name: "Lock key expired" }).getByRole("button").click();
-  await expect(app.instant.locator("h2")).toContainText("03:12:09");
+  await app.expectPlayhead("03:12:09");
 });
 
 test("Metrics compares spinning with waiting for the message", async ({ app }) => {
@@ -63,4 +63,13 @@ test("Code follows the settings, and shows the Lua", async ({ app }) => {
   await app.field("recipe", "lock").selectOption("redis-py");
   await app.type("lease", "17s", "lock");
   await expect(tab).toContainText("timeout=17");
+});
+
+test("the arrows move along the tab bar, and leave the selection alone", async ({ app, page }) => {
+  await app.open();
+  await app.handle("fault-0-body").click();
+  await app.tab("why");
+  for (const key of ["ArrowLeft", "Backspace"]) await page.keyboard.press(key);
+  await expect(page.getByRole("tab", { name: "Scenario" })).toBeFocused();
+  await expect(app.source).toHaveValue(OPENING);
 });

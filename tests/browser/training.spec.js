@@ -15,7 +15,7 @@ test.use({ viewport: { width: 1280, height: 720 } });
 
 /** Opens a file as a double-click would, with the network off. */
 async function openOffline(browser, path) {
-  const context = await browser.newContext({ offline: true });
+  const context = await browser.newContext({ offline: true, reducedMotion: "reduce" });
   const address = pathToFileURL(path).href;
   const faults = await watchForFaults(context, (url) => url.startsWith(address) || /^(data|blob):/.test(url));
   const app = new App(await context.newPage(), address);
@@ -70,7 +70,7 @@ function flawsOfSlide() {
     const { left, top, right, bottom } = element.getBoundingClientRect();
     return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight || element.scrollHeight > element.clientHeight + 2;
   };
-  const parts = [...document.querySelectorAll(".stage > *, .stage button, svg.canvas")];
+  const parts = [...document.querySelectorAll(".main > *, .main button, .stage, svg.canvas")];
   const isTiny = (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a < 10;
   return [...parts.filter(isCut), ...[...document.querySelectorAll("svg.canvas text")].filter(isTiny)].map((it) => it.textContent);
 }

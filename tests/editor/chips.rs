@@ -1,8 +1,9 @@
 //! What each chip does where it is dropped.
 
 use leaseline::draw::Item;
-use leaseline::editor::{Action, Chip, Editor};
+use leaseline::editor::{Action, Chip, ConsoleReply, Editor};
 use leaseline::presets::BLANK;
+use leaseline::redis::Answer;
 use leaseline::scenario::*;
 use leaseline::trace::{NodeId, Party, ProcessId};
 
@@ -56,7 +57,7 @@ fn a_carried_chip_shows_its_outcome_before_the_text_changes() {
     editor.apply(Action::Move(None));
     assert_eq!((editor.measures().double_hold, editor.selected), (0, None));
     editor.apply(Action::Release);
-    assert!(!editor.document().can_undo());
+    assert!(!editor.document().history.can_undo());
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn a_failover_brings_sentinel_and_snaps_to_the_unreplicated_write() {
     editor.apply(Action::Release);
     assert_eq!(editor.scenario().redis.topology, Some(Topology::Sentinel));
     editor.apply(Action::Seek(SECOND));
-    assert_eq!(editor.console(NodeId::new(1), "EXISTS lock").answer.to_string(), "(integer) 0");
+    assert_eq!(editor.console(NodeId::new(1), "EXISTS lock"), ConsoleReply::Answer(Answer::Int(0)));
     assert!(editor.measures().stale > 0);
     editor.apply(Action::Undo);
     assert_eq!(editor.text(), text);
@@ -87,6 +88,7 @@ fn a_lease_dropped_on_a_hold_counts_from_its_lock_call() {
 #[test]
 fn a_pause_dropped_at_the_end_of_a_job_lands_between_get_and_del() {
     let mut editor = Editor::new(preset("get-then-del"));
+    editor.apply(Action::Select(Some(Item::Fault(0))));
     editor.apply(Action::Delete);
     editor.hover(Chip::Fault(FaultKind::Pause), Party::Process(ProcessId::new(0)), 10 * SECOND);
     editor.apply(Action::Release);
@@ -106,9 +108,37 @@ fn a_fault_with_no_effect_says_why() {
 fn a_console_write_becomes_a_fault_and_a_read_does_not() {
     let mut editor = Editor::new(OPENING);
     editor.apply(Action::Seek(5 * SECOND));
-    let reply = editor.console(NodeId::new(0), "EXISTS order:sync:42");
-    assert_eq!((reply.answer.to_string().as_str(), reply.was_added), ("(integer) 1", false));
-    assert!(editor.console(NodeId::new(0), "DEL order:sync:42").was_added);
+    let mut ask = |line| editor.console(NodeId::FIRST, line);
+    assert_eq!(ask("EXISTS order:sync:42"), ConsoleReply::Answer(Answer::Int(1)));
+    assert_eq!(ask("DEL order:sync:42"), ConsoleReply::Added(Answer::Int(1)));
+    assert_eq!(ask("EXISTS order:sync:42"), ConsoleReply::Answer(Answer::Int(0)));
     assert_eq!(editor.scenario().faults[1].run.as_deref(), Some("DEL order:sync:42"));
-    assert_eq!(editor.console(NodeId::new(0), "EXISTS order:sync:42").answer.to_string(), "(integer) 0");
+}
+
+#[test]
+fn a_key_deleted_at_the_instant_of_any_command_is_gone() {
+    let times: Vec<_> = Editor::new(OPENING).run().trace.exchanges.iter().map(|it| it.logged_at()).collect();
+    for time in times {
+        let mut editor = Editor::new(OPENING);
+        editor.apply(Action::Seek(time));
+        editor.console(NodeId::FIRST, "DEL order:sync:42");
+        let exists = editor.console(NodeId::FIRST, "EXISTS order:sync:42");
+        assert_eq!(exists, ConsoleReply::Answer(Answer::Int(0)), "at {time}");
+    }
+}
+
+#[test]
+fn the_console_does_not_answer_for_what_could_not() {
+    let frozen = format!("{BLANK}[[fault]]\nkind = 'pause'\non = 'r1'\nat = '4s'\nfor = '2s'");
+    let rows = [
+        (frozen, ConsoleReply::Silence),
+        (format!("{BLANK}[lock]\nrecipe = 'zookeeper'"), ConsoleReply::NotRedis),
+        ("lock.leese = 1".into(), ConsoleReply::Refused),
+    ];
+    for (text, expected) in rows {
+        let mut editor = Editor::new(&text);
+        editor.apply(Action::Seek(5 * SECOND));
+        assert_eq!(editor.console(NodeId::FIRST, "DEL lock"), expected);
+        assert_eq!(editor.text(), text);
+    }
 }

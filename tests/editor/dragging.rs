@@ -102,7 +102,7 @@ fn cancelling_restores_the_picture() {
     assert_eq!(editor.measures().double_hold, 0);
     editor.apply(Action::Cancel);
     assert_eq!(editor.scene(leaseline::text::Lang::En), before);
-    assert!(!editor.document().can_undo());
+    assert!(!editor.document().history.can_undo());
 }
 
 #[test]
@@ -133,6 +133,7 @@ fn a_drag_that_comes_back_changes_nothing() {
 #[test]
 fn arrows_nudge_resize_and_change_lanes() {
     let mut editor = Editor::new(OPENING);
+    editor.apply(Action::Select(Some(PAUSE)));
     editor.apply(Action::Nudge(Grip::Body, 2));
     editor.apply(Action::Nudge(Grip::End, -1));
     assert_eq!(pause_of(&editor), (15 * SECOND, 41_300 * MS));
@@ -150,6 +151,7 @@ fn arrows_tell_a_name_from_one_that_starts_with_it() {
         "client = [{ name = 'job-b' }, { name = 'job' }, { name = 'last' }]\n\
          fault = [{ kind = 'stall', on = 'job', at = '1s', for = '1s' }]",
     );
+    editor.apply(Action::Select(Some(Item::Fault(0))));
     editor.apply(Action::Retarget(1));
     assert_eq!(editor.scenario().faults[0].on, Some(vec!["last".into()]));
 }

@@ -118,6 +118,7 @@ fn a_time_before_the_clock_moves_time_zero_back() {
 #[test]
 fn an_item_that_is_gone_cannot_be_selected() {
     let mut editor = Editor::new(OPENING);
+    editor.apply(Action::Select(Some(Item::Fault(0))));
     editor.apply(Action::Delete);
     editor.apply(Action::Select(Some(Item::Fault(0))));
     assert_eq!(editor.selection_panel(Lang::En), None);

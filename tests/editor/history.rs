@@ -24,12 +24,12 @@ fn a_run_of_typing_is_one_step_and_an_edit_clears_redo() {
         editor.apply(Action::Type(format!("{BLANK}{comment}")));
     }
     editor.apply(Action::Undo);
-    assert_eq!((editor.text(), editor.document().can_undo()), (BLANK, false));
+    assert_eq!((editor.text(), editor.document().history.can_undo()), (BLANK, false));
     editor.apply(Action::Redo);
     assert!(editor.text().ends_with("# ab"));
     editor.apply(Action::Undo);
     editor.apply(Action::AddClient);
-    assert!(!editor.document().can_redo());
+    assert!(!editor.document().history.can_redo());
 }
 
 #[test]

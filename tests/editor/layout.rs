@@ -97,7 +97,8 @@ fn a_fleet_and_a_quorum_fold_and_open() {
         [("fleet", Fold::Client(0), "sync-a:1"), ("redlock-pause", Fold::Nodes, "Redis r5")]
     {
         let mut editor = Editor::new(preset(id));
-        assert!(editor.scene(Lang::En).height < 480.0 && !editor.labels().contains(&inner.into()), "{id}");
+        let height = editor.scene(Lang::En).height;
+        assert!(height < 480.0 && !editor.labels().contains(&inner.into()), "{id}: {height}");
         editor.apply(Action::ToggleFold(fold));
         assert!(editor.labels().contains(&inner.into()), "{id}: {:?}", editor.labels());
     }

@@ -124,7 +124,7 @@ proptest! {
             }
         }
         editor.apply(Action::Cancel);
-        while editor.document().can_undo() {
+        while editor.document().history.can_undo() {
             editor.apply(Action::Undo);
         }
         prop_assert_eq!(editor.text(), PRESETS[preset].text);

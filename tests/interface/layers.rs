@@ -22,7 +22,9 @@ const LAYERS: &[&[&str]] = &[
     &["text"],
     &["draw"],
     &["export"],
+    &["annex"],
     &["editor"],
+    &["page"],
     &["web", "cli"],
 ];
 

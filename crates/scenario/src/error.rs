@@ -53,6 +53,8 @@ pub enum Cause {
     ReversedRange,
     RangeNotAllowed,
     MustBePositive,
+    /// No length of work ends the job at the time that was typed.
+    CannotEndThen,
     Missing,
     Limit(Limit),
     NoClients,

@@ -53,6 +53,12 @@ pub(super) fn remove_value(value: &mut Value) {
     *value = Value::from(false).decorated(text_of(decor.prefix()), marked_suffix);
 }
 
+/// The comment that ends a key's line, with the spaces before it.
+pub(super) fn comment_beside(item: &Item) -> Option<String> {
+    let suffix = text_of(item.as_value()?.decor().suffix());
+    (suffix.contains('#') && !suffix.contains('\n')).then(|| suffix.into())
+}
+
 /// Whether the item is a table under a header, with a comment above it or in it.
 pub(super) fn has_commented_header(item: &Item) -> bool {
     item.as_table().filter(|table| !table.is_dotted()).is_some_and(|table| {

@@ -101,8 +101,16 @@ impl Patcher<'_> {
     }
 
     fn patch_keys(&self, table: &mut dyn TableLike, pair: Pair) {
-        for (key, value) in self.changes(pair) {
+        let changes: Vec<_> = self.changes(pair).collect();
+        // `after` takes the place of `at`, and so the comment beside it.
+        let mut gone = changes.iter().filter(|(_, value)| value.is_none());
+        let mut orphaned = gone.find_map(|(key, _)| layout::comment_beside(table.get(key)?));
+        for (key, value) in changes {
             match value {
+                Some(mut value) if !table.contains_key(key) && orphaned.is_some() => {
+                    value.decor_mut().set_suffix(orphaned.take().unwrap_or_default());
+                    layout::set(table, key, value);
+                }
                 Some(value) => layout::set(table, key, value),
                 None => table.get_mut(key).into_iter().for_each(remove),
             }

@@ -1,8 +1,10 @@
 //! Where a client's jobs can be grabbed.
 
 use super::{BAR_HEIGHT, ClientLane};
+use crate::analysis::Activity;
 use crate::draw::canvas::Canvas;
 use crate::draw::{Grip, Handle, Rect, Shape, Subject, TimeRange};
+use crate::scenario::Micros;
 
 /// Past this many jobs in view, one grip over everything moves them all.
 const MOST_GRABBABLE: usize = 24;
@@ -25,6 +27,14 @@ impl ClientLane<'_> {
             Some(TimeRange { from: stretches.first()?.from, to: stretches.last()?.to })
         });
         lifetimes.reduce(TimeRange::union).into_iter().collect()
+    }
+
+    /// Whether a wait that can be seen begins at this time.
+    fn waits_at(&self, time: Micros) -> bool {
+        let soon = time + self.subject.viewport.span_of(2.0);
+        let mut stretches =
+            self.holds.iter().filter_map(|&hold| self.subject.history.holds[hold].latest_stretch(soon));
+        stretches.any(|stretch| stretch.activity == Activity::Waiting)
     }
 
     /// Only the first job takes the keyboard's focus.
@@ -52,7 +62,8 @@ impl ClientLane<'_> {
                 canvas.hotspot(body, handle(Grip::Body));
             }
             let is_resizable = self.subject.options.editable && bar.width >= 30.0;
-            if is_resizable && viewport.view.contains(extent.from) {
+            // The left edge of a job that waits is no edge of its work.
+            if is_resizable && viewport.view.contains(extent.from) && !self.waits_at(extent.from) {
                 canvas.hotspot(Rect { x: bar.x - 3.0, width: GRIP, ..bar }, handle(Grip::Start));
             }
             if is_resizable && viewport.view.contains(extent.to) {

@@ -76,10 +76,11 @@ impl ClientLane<'_> {
     /// In the order in which they get room: bad news first, and routine renewals last.
     fn marks(&self) -> Vec<Mark> {
         let Subject { history, viewport, .. } = *self.subject;
-        let view = viewport.view;
         let y = self.lane.y + ROW_OFFSET;
-        let events =
-            self.holds.iter().flat_map(|&hold| history.holds[hold].events_within(view.from, view.to));
+        let events = self
+            .holds
+            .iter()
+            .flat_map(|&hold| history.holds[hold].events_within(viewport.view.from, viewport.last()));
         let has_sessions = self.subject.plan.servers.consensus;
         let mut marks: Vec<Mark> = events
             .filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y), has_sessions))
@@ -97,8 +98,9 @@ impl ClientLane<'_> {
             viewport.bars(lapses().map(|lapse| (lapse.from, lapse.to)), self.lane.y + BAR_HEIGHT + 2.0, 4.0);
         canvas.bars(&strips, 1.0, |shape| shape.fill(palette.harm));
 
-        let visible = lapses()
-            .filter_map(|lapse| Some((lapse.to - lapse.from, viewport.columns(lapse.from, lapse.to)?)));
+        let visible = lapses().filter_map(|lapse| {
+            Some((lapse.to.min(viewport.until) - lapse.from, viewport.columns(lapse.from, lapse.to)?))
+        });
         let Some((length, strip)) = visible.max_by_key(|&(length, _)| length) else { return };
         let pen = Font::SMALL_BOLD.pen(palette.harm);
         let under = |text| {

@@ -8,7 +8,7 @@ use super::canvas::{Canvas, Side};
 use super::geometry::point;
 use super::lanes::Lane;
 use super::shape::Align;
-use super::{Colour, Font, Shape, Subject, TimeRange};
+use super::{Colour, Font, Shape, Subject, TimeRange, Viewport};
 use crate::scenario::Micros;
 use crate::trace::HoldId;
 
@@ -28,26 +28,36 @@ pub(super) fn draw(subject: &Subject, lane: &Lane, holds: &[HoldId], canvas: &mu
     client.draw_bars(canvas);
     client.draw_lapses_and_marks(canvas);
     client.add_grips(&client.grabbable_jobs(), canvas);
+    let has_begun =
+        |&hold: &HoldId| subject.history.holds[hold].latest_stretch(subject.viewport.until).is_some();
+    if subject.options.unfolding && !holds.iter().any(has_begun) {
+        let whole = Viewport { until: Micros::MAX, ..subject.viewport };
+        ClientLane { subject: &Subject { viewport: whole, ..*subject }, ..client }.draw_plan(canvas);
+    }
 }
 
 /// The job as its client intends it, for a question.
 pub(super) fn draw_planned(subject: &Subject, lane: &Lane, holds: &[HoldId], canvas: &mut Canvas) {
-    let plan = subject.plan;
-    let job = &plan.jobs[plan.processes[plan.holds[holds[0]].process].client];
-    let work: Micros = job.steps.iter().filter_map(|step| step.length).map(|length| length.low).sum();
-    let extent = TimeRange { from: job.start.low, to: job.start.low + work };
-    let Some(columns) = subject.viewport.columns(extent.from, extent.to) else { return };
-    let bar = columns.bar(lane.y, BAR_HEIGHT);
-    let colour = subject.colour_of(holds[0]);
-    canvas.shapes.push(Shape::rect(bar, 4.0).tint(colour, 0.14).stroke(colour, 1.2).dashed());
-    let text = subject.lang.planned_work(work);
-    if !canvas.label_inside(bar, &[&text], colour, Align::Left) {
-        canvas.label_beside(
-            point(bar.centre(), bar.bottom()),
-            &[Side::Below],
-            &text,
-            Font::SMALL_BOLD.pen(colour),
-        );
+    let client = ClientLane { subject, lane, holds, colour: subject.colour_of(holds[0]) };
+    let extent = client.draw_plan(canvas);
+    client.add_grips(&[extent], canvas);
+}
+
+impl ClientLane<'_> {
+    /// Returns the time that the job is planned for.
+    fn draw_plan(&self, canvas: &mut Canvas) -> TimeRange {
+        let (plan, colour) = (self.subject.plan, self.colour);
+        let job = &plan.jobs[plan.processes[plan.holds[self.holds[0]].process].client];
+        let work: Micros = job.steps.iter().filter_map(|step| step.length).map(|length| length.low).sum();
+        let extent = TimeRange { from: job.start.low, to: job.start.low + work };
+        let Some(columns) = self.subject.viewport.columns(extent.from, extent.to) else { return extent };
+        let bar = columns.bar(self.lane.y, BAR_HEIGHT);
+        canvas.shapes.push(Shape::rect(bar, 4.0).tint(colour, 0.14).stroke(colour, 1.2).dashed());
+        let text = self.subject.lang.planned_work(work);
+        if !canvas.label_inside(bar, &[&text], colour, Align::Left) {
+            let below = point(bar.centre(), bar.bottom());
+            canvas.label_beside(below, &[Side::Below], &text, Font::SMALL_BOLD.pen(colour));
+        }
+        extent
     }
-    ClientLane { subject, lane, holds, colour }.add_grips(&[extent], canvas);
 }

@@ -10,7 +10,7 @@ use super::{Colour, DropZone, Item, Rect, Subject, Target, ruler};
 use crate::trace::{HoldId, NodeId, Party};
 
 /// A group of lanes that can be unfolded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Fold {
     Client(usize),
     Nodes,
@@ -31,6 +31,8 @@ pub(super) enum Content {
     Leader,
     /// Every node, one thin row each.
     Nodes,
+    /// Every key, where there are many.
+    Keys,
     Database,
 }
 
@@ -50,6 +52,7 @@ pub(super) struct Lane {
     pub area: Rect,
     /// Where the fault track begins.
     pub track_y: f32,
+    pub track_room: f32,
     /// Where the content begins.
     pub y: f32,
     header: Header,
@@ -63,6 +66,7 @@ impl Lane {
             blocks: Vec::new(),
             area: Rect::default(),
             track_y: 0.0,
+            track_room: 0.0,
             y: 0.0,
             header,
         }
@@ -92,7 +96,7 @@ impl Lane {
         match &self.content {
             Content::Holds(holds) => holds.first().map(process_of) != holds.last().map(process_of),
             Content::Leader | Content::Nodes => true,
-            Content::Node(_) | Content::Database => false,
+            Content::Node(_) | Content::Keys | Content::Database => false,
         }
     }
 
@@ -114,6 +118,7 @@ impl Lane {
             Content::Holds(holds) => Party::Process(subject.plan.holds[holds[0]].process),
             Content::Node(node) => Party::Node(*node),
             Content::Leader => Party::Node(NodeId::FIRST),
+            Content::Keys => return Vec::new(),
             Content::Database => Party::Database,
             Content::Nodes => {
                 let nodes = subject.plan.servers.node_ids().iter();
@@ -129,6 +134,7 @@ impl Lane {
             Content::Node(node) if node != NodeId::FIRST => 60.0,
             Content::Node(_) | Content::Leader => 90.0,
             Content::Nodes => subject.plan.servers.nodes as f32 * NODE_ROW + 16.0,
+            Content::Keys => super::keys::HEIGHT + 12.0,
             Content::Database => 56.0,
         }
     }
@@ -139,11 +145,14 @@ pub(super) fn lay_out(subject: &Subject) -> Vec<Lane> {
     hand_out_blocks(subject, &mut lanes);
     let heading = if subject.viewport.is_narrow() { HEADING } else { 0.0 };
     let mut top = ruler::HEIGHT;
-    for lane in &mut lanes {
-        let track_height = track::pack(subject, lane);
-        let padding = if track_height == 0.0 && heading == 0.0 { 6.0 } else { 0.0 };
-        lane.track_y = top + heading + 8.0;
-        lane.y = lane.track_y + track_height + padding;
+    let kept = Some(subject.options.tracks).filter(|tracks| tracks.len() == lanes.len());
+    for (index, lane) in lanes.iter_mut().enumerate() {
+        let needed = track::pack(subject, lane);
+        lane.track_room = kept.map_or(needed, |tracks| tracks[index]);
+        let padding = if lane.track_room == 0.0 && heading == 0.0 { 6.0 } else { 0.0 };
+        lane.y = top + heading + 8.0 + lane.track_room + padding;
+        // A track that has outgrown its room reaches into the lane above.
+        lane.track_y = if needed > lane.track_room { lane.y - needed + 4.0 } else { top + heading + 8.0 };
         lane.area = Rect::new(0.0, top, subject.options.width, lane.y + lane.content_height(subject) - top);
         top = lane.area.bottom();
     }

@@ -20,6 +20,7 @@ pub(super) fn lanes(subject: &Subject) -> Vec<Lane> {
     let mut lanes = clients.next().unwrap_or_default();
     lanes.extend(store_lanes(subject));
     lanes.extend(clients.flatten());
+    lanes.extend((subject.plan.lock_keys > MOST_UNFOLDED).then(|| keys_lane(subject)));
     lanes.push(database_lane(subject));
     lanes
 }
@@ -154,6 +155,12 @@ fn node_lane(subject: &Subject, node: NodeId) -> Lane {
     }
     let title = format!("{} {}", lang.store(plan), plan.party_name(Party::Node(node)));
     Lane::new(Content::Node(node), Item::Store, plain_header(subject, title, notes))
+}
+
+fn keys_lane(subject: &Subject) -> Lane {
+    let notes = vec![subject.lang.key_count(subject.plan.lock_keys)];
+    let header = plain_header(subject, subject.lang.of(words::EVERY_KEY).into(), notes);
+    Lane { item: None, ..Lane::new(Content::Keys, Item::Store, header) }
 }
 
 fn database_lane(subject: &Subject) -> Lane {

@@ -36,7 +36,8 @@ fn draw_node_state(subject: &Subject, node: NodeId, band: Rect, canvas: &mut Can
     let y = if band.height > NODE_ROW { band.y - 8.0 } else { band.middle() };
     let pen = Font::SMALL_BOLD.pen(palette.family(FaultFamily::Server));
     let mut mark_changes = |changes: &[(Micros, NodeId)], glyph, text| {
-        for &(time, _) in changes.iter().filter(|&&(_, changed)| changed == node) {
+        for &(time, _) in changes.iter().filter(|&&(time, changed)| changed == node && time <= viewport.until)
+        {
             let at = point(viewport.x(time), y);
             if canvas.mark(at, glyph, pen.colour) {
                 canvas.label_beside(at, &[Side::Right, Side::Left], lang.of(text), pen);
@@ -64,10 +65,11 @@ fn draw_orphans(subject: &Subject, node: Option<NodeId>, floor: f32, canvas: &mu
     let visible =
         orphans.filter_map(|window| Some((window, subject.viewport.columns(window.from, window.to)?)));
     for (window, strip) in visible.take(MOST_LABELLED) {
-        let is_stuck = findings.measures.stuck && window.to == findings.history.end;
+        let end = window.to.min(subject.viewport.until);
+        let is_stuck = findings.measures.stuck && end == findings.history.end;
         let pen = Font::SMALL_BOLD.pen(if is_stuck { palette.harm } else { palette.warning });
         canvas.shapes.push(Shape::rect(strip.bar(floor + 3.0, 3.0), 1.0).fill(pen.colour));
-        let length = if is_stuck { "∞".into() } else { lang.length(window.to - window.from) };
+        let length = if is_stuck { "∞".into() } else { lang.length(end - window.from) };
         let text = format!("{} · {length}", lang.of(words::ORPHANED));
         let x = ((strip.left + strip.right - subject.typeface.width(pen.font, &text)) / 2.0).max(strip.left);
         if !canvas.label(point(x, floor - 11.0), &text, pen) {

@@ -56,7 +56,7 @@ pub(super) fn visible_tenures<'a>(
     // A node that never comes back holds nothing, whatever its memory had.
     let last_outage =
         node.and_then(|node| history.outages(Party::Node(node)).find(|&(_, to)| to >= history.end));
-    let end = last_outage.map_or(history.end, |(from, _)| from);
+    let end = last_outage.map_or(history.end, |(from, _)| from).min(subject.viewport.until);
     let changes = &changes[..changes.partition_point(|change| change.at <= end)];
 
     let owner = |change: &KeyChange| change.lock.map(|lock| lock.owner);

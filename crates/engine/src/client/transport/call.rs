@@ -318,6 +318,7 @@ impl Call {
         if self.tally.timed_out && !library.transport.rests_after_timeout {
             return self.resend(library, io);
         }
+        self.message.envelope.latched &= !self.tally.unsynced || library.transport.retry_keeps_latch;
         let resent = self.message.envelope.id.resend;
         // The gaps after an unacknowledged write begin one doubling further on.
         let gap = self.resend_gap(u32::from(resent) + u32::from(self.tally.unsynced), library, io);

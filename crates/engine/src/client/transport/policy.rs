@@ -24,6 +24,8 @@ pub struct Policy {
     pub pins_resends: bool,
     /// Whether the unlock script keeps its reply for its own resends.
     pub latches_unlocks: bool,
+    /// Whether that also holds for the resend of an unlock that no replica acknowledged.
+    pub retry_keeps_latch: bool,
     /// Whether the unlock script reports success for a key that is gone.
     pub unlocks_missing_key: bool,
     /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
@@ -52,6 +54,7 @@ impl Policy {
         resends_no_replicas: false,
         pins_resends: false,
         latches_unlocks: false,
+        retry_keeps_latch: false,
         shards_subscriptions: false,
         counts_replicas_each_time: false,
         waits_for_disks: false,

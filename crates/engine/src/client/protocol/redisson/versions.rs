@@ -57,6 +57,7 @@ const RETRIES_UNSYNCED_AGAIN: Version = Version(3, 47, 0);
 const HAS_DELAY_STRATEGIES: Version = Version(3, 48, 0);
 const DRAWS_ITS_TICK: Version = Version(3, 49, 0);
 const RESENDS_FOLLOW_PROMOTION: Version = Version(3, 52, 0);
+const RETRY_KEEPS_LATCH: Version = Version(3, 52, 0);
 const STOPS_WAITING_FOR_DISKS: Version = Version(4, 0, 0);
 /// A request passes over the pool's dead connections, and opens a new one.
 const SKIPS_DEAD_CONNECTIONS: Version = Version(4, 3, 1);
@@ -141,6 +142,7 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
         resends_no_replicas: version >= RESENDS_NO_REPLICAS,
         pins_resends: version < RESENDS_FOLLOW_PROMOTION,
         latches_unlocks: version >= LATCHES_UNLOCKS,
+        retry_keeps_latch: version >= RETRY_KEEPS_LATCH,
         unlocks_missing_key: version < REFUSES_MISSING_KEY,
         acks,
         waits_for_disks: (WAITS_FOR_DISKS..STOPS_WAITING_FOR_DISKS).contains(&version),

@@ -1,0 +1,147 @@
+//! Designs against faults: the user's own and the usual alternatives, with the same job and lease.
+
+use serde::{Deserialize, Serialize};
+
+use super::probe::usual_bound;
+use super::recipes::with_recipe;
+use super::verify::everyday;
+use super::{Budget, Counterexample, Design, Finding, Harms, Outcome, Verifier};
+use crate::plan::Plan;
+use crate::scenario::{FaultClass, FaultKind, Guard, HarmKind, Micros, Recipe, ResourceKind, Scenario, Side};
+
+const USUAL_FAULTS: [(FaultKind, Side); 8] = [
+    (FaultKind::Pause, Side::Client),
+    (FaultKind::Crash, Side::Client),
+    (FaultKind::Interrupt, Side::Client),
+    (FaultKind::Partition, Side::Client),
+    (FaultKind::Delay, Side::Client),
+    (FaultKind::Crash, Side::Server),
+    (FaultKind::Failover, Side::Server),
+    (FaultKind::ClockJump, Side::Server),
+];
+
+const WORST_FIRST: [HarmKind; 3] = [HarmKind::BadWrite, HarmKind::Stuck, HarmKind::DoubleHold];
+
+/// Which faults are compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    #[default]
+    Usual,
+    Every,
+    /// Each of the usual ones, alone or with another.
+    Two,
+}
+
+pub struct Contender {
+    pub scenario: Scenario,
+    pub plan: Plan,
+    pub is_own: bool,
+}
+
+/// The worst that one fault does to one design.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Worst {
+    /// The design has nothing that this fault could hit.
+    Impossible,
+    /// Two get in, and the data stays right.
+    OnlyOverlap(Box<Counterexample>),
+    Outcome(Outcome),
+}
+
+impl Worst {
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        match self {
+            Worst::Impossible => None,
+            Worst::OnlyOverlap(found) => Some(found),
+            Worst::Outcome(outcome) => outcome.counterexample(),
+        }
+    }
+
+    fn of(findings: &[&Finding], scope: Scope) -> Worst {
+        let worst_of = |harm| {
+            let outcomes = findings.iter().filter(|it| it.harm == harm).map(|it| &it.outcome);
+            outcomes.min_by_key(|outcome| outcome.severity())
+        };
+        let outcomes: Vec<&Outcome> = WORST_FIRST.into_iter().filter_map(worst_of).collect();
+        let is_data_safe = match worst_of(HarmKind::BadWrite) {
+            Some(Outcome::Holds) => true,
+            // Two faults are only sampled, and the table says so.
+            Some(Outcome::NotFound) => scope == Scope::Two,
+            _ => false,
+        };
+        match outcomes.into_iter().min_by_key(|outcome| outcome.severity().0) {
+            None => Worst::Impossible,
+            Some(Outcome::Breaks(found)) if found.harm == HarmKind::DoubleHold && is_data_safe => {
+                Worst::OnlyOverlap(found.clone())
+            }
+            Some(Outcome::Holds) if scope == Scope::Two => Worst::Outcome(Outcome::NotFound),
+            Some(outcome) => Worst::Outcome(outcome.clone()),
+        }
+    }
+}
+
+pub struct Comparison {
+    pub scope: Scope,
+    pub contenders: Vec<Contender>,
+    pub faults: Vec<FaultClass>,
+    /// The largest fault that is tried.
+    pub longest: Micros,
+}
+
+impl Comparison {
+    /// `added` are further recipes to compare.
+    pub fn new(scenario: &Scenario, plan: &Plan, scope: Scope, added: &[Recipe]) -> Comparison {
+        let calm = Scenario { faults: Vec::new(), ..scenario.clone() };
+        let own_check =
+            if plan.resource == ResourceKind::Once { Guard::UniqueKey } else { Guard::VersionCas };
+        let usual = [
+            (Recipe::SetnxExpire, None),
+            (Recipe::Redlock, None),
+            (Recipe::Etcd, Some(Guard::FencingReads)),
+            (Recipe::Redisson, Some(own_check)),
+        ];
+        let mut contenders = vec![Contender { scenario: scenario.clone(), plan: plan.clone(), is_own: true }];
+        for (recipe, guard) in usual.into_iter().chain(added.iter().map(|&recipe| (recipe, None))) {
+            let mut scenario = with_recipe(&calm, recipe, plan);
+            scenario.resource.guard = guard.or(scenario.resource.guard);
+            contenders.extend(Plan::new(&scenario).ok().map(|plan| Contender {
+                scenario,
+                plan,
+                is_own: false,
+            }));
+        }
+        let faults = match scope {
+            Scope::Every => everyday().collect(),
+            Scope::Usual | Scope::Two => USUAL_FAULTS.map(|(kind, side)| FaultClass { kind, side }).into(),
+        };
+        Comparison { scope, contenders, faults, longest: usual_bound(plan) }
+    }
+
+    /// Reports each cell of one row, by its column, as soon as it is known.
+    pub async fn search(&self, row: usize, budget: &Budget, mut report: impl FnMut(usize, Worst)) {
+        let Contender { scenario, plan, .. } = &self.contenders[row];
+        let verifier =
+            Verifier::new(Design::new(scenario, plan).up_to(self.longest), Harms::all(), budget).await;
+        let worst = |class, findings: &[Finding]| {
+            let own: Vec<&Finding> = findings.iter().filter(|it| it.faults.contains(class)).collect();
+            Worst::of(&own, self.scope)
+        };
+        let mut findings = Vec::new();
+        for (column, class) in self.faults.iter().enumerate() {
+            findings.extend(verifier.with_one_fault(*class, budget).await);
+            if self.scope != Scope::Two {
+                report(column, worst(class, &findings));
+            }
+        }
+        let singles = findings.clone();
+        let can_happen = |class: &FaultClass| singles.iter().any(|single| single.faults == [*class]);
+        for (column, first) in self.faults.iter().enumerate().filter(|_| self.scope == Scope::Two) {
+            for second in
+                self.faults[column..].iter().filter(|second| can_happen(first) && can_happen(second))
+            {
+                findings.extend(verifier.with_two_faults([*first, *second], &singles, budget).await);
+            }
+            report(column, worst(first, &findings));
+        }
+    }
+}

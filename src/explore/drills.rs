@@ -1,0 +1,53 @@
+//! The two tests that a team runs before it goes live. Each gives its standing, and the run that fails it.
+
+use super::{Budget, Design, Harms, Outcome, Standing, Verifier};
+use crate::analysis::Work;
+use crate::plan::Plan;
+use crate::scenario::{Client, Expect, FaultClass, FaultKind, HarmKind, Scenario, Side};
+
+/// Twenty threads of one process start the first locking job at once, on one key.
+pub(super) async fn twenty_threads(
+    scenario: &Scenario,
+    plan: &Plan,
+    budget: &Budget,
+) -> (Standing, Option<Scenario>) {
+    let index = plan.first_locking_client();
+    let own = &scenario.clients[index];
+    let process = plan.processes.iter().find(|process| process.client == index);
+    let key = process.map(|process| plan.names.key_text(plan.key_of(process.threads.first)).into());
+    let client = Client { threads: Some(20), count: None, start: None, repeat: None, key, ..own.clone() };
+    let crowd = Scenario {
+        clients: vec![client],
+        faults: Vec::new(),
+        changes: Vec::new(),
+        duration: None,
+        expect: Expect::default(),
+        ..scenario.clone()
+    };
+    match budget.try_out(&crowd).await {
+        Some(measures) if !Harms::of(&measures).is_empty() || measures.stale > 0 => {
+            (Standing::Unmet, Some(crowd))
+        }
+        Some(measures) if measures.work == Work::Done && measures.cut_short.is_none() => {
+            (Standing::Met, None)
+        }
+        _ => (Standing::Unknown, None),
+    }
+}
+
+/// The primary dies at any moment. A replica takes over, or with none, it restarts.
+pub(super) async fn kill_the_primary(
+    scenario: &Scenario,
+    plan: &Plan,
+    budget: &Budget,
+) -> (Standing, Option<Scenario>) {
+    let kind = if plan.servers.has_replicas() { FaultKind::Failover } else { FaultKind::Crash };
+    let verifier =
+        Verifier::new(Design::new(scenario, plan), Harms::only(HarmKind::DoubleHold), budget).await;
+    let finding = verifier.with_one_fault(FaultClass { kind, side: Side::Server }, budget).await.pop();
+    match finding.map(|finding| finding.outcome) {
+        Some(Outcome::Holds) => (Standing::Met, None),
+        Some(Outcome::Breaks(found)) => (Standing::Unmet, Some(found.scenario)),
+        _ => (Standing::Unknown, None),
+    }
+}

@@ -1,0 +1,112 @@
+//! The faces of the fix cards, and the picture from before a fix.
+
+use std::rc::Rc;
+
+use crate::draw::{self, Options, Scene, Tone};
+use crate::explore::{Card, Rating};
+use crate::page::{Answer, Folded, Page, Topic};
+use crate::text::answers;
+use crate::text::verify::VERIFYING;
+
+const FIRST_CARDS: usize = 4;
+
+#[derive(Debug, PartialEq)]
+pub struct CardFace {
+    /// What its messages name it by.
+    pub index: usize,
+    pub name: String,
+    pub changes: String,
+    pub rating: String,
+    pub tone: Tone,
+    /// What it makes of this run: the overlap and the data, each with whether it is a harm.
+    pub outcome: [(String, bool); 2],
+    pub cost: String,
+    pub can_be_shown: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Cards {
+    pub faces: Vec<CardFace>,
+    /// Whether all are shown, if there are more than a row of them.
+    pub shows_all: Option<bool>,
+    /// What "Holds" covers.
+    pub bounds: String,
+    pub is_busy: bool,
+    /// Whether they are of an earlier run.
+    pub is_outdated: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Comparison {
+    pub outcomes: String,
+    pub changes: String,
+    pub scene: Scene,
+}
+
+impl Page {
+    pub(super) fn card_faces(&self) -> Cards {
+        let is_outdated = self.memo.current(Topic::Cards, &self.editor).is_none();
+        let cards: &[Rc<Card>] =
+            if let Some(Answer::Cards(cards)) = self.memo.latest(Topic::Cards) { cards } else { &[] };
+        let mut order: Vec<usize> = (0..cards.len()).collect();
+        if self.cards.are_ranked {
+            order.sort_by_cached_key(|&index| cards[index].rank());
+        }
+        let shows_all = self.unfolded.contains(&Folded::Cards);
+        order.truncate(if shows_all { cards.len() } else { FIRST_CARDS });
+        let tightest =
+            cards.iter().filter(|card| card.holds() && !is_outdated).min_by_key(|card| card.longest);
+        Cards {
+            faces: order.into_iter().map(|index| self.card_face(index, &cards[index], is_outdated)).collect(),
+            shows_all: (cards.len() > FIRST_CARDS).then_some(shows_all),
+            bounds: tightest.map(|card| self.lang().card_bounds(card)).unwrap_or_default(),
+            is_busy: self.memo.percent(Topic::Cards).is_some(),
+            is_outdated,
+        }
+    }
+
+    /// A rating is never shown beside a run that it is not about.
+    fn card_face(&self, index: usize, card: &Card, is_outdated: bool) -> CardFace {
+        let (lang, measures) = (self.lang(), &card.measures);
+        let (name, cost) = lang.card(card);
+        let [overlap, data] = lang.harms(measures);
+        let changes = if is_outdated { Vec::new() } else { self.editor.scenario().edits_to(&card.scenario) };
+        CardFace {
+            index,
+            name,
+            changes: changes.join("\n"),
+            rating: if is_outdated { lang.of(VERIFYING).into() } else { lang.rating(card) },
+            tone: match card.rating {
+                _ if is_outdated => Tone::Plain,
+                _ if card.holds() => Tone::Safe,
+                Rating::Fails => Tone::Harm,
+                Rating::Unverified => Tone::Plain,
+                Rating::Verified(_) => Tone::Warning,
+            },
+            outcome: [(overlap, measures.double_hold > 0), (data, measures.bad_writes > 0)],
+            cost,
+            can_be_shown: !is_outdated && card.counterexample().is_some(),
+        }
+    }
+
+    pub(super) fn comparison(&self) -> Option<Comparison> {
+        let is_current = |led_to: &String| *led_to == self.editor.document().text && self.is_told();
+        let before = self.cards.before.as_ref().filter(|before| is_current(&before.led_to))?;
+        let options = Options {
+            selected: None,
+            editable: false,
+            danger: &[],
+            flight: None,
+            tracks: &[],
+            ..self.drawing_options()
+        };
+        let lang = self.lang();
+        let [earlier, later] =
+            [&before.run, self.editor.run()].map(|run| lang.harms(&run.findings.measures).join(" · "));
+        Some(Comparison {
+            outcomes: format!("{earlier}  →  {}: {later}", lang.of(answers::AFTER)),
+            changes: before.scenario.edits_to(self.editor.scenario()).join(" · "),
+            scene: draw::timeline(&before.run, &before.scenario, &options),
+        })
+    }
+}

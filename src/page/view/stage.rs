@@ -1,0 +1,228 @@
+//! What each client is doing at the playhead, what the store holds, and what has become of the data.
+
+use crate::analysis::{Belief, Run, StepResult, Watchdog, belief_at, cast, progress_at, watchdog_at};
+use crate::draw::{Palette, Tone};
+use crate::export::listing::listing;
+use crate::page::Page;
+use crate::page::playback::CAST;
+use crate::redis::{Atom, Key};
+use crate::scenario::{MS, Micros};
+use crate::text::{Lang, stage, timeline};
+use crate::trace::{HoldId, JobEvent, NodeId, Party, Stored};
+
+#[derive(Debug, PartialEq)]
+pub struct Stage {
+    pub actors: Vec<Actor>,
+    /// What the rest of the key's rivals are doing.
+    pub others: Option<String>,
+    pub store: Store,
+    pub data: Data,
+    pub is_outdated: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Actor {
+    pub name: String,
+    pub hue: usize,
+    pub belief: &'static str,
+    /// Whether it believes in a lock that is gone.
+    pub is_mistaken: bool,
+    pub is_frozen: bool,
+    pub lines: Vec<CodeLine>,
+    pub watchdog: String,
+    pub watchdog_tone: Tone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LineState {
+    Past,
+    Current,
+    Ahead,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct CodeLine {
+    pub code: String,
+    pub state: LineState,
+    pub note: String,
+    pub tone: Tone,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Store {
+    pub name: &'static str,
+    pub key: String,
+    pub owner: String,
+    pub hue: Option<usize>,
+    /// In thousandths of the TTL that the key was last given.
+    pub left: u16,
+    pub ttl: String,
+    /// Who believes in a key that the store does not have.
+    pub warning: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Data {
+    pub record: String,
+    pub harm: Option<String>,
+}
+
+/// A run at one instant.
+struct Instant<'a> {
+    run: &'a Run,
+    key: Key,
+    time: Micros,
+    lang: Lang,
+}
+
+impl Page {
+    pub(super) fn stage(&self) -> Stage {
+        let (run, key, lang) = (&**self.editor.run(), self.shown_key(), self.lang());
+        let instant = Instant { run, key, time: self.editor.playhead.min(run.findings.history.end), lang };
+        let cast = cast(run, key, CAST);
+        let on_key = run.plan.holds.indices().filter(|&hold| run.plan.holds[hold].key == key);
+        let others: Vec<Belief> = on_key
+            .filter(|hold| !cast.contains(hold))
+            .map(|hold| belief_at(run, hold, instant.time))
+            .collect();
+        let holding = others.iter().filter(|belief| matches!(belief, Belief::Holds { .. })).count();
+        Stage {
+            actors: cast.iter().map(|&hold| instant.actor(hold)).collect(),
+            others: (!others.is_empty()).then(|| lang.others_on_key(holding, others.len())),
+            store: instant.store(&cast),
+            data: instant.data(),
+            is_outdated: !self.has_verdict(),
+        }
+    }
+}
+
+impl Instant<'_> {
+    fn actor(&self, hold: HoldId) -> Actor {
+        let Instant { run, time, lang, .. } = *self;
+        let (plan, process) = (&run.plan, run.plan.holds[hold].process);
+        let (belief, watchdog) = (belief_at(run, hold, time), watchdog_at(run, hold, time));
+        Actor {
+            name: lang.client_title(&plan.holder_name(hold)),
+            hue: Palette::hue(plan, process),
+            belief: lang.belief(belief),
+            is_mistaken: belief == Belief::Holds { backed: false },
+            is_frozen: run.findings.history.is_frozen_at(process, time),
+            lines: self.lines(hold),
+            watchdog: lang.watchdog(watchdog, plan.servers.consensus),
+            watchdog_tone: match watchdog {
+                Watchdog::Overdue(_) | Watchdog::Retrying | Watchdog::Stopped => Tone::Warning,
+                _ => Tone::Plain,
+            },
+        }
+    }
+
+    fn lines(&self, hold: HoldId) -> Vec<CodeLine> {
+        let Instant { run, time, lang, .. } = *self;
+        let (plan, process) = (&run.plan, run.plan.holds[hold].process);
+        let call = run.findings.history.holds[hold].latest_stretch(time).and_then(|stretch| stretch.call);
+        let library = call.map_or(plan.library_of(process, time), |call| &plan.libraries[call.library]);
+        let (steps, results) =
+            (&plan.jobs[plan.processes[process].client].steps, progress_at(run, hold, time).0);
+        let mut lines: Vec<CodeLine> = Vec::new();
+        for line in listing(steps, library) {
+            // A line that is no step goes with the one before it.
+            let follows_past = lines.last().is_some_and(|last| last.state == LineState::Past);
+            let result = line
+                .step
+                .map_or(if follows_past { StepResult::Done } else { StepResult::Ahead }, |it| results[it]);
+            lines.push(CodeLine {
+                code: line.code,
+                state: match result {
+                    StepResult::Ahead => LineState::Ahead,
+                    StepResult::Running(_) => LineState::Current,
+                    _ => LineState::Past,
+                },
+                note: line.step.map(|step| lang.step_result(result, &steps[step])).unwrap_or_default(),
+                tone: match result {
+                    StepResult::BadWrite => Tone::Harm,
+                    StepResult::Returned(false) | StepResult::TimedOut | StepResult::WriteRefused => {
+                        Tone::Warning
+                    }
+                    _ => Tone::Plain,
+                },
+            });
+        }
+        lines
+    }
+
+    fn hold_of(&self, lock: Stored) -> Option<HoldId> {
+        if let Atom::Word(word) = lock.owner { self.run.plan.hold_of(word, self.key) } else { None }
+    }
+
+    /// Of several nodes, it shows the TTL on the first that has the commonest owner.
+    fn store(&self, cast: &[HoldId]) -> Store {
+        let Instant { run, key, time, lang } = *self;
+        let (plan, history) = (&run.plan, &run.findings.history);
+        let is_up = |node: &NodeId| !history.is_down_at(Party::Node(*node), time);
+        let nodes: Vec<NodeId> =
+            plan.servers.serving(history.primary_at(time)).iter().filter(is_up).collect();
+        let changes = nodes.iter().filter_map(|&node| history.key_changes_until(key, node, time).last());
+        let locks: Vec<(Micros, Stored)> =
+            changes.filter_map(|change| Some((change.at, change.lock?))).collect();
+        let count = |lock: Stored| locks.iter().filter(|other| other.1.owner == lock.owner).count();
+        let shown = locks.iter().rev().max_by_key(|&&(_, lock)| count(lock)).copied();
+        let name = |lock| {
+            self.hold_of(lock).map_or_else(|| plan.names.atom_text(lock.owner), |it| plan.holder_name(it))
+        };
+        let owner = match shown {
+            None => lang.of(if nodes.is_empty() { timeline::DOWN } else { stage::NO_KEY }).into(),
+            Some((_, lock)) if plan.servers.voters() == 1 => lang.owner(&name(lock)),
+            Some((_, lock)) => lang.on_nodes(&name(lock), count(lock), plan.servers.voters()),
+        };
+        let (left, pttl) = match shown {
+            None => (0, -2),
+            Some((_, Stored { expires: None, .. })) => (1000, -1),
+            Some((since, Stored { expires: Some(expires), .. })) => (
+                (1000 * (expires - time) / (expires - since).max(1)).clamp(0, 1000),
+                (expires - time - 1).max(0) / MS,
+            ),
+        };
+        let ttl = match plan.servers.consensus {
+            _ if nodes.is_empty() => String::new(),
+            false => format!("PTTL {pttl}"),
+            true if pttl < 0 => String::new(),
+            true => lang.time_left(pttl * MS),
+        };
+        let mistaken =
+            cast.iter().find(|&&hold| belief_at(run, hold, time) == Belief::Holds { backed: false });
+        Store {
+            name: lang.store(plan),
+            key: plan.names.key_text(key).into(),
+            owner,
+            hue: shown
+                .and_then(|(_, lock)| self.hold_of(lock))
+                .map(|hold| Palette::hue(plan, plan.holds[hold].process)),
+            left: left as u16,
+            ttl,
+            warning: mistaken.map(|&hold| lang.does_not_back(&plan.holder_name(hold))).unwrap_or_default(),
+        }
+    }
+
+    fn data(&self) -> Data {
+        let Instant { run, key, time, lang } = *self;
+        let (plan, findings) = (&run.plan, &run.findings);
+        let (mut version, mut latest) = (1, None);
+        for thread in plan.threads.indices().filter(|&thread| plan.key_of(thread) == key) {
+            for &(at, event) in findings.history.threads[thread].events_within(0, time) {
+                if matches!(event, JobEvent::Write { accepted: true, .. }) {
+                    version += 1;
+                    latest = latest.max(Some((at, thread)));
+                }
+            }
+        }
+        let so_far = findings.bad_writes.iter().take_while(|bad| bad.write.at <= time);
+        let bad_writes = so_far.filter(|bad| plan.key_of(bad.write.thread) == key).count();
+        Data {
+            record: match latest {
+                Some((_, thread)) => lang.written_by(version, &plan.thread_name(thread)),
+                None => lang.of(stage::NEVER_WRITTEN).into(),
+            },
+            harm: (bad_writes > 0).then(|| lang.bad_writes(bad_writes as u64)),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What the stage says of each client, the store and the data.
+
+use super::{Lang, plural};
+use crate::analysis::{Belief, StepResult, Watchdog};
+use crate::scenario::{Action, Micros, Step};
+use crate::trace::Ending;
+
+phrases! {
+    STAGE = "At the playhead", "播放头所在时刻";
+    NO_KEY = "no key", "没有这把锁";
+    NEVER_WRITTEN = "not written yet", "尚未写入";
+}
+
+impl Lang {
+    pub fn belief(self, belief: Belief) -> &'static str {
+        self.of(match belief {
+            Belief::NotStarted => phrase!("not started", "尚未开始"),
+            Belief::Waiting => phrase!("waits for the lock", "正在等锁"),
+            Belief::Holds { .. } => phrase!("believes it holds", "认为自己持有锁"),
+            Belief::RunsUnlocked => phrase!("has no lock", "没有持锁"),
+            Belief::Ended(Ending::Finished) => phrase!("done", "已经完成"),
+            Belief::Ended(Ending::LockFailed) => phrase!("turned away", "没有拿到锁"),
+            Belief::Ended(Ending::ReadFailed) => phrase!("gave up on its read", "读取超时，已放弃"),
+            Belief::Ended(Ending::Aborted) => phrase!("knows it lost the lock", "已知道锁丢了"),
+            Belief::Ended(Ending::Interrupted) => phrase!("interrupted", "已被中断"),
+            Belief::Ended(Ending::Crashed) | Belief::Down => phrase!("crashed", "已崩溃"),
+        })
+    }
+
+    /// The note beside a line of code.
+    pub fn step_result(self, result: StepResult, step: &Step) -> String {
+        let note = match (result, step.action) {
+            (StepResult::Running(done), Action::Work) => {
+                let (done, all) = (self.length(done), self.span(step.length.unwrap_or_default()));
+                return say!(self, "{done} of {all}", "{done} / {all}");
+            }
+            (StepResult::Running(waited), Action::Lock) => return self.length(waited),
+            (StepResult::Read(version), _) => return format!("v{}", version + 1),
+            (StepResult::Returned(true), Action::Lock) => phrase!("granted", "成功"),
+            (StepResult::Returned(true), Action::Check) => phrase!("still held", "仍持有"),
+            (StepResult::Returned(false), _) => phrase!("fails", "失败"),
+            (StepResult::TimedOut, _) => phrase!("timed out", "超时"),
+            (StepResult::Written, _) => phrase!("written", "已写入"),
+            (StepResult::BadWrite, _) => phrase!("bad write", "错误写入"),
+            (StepResult::WriteRefused, _) => phrase!("refused", "被拒绝"),
+            _ => return String::new(),
+        };
+        self.of(note).into()
+    }
+
+    /// A store with sessions has no watchdog, but keeps those alive.
+    pub fn watchdog(self, watchdog: Watchdog, has_session: bool) -> String {
+        let name = self.of(if has_session {
+            phrase!("Session", "会话")
+        } else {
+            phrase!("Watchdog", "看门狗")
+        });
+        match watchdog {
+            Watchdog::None => self.of(phrase!("Nothing renews its lease", "没有看门狗，租约不会续期")).into(),
+            Watchdog::Idle => say!(self, "{name}: no lock to keep", "{name}：没有需要续期的锁"),
+            Watchdog::Running => say!(self, "{name}: a renewal is due", "{name}：该续期了"),
+            Watchdog::RenewsIn(left) => {
+                let left = self.length(left);
+                say!(self, "{name}: renews in {left}", "{name}：{left}后续期")
+            }
+            Watchdog::Overdue(late) => {
+                let late = self.length(late);
+                say!(self, "{name}: renewal is {late} overdue", "{name}：续期已晚了 {late}")
+            }
+            Watchdog::Retrying => {
+                say!(self, "{name}: a renewal failed, and it tries again", "{name}：续期失败，正在重试")
+            }
+            Watchdog::Stopped => say!(self, "{name}: no longer renews", "{name}：已停止续期"),
+        }
+    }
+
+    pub fn on_nodes(self, owner: &str, count: usize, all: usize) -> String {
+        say!(self, "{owner} on {count}/{all}", "{owner}（{count}/{all} 个节点）")
+    }
+
+    pub fn time_left(self, left: Micros) -> String {
+        let left = self.length(left);
+        say!(self, "{left} left", "还剩 {left}")
+    }
+
+    pub fn does_not_back(self, who: &str) -> String {
+        say!(self, "{who}'s lock is gone", "{who} 的锁已经不在")
+    }
+
+    pub fn written_by(self, version: usize, who: &str) -> String {
+        say!(self, "v{version}, written by {who}", "v{version}，由 {who} 写入")
+    }
+
+    pub fn bad_writes(self, count: u64) -> String {
+        let s = plural(count);
+        say!(self, "{count} bad write{s}", "错误写入 {count} 次")
+    }
+
+    /// Goes after a verdict that is about something else.
+    pub fn harm_to_data(self, bad_writes: u64) -> String {
+        let count = self.bad_writes(bad_writes);
+        match bad_writes {
+            0 => self.of(phrase!("The data came to no harm.", "数据没有受损。")).into(),
+            _ => say!(self, "The data has {count}.", "数据受损：{count}。"),
+        }
+    }
+
+    pub fn others_on_key(self, holding: usize, all: usize) -> String {
+        say!(
+            self,
+            "{all} more want this key, and {holding} of them hold it",
+            "另有 {all} 个竞争者，其中 {holding} 个持有锁"
+        )
+    }
+}

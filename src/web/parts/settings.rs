@@ -1,0 +1,118 @@
+//! The settings under the timeline.
+
+use std::rc::Rc;
+
+use yew::virtual_dom::ListenerKind;
+
+use crate::editor::{Action, Control, Row};
+use crate::page::view::{Field, Settings};
+use crate::page::{Folded, Msg};
+use crate::scenario::{self, Place};
+use crate::text::{Lang, page};
+use crate::web::dom::{El, View, el, text};
+use crate::web::widgets::{field, icon, icon_button, label, prompt, select};
+
+impl View for Settings {
+    fn render(&self, lang: Lang) -> El {
+        let more = self.shows_more.map(|shows_more| {
+            label("button quiet", if shows_more { page::FEWER } else { page::MORE_SETTINGS }, lang)
+                .flag("aria-expanded", shows_more)
+                .click(Msg::Toggle(self.of))
+        });
+        let delete =
+            icon_button(icon::BIN, page::DELETE, lang, Msg::Edit(Action::Delete)).only_if(self.can_delete);
+        let notes = el("div notes")
+            .all(self.warnings.iter().map(|line| text("p warning objection", line)))
+            .all(self.fidelity.iter().map(|line| text("p fidelity muted", line)));
+        el("fieldset panel card")
+            .enabled(self.is_editable)
+            .attr("data-panel", if self.of == Folded::Lock { "lock" } else { "selection" })
+            .attr("aria-label", &self.title)
+            .with(text("h2 caption", &self.title))
+            .with(el("div rows").all(self.fields.iter().map(|it| row(it, lang))))
+            .with(el("span bar actions").maybe(more).with(delete))
+            .with(notes)
+    }
+}
+
+/// A box whose value counts on Enter, or once the user does anything else.
+pub fn drafted(input: El, draft: impl Fn(String) -> Msg + 'static) -> El {
+    input.input(draft).on(ListenerKind::onchange, |_| Some(Msg::EndTyping))
+}
+
+pub fn row(Field { row, is_refused }: &Field, lang: Lang) -> El {
+    let &Row { place, label, own_name, .. } = row;
+    let shown = if row.value.is_empty() { &row.default } else { &row.value };
+    let (spec, control) = match &row.control {
+        Control::Choice(options) => {
+            // With a default among the options, leaving the key out needs no entry of its own.
+            let has_default = options.iter().any(|option| option.0 == row.default);
+            let absent =
+                (!row.default.is_empty() && !has_default).then(|| (String::new(), row.default.clone()));
+            let options: Vec<_> = absent.into_iter().chain(options.iter().cloned()).collect();
+            let menu = select(label, &options, if has_default { shown } else { &row.value });
+            ("label row", menu.choose(move |value| Some(Msg::Edit(Action::Set(place, value)))))
+        }
+        Control::Steps => ("div row", steps(place, shown, lang)),
+        Control::Text => {
+            let input = field("input", label, &row.value).attr("placeholder", &row.default);
+            (
+                "label row",
+                drafted(input.when(*is_refused, "aria-invalid", "true"), move |typed| {
+                    Msg::Draft(place, typed)
+                }),
+            )
+        }
+    };
+    let name = text("span", label).with(text("code", own_name).only_if(!own_name.is_empty()));
+    let key = format!("{}.{}.{}", place.section.name(), place.section.lock_settings().is_some(), place.key);
+    el(spec).key(&key).attr("data-key", place.key).with(name).with(control)
+}
+
+/// The list of steps, to be changed and spelled again.
+#[derive(Clone)]
+struct Steps(Rc<[String]>);
+
+impl Steps {
+    fn after(&self, change: impl FnOnce(&mut Vec<String>)) -> String {
+        let mut steps = self.0.to_vec();
+        change(&mut steps);
+        steps.join(", ")
+    }
+}
+
+/// Each control sets the whole list to what it would be after its change.
+fn steps(place: Place, list: &str, lang: Lang) -> El {
+    let steps = Steps(list.split(", ").map(String::from).collect());
+    let set = move |list| Msg::Edit(Action::Set(place, list));
+    let mut actions: Vec<_> =
+        scenario::Action::WORDS.iter().map(|&word| (word.into(), lang.option(place, word))).collect();
+    let mut list = el("ol steps");
+    for (index, step) in steps.0.iter().enumerate() {
+        let (action, length) = step.split_once(' ').unwrap_or((step, ""));
+        let (chosen, typed) = (steps.clone(), steps.clone());
+        let menu = select(lang.of(page::STEP), &actions, action)
+            .choose(move |action| Some(set(chosen.after(|steps| steps[index] = action))));
+        let length = drafted(prompt("input", lang.of(page::STEP_LENGTH), length), move |length| {
+            Msg::Draft(place, typed.after(|steps| steps[index] = format!("work {}", length.replace(',', ""))))
+        });
+        let earlier = set(steps.after(|steps| steps.swap(index.saturating_sub(1), index)));
+        let removed = set(steps.after(|steps| _ = steps.remove(index)));
+        let item = el("li")
+            .with(menu)
+            .with(length.only_if(action == "work"))
+            .with(icon_button(icon::PREVIOUS, page::MOVE_UP, lang, earlier).enabled(index > 0))
+            .with(icon_button(icon::CLOSE, page::DELETE, lang, removed).enabled(steps.0.len() > 1));
+        list.push(item.key(&index.to_string()));
+    }
+    actions.insert(0, (String::new(), lang.of(page::ADD_STEP).into()));
+    let key = format!("add-{}", steps.0.len());
+    // A check belongs just before the write, and anything else before the unlock.
+    let add = select(lang.of(page::ADD_STEP), &actions, "").choose(move |action| {
+        let before = if action == "check" { "write" } else { "unlock" };
+        Some(set(steps.after(|steps| {
+            steps.insert(steps.iter().rposition(|step| step == before).unwrap_or(steps.len()), action)
+        })))
+    });
+    list.with(el("li").key(&key).with(add))
+}

@@ -1,0 +1,89 @@
+//! The stage follows the playhead.
+
+use leaseline::editor::Action;
+use leaseline::page::view::{Actor, LineState, Stage};
+use leaseline::presets::OPENING;
+use leaseline::scenario::{MS, Recipe};
+
+use super::window::{Window, bundled};
+
+fn at(text: &str, millis: i64) -> Stage {
+    let mut window = Window::on(text);
+    window.edit(Action::Seek(millis * MS));
+    window.page.screen().stage.unwrap()
+}
+
+/// The current line is marked, and each note follows its line.
+fn code(actor: &Actor) -> Vec<String> {
+    let mark = |state| if state == LineState::Current { "> " } else { "" };
+    actor
+        .lines
+        .iter()
+        .map(|line| format!("{}{} {}", mark(line.state), line.code.trim(), line.note).trim().into())
+        .collect()
+}
+
+#[test]
+fn in_the_double_hold_a_is_frozen_in_its_work_and_redis_knows_only_b() {
+    let Stage { actors, store, data, .. } = at(OPENING, 53_500);
+    let [a, b] = &actors[..] else { panic!("{actors:?}") };
+    let expected = [
+        "if (!lock.tryLock()) return; granted",
+        "try {",
+        "row = db.read(id); v1",
+        "> work(); 13.0 s of 23.7 s",
+        "db.write(id, row);",
+        "} finally { lock.unlock(); }",
+    ];
+    assert_eq!(code(a), expected);
+    assert_eq!((a.belief, a.is_mistaken, a.is_frozen), ("believes it holds", true, true));
+    assert_eq!(a.watchdog, "Watchdog: renewal is 33.4 s overdue");
+    assert_eq!((code(b)[3].as_str(), b.is_mistaken), ("> work(); 2.5 s of 13 s", false));
+    assert_eq!(b.watchdog, "Watchdog: renews in 7.5 s");
+    assert_eq!((store.owner.as_str(), store.ttl.as_str(), store.left), ("owner B", "PTTL 27501", 916));
+    assert_eq!((data.record.as_str(), data.harm), ("not written yet", None));
+}
+
+#[test]
+fn at_the_end_the_write_is_bad_and_the_unlock_has_failed() {
+    let Stage { actors, store, data, .. } = at(OPENING, 70_000);
+    assert_eq!(code(&actors[0])[4..], ["db.write(id, row); bad write", "} finally { lock.unlock(); } fails"]);
+    assert_eq!((store.owner.as_str(), store.ttl.as_str()), ("no key", "PTTL -2"));
+    assert_eq!((data.record.as_str(), data.harm.unwrap().as_str()), ("v3, written by A", "1 bad write"));
+}
+
+#[test]
+fn a_job_that_is_turned_away_goes_no_further() {
+    let actors = at(&OPENING.replace("03:12:20", "03:11:35"), 8_000).actors;
+    assert_eq!(actors[1].belief, "turned away");
+    assert_eq!(code(&actors[1])[0], "if (!lock.tryLock()) return; fails");
+    assert!(actors[1].lines[2..].iter().all(|line| line.state == LineState::Ahead));
+}
+
+#[test]
+fn each_library_is_in_its_own_language() {
+    let rows = [
+        (Recipe::RedisPy, "finally: lock.release()"),
+        (Recipe::Redsync, "mutex.Unlock()"),
+        (Recipe::NodeRedlock, "} finally { await lock.release(); }"),
+        (Recipe::Etcd, "mutex.Unlock(ctx)"),
+        (Recipe::ZooKeeper, "} finally { lock.release(); }"),
+        (Recipe::SetNx, "EVAL if GET key == id then DEL key"),
+        (Recipe::None, "db.write(id, row)"),
+    ];
+    for (recipe, last) in rows {
+        let stage =
+            at(&format!("lock.recipe = '{}'\nclient = [{{ name = 'A', work = '5s' }}]", recipe.word()), 2000);
+        let code = code(&stage.actors[0]);
+        assert_eq!(code.last().unwrap(), last);
+        assert!(code.iter().any(|line| line.starts_with('>') && line.contains("work()")), "{code:?}");
+        assert!(!stage.actors[0].watchdog.starts_with("Watchdog") || recipe == Recipe::NodeRedlock);
+    }
+}
+
+#[test]
+fn a_crowd_is_counted() {
+    let stage = at(&bundled("scenarios/contended.toml"), 30_000);
+    assert_eq!(stage.actors.len(), 3);
+    assert!(stage.others.unwrap().starts_with("9 more"));
+}
