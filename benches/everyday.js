@@ -20,7 +20,7 @@ const OPERATIONS = {
   "Export the report": { command: ["export", "report"], inPage: exporting("Incident report") },
   "Export the trace": { command: ["export", "trace"], inPage: exporting("Trace") },
   Hunt: { command: ["hunt"], inPage: (page) => press(page, "Break it"), variant: "healthy" },
-  "Sweep 200 by 100": { command: ["sweep", "--steps", "200x100"], inPage: (page) => page.mapTime() },
+  "Sweep 200 by 100": { command: ["sweep", "--steps", "200x100"], inPage: (page) => page.fillTime("risk") },
 };
 
 export async function* everyday({ cli, page, seed }) {

@@ -44,12 +44,12 @@ export class Page {
   /** The 95th percentile of a drag's moves. */
   dragTime = async () => percentile(await this.evaluate((moves) => window.bench.drag(moves), MOVES), 95);
 
-  /** Opens the Risk tab, and returns how long its map takes to fill. */
-  mapTime = () =>
-    this.evaluate(() => {
-      const { progressOf, timeOf } = window.bench;
-      return timeOf(() => document.querySelector('[data-tab="risk"]').click(), () => !progressOf("Risk map"));
-    });
+  /** Opens the Safety tab, and returns how long one of its sections takes to fill, beside the others. */
+  fillTime = (section) =>
+    this.evaluate((section) => {
+      const open = () => document.querySelector('[data-tab="safety"]').click();
+      return window.bench.timeOf(open, () => document.querySelector(`section.${section}:not([aria-busy])`));
+    }, section);
 
   async close() {
     await this.browser.close();
@@ -82,10 +82,10 @@ export async function* riskMap({ page }) {
   const fills = [];
   while (fills.length < 3) {
     await page.open();
-    fills.push(await page.mapTime());
+    fills.push(await page.fillTime("risk"));
   }
   yield within(1000, "A 200 by 100 risk map of the default scenario, in the page", median(fills));
-  yield within(16, "Pointer move to updated DOM with that map open, 95th percentile", await page.dragTime());
+  yield within(16, "Pointer move to updated DOM with the Safety tab open, 95th percentile", await page.dragTime());
   await page.blank();
 }
 

@@ -20,7 +20,7 @@ async function timeOf(act, isDone = () => !document.querySelector("progress")) {
 
 const withText = (selector, text) => [...document.querySelectorAll(selector)].find((it) => it.textContent.startsWith(text));
 
-const progressOf = (caption) => withText("[role=tabpanel] h2", caption).parentElement.querySelector("progress");
+const progressOf = (caption) => withText("[role=tabpanel] h2", caption)?.parentElement.querySelector("progress");
 
 const point = (target, type, clientX, clientY, altKey) =>
   target.dispatchEvent(new PointerEvent(type, { clientX, clientY, altKey, isPrimary: true, pointerId: 1, bubbles: true }));
@@ -73,7 +73,7 @@ async function drag(moves) {
 async function rests(stops) {
   const [moveTo, samples] = [grab(), []];
   for (let step = 0; step < stops; step++) {
-    samples.push(await timeOf(moveTo(step / stops / 2, false), () => document.querySelector(".cards:not(.dimmed)")));
+    samples.push(await timeOf(moveTo(step / stops / 2, false), () => document.querySelector(".cards:not([data-outdated])")));
   }
   await letGo();
   return samples;

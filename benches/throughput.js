@@ -6,14 +6,18 @@ import { bestOf, ms, times, whole } from "./figures.js";
 const PEER = "target/madsim/release/examples/madsim-peer";
 const [PEER_RUNS, RUNS] = [8, 200];
 
-/** The Risk tab runs 2,000 seeds once its other work is out of the way. Its bar counts in percent. */
+/** The Safety tab runs 2,000 seeds once its other work is out of the way. Its bar counts in percent. */
 async function wasmRun(page) {
   await page.open(bundled("contended"));
-  await page.app.tab("risk");
+  await page.app.tab("safety");
   const [time] = await page.evaluate(async () => {
     const { progressOf, until } = window.bench;
     const odds = progressOf("Odds over seeds");
-    for (const bar of document.querySelectorAll("progress")) if (bar !== odds) bar.nextElementSibling.click();
+    const other = () => [...document.querySelectorAll("progress")].find((bar) => bar !== odds);
+    while (other()) {
+      other().nextElementSibling.click();
+      await new Promise(requestAnimationFrame);
+    }
     const timesOfARun = [];
     // The first stretch is left out, as the browser compiles the hot code again during it.
     await until(() => odds.value >= 5);
@@ -54,7 +58,7 @@ export async function* throughput({ cli, page }) {
   };
   const wasm = await wasmRun(page);
   yield {
-    what: "The same in wasm, on the Risk tab",
+    what: "The same in wasm, on the Safety tab",
     must: "2× native time",
     measured: `${times(wasm / one)}: ${ms(wasm)} a run`,
     met: wasm <= 2 * one,

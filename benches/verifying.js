@@ -19,5 +19,7 @@ export async function* verifying({ cli, page }) {
   const ratings = [];
   while (ratings.length < 5) ratings.push(await ratingTime(page));
   yield within(300, "The opening cards rated in the page, median", median(ratings), `slowest ${ms(Math.max(...ratings))}`);
+  await page.open();
+  yield within(5000, "The Safety table of the opening design, in the page", await page.fillTime("comparison"));
   await page.blank();
 }

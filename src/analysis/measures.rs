@@ -42,6 +42,7 @@ pub struct Measures {
     pub expired_keys: u64,
     pub evicted_keys: u64,
 
+    pub keys_held_twice: u32,
     pub lock_calls: u64,
     pub jobs_finished: u64,
     pub work: Work,

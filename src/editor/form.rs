@@ -1,4 +1,4 @@
-//! The inspector's rows: each setting with its value, its default and its control.
+//! The rows of a panel: each setting with its value, its default and its control.
 
 use crate::client::Library;
 use crate::explore::assumptions;

@@ -35,6 +35,9 @@ use crate::scenario::{Micros, Place, Scenario};
 use crate::text::Lang;
 use crate::trace::FaultId;
 
+/// Of the picture, until the page has measured it.
+const USUAL_WIDTH: f32 = 900.0;
+
 /// Everything that the user can do to the editor.
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -44,7 +47,7 @@ pub enum Action {
     Rewrite(String),
     /// The text as it is being typed. A run of typing is one undo step.
     Type(String),
-    /// One value, as typed into the inspector.
+    /// One value, as typed into a field.
     Set(Place, String),
     /// The title in one language.
     Retitle(Lang, String),
@@ -114,7 +117,7 @@ impl Editor {
             view: TimeRange::fit(&document.run),
             document,
             drag: None,
-            width: 900.0,
+            width: USUAL_WIDTH,
             is_fitted: true,
             playhead: 0,
             selected: None,

@@ -1,9 +1,9 @@
 //! The view and the playhead.
 
-use super::Editor;
 use super::snap::round;
+use super::{Editor, USUAL_WIDTH};
 use crate::analysis::WindowKind;
-use crate::draw::{Fold, TimeRange};
+use crate::draw::{Fold, TimeRange, Viewport};
 use crate::scenario::Micros;
 use crate::trace::{Event, JobEvent};
 
@@ -19,7 +19,8 @@ impl Editor {
 
     /// The middle of the first window of the worst kind, at a round time if that lies inside it.
     pub fn first_trouble(&self) -> Micros {
-        let step = self.viewport().round_step(2.0);
+        // Not the reader's width, so that a link opens at the same moment for everyone.
+        let step = Viewport::new(self.view, USUAL_WIDTH).round_step(2.0);
         let first_of = |kind| self.run.findings.windows.iter().find(|window| window.kind == kind);
         let worst_first = [WindowKind::DoubleHold, WindowKind::Stale, WindowKind::Orphan];
         let Some(window) = worst_first.into_iter().find_map(first_of) else {

@@ -1,4 +1,4 @@
-//! The inspector as data: which settings to show for the selection, and for the lock.
+//! Which settings to show for the selection, and for the lock.
 
 use super::Editor;
 use super::form::{Control, Form, Row};

@@ -40,7 +40,7 @@ pub(super) fn retarget(item: Item, target: Target, scenario: &mut Scenario, plan
 fn parties_from_top(plan: &Plan) -> Vec<Party> {
     let mut parties: Vec<Party> = plan.parties().filter(|&party| party != Party::Detector).collect();
     parties.sort_by_cached_key(|party| match party {
-        Party::Process(process) if *process == ProcessId::FIRST => 0,
+        Party::Process(process) if *process == ProcessId::FIRST => 0_usize,
         Party::Node(_) => 1,
         _ => 2,
     });

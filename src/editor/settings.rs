@@ -1,4 +1,4 @@
-//! Values that are typed into the inspector, and whatever must change with them.
+//! Values that are typed into fields, and whatever must change with them.
 
 use super::{Editor, Refusal};
 use crate::analysis::Run;

@@ -20,6 +20,9 @@ const USUAL_FAULTS: [(FaultKind, Side); 8] = [
     (FaultKind::ClockJump, Side::Server),
 ];
 
+/// The alternatives that every comparison has, with the database as the user has it.
+pub const USUAL_RECIPES: [Recipe; 2] = [Recipe::SetnxExpire, Recipe::Redlock];
+
 const WORST_FIRST: [HarmKind; 3] = [HarmKind::BadWrite, HarmKind::Stuck, HarmKind::DoubleHold];
 
 /// Which faults are compared.
@@ -94,14 +97,11 @@ impl Comparison {
         let calm = Scenario { faults: Vec::new(), ..scenario.clone() };
         let own_check =
             if plan.resource == ResourceKind::Once { Guard::UniqueKey } else { Guard::VersionCas };
-        let usual = [
-            (Recipe::SetnxExpire, None),
-            (Recipe::Redlock, None),
-            (Recipe::Etcd, Some(Guard::FencingReads)),
-            (Recipe::Redisson, Some(own_check)),
-        ];
+        let guarded = [(Recipe::Etcd, Some(Guard::FencingReads)), (Recipe::Redisson, Some(own_check))];
+        let usual = USUAL_RECIPES.map(|recipe| (recipe, None)).into_iter().chain(guarded);
+        let further = added.iter().filter(|recipe| !USUAL_RECIPES.contains(recipe));
         let mut contenders = vec![Contender { scenario: scenario.clone(), plan: plan.clone(), is_own: true }];
-        for (recipe, guard) in usual.into_iter().chain(added.iter().map(|&recipe| (recipe, None))) {
+        for (recipe, guard) in usual.chain(further.map(|&recipe| (recipe, None))) {
             let mut scenario = with_recipe(&calm, recipe, plan);
             scenario.resource.guard = guard.or(scenario.resource.guard);
             contenders.extend(Plan::new(&scenario).ok().map(|plan| Contender {

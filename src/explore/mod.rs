@@ -28,7 +28,7 @@ mod verify;
 pub use blame::{Blame, Harm, blame};
 pub use budget::{Budget, finish};
 pub use cards::{Card, Rating, cards, pair_that_holds, rate, unrated_cards};
-pub use compare::{Comparison, Contender, Scope, Worst};
+pub use compare::{Comparison, Contender, Scope, USUAL_RECIPES, Worst};
 pub use danger::{danger, matters};
 pub use design::Design;
 pub use fixes::Fix;

@@ -220,10 +220,12 @@ impl Page {
     fn turn_page(&mut self, direction: i64) {
         let Some(lesson) = &self.lesson else { return };
         let is_unsolved = self.judgement().is_some_and(|it| !matches!(it, Judgement::Is(Attempt::Solved)));
+        // The solution may still be being verified, and a speaker does not wait for that.
+        let shows_solution = lesson.model.as_deref() == Some(self.editor.scenario());
         match direction > 0 {
             false => self.go_to_step(lesson.step.saturating_sub(usize::from(!self.is_experimenting()))),
             true if lesson.is_asking() => self.predict(None),
-            true if is_unsolved => self.show_solution(),
+            true if is_unsolved && !shows_solution => self.show_solution(),
             true => self.next_step(),
         }
     }

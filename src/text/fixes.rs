@@ -111,10 +111,10 @@ impl Lang {
     /// Overlap, and harm to data.
     pub fn harms(self, measures: &Measures) -> [String; 2] {
         let length = self.length(measures.double_hold);
-        let overlap = if measures.double_hold > 0 {
-            say!(self, "Overlap {length}", "双持有 {length}")
-        } else {
-            self.of(NO_OVERLAP).into()
+        let overlap = match measures.keys_held_twice {
+            0 => self.of(NO_OVERLAP).into(),
+            1 => say!(self, "Overlap {length}", "双持有 {length}"),
+            keys => say!(self, "Overlap on {keys} keys", "{keys} 个键双持有"),
         };
         [overlap, self.bad_writes(measures.bad_writes)]
     }

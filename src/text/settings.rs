@@ -1,4 +1,4 @@
-//! What the inspector calls each key and each of its options.
+//! What the page calls each key and each of its options.
 
 use super::{Lang, Phrase, terms};
 use crate::client::Library;

@@ -106,10 +106,13 @@ impl Lang {
     }
 
     pub fn others_on_key(self, holding: usize, all: usize) -> String {
-        say!(
-            self,
-            "{all} more want this key, and {holding} of them hold it",
-            "另有 {all} 个竞争者，其中 {holding} 个持有锁"
-        )
+        match holding {
+            0 => say!(self, "Also on this key: {all} more", "这个键上还有 {all} 个竞争者"),
+            _ => say!(
+                self,
+                "Also on this key: {all} more, with {holding} holding it",
+                "这个键上还有 {all} 个竞争者，其中 {holding} 个持有锁"
+            ),
+        }
     }
 }

@@ -97,11 +97,7 @@ impl Lang {
             Verdict::DoubleHold => {
                 let holders = names(run, WindowKind::DoubleHold);
                 let (who, length) = (self.list(&holders), self.length(measures.double_hold));
-                let mut keys: Vec<_> =
-                    windows(run, WindowKind::DoubleHold).map(|window| window.key).collect();
-                keys.sort_unstable();
-                keys.dedup();
-                match (holders.len(), keys.len()) {
+                match (holders.len(), measures.keys_held_twice) {
                     (2, 1) => {
                         say!(self, "{who} both held the lock for {length}", "{who} 同时持有锁 {length}")
                     }

@@ -70,7 +70,7 @@ impl Lang {
             || class.kind.hits_links();
         match class.side {
             Side::Client if names_side => say!(self, "Client {noun}", "客户端{noun}"),
-            _ if self == Lang::En => noun[..1].to_uppercase() + &noun[1..],
+            _ if self == Lang::En => noun[..1].to_ascii_uppercase() + &noun[1..],
             _ => noun.into(),
         }
     }

@@ -57,6 +57,15 @@ pub fn value_of(event: &Event) -> String {
     event.target().and_then(|target| property(&target, "value").as_string()).unwrap_or_default()
 }
 
+/// The choice that was just made in a menu. The menu goes back to what the page has, which may refuse it.
+pub fn take_choice(event: &Event) -> String {
+    let choice = value_of(event);
+    if let Some(menu) = around(event, "select") {
+        _ = js_sys::Reflect::set(&menu, &"value".into(), &menu.get_attribute("data-chosen").into());
+    }
+    choice
+}
+
 /// The nearest element around an event's target that the selector fits.
 pub fn around(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?

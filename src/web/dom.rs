@@ -202,7 +202,7 @@ impl El {
 
     /// Each choice from a menu.
     pub fn choose(self, msg: impl Fn(String) -> Option<Msg> + 'static) -> El {
-        self.on(ListenerKind::onchange, move |event| msg(browser::value_of(event)))
+        self.on(ListenerKind::onchange, move |event| msg(browser::take_choice(event)))
     }
 }
 

@@ -90,7 +90,7 @@ pub fn select(label: &str, options: &[(String, String)], chosen: &str) -> El {
     let option = |(value, label): &(String, String)| {
         text("option", label).attr("value", value).property("selected", value == chosen)
     };
-    el("select").attr("aria-label", label).all(options.iter().map(option))
+    el("select").attr("aria-label", label).attr("data-chosen", chosen).all(options.iter().map(option))
 }
 
 /// A box for code-like text. `spec` is an `input` or `textarea` with its classes.

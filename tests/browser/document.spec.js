@@ -94,8 +94,11 @@ test("the address is not written during a drag, even just after an edit", async 
   await app.open();
   await page.evaluate(() => {
     const replace = history.replaceState.bind(history);
+    let isPressed = false;
+    addEventListener("pointerdown", () => (isPressed = true), { capture: true });
+    document.addEventListener("pointerup", () => (isPressed = false), { capture: true });
     history.replaceState = (...state) => {
-      if (document.querySelector(".dragging")) console.error("the address was written during a drag");
+      if (isPressed) console.error("the address was written during a drag");
       replace(...state);
     };
   });

@@ -108,6 +108,21 @@ fn verify_gives_a_file_for_each_break_and_the_bounds_of_the_rest() {
 }
 
 #[test]
+fn verify_compares_designs_on_one_job_and_lease() {
+    let design = "lock = { lease = '3s', wait = '0s' }\nclient = [{ name = 'A', work = '2s' }]";
+    let csv =
+        leaseline(&["verify", "-", "--compare=csv", "--up-to", "10ms", "--with", "redis-py"], design).out;
+    let has =
+        |design: &str, cell: &str| csv.lines().any(|line| line.contains(design) && line.ends_with(cell));
+    assert!(csv.starts_with("design,settings,fault,on,outcome,harm,smallest_ms\n"), "{csv}");
+    assert!(has("Your design", "crash,server,breaks,bad_write,1"), "{csv}");
+    assert!(has("Your design", "failover,server,impossible,,"), "{csv}");
+    assert!(has("SETNX + EXPIRE", "crash,client,breaks,stuck,0"), "{csv}");
+    assert!(has("redis-py", "crash,client,holds,,"), "{csv}");
+    assert_eq!(leaseline(&["verify", "-", "--compare", "--with", "nothing"], design).code, 2);
+}
+
+#[test]
 fn fixes_gives_each_card_its_whole_file() {
     let text = "# mine\nlock.watchdog = false\nexpect.verdict = 'double-hold'
         client = [{ name = 'A', work = '40s' }, { name = 'B' }]";

@@ -146,9 +146,12 @@ fn a_cell_of_the_safety_table_opens_its_run() {
 
 #[test]
 fn a_fleet_is_told_in_keys() {
-    let window = Window::on(&bundled("scenarios/fleet.toml"));
+    let mut window = Window::on(&bundled("scenarios/fleet.toml"));
     assert_eq!(window.verdict().unwrap(), "Two jobs held the lock on 190 of 190 keys, for up to 6.0 s");
     assert!(window.labels().contains(&"190 held twice".into()));
+    window.finish(Topic::Cards);
+    let faces = window.page.screen().cards.unwrap().faces;
+    assert!(faces.iter().any(|face| face.outcome[0].0 == "Overlap on 190 keys"), "{faces:?}");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! The exports of the page's second module. Queries and answers cross as `postcard` bytes, and
-//! `src/web/annex.rs` is the other side.
+//! `src/web/shell/annex.rs` is the other side.
 #![cfg(target_arch = "wasm32")]
 
 use leaseline::annex::{self, Answer};

@@ -1,4 +1,4 @@
-//! One description of each table's keys, shared by the reader, the patcher, the inspector and the schema.
+//! One description of each table's keys, shared by the reader, the patcher, the page's fields and the schema.
 
 use toml_edit::{Item, Value};
 

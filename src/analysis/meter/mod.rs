@@ -71,6 +71,7 @@ struct KeyState {
     /// The fewest that any hold on the key counts on, if any has permits.
     permits: Option<u32>,
     troubles: Troubles,
+    was_held_twice: bool,
     /// The totals include the key's troubles up to this time.
     accrued_until: Micros,
     /// When some node last got a new owner for it.
@@ -167,6 +168,10 @@ impl<'p> Meter<'p> {
             self.measures.both_running += time_if(state.troubles.both_running);
             self.measures.stale += time_if(state.troubles.stale);
             self.measures.orphan += time_if(state.troubles.orphan);
+            if state.troubles.double_hold && elapsed > 0 && !state.was_held_twice {
+                state.was_held_twice = true;
+                self.measures.keys_held_twice += 1;
+            }
         }
     }
 

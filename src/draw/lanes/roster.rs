@@ -57,7 +57,8 @@ fn client_groups(subject: &Subject) -> Vec<Vec<Lane>> {
         holds_of[process.client].extend(process.holds.iter());
     }
     let mut clients: Vec<usize> = (0..holds_of.len()).collect();
-    clients.sort_by_cached_key(|&client| holds_of[client].iter().map(|&hold| ranking.rank(hold)).min());
+    let best_rank = |client: usize| holds_of[client].iter().map(|&hold| ranking.rank(hold)).min();
+    clients.sort_by_cached_key(|&client| best_rank(client).unwrap_or_default());
     let (shown, others) = clients.split_at_mut(holds_of.len().min(MOST_LANES));
     shown.sort_unstable();
     others.sort_unstable();

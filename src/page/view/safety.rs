@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Field, Menu};
 use crate::annex::{self, AxisChoice};
-use crate::explore::{Scope, assumptions};
+use crate::explore::{Scope, USUAL_RECIPES, assumptions};
 use crate::page::{Answer, Page, Topic};
 use crate::scenario::{PauseSource, Recipe};
 use crate::text::answers::{NO_PROFILE, TYPED_PAUSES, pause_source};
@@ -67,7 +67,7 @@ impl Page {
         let offered =
             PauseSource::ALL.iter().filter(|&&it| it != PauseSource::Log || assumed.source == Some(it));
         profiles.extend(offered.map(|&source| (source.word().into(), lang.of(pause_source(source)).into())));
-        let further = Recipe::ALL.iter().filter(|recipe| !tabs.added.contains(recipe));
+        let further = Recipe::ALL.iter().filter(|it| !tabs.added.contains(it) && !USUAL_RECIPES.contains(it));
         SafetyTab {
             table: self.found(Topic::Table),
             scope: tabs.scope,

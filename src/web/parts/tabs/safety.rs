@@ -86,7 +86,7 @@ impl SafetyTab {
             formats.map(|(name, msg)| text("button", name).enabled(is_whole).click(Msg::Safety(msg)));
         let controls = el("div bar")
             .with(scope)
-            .with(el("span").with(add.key(&self.further.len().to_string())))
+            .with(add)
             .with(label("span small muted spacer", CLICK_TO_SEE, lang))
             .with(label("span muted", teaching::EXPORT, lang))
             .all(exports);
