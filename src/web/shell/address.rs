@@ -115,7 +115,9 @@ pub fn keep_up() {
         }
         (wait_ms <= 0.0).then_some(false)
     });
-    due.map(write);
+    if let Some(due) = due {
+        write(due);
+    }
 }
 
 /// So that `?lang=zh` does not undo the user's switch at the next reload.
