@@ -92,7 +92,7 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     let (measures, detail) = meter.into_parts();
     let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
     for window in &mut windows {
-        window.holds.sort_unstable();
+        window.holds.sort_by_cached_key(|hold| hold.index());
         window.holds.dedup();
     }
     let instants = windows.extract_if(.., |window| window.to == window.from).collect();

@@ -49,7 +49,7 @@ pub async fn danger(
     let stride = times.len().div_ceil(MOST_INSTANTS) | 1;
     let mut times: Vec<Micros> = times.into_iter().step_by(stride).collect();
     times.extend((0..=SAMPLES).map(|sample| from + (to - from) * sample / SAMPLES));
-    times.sort_unstable();
+    times.sort_by_cached_key(|&time| time);
 
     let mut is_dangerous = async |time| {
         move_fault(&mut plan, fault, at(time), None);

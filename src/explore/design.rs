@@ -71,7 +71,7 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
     let mut roles: Vec<Role> = Vec::new();
     for process in &plan.processes {
         let mut keys: Vec<Key> = process.holds.iter().map(|hold| plan.holds[hold].key).collect();
-        keys.sort_unstable();
+        keys.sort_by_cached_key(|key| key.index());
         keys.dedup();
         // Threads on one key meet inside their process, and two show that as well as twenty.
         let threads = (keys.len() < process.threads.count).then_some(2);

@@ -31,7 +31,7 @@ fn names(run: &Run, kind: WindowKind) -> Vec<String> {
         .flat_map(|window| &window.holds)
         .map(|&hold| run.plan.holds[hold].thread)
         .collect();
-    threads.sort_unstable();
+    threads.sort_by_cached_key(|thread| thread.index());
     threads.dedup();
     let mut processes: Vec<ProcessId> =
         threads.iter().map(|&thread| run.plan.threads[thread].process).collect();

@@ -28,8 +28,8 @@ test.beforeEach(({ context }) =>
 
 test("the style sheets use nothing newer", () => {
   const sheets = readdirSync(SITE).filter((name) => name.endsWith(".css"));
-  expect(sheets.length).toBeGreaterThan(3);
   const css = sheets.map((name) => readFileSync(join(SITE, name), "utf8")).join("\n");
+  expect(css).toContain(".presenting");
   expect(Object.keys(NEWER_CSS).filter((name) => NEWER_CSS[name].test(css))).toEqual([]);
 });
 

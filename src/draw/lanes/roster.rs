@@ -60,8 +60,8 @@ fn client_groups(subject: &Subject) -> Vec<Vec<Lane>> {
     let best_rank = |client: usize| holds_of[client].iter().map(|&hold| ranking.rank(hold)).min();
     clients.sort_by_cached_key(|&client| best_rank(client).unwrap_or_default());
     let (shown, others) = clients.split_at_mut(holds_of.len().min(MOST_LANES));
-    shown.sort_unstable();
-    others.sort_unstable();
+    shown.sort_by_cached_key(|&client| client);
+    others.sort_by_cached_key(|&client| client);
 
     let lanes_of = |&client: &usize| client_lanes(subject, client, holds_of[client].clone(), &ranking);
     let mut groups: Vec<Vec<Lane>> = shown.iter().map(lanes_of).collect();

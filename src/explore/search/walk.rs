@@ -167,7 +167,7 @@ impl<'a> Walk<'a> {
                 |at| (0..ROUND_TRIPS).map(move |trips| at - (2 * trips + 1) * latency + instant);
             hints.extend(story.openings().flat_map(just_in_time));
         }
-        hints.sort_unstable();
+        hints.sort_by_cached_key(|&time| time);
         hints.dedup();
         (Line::new(from, to, &hints, instant), hints)
     }
