@@ -2,7 +2,7 @@
 
 use leaseline::analysis::Run;
 use leaseline::draw::{Theme, Tone};
-use leaseline::explore::{Comparison, Scope};
+use leaseline::explore::{Comparison, Scope, USUAL_RECIPES};
 use leaseline::export::safety::Table;
 use leaseline::plan;
 use leaseline::scenario::{Recipe, SECOND};
@@ -28,7 +28,7 @@ const JOB: &str = "# mine\ntitle = '<b>|'\nlock.wait = '0s'\nclient = [{ name = 
 fn every_design_has_the_same_lease_and_job() {
     let (scenario, run) = preset("gc-pause-42s");
     let comparison = Comparison::new(&scenario, &run.plan, Scope::Usual, Recipe::ALL);
-    assert_eq!(comparison.contenders.len(), 5 + Recipe::ALL.len());
+    assert_eq!(comparison.contenders.len(), 5 + Recipe::ALL.len() - USUAL_RECIPES.len());
     for contender in &comparison.contenders {
         assert!(contender.plan.locking_libraries().all(|library| library.lease == Some(30 * SECOND)));
         assert!(

@@ -85,5 +85,5 @@ fn each_library_is_in_its_own_language() {
 fn a_crowd_is_counted() {
     let stage = at(&bundled("scenarios/contended.toml"), 30_000);
     assert_eq!(stage.actors.len(), 3);
-    assert!(stage.others.unwrap().starts_with("9 more"));
+    assert_eq!(stage.others.unwrap(), "Also on this key: 9 more");
 }
