@@ -22,9 +22,13 @@ pub enum StepResult {
     Running(Micros),
 }
 
-/// One result for each of the job's steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Progress(pub Vec<StepResult>);
+pub struct Progress {
+    /// One for each of the job's steps.
+    pub results: Vec<StepResult>,
+    /// The step under way. It can have a result already, while the reply travels.
+    pub current: Option<usize>,
+}
 
 /// Of the latest job that has begun.
 pub fn progress_at(run: &Run, hold: HoldId, time: Micros) -> Progress {
@@ -34,7 +38,7 @@ pub fn progress_at(run: &Run, hold: HoldId, time: Micros) -> Progress {
     let mut results = vec![StepResult::Ahead; steps.len()];
     let events = history.threads[planned.thread].events_within(0, time);
     let Some(began) = events.iter().rposition(|&(_, event)| event == JobEvent::Began) else {
-        return Progress(results);
+        return Progress { results, current: None };
     };
     let number = history.holds[hold].latest_stretch(time).map_or(0, |stretch| stretch.job);
     let (mut next, mut since) = (0, events[began].0);
@@ -88,7 +92,7 @@ pub fn progress_at(run: &Run, hold: HoldId, time: Micros) -> Progress {
         let frozen: Micros = freezes.map(|&(from, to)| (to.min(time) - from.max(since)).max(0)).sum();
         results[index] = StepResult::Running(time - since - frozen);
     }
-    Progress(results)
+    Progress { results, current }
 }
 
 /// What the call on the lock that a step made has returned.

@@ -23,8 +23,24 @@ pub struct Document {
     is_typing: bool,
 }
 
-/// Runs an edited scenario, and lengthens its `duration` if the edit needs that.
-pub(super) fn run_edited(scenario: &mut Scenario) -> Result<Run, Error> {
+/// Runs an edited scenario, and lengthens its `duration` if the edit needs that. One that already cut the jobs short
+/// is the user's choice.
+pub(super) fn run_edited(scenario: &mut Scenario, before: &Scenario) -> Result<Run, Error> {
+    let duration = scenario.duration;
+    let run = run_whole(scenario)?;
+    let was_too_short = || {
+        let mut whole = before.clone();
+        run_whole(&mut whole).is_ok() && whole.duration != before.duration
+    };
+    if duration.is_none() || scenario.duration == duration || !was_too_short() {
+        return Ok(run);
+    }
+    scenario.duration = duration;
+    Ok(Run::new(Plan::new(scenario)?))
+}
+
+/// Fits `duration` to the jobs.
+fn run_whole(scenario: &mut Scenario) -> Result<Run, Error> {
     let mut plan = Plan::new(scenario)?;
     let trace = World::new(&plan, plan.seed).stretching().run();
     if let Some(&(end, Event::RunEnded { unfinished, .. })) = trace.events.last() {
@@ -95,7 +111,7 @@ impl Document {
     pub(super) fn edit(&mut self, mut edited: Scenario) -> Result<(), Error> {
         // A `duration` that was just typed is not one to lengthen.
         let run = match edited.duration == self.scenario.duration {
-            true => run_edited(&mut edited)?,
+            true => run_edited(&mut edited, &self.scenario)?,
             false => Run::new(Plan::new(&edited)?),
         };
         self.adopt(Rc::new(edited), Rc::new(run))

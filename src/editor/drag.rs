@@ -113,7 +113,7 @@ impl Editor {
         if scenario == *self.scenario {
             return;
         }
-        match run_edited(&mut scenario) {
+        match run_edited(&mut scenario, &self.document.scenario) {
             Ok(run) => {
                 self.scenario = Rc::new(scenario);
                 self.run = Rc::new(run);

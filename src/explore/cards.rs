@@ -6,7 +6,7 @@ use super::probe::{largest_fault, usual_bound};
 use super::{Budget, Counterexample, Design, Fix, Harms, Outcome, Verifier};
 use crate::analysis::{Measures, Run, Work};
 use crate::plan::Plan;
-use crate::scenario::{Fault, FaultKind, HarmKind, Micros, Scenario, Span};
+use crate::scenario::{Action, Anchor, Fault, FaultKind, HarmKind, Micros, Scenario, Span};
 use crate::trace::ProcessId;
 
 /// How many pairs of fixes are verified, where no single one holds.
@@ -83,18 +83,24 @@ async fn keep_faults(fixed: &mut Scenario, run: &Run, budget: &Budget) -> Option
     Some(())
 }
 
-/// `None` if some of the fixes does not apply, or they answer nothing that went wrong.
-async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) -> Option<Card> {
-    let answered = fixes.iter().map(|fix| fix.answers()).fold(Harms::NONE, Harms::with);
-    let protects = Some(answered.among(threats(&run.findings.measures))).filter(|it| !it.is_empty())?;
+/// `None` if one of them changes nothing.
+pub fn with_fixes(fixes: &[Fix], scenario: &Scenario) -> Option<Scenario> {
     let mut fixed = scenario.clone();
-    for fix in &fixes {
+    for fix in fixes {
         let before = fixed.clone();
         fix.apply(&mut fixed, &Plan::new(&before).ok()?);
         if fixed == before {
             return None;
         }
     }
+    Some(fixed)
+}
+
+/// `None` if some of the fixes does not apply, or they answer nothing that went wrong.
+async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) -> Option<Card> {
+    let answered = fixes.iter().map(|fix| fix.answers()).fold(Harms::NONE, Harms::with);
+    let protects = Some(answered.among(threats(&run.findings.measures))).filter(|it| !it.is_empty())?;
+    let mut fixed = with_fixes(&fixes, scenario)?;
     keep_faults(&mut fixed, run, budget).await?;
     let plan = Plan::new(&fixed).ok().filter(|plan| !adds_objection(&run.plan, plan))?;
     let measures = budget.measure(&plan, plan.seed).await;
@@ -128,18 +134,23 @@ pub async fn rate(card: &mut Card, budget: &Budget) {
     };
     let design = Design::new(&card.scenario, &plan).up_to(card.longest);
     let verifier = Verifier::new(design, card.protects, budget).await;
-    let mut faults = card.scenario.faults.clone();
+    let mut provoked = card.scenario.clone();
     // A check is a race with the write that follows it, whatever lost the lock this time.
     if card.fixes.contains(&Fix::CheckBeforeWrite) {
-        let first_client = Some(vec![plan.processes[ProcessId::FIRST].name.clone()]);
-        let lasts = Some(Span::exactly(card.longest));
-        faults.push(Fault { kind: Some(FaultKind::Pause), on: first_client, lasts, ..Fault::default() });
+        provoked.faults.push(Fault {
+            kind: Some(FaultKind::Pause),
+            on: Some(vec![plan.processes[ProcessId::FIRST].name.clone()]),
+            after: Some(Anchor::Step(Action::Check)),
+            lasts: Some(Span::exactly(card.longest)),
+            ..Fault::default()
+        });
     }
-    let mut outcome = verifier.with_a_fault_like(&faults, budget).await;
+    let mut outcome = verifier.with_a_fault_like(&provoked.faults, budget).await;
     // One fault on two clients can be too little to show what went wrong here.
+    let plan = Plan::new(&provoked).unwrap_or(plan);
     let is_larger = plan.faults.len() > 1 || plan.threads.len() > 2;
     if outcome == Outcome::Holds && is_larger {
-        let found = with_one_thing_moved(&card.scenario, &plan, card.protects, card.longest, budget).await;
+        let found = with_one_thing_moved(&provoked, &plan, card.protects, card.longest, budget).await;
         outcome = found.map_or(outcome, |found| Outcome::Breaks(Box::new(found)));
     }
     card.rating = Rating::Verified(outcome);

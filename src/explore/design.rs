@@ -10,6 +10,8 @@ use crate::trace::LibraryId;
 
 /// With more different pairs than this, the rest are left out, and nothing is said to hold.
 const MOST_PAIRS: usize = 12;
+/// A third of such races leave the winner a bare majority that has a given node.
+const RACE_SEEDS: u64 = 16;
 /// With no latency at all, no fault could fall between a request and its reply.
 const LEAST_LATENCY: Micros = MS / 10;
 
@@ -19,6 +21,10 @@ pub struct Design {
     pub(super) has_more_pairs: bool,
     /// Every client, as often and when the file says, with no fault.
     pub(super) as_written: Scenario,
+    /// The same with the file's fault, if it has just one, on one party.
+    pub(super) with_own_fault: Option<Scenario>,
+    /// Where nodes vote and latency varies, pairs that come at once under several seeds, so that the vote splits.
+    pub(super) races: Vec<Scenario>,
     /// The largest fault that is tried.
     pub longest: Micros,
 }
@@ -48,9 +54,14 @@ impl Design {
         };
         let roles = roles(scenario, plan);
         let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
-        let mut pairs = Vec::new();
+        let (mut pairs, mut races) = (Vec::new(), Vec::new());
         for (first, rival, key) in meetings.by_ref().take(MOST_PAIRS) {
             let pair = pair(&as_written, [first, rival], plan.names.key_text(key), lead(plan));
+            if plan.servers.voters() > 1 && plan.latency.is_range() {
+                let race =
+                    Scenario { network: pair.network.clone(), ..pinned(&pair, plan, |span| span.high) };
+                races.extend((1..=RACE_SEEDS).map(|seed| Scenario { seed: Some(seed), ..race.clone() }));
+            }
             for pinned in [pinned(&pair, plan, |span| span.high), pinned(&pair, plan, |span| span.low)] {
                 if !pairs.contains(&pinned) {
                     pairs.push(pinned);
@@ -58,7 +69,10 @@ impl Design {
             }
         }
         let has_more_pairs = meetings.next().is_some();
-        Design { pairs, has_more_pairs, as_written, longest: usual_bound(plan) }
+        let is_single = matches!(&plan.faults.raw[..], [fault] if fault.on.len() <= 1);
+        let with_own_fault =
+            is_single.then(|| Scenario { faults: scenario.faults.clone(), ..as_written.clone() });
+        Design { pairs, has_more_pairs, as_written, with_own_fault, races, longest: usual_bound(plan) }
     }
 
     /// With another bound on the size of faults.

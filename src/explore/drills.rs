@@ -5,13 +5,32 @@ use crate::analysis::Work;
 use crate::plan::Plan;
 use crate::scenario::{Client, Expect, FaultClass, FaultKind, HarmKind, Scenario, Side};
 
-/// Twenty threads of one process start the first locking job at once, on one key.
+/// The worst over the clients that lock.
 pub(super) async fn twenty_threads(
     scenario: &Scenario,
     plan: &Plan,
     budget: &Budget,
 ) -> (Standing, Option<Scenario>) {
-    let index = plan.first_locking_client();
+    let mut clients: Vec<usize> = plan.lockers().map(|(process, _)| process.client).collect();
+    clients.dedup();
+    let mut worst = Standing::Met;
+    for client in clients {
+        match twenty_threads_of(client, scenario, plan, budget).await {
+            (Standing::Met, _) => {}
+            (Standing::Unknown, _) => worst = Standing::Unknown,
+            unmet => return unmet,
+        }
+    }
+    (worst, None)
+}
+
+/// Twenty threads of one process start this client's job at once, on one key.
+async fn twenty_threads_of(
+    index: usize,
+    scenario: &Scenario,
+    plan: &Plan,
+    budget: &Budget,
+) -> (Standing, Option<Scenario>) {
     let own = &scenario.clients[index];
     let process = plan.processes.iter().find(|process| process.client == index);
     let key = process.map(|process| plan.names.key_text(plan.key_of(process.threads.first)).into());
@@ -47,7 +66,8 @@ pub(super) async fn kill_the_primary(
     let finding = verifier.with_one_fault(FaultClass { kind, side: Side::Server }, budget).await.pop();
     match finding.map(|finding| finding.outcome) {
         Some(Outcome::Holds) => (Standing::Met, None),
-        Some(Outcome::Breaks(found)) => (Standing::Unmet, Some(found.scenario)),
+        // A lock that fails with no kill at all cannot be drilled.
+        Some(Outcome::Breaks(found)) if found.added > 0 => (Standing::Unmet, Some(found.scenario)),
         _ => (Standing::Unknown, None),
     }
 }

@@ -5,8 +5,10 @@
 
 use super::probe::{at, least, move_fault};
 use super::recipes::{accepted_lease, lease_for_all};
+use super::verify::class_of;
 use super::{Budget, Design, Harms, Odds, Outcome, Proportion, Verifier, seed_of};
-use crate::plan::Plan;
+use crate::analysis::Measures;
+use crate::plan::{Job, Plan};
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{
     Bucket, Client, Duration, Fault, FaultClass, FaultKind, Fleet, HarmKind, Lease, MS, Micros, Moment,
@@ -23,6 +25,7 @@ const SAMPLES: u64 = 200;
 /// A trial's first process, and its only fault.
 const HOLDER: ProcessId = ProcessId::FIRST;
 const PAUSE: FaultId = FaultId::from_raw_unchecked(0);
+const CLIENT_PAUSE: FaultClass = FaultClass { kind: FaultKind::Pause, side: Side::Client };
 /// More rivals than this try as often between them.
 const SIMULATED_RIVALS: u64 = 8;
 
@@ -47,14 +50,11 @@ pub fn profile(source: PauseSource) -> Vec<Bucket> {
 /// `[fleet]` with its gaps filled from the scenario. It has pauses only if the file gives or names them.
 pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
     let given = &scenario.fleet;
-    let job = &plan.jobs[plan.first_locking_client()];
-    let work = job
-        .steps
-        .iter()
-        .filter_map(|step| step.length)
-        .map(|length| length.high)
-        .sum::<Micros>()
-        .clamp(MS, LONGEST);
+    let work_of =
+        |job: &Job| job.steps.iter().filter_map(|step| step.length).map(|it| it.high).sum::<Micros>();
+    let locking_jobs = plan.lockers().map(|(process, _)| &plan.jobs[process.client]);
+    let job = locking_jobs.min_by_key(|job| -work_of(job)).unwrap_or(&plan.jobs[0]);
+    let work = work_of(job).clamp(MS, LONGEST);
     let hold = given.hold.map_or(work, |hold| hold.0);
     let pauses = given.pauses.clone().or(given.source.map(profile));
     // Pauses that were typed over a profile's are no longer that profile's.
@@ -85,6 +85,8 @@ pub enum NoFigures {
     NoPauses,
     ObservedTooBriefly,
     HoldOutlastsInterval,
+    /// Two get in with no fault and no expiry, which no count of pauses describes.
+    DoesNotExclude,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -158,8 +160,13 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Optio
     let clients: Vec<usize> = users.map(|(process, _)| process.client).collect();
 
     let mut yearly = admit(&fleet).map(|()| Yearly::default());
+    let calm = Scenario { faults: Vec::new(), ..scenario.clone() };
+    let lets_two_in = |measures: Measures| measures.double_hold > 0 && measures.expired_keys == 0;
+    if yearly.is_ok() && (clients.is_empty() || budget.try_out(&calm).await.is_some_and(lets_two_in)) {
+        yearly = Err(NoFigures::DoesNotExclude);
+    }
     if let Ok(worst) = &mut yearly {
-        for &client in if clients.is_empty() { &[0] } else { &clients[..] } {
+        for &client in &clients {
             let theirs = yearly_of(scenario, client, &fleet, budget).await?;
             let worse =
                 |ours: Proportion, theirs: Proportion| if theirs.high > ours.high { theirs } else { ours };
@@ -249,10 +256,13 @@ async fn recommended_lease(
         lease_for_all(plan, lease).filter(|&accepted| accepted == lease)?;
         let mut leased = scenario.clone();
         leased.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease))));
+        leased.faults.retain(|fault| class_of(fault) == Some(CLIENT_PAUSE));
+        let survives_own_pauses = budget.try_out(&leased).await?.stale == 0;
         let design = Design::new(&leased, &Plan::new(&leased).ok()?).up_to(pause);
         let verifier = Verifier::new(design, Harms::only(HarmKind::DoubleHold), budget).await;
-        let class = FaultClass { kind: FaultKind::Pause, side: Side::Client };
-        if verifier.with_one_fault(class, budget).await.first()?.outcome == Outcome::Holds {
+        if survives_own_pauses
+            && verifier.with_one_fault(CLIENT_PAUSE, budget).await.first()?.outcome == Outcome::Holds
+        {
             return Some(lease);
         }
         lease = ((lease + lease / 4) / SECOND + 1).min(LONGEST / SECOND) * SECOND;

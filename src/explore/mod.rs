@@ -27,7 +27,7 @@ mod verify;
 
 pub use blame::{Blame, Harm, blame};
 pub use budget::{Budget, finish};
-pub use cards::{Card, Rating, cards, pair_that_holds, rate, unrated_cards};
+pub use cards::{Card, Rating, cards, pair_that_holds, rate, unrated_cards, with_fixes};
 pub use compare::{Comparison, Contender, Scope, USUAL_RECIPES, Worst};
 pub use danger::{danger, matters};
 pub use design::Design;
@@ -35,7 +35,7 @@ pub use fixes::Fix;
 pub use fleet::{NoFigures, Outlook, Yearly, assumptions, outlook, profile};
 pub use hunt::{Found, Tried, hunt};
 pub use incident::place_stops;
-pub use masked::without_wait;
+pub use masked::{Mask, unmasked};
 pub use odds::{Odds, Proportion, seed_of};
 pub use probe::largest_fault;
 pub use review::{Check, CheckResult, Standing, review};

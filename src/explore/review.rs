@@ -86,10 +86,13 @@ impl Check {
             // Spring's threads queue on a lock of their own first.
             Check::UniqueOwner => library.owner != Owner::Process || library.recipe == Recipe::Spring,
             Check::CheckedRelease => library.release == Release::Compare,
-            Check::ReleaseOnEveryPath => count(Action::Unlock) >= count(Action::Lock),
+            Check::ReleaseOnEveryPath => steps.iter().fold(0, depth_after) == 0,
             Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
             Check::LeaseCoversWork if library.throws() => false,
-            Check::LeaseCoversWork => library.watchdog || library.lease >= Some(3 * work),
+            Check::LeaseCoversWork => {
+                let renews_in_time = library.lease.is_none_or(|lease| library.renew_every < lease);
+                (library.watchdog && renews_in_time) || library.lease >= Some(3 * work)
+            }
             Check::BoundedWait => !library.waits_for_ever(),
             Check::BriefWait => library.wait.is_some_and(|wait| BRIEF_WAIT.contains(&wait)),
             // These do not turn on any one setting.
@@ -209,17 +212,25 @@ impl Check {
     }
 }
 
+/// How often the job has entered the lock and not left it.
+fn depth_after(depth: u32, step: &Step) -> u32 {
+    match step.action {
+        Action::Lock => depth + 1,
+        Action::Unlock => depth.saturating_sub(1),
+        _ => depth,
+    }
+}
+
 /// Whether the job holds for each write, and has done so since the read before it.
 fn is_data_inside_lock(steps: &[Step]) -> bool {
-    let mut depth = 0_u32;
+    let mut depth = 0;
     let mut has_let_go_since_read = None;
     steps.iter().all(|step| {
+        depth = depth_after(depth, step);
         match step.action {
-            Action::Lock => depth += 1,
-            Action::Unlock => depth = depth.saturating_sub(1),
             Action::Read => has_let_go_since_read = Some(depth == 0),
             Action::Write => return depth > 0 && has_let_go_since_read != Some(true),
-            Action::Work | Action::Check => {}
+            _ => {}
         }
         has_let_go_since_read = has_let_go_since_read.map(|has_let_go| has_let_go || depth == 0);
         true
@@ -233,12 +244,16 @@ pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<Ch
     };
     let has_lock = plan.lockers().any(locks);
     let applies = |check: &Check| has_lock || matches!(check, Check::TakesALock | Check::GuardedData);
+    let calm = Scenario { faults: Vec::new(), expect: Expect::default(), ..scenario.clone() };
+    let expires_unprovoked =
+        budget.try_out(&calm).await.is_some_and(|it| it.stale > 0 && it.expired_keys > 0);
     let mut findings = Vec::new();
     for check in Check::ALL.into_iter().filter(applies) {
         let (standing, demonstration) = match check {
             Check::TwentyThreads => drills::twenty_threads(scenario, plan, budget).await,
             Check::KillThePrimary => drills::kill_the_primary(scenario, plan, budget).await,
             Check::Alerts => (Standing::Unknown, None),
+            Check::LeaseCoversWork if expires_unprovoked => (Standing::Unmet, Some(calm.clone())),
             _ if check.offender(plan).is_none() => (Standing::Met, None),
             _ => (Standing::Unmet, check.demonstrate(scenario, plan, budget).await),
         };

@@ -3,6 +3,7 @@
 use super::search::{Aim, Counterexample, Form, Harms, Search, Space, instant};
 use super::{Budget, Design};
 use crate::plan::{Plan, is_reserved_name};
+use crate::redis::Key;
 use crate::scenario::{Fault, FaultClass, FaultKind, HarmKind, Micros, Scenario, Side};
 use crate::trace::ProcessId;
 
@@ -10,6 +11,8 @@ use crate::trace::ProcessId;
 const ALLOWANCE: u64 = 100_000_000;
 /// The same for two classes together, on all pairs.
 const ALLOWANCE_FOR_TWO: u64 = 25_000_000;
+/// The same for each race for a vote.
+const ALLOWANCE_FOR_A_RACE: u64 = 1_000_000;
 
 /// Where elections and reconnects are left to chance, so many more seeds are searched.
 const OTHER_SEEDS: u64 = 3;
@@ -35,6 +38,13 @@ fn forms_of(class: FaultClass, plan: &Plan) -> Vec<Form> {
         Side::Client => Form::on_client(class.kind, ProcessId::FIRST, plan, instant(plan)),
         Side::Server => Form::on_servers(class.kind, ProcessId::FIRST, plan),
     }
+}
+
+/// The lists of faults that are tried on a pair of clients.
+type Lists<'a> = dyn Fn(&Scenario, &Plan) -> Vec<Vec<Form>> + 'a;
+
+fn alone(forms: Vec<Form>) -> Vec<Vec<Form>> {
+    forms.into_iter().map(|form| vec![form]).collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,13 +105,13 @@ impl Verifier {
         let mut spaces: Vec<Space> = spaces.flatten().collect();
         calm.has_gaps = design.has_more_pairs || spaces.len() < design.pairs.len();
         calm.cover(&mut spaces, budget).await;
-        calm.try_as_it_is(&design.as_written, budget).await;
+        calm.try_as_it_is(&design.as_written, None, budget).await;
         Verifier { design, harms, calm }
     }
 
     /// The everyday faults that can happen to this design.
     pub fn classes(&self) -> Vec<FaultClass> {
-        everyday().filter(|&class| !self.spaces_of(class).is_empty()).collect()
+        everyday().filter(|&class| self.can_happen(class)).collect()
     }
 
     pub fn with_no_fault(&self) -> Vec<Finding> {
@@ -110,11 +120,21 @@ impl Verifier {
 
     /// There are none if the fault cannot happen.
     pub async fn with_one_fault(&self, class: FaultClass, budget: &Budget) -> Vec<Finding> {
-        let spaces = self.spaces_of(class);
-        if spaces.is_empty() {
+        if !self.can_happen(class) {
             return Vec::new();
         }
-        self.findings(&[class], self.harms, &self.cover(spaces, Aim::Each, budget).await)
+        let mut search = self.cover(&|_, plan| alone(forms_of(class, plan)), Aim::Each, budget).await;
+        // The file may show what takes a third client, or another draw.
+        if let Some(own) =
+            self.design.with_own_fault.as_ref().filter(|it| class_of(&it.faults[0]) == Some(class))
+        {
+            let fault = &own.faults[0];
+            let size = fault.by.map(|by| by.size).or(fault.lasts).map_or(0, |span| span.high);
+            if size <= self.design.longest {
+                search.try_as_it_is(own, Some(size), budget).await;
+            }
+        }
+        self.findings(&[class], self.harms, &search)
     }
 
     /// Samples the runs with both faults in either order, for the harms that neither causes alone.
@@ -128,7 +148,7 @@ impl Verifier {
         let broken =
             singles.iter().filter(is_part).filter(|single| single.outcome.counterexample().is_some());
         let harms = self.harms.without(broken.map(|single| single.harm).collect());
-        let mut spaces = self.spaces(|_, plan| {
+        let mut spaces = self.spaces(&|_, plan| {
             let [ones, others] = two.map(|class| forms_of(class, plan));
             let mut orders = Vec::new();
             for (one, other) in ones.iter().flat_map(|one| others.iter().map(move |other| (one, other))) {
@@ -150,7 +170,8 @@ impl Verifier {
     /// The worst that comes of no fault, or of one of the same kind as any of these.
     pub async fn with_a_fault_like(&self, faults: &[Fault], budget: &Budget) -> Outcome {
         let has_kind = |class: &FaultClass| faults.iter().any(|fault| fault.kind == Some(class.kind));
-        let spaces = self.spaces(|pair, plan| {
+        let is_broken = self.harms.iter().any(|harm| self.calm.smallest(harm).is_some());
+        let lists = |pair: &Scenario, plan: &Plan| {
             let mut forms: Vec<Form> =
                 everyday().filter(has_kind).flat_map(|it| forms_of(it, plan)).collect();
             for own in faults.iter().filter_map(|fault| Form::like(fault, pair.clients[0].name.as_ref()?)) {
@@ -158,20 +179,19 @@ impl Verifier {
                     forms.push(own);
                 }
             }
-            forms.into_iter().map(|form| vec![form]).collect()
-        });
-        let is_broken = self.harms.iter().any(|harm| self.calm.smallest(harm).is_some());
-        let search = self.cover(if is_broken { Vec::new() } else { spaces }, Aim::Any, budget).await;
+            if is_broken { Vec::new() } else { alone(forms) }
+        };
+        let search = self.cover(&lists, Aim::Any, budget).await;
         let outcomes = self.harms.iter().map(|harm| self.outcome(harm, &search));
         outcomes.min_by_key(Outcome::severity).unwrap_or(Outcome::NotFound)
     }
 
-    fn spaces_of(&self, class: FaultClass) -> Vec<Space> {
-        self.spaces(|_, plan| forms_of(class, plan).into_iter().map(|form| vec![form]).collect())
+    fn can_happen(&self, class: FaultClass) -> bool {
+        !self.spaces(&|_, plan| alone(forms_of(class, plan))).is_empty()
     }
 
     /// One for each pair of clients, and each list of faults that can happen to it.
-    fn spaces(&self, lists: impl Fn(&Scenario, &Plan) -> Vec<Vec<Form>>) -> Vec<Space> {
+    fn spaces(&self, lists: &Lists) -> Vec<Space> {
         let mut spaces = Vec::new();
         for pair in &self.design.pairs {
             let lists = Plan::new(pair).map(|plan| lists(pair, &plan)).unwrap_or_default();
@@ -181,7 +201,8 @@ impl Verifier {
         spaces
     }
 
-    async fn cover(&self, mut spaces: Vec<Space>, aim: Aim, budget: &Budget) -> Search {
+    async fn cover(&self, lists: &Lists<'_>, aim: Aim, budget: &Budget) -> Search {
+        let mut spaces = self.spaces(lists);
         let unbroken = self.harms.iter().filter(|&harm| self.calm.smallest(harm).is_none()).collect();
         let allowance = ALLOWANCE * self.design.pairs.len() as u64;
         let mut search = Search::new(unbroken, aim, allowance);
@@ -193,6 +214,15 @@ impl Verifier {
             }
             search.allow(allowance / 2);
             search.cover(&mut redrawn, budget).await;
+        }
+        // The ways in which a vote can split are only sampled.
+        for race in &self.design.races {
+            let lists = Plan::new(race).map(|plan| lists(race, &plan)).unwrap_or_default();
+            let space = |forms: &Vec<Form>| Space::of_faults(race, forms, Key(0), self.design.longest);
+            let mut spaces: Vec<Space> = lists.iter().filter_map(space).collect();
+            search.allow(ALLOWANCE_FOR_A_RACE);
+            search.sample(&mut spaces, budget).await;
+            search.has_gaps |= !spaces.is_empty();
         }
         search
     }

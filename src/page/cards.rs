@@ -8,7 +8,7 @@ use super::searches::Answer;
 use crate::analysis::{Run, Verdict};
 use crate::draw::TimeRange;
 use crate::editor::Action;
-use crate::explore::Card;
+use crate::explore::{Card, with_fixes};
 use crate::scenario::Scenario;
 
 /// A card is named by its place in the answer, which does not change as they are ranked.
@@ -55,11 +55,20 @@ impl Page {
         cards.get(index).cloned().filter(|_| self.offers_fixes())
     }
 
+    /// The click that applies a card can be what ends an edit, and its fix then goes on top of that.
+    fn fixed_by(&self, index: usize) -> Option<Scenario> {
+        if let Some(card) = self.current_card(index) {
+            return Some(card.scenario.clone());
+        }
+        let Some(Answer::Cards(earlier)) = self.memo.latest(Topic::Cards) else { return None };
+        with_fixes(&earlier.get(index)?.fixes, self.editor.scenario()).filter(|_| self.is_told())
+    }
+
     pub(super) fn on_card(&mut self, msg: CardMsg) {
         match msg {
             CardMsg::Apply(index) => {
-                if let Some(card) = self.current_card(index) {
-                    self.compare_with(card.scenario.clone());
+                if let Some(fixed) = self.fixed_by(index) {
+                    self.compare_with(fixed);
                 }
             }
             CardMsg::ShowHowItBreaks(index) => {

@@ -8,6 +8,8 @@ use crate::editor::Action;
 pub enum Focus {
     /// Nothing that takes keys of its own.
     Page,
+    /// The same, after a press outside the timeline and its settings.
+    Elsewhere,
     Timeline,
     /// By its place in the scene's list.
     Hotspot(usize),
@@ -66,7 +68,7 @@ impl Page {
             Focus::TabBar => return is_sideways.then(|| Msg::ShowTab(self.tabs.open.beside(direction))),
             Focus::Page if self.is_embedded() => return None,
             Focus::Page | Focus::Timeline | Focus::Chip => None,
-            Focus::Button | Focus::Setting | Focus::Text => return None,
+            Focus::Elsewhere | Focus::Button | Focus::Setting | Focus::Text => return None,
         };
         let action = match (key, handle) {
             ("enter", Some(handle)) => return Some(Msg::Activate(handle)),

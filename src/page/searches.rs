@@ -10,8 +10,8 @@ use crate::annex;
 use crate::draw::{Item, TimeRange};
 use crate::editor::{Action, Editor};
 use crate::explore::{
-    Card, Counterexample, Harm, Outbox, Task, Update, blame, danger, matters, pair_that_holds, rate,
-    unrated_cards, without_wait,
+    Card, Counterexample, Harm, Mask, Outbox, Task, Update, blame, danger, matters, pair_that_holds, rate,
+    unmasked, unrated_cards,
 };
 use crate::lesson::refute;
 use crate::redis::Key;
@@ -63,8 +63,8 @@ pub struct FaultEffect {
     /// The start times that give a double hold.
     pub(super) danger: Vec<(Micros, Micros)>,
     pub(super) matters: bool,
-    /// The scenario without the setting that keeps this fault from losing the lock.
-    pub(super) exposed: Option<Scenario>,
+    /// The scenario without the settings that keep this fault from losing the lock.
+    pub(super) exposed: Option<(Mask, Scenario)>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +94,7 @@ pub(super) fn work(query: Query, editor: &Editor) -> Work {
             let (id, budget) = (FaultId::new(fault), &outbox.budget);
             let danger = danger(run.plan.clone(), id, (view.from, view.to), budget).await;
             let matters = matters(&run, id, budget).await;
-            let exposed = without_wait(&scenario, &run, id, budget).await;
+            let exposed = unmasked(&scenario, &run, id, budget).await;
             outbox.send(Answer::Selection(Rc::new(FaultEffect { fault, danger, matters, exposed })));
         }
         Query::Why(key, lang) => explain(&run, key, lang, outbox).await,
@@ -178,7 +178,7 @@ impl Page {
     }
 
     pub(super) fn take_offer(&mut self) {
-        if let Some(exposed) = self.effect_of_selection().and_then(|effect| effect.exposed.clone()) {
+        if let Some((_, exposed)) = self.effect_of_selection().and_then(|effect| effect.exposed.clone()) {
             self.edit(Action::Replace(Box::new(exposed)));
         }
     }

@@ -232,6 +232,10 @@ impl Lang {
                 "The pauses were observed for less than an hour, which says nothing of a year.",
                 "停顿的观测时间不足一小时，无法推算全年。",
             ),
+            NoFigures::DoesNotExclude => phrase!(
+                "No yearly figure: two get in even with no pause, whenever they meet.",
+                "无法给出年度数字：即使没有停顿，两个任务只要相遇就会同时进入。"
+            ),
             NoFigures::HoldOutlastsInterval => phrase!(
                 "[fleet] hold is longer than every: an instance cannot hold the lock for longer than the time between its holds.",
                 "[fleet] 的 hold 比 every 还长：一个实例的持锁时间不能超过两次加锁的间隔。",

@@ -23,6 +23,14 @@ impl Lang {
                     "{who} 拿到了锁，而 {other} 仍以为自己持有。"
                 )
             }
+            Turn::LostKey(hold) if plan.servers.voters() > 1 => {
+                let who = plan.holder_name(hold);
+                say!(
+                    self,
+                    "Too few nodes still have {who}'s key. Nobody tells {who}.",
+                    "还留着 {who} 的锁的节点已经不够了，但没有人通知 {who}。"
+                )
+            }
             Turn::LostKey(hold) => {
                 let who = plan.holder_name(hold);
                 say!(

@@ -1,6 +1,7 @@
 //! What the editor says while things are moved and changed.
 
-use super::Lang;
+use super::{Lang, Phrase};
+use crate::explore::Mask;
 use crate::scenario::Anchor;
 
 phrases! {
@@ -16,13 +17,35 @@ phrases! {
     AT_EXPIRY = "Just as the key expires.", "恰在锁过期时。";
     AT_RENEWAL = "Just after a renewal.", "恰在续期之后。";
     AT_LOCK_CALL = "From this lock call.", "从这次加锁调用开始。";
-    WAIT_KEEPS_IT = "The lock survives, because the client waits for a replica before it counts as locked.",
-        "锁没有丢：客户端要等从节点确认，才算加锁成功。";
-    TURN_WAIT_OFF = "Turn that off", "关掉这个设置";
     LOCK = "Lock", "锁";
     ENDS = "Ends", "结束";
     NO_SOUND_TOKEN = "A quorum lock has no sound token of its own: each node counts separately, so tokens can repeat. Take them from a sequencer.",
         "多数派锁自身给不出可靠的令牌：各节点分别计数，令牌可能重复。请改用外部发号器。";
+}
+
+pub fn masked_by(mask: Mask) -> Phrase {
+    match mask {
+        Mask::Wait => phrase!(
+            "No lock is lost to replication here: the client waits for a replica before it counts as locked.",
+            "这里不会因为复制而丢锁：客户端要等从节点确认，才算加锁成功。"
+        ),
+        Mask::SlowDetection => phrase!(
+            "No lock is lost to replication here: the lease or the job is over before the failure is detected.",
+            "这里不会因为复制而丢锁：故障还没被发现，租约或任务就已经结束了。"
+        ),
+        Mask::Both => phrase!(
+            "No lock is lost to replication here: the client waits for a replica, and detection is slow.",
+            "这里不会因为复制而丢锁：客户端要等从节点确认，而且故障检测很慢。"
+        ),
+    }
+}
+
+pub fn unmask(mask: Mask) -> Phrase {
+    match mask {
+        Mask::Wait => phrase!("Turn that off", "关掉这个设置"),
+        Mask::SlowDetection => phrase!("Detect it sooner", "缩短检测时间"),
+        Mask::Both => phrase!("Change both", "两个都改掉"),
+    }
 }
 
 impl Lang {

@@ -46,6 +46,14 @@ impl Lang {
                     "{who} 的任务超过了 {lease}的租约，又没有看门狗续期。"
                 )
             }
+            Why::WatchdogBeganLate { by } => {
+                let by = self.length(by);
+                say!(
+                    self,
+                    "{who} learned of its lock {by} after the grant, so its first renewal came too late.",
+                    "{who} 在加锁成功 {by}之后才得知结果，第一次续期已经来不及了。"
+                )
+            }
             Why::RenewalTooLate => say!(
                 self,
                 "{who}'s lease ran out before its renewal was due.",

@@ -3,7 +3,7 @@
 use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND_MEANS, harm};
 use super::{Lang, Phrase, terms};
 use crate::explore::{Comparison, Contender, Counterexample, Outcome, Scope, Worst};
-use crate::scenario::{Guard, MS, Micros};
+use crate::scenario::{Guard, MS, Micros, Recipe};
 
 phrases! {
     TAB_SAFETY = "Safety", "安全性";
@@ -35,7 +35,11 @@ impl Lang {
         traits.extend(has_watchdog.then(|| self.of(phrase!("watchdog", "看门狗")).into()));
         traits.extend(library.quorum.map(|_| self.node_count(plan.servers.voters())));
         traits.extend((plan.guard != Guard::None).then(|| self.of(terms::guard(plan.guard)).into()));
-        if let Some(own) = library.lease.filter(|_| library.lease != lease).map(|own| self.setting(own)) {
+        if let Some(own) = library
+            .lease
+            .filter(|_| library.lease != lease && library.recipe != Recipe::None)
+            .map(|own| self.setting(own))
+        {
             traits.push(say!(self, "lease {own}", "租约 {own}"));
         }
         let name = if contender.is_own { self.of(phrase!("Your design", "你的方案")) } else { recipe };
@@ -80,7 +84,10 @@ impl Lang {
             "A cell gives the worst harm: a bad write, a stuck lock, then a double hold. “–”: the design has nothing that this fault could hit.",
             "单元格给出最严重的危害，依次为错误写入、锁永不释放、双持有。“–”表示该方案不可能发生这种故障。"
         );
-        let amber = phrase!("Amber: two get in, but the data is safe.", "黄色：出现双持有，但数据不会受损。");
+        let amber = phrase!(
+            "Amber: two get in, but the data is safe, within the bounds of “Holds”.",
+            "黄色：出现双持有，但在“验证通过”的范围内数据不会受损。"
+        );
         let sampled = phrase!(
             "Two faults are sampled, not covered, so nothing is said to hold. Amber: two get in, and no bad write was found. A harm that the second fault does alone is in that fault's column.",
             "两个故障的组合只做了抽样，因此不会给出“验证通过”。黄色：出现双持有，未发现错误写入。另一个故障单独就能造成的危害，列在它自己那一列。"

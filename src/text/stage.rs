@@ -8,6 +8,7 @@ use crate::trace::Ending;
 phrases! {
     STAGE = "At the playhead", "播放头所在时刻";
     NO_KEY = "no key", "没有这把锁";
+    UNLOCKING = "is unlocking", "正在解锁";
     NEVER_WRITTEN = "not written yet", "尚未写入";
 }
 
@@ -58,7 +59,9 @@ impl Lang {
         match watchdog {
             Watchdog::None => self.of(phrase!("Nothing renews its lease", "没有看门狗，租约不会续期")).into(),
             Watchdog::Idle => say!(self, "{name}: no lock to keep", "{name}：没有需要续期的锁"),
-            Watchdog::Running => say!(self, "{name}: a renewal is due", "{name}：该续期了"),
+            Watchdog::Running | Watchdog::Overdue(0) => {
+                say!(self, "{name}: a renewal is due", "{name}：该续期了")
+            }
             Watchdog::RenewsIn(left) => {
                 let left = self.length(left);
                 say!(self, "{name}: renews in {left}", "{name}：{left}后续期")

@@ -14,8 +14,8 @@ phrases! {
     TWO_FAULTS = "Two faults, for the harms that neither causes alone", "两个故障叠加（只列单独一个不会造成的危害）";
     TWO_FAULTS_SAMPLED = "Two faults are sampled, not covered, so a pair that is not listed may still break it.",
         "两个故障的组合只做了抽样，没有列出的组合仍可能出问题。";
-    NOT_FOUND_MEANS = "“Not proved”: the search ran out of budget before it had covered every run.",
-        "“未证实”：搜索在覆盖全部情形之前就用完了预算。";
+    NOT_FOUND_MEANS = "“Not proved”: the search ran out of budget, or could only sample how a varying latency splits a vote.",
+        "“未证实”：搜索用完了预算，或者延迟波动造成的各种分票情形只做了抽样。";
 }
 
 pub fn harm(harm: HarmKind) -> Phrase {

@@ -155,3 +155,17 @@ fn work_done_twice_is_answered_by_reading_first_or_a_unique_key() {
     }
     assert!(cards.iter().all(|card| card.measures.writes == 1));
 }
+
+#[test]
+fn a_check_is_a_trap_even_where_a_guard_stops_a_pause_alone() {
+    let (scenario, run) = open(
+        "redis = { topology = 'sentinel', replication_lag = '1.5s', down_after = '200ms' }
+         lock.recipe = 'set-nx'\nresource.guard = 'fencing-reads'
+         client = [{ name = 'A', start = '1s', work = '1s' }, { name = 'B', start = '1.7s', work = '1s' }]
+         fault = [{ kind = 'failover', at = '1.1s' }]",
+    );
+    let cards = work(async |budget| unrated_cards(&scenario, &run, budget).await);
+    let mut check = card(&cards, Fix::CheckBeforeWrite).clone();
+    work(async |budget| rate(&mut check, budget).await);
+    assert!(check.counterexample().is_some(), "{:?}", check.rating);
+}

@@ -89,3 +89,22 @@ fn typed_pauses_are_no_collector_s() {
     let (scenario, run) = open(&format!("{RIVALS}fleet = {{ source = 'zgc', pauses = ['25s x 1'] }}"));
     assert_eq!(assumptions(&scenario, &run.plan).source, None);
 }
+
+#[test]
+fn a_year_is_not_clean_where_the_file_breaks_with_no_pause() {
+    let longer_rival = "lock.recipe = 'set-nx'\nfleet.source = 'zgc'
+        client = [{ name = 'A', work = '1s' }, { name = 'B', work = '40s' }]";
+    assert_eq!(outlook_of(longer_rival).yearly.unwrap().lost_locks.share, 10.0 * 6.0 * 24.0 * 365.0);
+    for lock in ["owner = 'process'", "recipe = 'none'"] {
+        let text = format!("lock.{lock}\nfleet.source = 'g1'\nclient = [{{ name = 'A', threads = 2 }}]");
+        assert_eq!(outlook_of(&text).yearly, Err(NoFigures::DoesNotExclude), "{lock}");
+    }
+}
+
+#[test]
+fn the_recommended_lease_outlasts_all_the_pauses_on_screen_together() {
+    let text = "lock = { recipe = 'set-nx', lease = '10s' }
+        client = [{ name = 'A', work = '5s' }, { name = 'B', start = '1s', work = '2s' }]
+        fault = [{ kind = 'pause', on = 'A', at = '1s', for = '12s' }, { kind = 'pause', on = 'A', at = '14s', for = '12s' }]";
+    assert!(outlook_of(text).lease > Some(29 * SECOND));
+}

@@ -90,3 +90,19 @@ fn the_drills_are_run() {
         assert_eq!(unmet.contains(&check), is_unmet, "{settings}");
     }
 }
+
+#[test]
+fn nothing_is_ticked_that_the_run_refutes() {
+    let rows = [
+        ("client = [{ name = 'A' }, { name = 'B', lock = { owner = 'process' } }]", Check::TwentyThreads),
+        (
+            "lock = { recipe = 'set-nx', lease = '3s', watchdog = true, renew_every = '4s' }
+             client = [{ name = 'A', work = '2s' }]",
+            Check::LeaseCoversWork,
+        ),
+        ("client = [{ name = 'A', steps = ['unlock', 'lock', 'read', 'write'] }]", Check::ReleaseOnEveryPath),
+    ];
+    for (text, check) in rows {
+        assert!(unmet(text).1.contains(&check), "{text}");
+    }
+}

@@ -133,3 +133,23 @@ test("a lease has its library's own name", async ({ app }) => {
   await app.field("watchdog", "lock").selectOption("false");
   await expect(app.panel("lock")).toContainText("leaseTime");
 });
+
+test("a click that ends typing still reaches what it was aimed at", async ({ app, page }) => {
+  await app.open();
+  await app.field("lease", "lock").fill("60s");
+  await page.locator('[data-tab="scenario"]').click({ delay: 100 });
+  await expect(app.source).toHaveValue(/lease = "60s"/);
+  await app.expectVerdict("safe");
+});
+
+test("after a click elsewhere, keys leave the selection alone", async ({ app, page }) => {
+  await app.open();
+  await app.handle("fault-0-body").click();
+  await app.headline.click();
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("Backspace");
+  await app.expectNothingToUndo();
+  await app.handle("fault-0-body").click();
+  await page.keyboard.press("Backspace");
+  await app.expectVerdict("safe");
+});

@@ -19,6 +19,7 @@ use leaseline::analysis::Run;
 use leaseline::plan;
 use leaseline::plan::Plan;
 use leaseline::scenario::{FaultKind, MS, Micros, Persistence, SECOND, Version, patch};
+use leaseline::trace::Party;
 
 use outcome::{Comparison, Outcome};
 use report::Row;
@@ -217,7 +218,12 @@ fn series_for(case: &Case, plan: &Plan) -> &'static str {
     let persists = plan.servers.persistence != Persistence::None;
     let needs_waitaof = has_version(Version(3, 48, 0), Version(3, 52, 0))
         || (persists && has_version(Version(3, 46, 0), Version(4, 0, 0)));
-    if jumps || needs_waitaof {
+    // It also assumes a `WAIT` that is only about its own connection's writes, which an unacknowledged resend shows.
+    let is_node = |party: &Party| party.as_node().is_some();
+    let cuts_replicas =
+        plan.faults.iter().any(|it| it.on.iter().any(is_node) && it.from.iter().flatten().any(is_node));
+    let resends_unlock = cuts_replicas && has_version(Version(3, 20, 1), Version(3, 25, 0));
+    if jumps || needs_waitaof || resends_unlock {
         return NEWEST_SERIES;
     }
     REDIS_SERIES[case.name.bytes().map(usize::from).sum::<usize>() % REDIS_SERIES.len()]

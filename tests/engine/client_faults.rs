@@ -37,7 +37,7 @@ cases! {
     grant_read_too_late_for_the_first_renewal: "
         fault = [{ kind = 'pause', on = 'A', at = '1ms', for = '25s' }]
         expect = { stale = '35s', double_hold = '5s', lock_renew_total = 0 }"
-        => Why::RenewalTooLate,
+        => Why::WatchdogBeganLate { .. },
 
     pause_at_the_start_delays_the_job: "
         fault = [{ kind = 'pause', on = 'A', at = '0s', for = '3s' }]

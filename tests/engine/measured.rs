@@ -38,13 +38,21 @@ cases! {
         fault = [{ kind = 'crash', on = 'r1', at = '7s', for = '5.5s' }]
         expect = { lock_wait_p99 = '0s', writes = 1 }",
 
-    // The unlock at 1 is sent again at 3.5. Its latch answers for it, and its WAIT has no write to wait for.
+    // The unlock at 1 is sent again at 3.5. Its latch answers for it.
     unlock_with_no_ack_is_sent_again: "
         redis = { topology = 'sentinel' }
         lock = { version = '3.52.0' }
         client = [{ name = 'A' }]
-        fault = [{ kind = 'delay', on = 'r1', from = ['r2', 'r3'], at = '500ms', for = '8s', by = '20s' }]
+        fault = [{ kind = 'partition', on = 'r1', from = ['r2', 'r3'], at = '500ms', for = '2.5s' }]
         expect = { commands = 6, lock_unlock_fail_total = 0 }",
+
+    // The resend comes on the same connection, so it waits for the replicas again.
+    unlock_with_no_ack_fails_if_its_resend_has_none: "
+        redis = { topology = 'sentinel' }
+        lock = { version = '3.52.0', resends = 1 }
+        client = [{ name = 'A' }]
+        fault = [{ kind = 'delay', on = 'r1', from = ['r2', 'r3'], at = '500ms', for = '8s', by = '20s' }]
+        expect = { lock_unlock_fail_total = 1 }",
 
     // It comes with a new latch, finds no key, and throws.
     unlock_with_no_ack_fails_on_its_resend_before_3_52: "

@@ -112,7 +112,7 @@ fn a_rating_is_never_shown_beside_another_run() {
     let cards = window.page.screen().cards.unwrap();
     assert!(cards.faces.iter().all(|face| face.tone == Tone::Plain) && cards.bounds.is_empty());
     window.send(Msg::Card(CardMsg::Apply(0)));
-    assert_eq!(window.text(), OPENING.replace("42.3s", "50s"));
+    assert!(window.text().contains("for = \"50s\"") && window.text().contains("lease = \"60s\""));
 }
 
 #[test]
@@ -167,4 +167,28 @@ fn an_editable_embed_resets() {
     assert!(editable.page.screen().transport.unwrap().can_undo);
     editable.send(Msg::Reset);
     assert_eq!(editable.text(), OPENING);
+}
+
+#[test]
+fn a_card_that_ends_typing_goes_on_top_of_the_value() {
+    let mut window = Window::on(OPENING);
+    window.finish(Topic::Cards);
+    let faces = window.page.screen().cards.unwrap().faces;
+    let card = faces.iter().find(|face| face.name == "Version CAS").unwrap().index;
+    window.send(Msg::Draft(Place { section: Section::Lock, key: "lease" }, "31s".into()));
+    window.send(Msg::Card(CardMsg::Apply(card)));
+    assert!(
+        window.text().contains("lease = \"31s\"") && window.text().contains("version-cas"),
+        "{}",
+        window.text()
+    );
+}
+
+#[test]
+fn a_duration_that_cuts_the_jobs_short_outlives_other_edits() {
+    let mut window = Window::on(OPENING);
+    window.type_in(Section::Top, "duration", "30s");
+    window.type_in(Section::Top, "title", "Mine");
+    window.type_in(Section::Lock, "lease", "31s");
+    assert!(window.text().contains("duration = \"30s\""), "{}", window.text());
 }

@@ -5,6 +5,7 @@ use leaseline::editor::Chip;
 use leaseline::page::{Msg, PointerMsg, Spot, Topic, Touch};
 use leaseline::presets::{BLANK, OPENING};
 use leaseline::scenario::{FaultKind, MS};
+use leaseline::text::Lang;
 
 use super::window::{Window, mouse};
 
@@ -82,23 +83,25 @@ fn the_left_edge_of_a_waiting_job_moves_it_and_keeps_its_work() {
 
 #[test]
 fn a_failover_on_an_unreplicated_write_loses_the_lock_or_offers_to() {
-    for (text, waits) in
-        [(OPENING.into(), true), (BLANK.into(), true), (format!("{BLANK}[lock]\nrecipe = 'set-nx'"), false)]
-    {
+    let plain = format!("{BLANK}[lock]\nrecipe = 'set-nx'\n");
+    let rows = [
+        (OPENING.into(), Some("Change both")),
+        (BLANK.into(), Some("Change both")),
+        (format!("{BLANK}[redis]\ntopology = 'sentinel'\ndown_after = '5s'"), Some("Turn that off")),
+        (plain.clone(), Some("Detect it sooner")),
+        (format!("{plain}[redis]\ntopology = 'sentinel'\ndown_after = '5s'"), None),
+    ];
+    for (text, offer) in rows {
         let mut window = Window::on(&text);
         let x = window.page.scene().unwrap().viewport.x(MS);
         carry(&mut window, FaultKind::Failover, x + 2.0, 200.0, 1);
         assert!(window.page.screen().transport.unwrap().status.contains("not yet replicated"));
         window.point(PointerMsg::Lift, mouse(x + 2.0, 200.0));
         window.finish(Topic::Selection);
-        assert_eq!(window.page.screen().transport.unwrap().offer.is_some(), waits, "{text}");
+        assert_eq!(window.page.screen().transport.unwrap().offer.map(|it| Lang::En.of(it)), offer, "{text}");
         window.send(Msg::TakeOffer);
-        let run = window.page.editor().run();
-        let promoted_at = run.findings.history.primaries[1].0;
-        assert!(
-            run.findings.lapses.raw[0].iter().any(|lapse| lapse.from <= promoted_at),
-            "{}",
-            window.text()
-        );
+        let summary = Lang::En.summary(window.page.editor().run());
+        assert!(summary.headline.contains("both held the lock"), "{text}: {}", summary.headline);
+        assert!(summary.detail.contains("was promoted before A's"), "{text}: {}", summary.detail);
     }
 }

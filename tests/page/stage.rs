@@ -87,3 +87,14 @@ fn a_crowd_is_counted() {
     assert_eq!(stage.actors.len(), 3);
     assert_eq!(stage.others.unwrap(), "Also on this key: 9 more");
 }
+
+#[test]
+fn a_job_always_has_a_current_line_and_the_store_names_its_node() {
+    let text = bundled("scenarios/failover-loses-lock.toml");
+    for millis in 2_000..2_008 {
+        let stage = at(&text, millis);
+        assert_eq!(code(&stage.actors[0]).iter().filter(|line| line.starts_with('>')).count(), 1, "{millis}");
+    }
+    assert_eq!([2_500, 18_000].map(|millis| at(&text, millis).store.name), ["Redis r1", "Redis r2"]);
+    assert_eq!(at(&bundled("scenarios/get-then-del.toml"), 10_010).actors[0].belief, "is unlocking");
+}

@@ -117,7 +117,10 @@ impl Facts<'_> {
             }
             Why::WaitedForItself => expired && self.count(Action::Lock) > 1,
             Why::NotRenewed { .. } => expired && self.uses(|library| !library.watchdog),
-            Why::RenewalTooLate | Why::RenewalsFailed | Why::NoRenewalSent => watchdog_missed,
+            Why::RenewalTooLate
+            | Why::WatchdogBeganLate { .. }
+            | Why::RenewalsFailed
+            | Why::NoRenewalSent => watchdog_missed,
             Why::WatchdogGaveUp => watchdog_missed && self.had(HoldEvent::Renewal(Renewal::GaveUp)),
             Why::WatchdogStopped => watchdog_missed && was_refused,
             Why::StaleWatchdogEntry => {

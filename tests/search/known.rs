@@ -123,3 +123,26 @@ fn a_break_that_the_file_s_own_seed_lacks_is_found() {
     let found = outcome(design, "partition server double_hold");
     assert!(found.counterexample().unwrap().scenario.seed > Some(1));
 }
+
+#[test]
+fn a_varying_latency_splits_the_vote_so_one_node_can_break_a_quorum() {
+    let design = |latency: &str| {
+        format!(
+            "network.latency = '{latency}'\nredis.topology = 'independent'
+             lock = {{ recipe = 'redlock', lease = '3s', wait = '200ms' }}\nclient = [{{ name = 'A', work = '1s' }}]"
+        )
+    };
+    for claim in ["crash server double_hold", "crash server bad_write", "clock-jump server double_hold"] {
+        assert_eq!(outcome(&design("1ms"), claim), Outcome::Holds, "{claim}");
+        assert_eq!(outcome(&design("1ms..2ms"), claim).word(), "breaks", "{claim}");
+    }
+    assert_eq!(outcome(&design("1ms..2ms"), "crash client double_hold"), Outcome::NotFound);
+}
+
+#[test]
+fn nothing_holds_that_the_files_own_run_refutes() {
+    let third_client = "lock = { recipe = 'set-nx', lease = '4s', release = 'del' }
+        client = [{ name = 'A', work = '2s' }, { name = 'B', start = '3.9s', work = '2s' }, { name = 'C', start = '4.5s', work = '2s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'db', at = '0s', for = '100ms' }]";
+    assert_eq!(smallest(third_client, "partition client bad_write"), 100 * MS);
+}

@@ -63,6 +63,8 @@ impl Run {
             Why::WaitedForItself
         } else if !library.watchdog {
             Why::NotRenewed { lease }
+        } else if renewal_due + MS >= at && library.renew_every + 2 * self.plan.latency.high + MS < ttl {
+            Why::WatchdogBeganLate { by: holder.stretch.from - extension.at }
         } else if renewal_due + MS >= at {
             Why::RenewalTooLate
         } else {

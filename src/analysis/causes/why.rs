@@ -25,6 +25,10 @@ pub enum Why {
     /// The lock does not re-enter, and its holder asked for it again.
     WaitedForItself,
     RenewalTooLate,
+    /// The grant reached the holder so late that its first renewal fell due after the expiry.
+    WatchdogBeganLate {
+        by: Micros,
+    },
     WatchdogGaveUp,
     /// The watchdog took the lock for lost before the key had expired.
     WatchdogStopped,

@@ -80,15 +80,16 @@ impl Search {
         self.allowance += events;
     }
 
-    /// Counts one run that needs no added fault.
-    pub async fn try_as_it_is(&mut self, scenario: &Scenario, budget: &Budget) {
+    /// Counts one run that needs no added fault. Given a size, its own faults count as added.
+    pub async fn try_as_it_is(&mut self, scenario: &Scenario, size: Option<Micros>, budget: &Budget) {
         let Some(measures) = budget.try_out(scenario).await else { return };
         self.has_gaps |= measures.cut_short.is_some();
         for harm in Harms::of(&measures).among(self.wanted).iter() {
             if self.smallest(harm).is_none() {
                 let mut scenario = scenario.clone();
                 scenario.fit_duration(measures.end, measures.unfinished);
-                self.found.push(Counterexample { harm, added: 0, size: 0, scenario });
+                let (added, size) = size.map_or((0, 0), |size| (scenario.faults.len(), size));
+                self.found.push(Counterexample { harm, added, size, scenario });
             }
         }
     }

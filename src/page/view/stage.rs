@@ -1,12 +1,14 @@
 //! What each client is doing at the playhead, what the store holds, and what has become of the data.
 
-use crate::analysis::{Belief, Run, StepResult, Watchdog, belief_at, cast, progress_at, watchdog_at};
+use crate::analysis::{
+    Belief, Progress, Run, StepResult, Watchdog, belief_at, cast, progress_at, watchdog_at,
+};
 use crate::draw::{Palette, Tone};
 use crate::export::listing::listing;
 use crate::page::Page;
 use crate::page::playback::CAST;
 use crate::redis::{Atom, Key};
-use crate::scenario::{MS, Micros};
+use crate::scenario::{Action, MS, Micros};
 use crate::text::{Lang, stage, timeline};
 use crate::trace::{HoldId, JobEvent, NodeId, Party, Stored};
 
@@ -50,7 +52,8 @@ pub struct CodeLine {
 
 #[derive(Debug, PartialEq)]
 pub struct Store {
-    pub name: &'static str,
+    /// With the node, where a replica may have another answer.
+    pub name: String,
     pub key: String,
     pub owner: String,
     pub hue: Option<usize>,
@@ -101,13 +104,17 @@ impl Instant<'_> {
         let Instant { run, time, lang, .. } = *self;
         let (plan, process) = (&run.plan, run.plan.holds[hold].process);
         let (belief, watchdog) = (belief_at(run, hold, time), watchdog_at(run, hold, time));
+        let progress = progress_at(run, hold, time);
+        let steps = &plan.jobs[plan.processes[process].client].steps;
+        let is_unlocking = belief == Belief::RunsUnlocked
+            && progress.current.is_some_and(|step| steps[step].action == Action::Unlock);
         Actor {
             name: lang.client_title(&plan.holder_name(hold)),
             hue: Palette::hue(plan, process),
-            belief: lang.belief(belief),
+            belief: if is_unlocking { lang.of(stage::UNLOCKING) } else { lang.belief(belief) },
             is_mistaken: belief == Belief::Holds { backed: false },
             is_frozen: run.findings.history.is_frozen_at(process, time),
-            lines: self.lines(hold),
+            lines: self.lines(hold, progress),
             watchdog: lang.watchdog(watchdog, plan.servers.consensus),
             watchdog_tone: match watchdog {
                 Watchdog::Overdue(_) | Watchdog::Retrying | Watchdog::Stopped => Tone::Warning,
@@ -116,13 +123,12 @@ impl Instant<'_> {
         }
     }
 
-    fn lines(&self, hold: HoldId) -> Vec<CodeLine> {
+    fn lines(&self, hold: HoldId, Progress { results, current }: Progress) -> Vec<CodeLine> {
         let Instant { run, time, lang, .. } = *self;
         let (plan, process) = (&run.plan, run.plan.holds[hold].process);
         let call = run.findings.history.holds[hold].latest_stretch(time).and_then(|stretch| stretch.call);
         let library = call.map_or(plan.library_of(process, time), |call| &plan.libraries[call.library]);
-        let (steps, results) =
-            (&plan.jobs[plan.processes[process].client].steps, progress_at(run, hold, time).0);
+        let steps = &plan.jobs[plan.processes[process].client].steps;
         let mut lines: Vec<CodeLine> = Vec::new();
         for line in listing(steps, library) {
             // A line that is no step goes with the one before it.
@@ -133,8 +139,8 @@ impl Instant<'_> {
             lines.push(CodeLine {
                 code: line.code,
                 state: match result {
+                    _ if line.step.is_some() && line.step == current => LineState::Current,
                     StepResult::Ahead => LineState::Ahead,
-                    StepResult::Running(_) => LineState::Current,
                     _ => LineState::Past,
                 },
                 note: line.step.map(|step| lang.step_result(result, &steps[step])).unwrap_or_default(),
@@ -191,7 +197,10 @@ impl Instant<'_> {
         let mistaken =
             cast.iter().find(|&&hold| belief_at(run, hold, time) == Belief::Holds { backed: false });
         Store {
-            name: lang.store(plan),
+            name: match plan.servers.has_replicas() && !plan.servers.consensus {
+                true => format!("Redis {}", plan.party_name(Party::Node(history.primary_at(time)))),
+                false => lang.store(plan).into(),
+            },
             key: plan.names.key_text(key).into(),
             owner,
             hue: shown

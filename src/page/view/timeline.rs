@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Menu;
 use crate::draw::{Scene, Theme};
 use crate::editor::Chip;
+use crate::explore::Mask;
 use crate::page::{Folded, Layout, Page, Topic};
 use crate::presets::OPENING;
 use crate::text::{Phrase, answers, editing, page};
@@ -83,7 +84,7 @@ impl Page {
         let (run, history) = (self.editor.run(), &self.editor.document().history);
         let has_keys = run.plan.lock_keys > 1 && self.is_told();
         let keys = run.findings.keys.iter().take(if has_keys { LISTED_KEYS } else { 0 });
-        let is_exposed = self.effect_of_selection().is_some_and(|effect| effect.exposed.is_some());
+        let mask = self.mask_of_selection();
         let status = self.status();
         let is_new = !history.can_undo() && !self.editor.is_dragging() && self.editor.selected.is_none();
         let is_hint = status.is_none() && is_new && self.is_editable() && self.layout() != Layout::Presenting;
@@ -98,12 +99,17 @@ impl Page {
             speed: (self.is_unfolding() && !self.is_playing_unasked()).then(|| self.speed() as f32),
             status: status.or(is_hint.then(|| self.lang().of(hint).into())).unwrap_or_default(),
             is_hint,
-            offer: (is_exposed && !self.editor.is_dragging()).then_some(editing::TURN_WAIT_OFF),
+            offer: mask.map(editing::unmask),
             keys: keys.map(|&key| (key.0.to_string(), run.plan.names.key_text(key).into())).collect(),
             key: if has_keys { self.shown_key().0.to_string() } else { String::new() },
             can_undo: history.can_undo(),
             editor_link: self.is_embedded().then(|| format!("{}{}", self.setting.own_base, fragment())),
         }
+    }
+
+    fn mask_of_selection(&self) -> Option<Mask> {
+        let effect = self.effect_of_selection().filter(|_| !self.editor.is_dragging())?;
+        effect.exposed.as_ref().map(|&(mask, _)| mask)
     }
 
     /// Where a playback stands, what a drag is doing, or what the selection has to do with the outcome.
@@ -118,9 +124,11 @@ impl Page {
         } else if !self.is_editable() {
             return None;
         }
+        if let Some(mask) = self.mask_of_selection() {
+            return Some(lang.of(editing::masked_by(mask)).into());
+        }
         let effect = self.effect_of_selection().filter(|_| !self.editor.is_dragging());
         let phrase = match effect {
-            Some(effect) if effect.exposed.is_some() => return Some(lang.of(editing::WAIT_KEEPS_IT).into()),
             Some(effect) if !effect.matters => Some(answers::NO_DIFFERENCE),
             Some(effect) if !effect.danger.is_empty() => Some(answers::DANGER_MEANS),
             _ => None,

@@ -10,6 +10,7 @@ use crate::page::{Folded, Msg};
 use crate::scenario::{self, Place};
 use crate::text::{Lang, page};
 use crate::web::dom::{El, View, el, text};
+use crate::web::shell::input::end_typing;
 use crate::web::widgets::{field, icon, icon_button, label, prompt, select};
 
 impl View for Settings {
@@ -37,7 +38,7 @@ impl View for Settings {
 
 /// A box whose value counts on Enter, or once the user does anything else.
 pub fn drafted(input: El, draft: impl Fn(String) -> Msg + 'static) -> El {
-    input.input(draft).on(ListenerKind::onchange, |_| Some(Msg::EndTyping))
+    input.input(draft).on(ListenerKind::onchange, end_typing)
 }
 
 pub fn row(Field { row, is_refused }: &Field, lang: Lang) -> El {

@@ -28,7 +28,7 @@ fn actor(actor: &Actor, lang: Lang) -> El {
 
 fn store(store: &Store) -> El {
     let heading = el("div bar")
-        .with(text("h2", store.name))
+        .with(text("h2", &store.name))
         .with(text("span muted key", &store.key))
         .with(text("b owner", &store.owner));
     let ttl = el("svg ttl").when(true, "aria-hidden", "true").with(

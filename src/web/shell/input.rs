@@ -1,6 +1,9 @@
 //! Pointer, wheel and key events, as messages.
 
+use std::cell::Cell;
+
 use gloo_events::{EventListener, EventListenerOptions};
+use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
@@ -8,6 +11,13 @@ use super::{send, with_page};
 use crate::editor::{Action, Chip};
 use crate::page::{Focus, KeyPress, Msg, Page, PlayMsg, PointerMsg, Touch};
 use crate::web::browser::{self, around};
+
+thread_local! {
+    /// Whether a button has gone down, and not yet up.
+    static IS_CLICKING: Cell<bool> = const { Cell::new(false) };
+    /// What keys go to while nothing has the focus.
+    static IDLE_FOCUS: Cell<Focus> = const { Cell::new(Focus::Page) };
+}
 
 /// The event's place in the scene's pixels. A presentation scales the scene, and centres it if it is too tall.
 pub fn place_of(event: &MouseEvent) -> Option<(f32, f32)> {
@@ -94,7 +104,28 @@ fn focus_of(event: &Event) -> Focus {
         ("button, summary, a, [role=region]", Focus::Button),
     ];
     let place = || places.into_iter().find(|(selector, _)| around(event, selector).is_some());
-    hotspot.map_or_else(|| place().map_or(Focus::Page, |(_, focus)| focus), Focus::Hotspot)
+    hotspot.map_or_else(|| place().map_or(IDLE_FOCUS.get(), |(_, focus)| focus), Focus::Hotspot)
+}
+
+fn note_press(event: &Event) {
+    let is_near = around(event, ".timeline, [data-panel=selection], dialog").is_some();
+    IDLE_FOCUS.set(if is_near { Focus::Page } else { Focus::Elsewhere });
+    skip_playback(event);
+}
+
+/// A box loses the focus as a button goes down. Its value waits for the click, as it may move that button.
+pub fn end_typing(_: &Event) -> Option<Msg> {
+    (!IS_CLICKING.get()).then_some(Msg::EndTyping)
+}
+
+fn begin_click(event: &Event) {
+    IS_CLICKING.set(around(event, "button, summary").is_some());
+}
+
+fn end_click(_: &Event) {
+    if IS_CLICKING.take() {
+        Timeout::new(0, || send(Msg::EndTyping)).forget();
+    }
 }
 
 fn on_key(event: &Event) {
@@ -136,13 +167,12 @@ pub fn listen() {
         }
     });
     browser::listen(&window, "keydown", on_key);
-    for name in ["pointerdown", "wheel"] {
-        EventListener::new_with_options(
-            &window,
-            name,
-            EventListenerOptions::run_in_capture_phase(),
-            skip_playback,
-        )
-        .forget();
-    }
+    browser::listen(&window, "mousedown", begin_click);
+    browser::listen(&window, "mouseup", end_click);
+    let listen_first = |name, handle: fn(&Event)| {
+        EventListener::new_with_options(&window, name, EventListenerOptions::run_in_capture_phase(), handle)
+            .forget();
+    };
+    listen_first("pointerdown", note_press);
+    listen_first("wheel", skip_playback);
 }

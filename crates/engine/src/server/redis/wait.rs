@@ -77,8 +77,9 @@ impl RedisServers<'_> {
             WaitFor::Connected => self.replicas_heard(node, REPLICA_TIMEOUT, host.now()),
         };
         let ends_at = host.now() + WAIT_TIMEOUT;
-        // `WAIT` is about its own connection's writes, and a resend comes on another.
-        let offset = if has_written || envelope.id.resend == 0 { self.nodes[node].offset } else { 0 };
+        // `WAIT` is about its own connection's writes. A resend comes on another, unless it keeps its latch.
+        let follows_a_write = has_written || envelope.id.resend == 0 || envelope.latched;
+        let offset = if follows_a_write { self.nodes[node].offset } else { 0 };
         let mut wait = Wait { from, envelope: *envelope, reply, offset, replicas, ends_at, reports: None };
         if replicas == 0 {
             let answered_at = wait.answer(0, host);
