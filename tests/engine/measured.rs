@@ -62,6 +62,15 @@ cases! {
         fault = [{ kind = 'delay', on = 'r1', from = ['r2', 'r3'], at = '500ms', for = '8s', by = '20s' }]
         expect = { commands = 6, lock_unlock_fail_total = 1 }",
 
+    // The unlock is sent again at 9.5, to a primary with one replica. Waiting for two would take until 10.5.
+    call_that_found_the_primary_down_counts_the_replicas_of_the_next: "
+        duration = '10s'
+        redis = { topology = 'sentinel', down_after = '2s' }
+        lock = { version = '3.23.5', lease = '9s' }
+        client = [{ name = 'A', work = '6355ms' }]
+        fault = [{ kind = 'crash', on = 'r1', at = '5663ms', for = '3711ms' }]
+        expect = { verdict = 'safe' }",
+
     multi_lock_unlock_stops_at_the_first_failure: "
         duration = '19s'
         redis = { topology = 'independent' }

@@ -7,7 +7,7 @@ use super::{Acks, Route};
 use crate::client::io::Io;
 use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::Loss;
-use crate::redis::{Atom, Layout, Op, Reply, Request};
+use crate::redis::{Atom, Error, Layout, Op, Reply, Request};
 use crate::scenario::Micros;
 use crate::server::{Acknowledged, Envelope, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{HoldId, NodeId};
@@ -233,6 +233,7 @@ impl Call {
             return false;
         }
         self.waiting.remove(voter);
+        self.message.counts_replicas &= response.reply == Reply::Error(Error::Refused);
         let policy = &library.transport;
         if response.acknowledged.is_some_and(|acknowledged| is_too_few(acknowledged, policy.acks)) {
             self.tally.unsynced = true;
@@ -287,14 +288,16 @@ impl Call {
         }
         self.waiting = Voters::NONE;
         self.tally.timed_out = true;
+        self.message.counts_replicas = false;
         self.end_round(library, io)
     }
 
     /// A resend waits for as many replicas as the first try, if the client had counted them by then.
     fn resend(&mut self, library: &Library, io: &mut Io<impl Host>) {
         self.message.envelope.id.resend += 1;
-        self.message.counts_replicas = false;
-        if self.message.envelope.wait_for == WaitFor::Connected {
+        if self.message.counts_replicas {
+            self.message.envelope.wait_for = WaitFor::Connected;
+        } else if self.message.envelope.wait_for == WaitFor::Connected {
             self.message.envelope.wait_for = io.runtime.transport.wait_for();
         }
         let to = std::mem::take(&mut self.again);
