@@ -18,13 +18,16 @@ macro_rules! presets {
 
 presets![
     "gc-pause-42s" "pause-before-renewal" "pause-after-renewal" "watchdog-stall" "cpu-throttle"
-    "pause-after-check" "long-job-renewed" "lease-too-short" "watchdog-gives-up" "blind-renewal"
+    "pause-after-check" "long-job-renewed" "lease-too-short" "latency-tail" "watchdog-gives-up" "blind-renewal"
     "one-owner-two-threads" "holder-crashes" "interrupted-job" "setnx-then-crash" "del-without-check"
     "get-then-del" "acquire-counted-twice" "shedlock-overrun" "failover-loses-lock" "failover-after-wait"
     "failover-outlasts-lease" "split-brain" "split-brain-min-replicas" "cluster-failover" "slot-migration"
     "redlock-two-nodes-down" "redlock-pause" "redlock-restart" "redsync-clock-jump" "multilock-node-down"
     "eviction" "operator-deletes" "restart-empty" "slow-command" "fencing-token" "token-repeats"
-    "late-write" "unlock-before-commit" "version-check" "fleet" "contended"
+    "late-write" "unlock-before-commit" "version-check" "select-for-update"
+    "lock-inside-transaction" "snapshot-before-lock" "paid-twice" "crash-after-call" "two-keys-deadlock"
+    "unlock-after-failed-lock" "ignored-try-lock" "unlock-on-another-thread" "is-locked" "constant-owner"
+    "slow-to-stop" "short-job-runs-twice" "starved-waiter" "fleet" "contended"
 ];
 
 /// What the page opens on.

@@ -1,6 +1,6 @@
 //! A run's key events, as a story that is short enough to play.
 
-use super::{Activity, Happening, Incident, Reason, Run, WindowKind};
+use super::{Act, Activity, CallOutcome, Happening, Incident, Reason, Run, WindowKind};
 use crate::redis::Key;
 use crate::scenario::{FaultKind, Micros};
 use crate::trace::{CallResult, ChangedBy, Event, HoldEvent, HoldId, JobEvent, NodeId, Renewal};
@@ -66,16 +66,20 @@ impl Beat {
     }
 }
 
-/// The few holds on a key that its story is about: those of its first harm, and then the first to come.
+/// The few holds that a key's story is about, one for each thread: those of its first harm, then the first to come.
 pub fn cast(run: &Run, key: Key, most: usize) -> Vec<HoldId> {
     let (plan, findings) = (&run.plan, &run.findings);
+    let record = plan.record_behind(key);
     let worst = findings.windows.iter().filter(|window| window.key == key).min_by_key(|window| window.kind);
-    let writes = findings.bad_writes.iter().filter(|bad| plan.key_of(bad.write.thread) == key).take(1);
-    let writers = writes.flat_map(|bad| [bad.over, bad.write]).map(|write| plan.threads[write.thread].hold);
     let harmed = worst.into_iter().flat_map(|window| window.holds.iter().copied());
-    let on_key = plan.holds.indices().filter(|&hold| plan.holds[hold].key == key);
+    let blocked = findings.measures.deadlock.iter().map(|blocked| blocked.waiter);
+    let writes = findings.bad_writes.iter().map(|bad| [bad.over, bad.write]);
+    let mut acts = writes.chain(findings.duplicate_calls.iter().map(|it| [it.first, it.call]));
+    let actors = acts.find(|[act, _]| plan.threads[act.thread].record == record).into_iter().flatten();
+    let first = harmed.chain(blocked.filter(|_| plan.names_keys())).map(|hold| plan.holds[hold].thread);
     let mut cast = Vec::new();
-    for hold in harmed.chain(writers).chain(on_key) {
+    for thread in first.chain(actors.map(|act| act.thread)).chain(plan.threads_around(key)) {
+        let hold = plan.hold_on(thread, key).unwrap_or(plan.first_hold(thread));
         if cast.len() == most {
             break;
         } else if let Err(place) = cast.binary_search(&hold) {
@@ -89,8 +93,10 @@ pub fn cast(run: &Run, key: Key, most: usize) -> Vec<HoldId> {
 pub fn beats(run: &Run, key: Key, cast: &[HoldId]) -> Vec<Beat> {
     let mut beats = of_faults(run, cast);
     for &hold in cast {
-        beats.extend(of_lock_calls(run, hold));
-        beats.extend(of_losses(run, hold));
+        for own in run.plan.threads[run.plan.holds[hold].thread].holds.iter() {
+            beats.extend(of_lock_calls(run, own));
+            beats.extend(of_losses(run, own));
+        }
         beats.extend(of_data(run, hold));
     }
     let history = &run.findings.history;
@@ -135,7 +141,13 @@ fn of_lock_calls(run: &Run, hold: HoldId) -> Vec<Beat> {
     let longest_call = WAIT_LATENCIES * run.plan.latency.high.max(1000);
     let waits =
         own.stretches.iter().filter(|it| it.activity == Activity::Waiting && it.to - it.from > longest_call);
+    let blocked = run.findings.measures.deadlock.iter().find(|blocked| blocked.waiter == hold);
+    let waits = waits.filter(|wait| blocked.is_none_or(|blocked| blocked.since != wait.from));
     let mut beats: Vec<Beat> = waits.map(|wait| Beat::of(wait.from, Turn::Waits(hold))).collect();
+    beats.extend(blocked.map(|&blocked| Beat {
+        is_harm: run.findings.deadlocked_at() == Some(blocked.since),
+        ..Beat::of(blocked.since, Turn::Told(Happening::Blocked(blocked)))
+    }));
     // Of a series of renewals that end alike, one is told.
     let mut last_renewal = None;
     for &(at, event) in &own.events {
@@ -189,23 +201,33 @@ fn of_losses(run: &Run, hold: HoldId) -> impl Iterator<Item = Beat> {
 /// A read is told only where it shows why a write with no overlap was bad.
 fn of_data(run: &Run, hold: HoldId) -> Vec<Beat> {
     let (thread, findings) = (run.plan.holds[hold].thread, &run.findings);
-    let tells_reads = findings.measures.double_hold == 0 && findings.measures.bad_writes > 0;
+    let tells_reads = findings.measures.double_hold == 0 && findings.first_damage().is_some();
+    let told = |at, happening| Beat::of(at, Turn::Told(happening));
     let mut beats = Vec::new();
     for &(at, event) in &findings.history.threads[thread].events {
         beats.push(match event {
             JobEvent::Read { .. } if tells_reads => Beat::answered(at, hold, Errand::Read, true),
-            JobEvent::ReadFailed => Beat::of(at, Turn::Told(Happening::ReadFailed(thread))),
-            JobEvent::Write { accepted, read, .. } => {
-                let wrote = Beat::answered(at, hold, Errand::Write, accepted);
-                let Some(bad) = findings.bad_write(thread, at) else {
-                    beats.push(wrote);
-                    continue;
-                };
-                let harm = match read.is_none() || bad.write.is_by_same_job(bad.over) {
-                    true => Happening::Repeated(thread),
-                    false => Happening::Overwrote { thread, over: bad.over.thread },
-                };
-                Beat { turn: Turn::Told(harm), is_harm: true, ..wrote }
+            JobEvent::ReadFailed => told(at, Happening::ReadFailed(thread)),
+            JobEvent::ToldToStop => told(at, Happening::ToldToStop(thread)),
+            JobEvent::WaitsForRow(behind) => told(at, Happening::WaitsForRow { thread, behind }),
+            JobEvent::TransactionEnded { committed: false } => told(at, Happening::RolledBack(thread)),
+            JobEvent::Called { service, took_effect, .. } => {
+                let outcome = findings.call_outcome(thread, at, service, took_effect);
+                Beat {
+                    is_harm: outcome == CallOutcome::Repeated,
+                    ..told(at, Happening::Called { thread, service, outcome })
+                }
+            }
+            JobEvent::Write { accepted: false, .. } => Beat::answered(at, hold, Errand::Write, false),
+            JobEvent::Write { job, .. } => {
+                let bad = findings.bad_write(thread, at);
+                let happening =
+                    bad.map_or_else(|| run.made_visible(Act { at, thread, job }), |bad| run.harm_of(bad));
+                Beat {
+                    turn: Turn::Told(happening),
+                    is_harm: bad.is_some(),
+                    ..Beat::answered(at, hold, Errand::Write, true)
+                }
             }
             _ => continue,
         });

@@ -1,9 +1,11 @@
-//! The short story of a window or a bad write: the last renewal, what stopped the next, how the key went,
+//! The short story of a harm. For a window, that is the last renewal, what stopped the next, how the key went,
 //! and who came in.
 
-use super::{BadWrite, Incident, Lapse, Reason, Run, Why, Window, WindowKind};
+use super::{Act, BadWrite, Blocked, DuplicateCall, Incident, Lapse, Reason, Run, Why, Window, WindowKind};
 use crate::scenario::Micros;
-use crate::trace::{CallResult, ChangedBy, Event, FaultId, HoldEvent, HoldId, JobEvent, Renewal, ThreadId};
+use crate::trace::{
+    CallResult, ChangedBy, Event, FaultId, HoldEvent, HoldId, JobEvent, Renewal, ServiceId, ThreadId,
+};
 
 /// How many of a double hold's holders are shown coming in.
 const MOST_ENTRIES: usize = 4;
@@ -37,7 +39,43 @@ pub enum Happening {
     },
     /// A write of once-only work that was done already.
     Repeated(ThreadId),
+    Committed(ThreadId),
+    RolledBack(ThreadId),
+    WaitsForRow {
+        thread: ThreadId,
+        behind: ThreadId,
+    },
+    Called {
+        thread: ThreadId,
+        service: ServiceId,
+        outcome: CallOutcome,
+    },
+    ToldToStop(ThreadId),
+    Blocked(Blocked),
     Cleared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallOutcome {
+    TookEffect,
+    Repeated,
+    /// The service knew it for a repeat.
+    Dropped,
+}
+
+impl Happening {
+    /// The hold that it is about, if it is about one key.
+    pub fn hold(self) -> Option<HoldId> {
+        match self {
+            Happening::Extended { hold, .. }
+            | Happening::RenewalFailed { hold, .. }
+            | Happening::Expired(hold)
+            | Happening::CameIn(hold)
+            | Happening::Resumed(hold)
+            | Happening::Unlocked(hold) => Some(hold),
+            _ => None,
+        }
+    }
 }
 
 /// In order of time.
@@ -70,21 +108,68 @@ impl Run {
     pub fn bad_write_chain(&self, bad: &BadWrite, faults: &[FaultId]) -> Chain {
         let BadWrite { write, over } = *bad;
         let mut chain = self.beginnings(faults, write.at);
-        let is_its_read = |event| matches!(event, JobEvent::Read { job, .. } if job == write.job);
-        let events = self.findings.history.threads[write.thread].events_within(0, write.at);
-        let read = events.iter().rfind(|&&(_, event)| is_its_read(event));
-        chain.extend(read.map(|&(at, _)| (at, Happening::Read(write.thread))));
-        chain.push((over.at, Happening::Wrote(over.thread)));
-        if let Reason { hold: Some(second), why: Why::AlreadyDoneBy(first) } = self.bad_write_reason(bad) {
-            self.add_handover(first, second, bad, &mut chain);
-        }
-        let harm = if read.is_none() || write.is_by_same_job(over) {
+        self.add_lead_up(write, over, self.bad_write_reason(bad), &mut chain);
+        chain.push((over.at, self.made_visible(over)));
+        chain.push((write.at, self.harm_of(bad)));
+        in_order(chain)
+    }
+
+    pub(super) fn harm_of(&self, &BadWrite { write, over }: &BadWrite) -> Happening {
+        if self.conduct(write).read_at.is_none() || write.is_by_same_job(over) {
             Happening::Repeated(write.thread)
         } else {
             Happening::Overwrote { thread: write.thread, over: over.thread }
-        };
-        chain.push((write.at, harm));
+        }
+    }
+
+    pub fn duplicate_chain(&self, duplicate: &DuplicateCall, faults: &[FaultId]) -> Chain {
+        let DuplicateCall { call, first, service } = *duplicate;
+        let called = |act: Act, outcome| (act.at, Happening::Called { thread: act.thread, service, outcome });
+        let write = self.write_of_same_job(first);
+        let mut chain = self.beginnings(faults, call.at);
+        chain.push(called(first, CallOutcome::TookEffect));
+        self.add_lead_up(call, write.unwrap_or(first), self.duplicate_reason(duplicate), &mut chain);
+        chain.extend(
+            write.filter(|write| write.at <= call.at).map(|write| (write.at, self.made_visible(write))),
+        );
+        chain.push(called(call, CallOutcome::Repeated));
         in_order(chain)
+    }
+
+    pub fn deadlock_chain(&self, faults: &[FaultId]) -> Chain {
+        let mut chain = self.beginnings(faults, self.findings.deadlocked_at().unwrap_or(0));
+        for &blocked in self.findings.measures.deadlock.iter().take(MOST_ENTRIES) {
+            let granted_at =
+                self.findings.history.holds[blocked.holder].held_since(self.findings.history.end);
+            chain.extend(granted_at.map(|at| (at, Happening::CameIn(blocked.holder))));
+            chain.push((blocked.since, Happening::Blocked(blocked)));
+        }
+        in_order(chain)
+    }
+
+    pub(super) fn made_visible(&self, write: Act) -> Happening {
+        let events = self.findings.history.threads[write.thread].events_within(write.at, write.at);
+        match events.iter().any(|&(_, event)| event == JobEvent::TransactionEnded { committed: true }) {
+            true => Happening::Committed(write.thread),
+            false => Happening::Wrote(write.thread),
+        }
+    }
+
+    /// Our job's read, and any cause of its going ahead that neither a window nor another line tells.
+    fn add_lead_up(&self, ours: Act, theirs: Act, reason: Reason, chain: &mut Chain) {
+        let read_at = self.conduct(ours).read_at;
+        let told_at = match reason.why {
+            Why::UnlockedBeforeCommit => self.conduct(theirs).let_go_at,
+            Why::OldSnapshot | Why::IgnoredFailure | Why::OtherKeyThan(_) | Why::CalledButNotRecorded => {
+                read_at
+            }
+            _ => None,
+        };
+        chain.extend(told_at.map(|at| (at, Happening::Because(reason))));
+        chain.extend(read_at.map(|at| (at, Happening::Read(ours.thread))));
+        if let Reason { hold: Some(second), why: Why::AlreadyDoneBy(first) } = reason {
+            self.add_handover(first, second, (theirs.at, ours.at), chain);
+        }
     }
 
     fn beginnings(&self, faults: &[FaultId], until: Micros) -> Chain {
@@ -95,13 +180,13 @@ impl Run {
     }
 
     /// The lock did its part between two writes: one job gave it up, and the next took it.
-    fn add_handover(&self, first: HoldId, second: HoldId, bad: &BadWrite, chain: &mut Chain) {
+    fn add_handover(&self, first: HoldId, second: HoldId, (from, to): (Micros, Micros), chain: &mut Chain) {
         let holds = &self.findings.history.holds;
         let freed = HoldEvent::Returned(CallResult::Unlocked { was_ours: Some(true) });
-        let Some(&granted_at) = holds[second].grants_within(bad.over.at, bad.write.at).first() else {
+        let Some(&granted_at) = holds[second].grants_within(from, to).first() else {
             return;
         };
-        let events = holds[first].events_within(bad.over.at, bad.write.at);
+        let events = holds[first].events_within(from, to);
         let unlock =
             events.iter().position(|&(_, event)| event == HoldEvent::UnlockCalled { ends_hold: true });
         if let Some(index) = unlock.filter(|&index| events[index..].iter().any(|&(_, event)| event == freed))
@@ -164,9 +249,13 @@ impl Run {
         let freeze = freezes.find(|&&(from, to)| (from..to).contains(&lapse.from) && to < until);
         chain.extend(freeze.map(|&(_, thawed_at)| (thawed_at, Happening::Resumed(hold))));
 
-        let mut events = history.threads[planned.thread].events_within(stretch.from, until).iter();
-        let failed_read = events.find(|&&(_, event)| event == JobEvent::ReadFailed);
-        chain.extend(failed_read.map(|&(at, _)| (at, Happening::ReadFailed(planned.thread))));
+        for &(at, event) in history.threads[planned.thread].events_within(stretch.from, until) {
+            match event {
+                JobEvent::ReadFailed => chain.push((at, Happening::ReadFailed(planned.thread))),
+                JobEvent::ToldToStop => chain.push((at, Happening::ToldToStop(planned.thread))),
+                _ => {}
+            }
+        }
 
         if until == stretch.to && self.unlock_threw(hold, until) {
             chain.push((until, Happening::Because(Reason { hold: Some(hold), why: Why::UnlockThrew })));

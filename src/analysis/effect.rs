@@ -57,6 +57,7 @@ fn makes_time_for_harm(run: &Run, fault: FaultId) -> bool {
     let horizon = run.plan.horizon_with(others.map(|(_, other)| other));
     run.findings.windows.last().is_some_and(|window| window.from >= horizon)
         || run.findings.bad_writes.last().is_some_and(|bad| bad.write.at >= horizon)
+        || run.findings.duplicate_calls.last().is_some_and(|it| it.call.at >= horizon)
 }
 
 /// One incident, and the holds that it could reach.
@@ -98,6 +99,8 @@ impl<'r> Impact<'r> {
         };
         findings.windows.iter().any(|window| window.to >= began && is_within_reach(window))
             || findings.bad_writes.iter().any(|bad| bad.write.at >= began)
+            || findings.duplicate_calls.iter().any(|it| it.call.at >= began)
+            || findings.deadlocked_at().is_some_and(|at| at >= began)
     }
 
     /// Those of one activity that the incident overlapped or ended.
@@ -125,7 +128,7 @@ impl<'r> Impact<'r> {
         }
         let cancelled_jobs =
             kind == FaultKind::Crash && self.process.is_some_and(|it| self.had_jobs_left(it));
-        let may_have_changed_tokens = kind == FaultKind::Command && self.run.plan.guard.needs_token();
+        let may_have_changed_tokens = kind == FaultKind::Command && self.run.plan.data.guard.needs_token();
         let met_unlocked_job = (self.process.is_some() || kind.hits_links()) && self.met(Activity::Unlocked);
         let did_something = cancelled_jobs || may_have_changed_tokens || met_unlocked_job;
         (!did_something).then_some(NoEffect::NobodyHeld)

@@ -8,7 +8,7 @@ use crate::redis::{Atom, Key};
 use crate::scenario::{FaultKind, Micros};
 use crate::trace::{
     CallResult, ChangedBy, Ending, Event, FaultId, HoldEvent, HoldId, JobEvent, NodeId, Party, ProcessId,
-    Renewal, Stored, ThreadId, Trace,
+    RecordId, Renewal, Row, Stored, ThreadId, Trace,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +120,13 @@ impl HoldHistory {
 
     fn end_job(&mut self, at: Micros, ending: Ending) {
         self.state.on_job_ended();
+        // A job that ends as its lock call fails has ended in that call.
+        if let [.., waited, last] = self.stretches[..]
+            && (last.from, last.activity, waited.activity) == (at, Activity::Unlocked, Activity::Waiting)
+            && waited.job == last.job
+        {
+            self.stretches.pop();
+        }
         if let Some(last) = self.stretches.last_mut() {
             last.to = at;
             last.ending = Some(ending);
@@ -138,7 +145,7 @@ impl HoldHistory {
             Phase::Acquiring => (Activity::Waiting, self.state.call()),
             Phase::Holding => (Activity::Holding, self.state.call()),
             Phase::Releasing => (Activity::Unlocked, last.call),
-            // An unlock has returned, or a lock call has failed and the job ends with it.
+            Phase::Idle if before.phase() == Phase::Acquiring => (Activity::Unlocked, last.call),
             Phase::Idle => return,
         };
         self.stretches.pop();
@@ -172,6 +179,15 @@ pub struct Incident {
     pub from: Micros,
     /// `from` for an instant, and the end of the run for a fault that is still in force then.
     pub to: Micros,
+}
+
+/// What has been done to a record, and for it, by some time.
+#[derive(Clone, Debug, Default)]
+pub struct RecordState {
+    pub row: Row,
+    pub writer: Option<ThreadId>,
+    /// How many calls of each service took effect, in the order of the services.
+    pub calls: Vec<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -248,7 +264,7 @@ impl History {
 
     fn add_job_event(&mut self, plan: &Plan, thread: ThreadId, at: Micros, event: JobEvent) {
         self.threads[thread].events.push((at, event));
-        for hold in plan.holds_of(thread).iter() {
+        for hold in plan.threads[thread].holds.iter() {
             match event {
                 JobEvent::Began => self.holds[hold].begin_job(at, self.end),
                 JobEvent::Ended(ending) => self.holds[hold].end_job(at, ending),
@@ -269,6 +285,28 @@ impl History {
 
     pub fn lock_at(&self, key: Key, node: NodeId, time: Micros) -> Option<Stored> {
         self.key_changes_until(key, node, time).last()?.lock
+    }
+
+    pub fn record_at(&self, plan: &Plan, record: RecordId, time: Micros) -> RecordState {
+        let mut state = RecordState { calls: vec![0; plan.services().count], ..RecordState::default() };
+        let mut written_at = 0;
+        for thread in plan.threads.indices().filter(|&thread| plan.threads[thread].record == record) {
+            for &(at, event) in self.threads[thread].events_within(0, time) {
+                match event {
+                    JobEvent::Write { accepted: true, taken, .. } => {
+                        state.row.version += 1;
+                        if at >= written_at {
+                            written_at = at;
+                            state.row.taken = taken;
+                            state.writer = Some(thread);
+                        }
+                    }
+                    JobEvent::Called { service, took_effect: true, .. } => state.calls[service.index()] += 1,
+                    _ => {}
+                }
+            }
+        }
+        state
     }
 
     pub fn primary_at(&self, time: Micros) -> NodeId {

@@ -68,6 +68,7 @@ impl HoldState {
             HoldEvent::Returned(_) if self.phase == Phase::Holding => self.reentry = None,
             HoldEvent::Returned(_) => self.phase = Phase::Idle,
             HoldEvent::UnlockCalled { ends_hold: false }
+            | HoldEvent::Kept(_)
             | HoldEvent::Renewal(_)
             | HoldEvent::RenewalBlocked
             | HoldEvent::StillRenewing(_)

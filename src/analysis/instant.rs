@@ -2,7 +2,7 @@
 
 use super::{Activity, Run};
 use crate::scenario::Micros;
-use crate::trace::{Ending, HoldId, Party};
+use crate::trace::{Ending, HoldId, Party, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Belief {
@@ -32,4 +32,16 @@ pub fn belief_at(run: &Run, hold: HoldId, time: Micros) -> Belief {
             Belief::Holds { backed: run.lapse_within(hold, time, time).is_none() }
         }
     }
+}
+
+/// Over all its keys. A lock that it has lost comes first, then one that it waits for, then one that it has.
+pub fn belief_of_thread(run: &Run, thread: ThreadId, time: Micros) -> Belief {
+    let urgency = |belief: &Belief| match belief {
+        Belief::Holds { backed: false } => 0,
+        Belief::Waiting => 1,
+        Belief::Holds { backed: true } => 2,
+        _ => 3,
+    };
+    let beliefs = run.plan.threads[thread].holds.iter().map(|hold| belief_at(run, hold, time));
+    beliefs.min_by_key(urgency).unwrap_or(Belief::NotStarted)
 }

@@ -22,6 +22,14 @@ pub struct KeptWaiting {
     pub is_starved: bool,
 }
 
+/// A lock call that nothing will answer until the holder's job goes on. The two can be one hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blocked {
+    pub waiter: HoldId,
+    pub holder: HoldId,
+    pub since: Micros,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Measures {
     pub double_hold: Micros,
@@ -34,6 +42,7 @@ pub struct Measures {
     pub writes: u64,
     pub rejected_writes: u64,
     pub bad_writes: u64,
+    pub duplicate_calls: u64,
     pub commands: u64,
     pub acquire_failures: u64,
     pub renewals: u64,
@@ -46,8 +55,8 @@ pub struct Measures {
     pub lock_calls: u64,
     pub jobs_finished: u64,
     pub work: Work,
-    /// A hold that waits for itself for ever.
-    pub deadlocked: Option<HoldId>,
+    /// A cycle of waits, or none. Each holder's thread is the next to wait.
+    pub deadlock: Vec<Blocked>,
     pub kept_waiting: Option<KeptWaiting>,
     /// One-off jobs that had not ended when the run did.
     pub unfinished: u32,
@@ -77,6 +86,7 @@ impl Measures {
         match harm {
             HarmKind::DoubleHold => self.double_hold > 0,
             HarmKind::BadWrite => self.bad_writes > 0,
+            HarmKind::DuplicateCall => self.duplicate_calls > 0,
             HarmKind::Stuck => self.stuck,
         }
     }
@@ -94,6 +104,7 @@ impl Measures {
             Measure::Writes => Count(self.writes),
             Measure::RejectedWrites => Count(self.rejected_writes),
             Measure::BadWrites => Count(self.bad_writes),
+            Measure::DuplicateCalls => Count(self.duplicate_calls),
             Measure::Commands => Count(self.commands),
             Measure::AcquireFailures => Count(self.acquire_failures),
             Measure::Renewals => Count(self.renewals),

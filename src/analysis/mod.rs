@@ -12,23 +12,25 @@ mod measures;
 mod meter;
 mod metered;
 mod progress;
+mod transactions;
 mod verdict;
 mod windows;
 
 pub use alerts::{Alert, alerts, traffic};
 pub use beats::{Beat, Errand, Message, Turn, beats, cast};
 pub use causes::{Reason, Why};
-pub use chain::{Chain, Happening};
+pub use chain::{CallOutcome, Chain, Happening};
 pub use effect::{NoEffect, change_effect, fault_effect};
-pub use history::{Activity, History, HoldHistory, Incident, KeyChange, Stretch, ThreadHistory};
+pub use history::{Activity, History, HoldHistory, Incident, KeyChange, RecordState, Stretch, ThreadHistory};
 pub use hold::LockCall;
-pub use instant::{Belief, belief_at};
-pub use measures::{KeptWaiting, Measures, Work};
+pub use instant::{Belief, belief_at, belief_of_thread};
+pub use measures::{Blocked, KeptWaiting, Measures, Work};
 pub use meter::Meter;
 pub use metered::{Metered, measure};
 pub use progress::{Progress, StepResult, Watchdog, progress_at, watchdog_at};
+pub use transactions::{Transaction, transactions};
 pub use verdict::Mismatch;
-pub use windows::{BadWrite, Lapse, Window, WindowKind, Write};
+pub use windows::{Act, BadWrite, DuplicateCall, Lapse, Window, WindowKind};
 
 pub use crate::scenario::Verdict;
 
@@ -38,7 +40,7 @@ use crate::plan::Plan;
 use crate::redis::Key;
 use crate::scenario::Micros;
 use crate::sim::World;
-use crate::trace::{HoldId, ThreadId, Trace};
+use crate::trace::{HoldId, ServiceId, ThreadId, Trace};
 
 /// Everything there is to say about one run.
 #[derive(Clone, Debug)]
@@ -51,6 +53,7 @@ pub struct Findings {
     /// For each hold, the times when it held a lock that the store did not back.
     pub lapses: IndexVec<HoldId, Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
+    pub duplicate_calls: Vec<DuplicateCall>,
     pub history: History,
     /// Every lock key, worst first: by double hold, then by holds without backing, then by orphans.
     pub keys: Vec<Key>,
@@ -66,6 +69,33 @@ impl Findings {
     pub fn bad_write(&self, thread: ThreadId, at: Micros) -> Option<&BadWrite> {
         let since = &self.bad_writes[self.bad_writes.partition_point(|bad| bad.write.at < at)..];
         since.iter().take_while(|bad| bad.write.at == at).find(|bad| bad.write.thread == thread)
+    }
+
+    pub fn call_outcome(
+        &self,
+        thread: ThreadId,
+        at: Micros,
+        service: ServiceId,
+        took_effect: bool,
+    ) -> CallOutcome {
+        let since = &self.duplicate_calls[self.duplicate_calls.partition_point(|it| it.call.at < at)..];
+        let mut at_once = since.iter().take_while(|it| it.call.at == at);
+        match at_once.any(|it| (it.call.thread, it.service) == (thread, service)) {
+            true => CallOutcome::Repeated,
+            false if took_effect => CallOutcome::TookEffect,
+            false => CallOutcome::Dropped,
+        }
+    }
+
+    /// When the data first came to harm.
+    pub fn first_damage(&self) -> Option<Micros> {
+        let writes = self.bad_writes.first().map(|bad| bad.write.at);
+        writes.into_iter().chain(self.duplicate_calls.first().map(|it| it.call.at)).min()
+    }
+
+    /// When the last wait of a deadlock began.
+    pub fn deadlocked_at(&self) -> Option<Micros> {
+        self.measures.deadlock.iter().map(|blocked| blocked.since).max()
     }
 
     fn windows_and_instants(&self, kind: WindowKind, key: Key) -> impl Iterator<Item = &Window> {
@@ -90,7 +120,7 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
     let mut meter = Meter::detailed(plan);
     trace.replay(&mut meter);
     let (measures, detail) = meter.into_parts();
-    let windows::Detail { mut windows, lapses, bad_writes, .. } = detail;
+    let windows::Detail { mut windows, lapses, bad_writes, duplicate_calls, .. } = detail;
     for window in &mut windows {
         window.holds.sort_by_cached_key(|hold| hold.index());
         window.holds.dedup();
@@ -104,6 +134,7 @@ pub fn analyse(plan: &Plan, trace: &Trace) -> Findings {
         instants,
         lapses,
         bad_writes,
+        duplicate_calls,
         history: History::new(plan, trace),
     }
 }

@@ -25,7 +25,8 @@ impl Measures {
         match self {
             Measures { double_hold: 1.., .. } => Verdict::DoubleHold,
             Measures { bad_writes: 1.., .. } => Verdict::BadWrite,
-            Measures { deadlocked: Some(_), .. } => Verdict::Deadlock,
+            Measures { duplicate_calls: 1.., .. } => Verdict::RanTwice,
+            Measures { deadlock, .. } if !deadlock.is_empty() => Verdict::Deadlock,
             Measures { stuck: true, .. } => Verdict::Stuck,
             Measures { stale: 1.., .. } => Verdict::LockLost,
             Measures { cut_short: Some(_), .. } => Verdict::CutShort,

@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::redis::Key;
 use crate::scenario::Micros;
-use crate::trace::{Event, HoldId, ThreadId};
+use crate::trace::{Event, HoldId, ServiceId, ThreadId};
 
 /// From the worst to the least bad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,25 +65,32 @@ pub struct Lapse {
     pub trigger: Event,
 }
 
-/// A write that the database took.
+/// What a job did that counts: a write that the database took, or a call that took effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Write {
+pub struct Act {
     pub at: Micros,
     pub thread: ThreadId,
     pub job: u32,
 }
 
-impl Write {
-    pub fn is_by_same_job(self, other: Write) -> bool {
+impl Act {
+    pub fn is_by_same_job(self, other: Act) -> bool {
         self.thread == other.thread && self.job == other.job
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BadWrite {
-    pub write: Write,
+    pub write: Act,
     /// The write that had outdated its read, or had done the once-only work.
-    pub over: Write,
+    pub over: Act,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DuplicateCall {
+    pub call: Act,
+    pub first: Act,
+    pub service: ServiceId,
 }
 
 /// The end of a window or lapse that is still open.
@@ -95,6 +102,7 @@ pub(super) struct Detail {
     pub windows: Vec<Window>,
     pub lapses: IndexVec<HoldId, Vec<Lapse>>,
     pub bad_writes: Vec<BadWrite>,
+    pub duplicate_calls: Vec<DuplicateCall>,
     /// For each key and kind, its latest window.
     latest: Vec<ByKind<Option<usize>>>,
 }

@@ -1,14 +1,21 @@
 //! "Break it for me".
 
 use super::{Answer, Shown, Source};
-use crate::explore::{Found, Outbox, hunt};
+use crate::explore::{Found, Harms, Outbox, hunt};
 use crate::plan::Plan;
 use crate::scenario::{Guard, HarmKind};
 use crate::text::{Lang, answers};
 
 pub(super) async fn break_it(source: &Source, lang: Lang, outbox: &Outbox<Answer>) {
     // With a guard on the data, overlap alone is no longer the point.
-    let goal = if source.plan.guard == Guard::None { HarmKind::DoubleHold } else { HarmKind::BadWrite };
+    let rules = &source.plan.data;
+    let may_repeat =
+        Harms::possible_in(&source.plan).contains(HarmKind::DuplicateCall) && !rules.idempotent_calls;
+    let goal = match rules.guard {
+        Guard::None if source.plan.locking_libraries().next().is_some() => HarmKind::DoubleHold,
+        _ if may_repeat => HarmKind::DuplicateCall,
+        _ => HarmKind::BadWrite,
+    };
     let measures = outbox.budget.measure_as_written(&source.plan, source.plan.seed).await;
     let replaces_faults = measures.has(goal) || measures.has(HarmKind::DoubleHold);
     let mut scenario = source.scenario.clone();

@@ -25,10 +25,7 @@ pub struct Figures {
 }
 
 fn has_ranges(plan: &Plan) -> bool {
-    let jobs = plan
-        .jobs
-        .iter()
-        .flat_map(|job| job.steps.iter().filter_map(|step| step.length).chain([job.start]).chain(job.repeat));
+    let jobs = plan.jobs.iter().flat_map(|job| job.lengths().chain([job.start]).chain(job.repeat));
     let faults = plan.faults.iter().flat_map(|fault| {
         [fault.lasts, Some(fault.by.size), if let Onset::At(at) = fault.onset { Some(at) } else { None }]
     });

@@ -27,6 +27,7 @@ fn fault_kinds() -> impl TypedValueParser<Value = FaultKind> {
 enum GoalName {
     DoubleHold,
     BadWrite,
+    DuplicateCall,
     Stuck,
 }
 
@@ -37,6 +38,7 @@ pub(super) fn hunt(options: &Options, lang: Lang) -> Outcome {
     let goal = match options.goal {
         GoalName::DoubleHold => HarmKind::DoubleHold,
         GoalName::BadWrite => HarmKind::BadWrite,
+        GoalName::DuplicateCall => HarmKind::DuplicateCall,
         GoalName::Stuck => HarmKind::Stuck,
     };
     match search(async |budget| explore::hunt(&scenario, &run.plan, options.fault, goal, budget).await) {

@@ -11,9 +11,11 @@ use crate::export::safety::Table;
 use crate::export::verified;
 use crate::plan::Plan;
 use crate::scenario::time::parse_duration;
-use crate::scenario::{FaultClass, HarmKind, MS, Micros, Recipe, Scenario};
+use crate::scenario::{FaultClass, MS, Micros, Recipe, Scenario};
 use crate::text::Lang;
-use crate::text::verify::{FAULT, NO_FAULT, NOT_FOUND_MEANS, TWO_FAULTS, TWO_FAULTS_SAMPLED, harm};
+use crate::text::verify::{
+    FAULT, NO_FAULT, NOT_FOUND_MEANS, TWO_FAULTS, TWO_FAULTS_SAMPLED, VOTE_NEVER_SPLITS, harm,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -83,6 +85,9 @@ pub(super) fn verify(options: &Options, lang: Lang) -> Outcome {
     }
     print(table(&rows(&singles, lang)))?;
     print(lang.holds_means(verifier.design.longest))?;
+    if plan.servers.voters() > 1 && !plan.latency.is_range() {
+        print(lang.of(VOTE_NEVER_SPLITS))?;
+    }
     if singles.iter().any(|finding| finding.outcome == explore::Outcome::NotFound) {
         print(lang.of(NOT_FOUND_MEANS))?;
     }
@@ -143,7 +148,8 @@ fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl AsyncFn(&T, &Budget) -
 
 /// A row for each fault, and a column for each harm.
 fn rows(findings: &[Finding], lang: Lang) -> Vec<Vec<String>> {
-    let headings = [FAULT].into_iter().chain(HarmKind::ALL.iter().copied().map(harm));
+    let harms = findings.iter().take_while(|finding| finding.faults.is_empty()).map(|finding| finding.harm);
+    let headings = [FAULT].into_iter().chain(harms.map(harm));
     let mut rows = vec![headings.map(|heading| lang.of(heading).into()).collect()];
     for row in findings.chunk_by(|one, next| one.faults == next.faults) {
         let name = row[0].faults.first().map_or(lang.of(NO_FAULT).into(), |&class| lang.fault_class(class));

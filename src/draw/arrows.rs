@@ -36,7 +36,8 @@ pub(super) fn draw(subject: &Subject, lanes: &[Lane], canvas: &mut Canvas) {
     }
     let is_shown = |exchange: &&Exchange| {
         let until = exchange.answered_at.unwrap_or(exchange.logged_at() + plan.latency.high);
-        viewport.shows(exchange.sent_at, until) && plan.holds[exchange.hold].key == subject.key
+        viewport.shows(exchange.sent_at, until)
+            && (plan.names_keys() || plan.holds[exchange.hold].key == subject.key)
     };
     let mut said = Vec::new();
     for exchange in subject.trace.exchanges.iter().filter(is_shown).take(MOST_EXCHANGES) {
@@ -62,8 +63,10 @@ pub(super) fn client_y(hold: HoldId, lanes: &[Lane]) -> Option<f32> {
     lanes.iter().rfind(has_it).map(|lane| lane.y + BAR_HEIGHT / 2.0)
 }
 
-pub(super) fn node_y(node: NodeId, lanes: &[Lane]) -> Option<f32> {
-    lanes.iter().rev().find_map(|lane| match lane.content {
+/// On the lane of the hold's key.
+pub(super) fn node_y(subject: &Subject, node: NodeId, hold: HoldId, lanes: &[Lane]) -> Option<f32> {
+    let other_key = Some(subject.plan.holds[hold].key).filter(|&key| key != subject.key);
+    lanes.iter().rev().filter(|lane| lane.other_key == other_key).find_map(|lane| match lane.content {
         Content::Node(shown) if shown != node => None,
         Content::Node(_) | Content::Leader => Some((lane.y + lane.area.bottom()) / 2.0),
         Content::Nodes => Some(lane.row_y(node) + NODE_ROW / 2.0),
@@ -73,7 +76,7 @@ pub(super) fn node_y(node: NodeId, lanes: &[Lane]) -> Option<f32> {
 
 fn arrows_of(subject: &Subject, exchange: &Exchange, lanes: &[Lane]) -> Vec<Arrow> {
     let Some(bar_y) = client_y(exchange.hold, lanes) else { return Vec::new() };
-    let Some(node_y) = node_y(exchange.node, lanes) else { return Vec::new() };
+    let Some(node_y) = node_y(subject, exchange.node, exchange.hold, lanes) else { return Vec::new() };
     // The edge of the bar that faces the node.
     let client_y = bar_y + (BAR_HEIGHT / 2.0).copysign(node_y - bar_y);
     let sent = Endpoint { time: exchange.sent_at, y: client_y };
@@ -132,6 +135,14 @@ fn reply_text(subject: &Subject, reply: Reply) -> String {
     }
 }
 
+pub(super) fn head(tail: Point, tip: Point) -> Shape {
+    let length = (tip.x - tail.x).hypot(tip.y - tail.y).max(1.0);
+    let dx = (tip.x - tail.x) / length;
+    let dy = (tip.y - tail.y) / length;
+    let barb = |side: f32| tip.moved(-8.0 * dx, -8.0 * dy).moved(side * dy, -side * dx);
+    Shape::path(Path::polygon(&[tip, barb(3.5), barb(-3.5)]))
+}
+
 impl Arrow {
     /// Where an end is drawn: one that is out of view slides along the arrow to the plot's edge.
     fn clipped(&self, end: Endpoint, viewport: &Viewport) -> Point {
@@ -146,11 +157,7 @@ impl Arrow {
         let line = Shape::line(tail, tip).stroke(self.colour, 1.3);
         canvas.lines.push(if self.is_lost { line.dashed() } else { line });
         if !self.is_lost && viewport.shows(self.to.time, self.to.time) {
-            let length = (tip.x - tail.x).hypot(tip.y - tail.y).max(1.0);
-            let dx = (tip.x - tail.x) / length;
-            let dy = (tip.y - tail.y) / length;
-            let barb = |side: f32| tip.moved(-8.0 * dx, -8.0 * dy).moved(side * dy, -side * dx);
-            canvas.lines.push(Shape::path(Path::polygon(&[tip, barb(3.5), barb(-3.5)])).fill(self.colour));
+            canvas.lines.push(head(tail, tip).fill(self.colour));
         }
     }
 

@@ -22,7 +22,7 @@ impl Flight {
             Errand::Read | Errand::Write => {
                 lanes.iter().find(|lane| matches!(lane.content, Content::Database))?.y + 16.0
             }
-            _ => node_y(subject.history.primary_at(time), lanes)?,
+            _ => node_y(subject, subject.history.primary_at(time), hold, lanes)?,
         };
         let x = subject.viewport.x(time);
         let (client, server) = (point(x, client_y(hold, lanes)?), point(x, server_y));

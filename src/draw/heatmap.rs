@@ -48,7 +48,9 @@ impl Class {
             Class::DoubleHold { shade } => shape.tint(palette.harm, 0.45 + 0.18 * shade as f32),
             Class::Other(Verdict::Safe) => shape.tint(palette.safe, 0.13),
             Class::Other(Verdict::LockLost) => shape.tint(palette.family_fill(FaultFamily::Halt), 0.55),
-            Class::Other(Verdict::BadWrite) => shape.tint(palette.family(FaultFamily::Server), 0.75),
+            Class::Other(Verdict::BadWrite | Verdict::RanTwice) => {
+                shape.tint(palette.family(FaultFamily::Server), 0.75)
+            }
             Class::Other(Verdict::Deadlock | Verdict::Stuck) => shape.tint(palette.ink, 0.75),
             Class::Other(_) => shape.tint(palette.muted, 0.3),
         }

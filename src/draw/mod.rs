@@ -4,6 +4,7 @@ mod arrows;
 mod canvas;
 mod clients;
 mod database;
+mod deadlock;
 mod figure;
 mod flight;
 mod geometry;
@@ -156,7 +157,11 @@ pub fn timeline(run: &Run, scenario: &Scenario, options: &Options) -> Scene {
     for lane in &lanes {
         lanes::draw_header(&subject, lane, &mut canvas);
         track::draw(&subject, lane, &mut canvas);
-        draw_content(&subject.so_far(), lane, &mut canvas);
+        let key = lane.other_key.unwrap_or(subject.key);
+        draw_content(&Subject { key, ..subject.so_far() }, lane, &mut canvas);
+    }
+    if !options.concealed {
+        deadlock::draw(&subject.so_far(), &lanes, &mut canvas);
     }
     if let Some(flight) = options.flight {
         flight.draw(&subject, &lanes, &mut canvas);

@@ -30,8 +30,7 @@ impl TimeRange {
 
     /// What is planned. A question shows this, because the run's own length would hint at its outcome.
     pub fn of_plan(plan: &Plan) -> TimeRange {
-        let work =
-            |job: &Job| job.steps.iter().filter_map(|step| step.length).map(|it| it.high).sum::<Micros>();
+        let work = |job: &Job| job.lengths().map(|it| it.high).sum::<Micros>();
         let jobs = plan.jobs.iter().map(|job| job.start.high + work(job)).max().unwrap_or(0);
         let start = |fault: &PlannedFault| if let Onset::At(at) = fault.onset { Some(at.high) } else { None };
         let ends =

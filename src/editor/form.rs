@@ -4,8 +4,7 @@ use crate::client::Library;
 use crate::explore::assumptions;
 use crate::plan::{Plan, PlannedFault, can_hit};
 use crate::scenario::{
-    Change, Client, Duration, Fault, FaultKind, Network, Place, Resource, Scenario, Section, Shape, Span,
-    Step, Table,
+    Change, Client, Duration, Fault, FaultKind, Network, Place, Scenario, Section, Shape, Span, Step, Table,
 };
 use crate::text::{Lang, settings};
 use crate::trace::{Party, ProcessId};
@@ -28,7 +27,7 @@ pub enum Control {
     Text,
     /// Each option's value and label.
     Choice(Vec<(String, String)>),
-    Steps,
+    Steps(Vec<Step>),
 }
 
 pub(super) struct Form<'a> {
@@ -45,18 +44,14 @@ impl Form<'_> {
             Section::Top => Box::new(Scenario { seed: Some(1), ..Scenario::default() }),
             Section::Network => Box::new(Network { latency: Some(plan.latency) }),
             Section::Redis => Box::new(plan.servers.as_settings()),
-            Section::Resource => Box::new(Resource {
-                kind: Some(plan.resource),
-                guard: Some(plan.guard),
-                timeout: Some(Duration(plan.db_timeout)),
-            }),
+            Section::Resource => Box::new(plan.data.as_settings()),
             Section::Lock | Section::ClientLock(_) | Section::ChangeLock(_) => {
                 Box::new(self.library_of(section).map(|library| library.as_settings()).unwrap_or_default())
             }
             Section::Client(_) => Box::new(Client {
                 count: Some(1),
                 threads: Some(1),
-                key: Some("lock".into()),
+                key: Some(Client::DEFAULT_KEY.into()),
                 start: Some(scenario.moment(0)),
                 work: Some(Client::DEFAULT_WORK),
                 steps: Some(Step::DEFAULTS.into()),
@@ -95,7 +90,9 @@ impl Form<'_> {
         let clock = self.scenario.zero_clock();
         let field = self.scenario.field(place)?;
         let value = match (place.section, place.key) {
-            (Section::Top, "title") => self.scenario.title.as_ref().map(|title| self.lang.text(title).into()),
+            _ if field.shape() == Shape::Text => {
+                self.scenario.text_at(place).map(|it| self.lang.text(it).into())
+            }
             _ => field.typed(clock),
         };
         let default = defaults.field(place.key).and_then(|field| field.typed(clock));
@@ -115,7 +112,9 @@ impl Form<'_> {
         match (place.section, place.key, shape) {
             (_, _, Shape::Choice(words)) => self.choice_of_words(place, words),
             (_, _, Shape::Flag) => self.choice_of_words(place, &["true", "false"]),
-            (_, _, Shape::Steps) => Control::Steps,
+            (Section::Client(index), _, Shape::Steps) => {
+                Control::Steps(self.scenario.clients[index].job().to_vec())
+            }
             (Section::Fault(index), "on", _) if !is_list && !self.plan.faults[index].kind.hits_links() => {
                 self.choice_of_parties(|party| can_hit(self.plan.faults[index].kind, party))
             }

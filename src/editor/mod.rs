@@ -8,6 +8,7 @@ mod drag;
 mod edits;
 mod form;
 mod history;
+mod job;
 mod navigate;
 mod panels;
 mod remedy;
@@ -21,6 +22,7 @@ pub use document::Document;
 pub use drag::Pointer;
 pub use form::{Control, Row};
 pub use history::History;
+pub use job::{JobEdit, Reach};
 pub use panels::Panel;
 pub use remedy::Refusal;
 
@@ -49,8 +51,10 @@ pub enum Action {
     Type(String),
     /// One value, as typed into a field.
     Set(Place, String),
-    /// The title in one language.
-    Retitle(Lang, String),
+    /// A change to a client's steps.
+    EditJob(usize, JobEdit, Reach),
+    /// A text, such as the title, in one language.
+    Reword(Place, Lang, String),
     /// A whole edited scenario, as one undo step.
     Replace(Box<Scenario>),
     /// Makes the change that the current refusal offers.
@@ -183,7 +187,8 @@ impl Editor {
             Action::Rewrite(text) => self.document.open(text),
             Action::Type(text) => self.document.type_text(text),
             Action::Set(place, text) => self.set(place, &text),
-            Action::Retitle(lang, title) => self.retitle(lang, &title),
+            Action::EditJob(client, edit, reach) => self.edit_job(client, edit, reach),
+            Action::Reword(place, lang, text) => self.reword(place, lang, &text),
             Action::Replace(scenario) => _ = self.commit(*scenario),
             Action::AcceptRemedy => self.accept_remedy(),
             Action::Undo => self.document.undo(),

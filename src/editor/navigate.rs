@@ -80,7 +80,7 @@ impl Editor {
     /// Events that share a pixel count as one, and the playhead lands after the last of them.
     pub(super) fn step(&mut self, direction: i64) {
         let pixel = self.viewport().span_of(1.0).max(1);
-        let is_shown = |event: &Event| !matches!(event, Event::Job(_, JobEvent::StepDone(_)));
+        let is_shown = |event: &Event| !matches!(event, Event::Job(_, JobEvent::StepDone(..)));
         let times = self.run.trace.events.iter().filter(|(_, event)| is_shown(event)).map(|&(time, _)| time);
         let landing = if direction > 0 {
             let mut later = times.skip_while(|&time| time <= self.playhead);

@@ -5,7 +5,7 @@ use super::form::{Control, Form, Row};
 use super::settings::{ENDS, TENTH, job_end};
 use super::snap::round;
 use crate::draw::Item;
-use crate::scenario::{FaultKind, Micros, Place, Section, TokenSource, Topology};
+use crate::scenario::{Action, FaultKind, Micros, Place, Section, TokenSource, Topology};
 use crate::text::{Lang, editing as words, timeline};
 
 const FIRST_LOCK_KEYS: &[&str] = &["recipe", "lease", "watchdog"];
@@ -19,6 +19,9 @@ const OTHER_LOCK_KEYS: &[&str] = &[
     "renew_every",
     "on_renew_error",
     "on_loss",
+    "stop_after",
+    "on_fail",
+    "hold_at_least",
     "owner",
     "quorum",
     "token",
@@ -151,8 +154,16 @@ impl Form<'_> {
     }
 
     fn database_panel(&self) -> Panel {
-        let rows = self.rows(Section::Resource, &["kind", "guard", "timeout"]);
-        self.panel_for(self.lang.of(timeline::DATABASE), rows)
+        let mut rows = self.rows(Section::Resource, &["kind", "guard", "timeout"]);
+        let keys = ["isolation", "idempotent_calls", "idle_timeout", "name", "verb", "value"];
+        let mut more = self.rows(Section::Resource, &keys);
+        let matters = |row: &mut Row| match row.place.key {
+            "isolation" => self.plan.has(Action::Begin),
+            "idempotent_calls" => self.plan.has(Action::Call),
+            key => key == "value" && !row.value.is_empty(),
+        };
+        rows.extend(more.extract_if(.., matters));
+        Panel { more, ..self.panel_for(self.lang.of(timeline::DATABASE), rows) }
     }
 
     fn lock_panel(&self) -> Panel {
@@ -160,7 +171,7 @@ impl Form<'_> {
         let is_lockless = plan.locking_libraries().next().is_none();
         let quorum_locks = || plan.locking_libraries().filter(|library| library.quorum.is_some());
         let token_matters =
-            plan.guard.needs_token() && plan.servers.voters() > 1 && quorum_locks().next().is_some();
+            plan.data.guard.needs_token() && plan.servers.voters() > 1 && quorum_locks().next().is_some();
         let is_token_unsound =
             token_matters && quorum_locks().any(|library| library.token == TokenSource::Store);
 

@@ -30,11 +30,12 @@ impl Editor {
         }
     }
 
-    /// A title in two languages keeps the other one.
-    pub(super) fn retitle(&mut self, lang: Lang, typed: &str) {
+    /// A text in two languages keeps the other one.
+    pub(super) fn reword(&mut self, place: Place, lang: Lang, typed: &str) {
         let mut scenario = self.draft();
+        let Some(slot) = scenario.text_slot(place) else { return };
         let typed = typed.trim();
-        scenario.title = match scenario.title.filter(|title| title.en != title.zh) {
+        *slot = match slot.take().filter(|text| text.en != text.zh) {
             Some(Text { en, zh }) if typed.is_empty() => {
                 let other = if lang == Lang::En { zh } else { en };
                 Some(Text { en: other.clone(), zh: other })

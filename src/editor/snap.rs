@@ -119,7 +119,7 @@ fn points_of_events(run: &Run) -> impl Iterator<Item = SnapPoint> {
     let mut owners = vec![None; plan.lock_keys];
     run.trace.events.iter().filter_map(move |&(time, event)| {
         let landmark = match event {
-            Event::Job(thread, JobEvent::StepDone(action)) => {
+            Event::Job(thread, JobEvent::StepDone(action, _)) => {
                 Landmark::After { anchor: Anchor::Step(action), process: plan.threads[thread].process }
             }
             Event::Hold(_, HoldEvent::Renewal(_)) => Landmark::Renewal,

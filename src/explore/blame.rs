@@ -1,7 +1,7 @@
 //! Which faults mattered, found by running again without them.
 
 use super::Budget;
-use crate::analysis::{BadWrite, Chain, Run, Window, WindowKind};
+use crate::analysis::{Act, BadWrite, Chain, DuplicateCall, Run, Window, WindowKind};
 use crate::redis::Key;
 use crate::scenario::Micros;
 use crate::trace::FaultId;
@@ -16,6 +16,9 @@ const CANDIDATES_FOR_EACH: usize = 50;
 pub enum Harm {
     Window(Window),
     BadWrite(BadWrite),
+    DuplicateCall(DuplicateCall),
+    /// With the time at which it closed.
+    Deadlock(Micros),
 }
 
 impl Harm {
@@ -37,7 +40,14 @@ impl Harm {
         let mut writes: Vec<&BadWrite> = run.findings.bad_writes.iter().take(candidates).collect();
         writes.dedup_by_key(|bad| run.plan.threads[bad.write.thread].process);
         let writes = writes.into_iter().take(most).copied().map(Harm::BadWrite);
-        windows.into_iter().cloned().map(Harm::Window).chain(writes).collect()
+        let calls = run.findings.duplicate_calls.first().copied().map(Harm::DuplicateCall);
+        let deadlock = run.findings.deadlocked_at().map(Harm::Deadlock);
+        deadlock
+            .into_iter()
+            .chain(windows.into_iter().cloned().map(Harm::Window))
+            .chain(calls)
+            .chain(writes)
+            .collect()
     }
 
     /// The story, with the faults that mattered once that is known.
@@ -46,6 +56,8 @@ impl Harm {
         match self {
             Harm::Window(window) => run.window_chain(window, &faults),
             Harm::BadWrite(bad) => run.bad_write_chain(bad, &faults),
+            Harm::DuplicateCall(duplicate) => run.duplicate_chain(duplicate, &faults),
+            Harm::Deadlock(_) => run.deadlock_chain(&faults),
         }
     }
 
@@ -53,6 +65,8 @@ impl Harm {
         match self {
             Harm::Window(window) => window.to,
             Harm::BadWrite(bad) => bad.write.at,
+            Harm::DuplicateCall(duplicate) => duplicate.call.at,
+            Harm::Deadlock(at) => *at,
         }
     }
 
@@ -60,7 +74,16 @@ impl Harm {
     pub fn is_in(&self, run: &Run) -> bool {
         match self {
             Harm::Window(ours) => run.findings.windows.iter().any(|theirs| is_same_window(ours, theirs)),
-            Harm::BadWrite(ours) => run.findings.bad_writes.iter().any(|theirs| is_same_write(ours, theirs)),
+            Harm::BadWrite(ours) => run
+                .findings
+                .bad_writes
+                .iter()
+                .any(|it| is_same_clash([ours.write, ours.over], [it.write, it.over])),
+            Harm::DuplicateCall(ours) => {
+                let mut calls = run.findings.duplicate_calls.iter();
+                calls.any(|it| is_same_clash([ours.call, ours.first], [it.call, it.first]))
+            }
+            Harm::Deadlock(_) => run.findings.deadlocked_at().is_some(),
         }
     }
 }
@@ -76,10 +99,10 @@ fn is_same_window(ours: &Window, theirs: &Window) -> bool {
         && holds_in_common() >= ours.holds.len().min(2)
 }
 
-/// The same job writes, or the two threads have changed places.
-fn is_same_write(ours: &BadWrite, theirs: &BadWrite) -> bool {
-    let is_reversed = theirs.write.thread == ours.over.thread && theirs.over.thread == ours.write.thread;
-    theirs.write.is_by_same_job(ours.write) || is_reversed
+/// The same job comes second, or the two threads have changed places.
+fn is_same_clash([our_second, our_first]: [Act; 2], [second, first]: [Act; 2]) -> bool {
+    second.is_by_same_job(our_second)
+        || (second.thread, first.thread) == (our_first.thread, our_second.thread)
 }
 
 /// What each fault had to do with a harm.

@@ -4,7 +4,7 @@ use super::candidates::candidates;
 use super::hunt::with_one_thing_moved;
 use super::probe::{largest_fault, usual_bound};
 use super::{Budget, Counterexample, Design, Fix, Harms, Outcome, Verifier};
-use crate::analysis::{Measures, Run, Work};
+use crate::analysis::{Measures, Run, Verdict, Work};
 use crate::plan::Plan;
 use crate::scenario::{Action, Anchor, Fault, FaultKind, HarmKind, Micros, Scenario, Span};
 use crate::trace::ProcessId;
@@ -25,6 +25,7 @@ pub enum Rating {
 pub struct Card {
     pub fixes: Vec<Fix>,
     pub scenario: Scenario,
+    pub plan: Plan,
     pub measures: Measures,
     /// The harms that it claims to stop.
     pub protects: Harms,
@@ -42,21 +43,44 @@ impl Card {
         if let Rating::Verified(outcome) = &self.rating { outcome.counterexample() } else { None }
     }
 
+    /// Whether its jobs make calls that neither it nor the service keeps from being repeated.
+    pub fn leaves_calls_open(&self) -> bool {
+        let open = Harms::possible_in(&self.plan).without(self.protects);
+        self.protects.contains(HarmKind::BadWrite)
+            && open.contains(HarmKind::DuplicateCall)
+            && !self.plan.data.idempotent_calls
+    }
+
+    /// Whether it holds, and leaves the data open to no other harm.
+    pub fn is_whole_answer(&self) -> bool {
+        self.holds()
+            && !self.leaves_calls_open()
+            && Harms::of(&self.measures).among(Harms::TO_DATA).is_empty()
+    }
+
     /// Those that hold come first, and those that fail last.
     pub fn rank(&self) -> usize {
         match self.rating {
-            Rating::Verified(Outcome::Holds) => 0,
-            Rating::Verified(_) | Rating::Unverified => 1,
-            Rating::Fails => 2,
+            _ if self.is_whole_answer() => 0,
+            Rating::Verified(Outcome::Holds) => 1,
+            Rating::Verified(_) | Rating::Unverified => 2,
+            Rating::Fails => 3,
         }
     }
 }
 
-/// What the run did, or came close to: a job without its lock is one rival away from a double hold.
-fn threats(measures: &Measures) -> Harms {
-    let is_exposed = measures.double_hold > 0 || measures.stale > 0;
-    let exposure = [HarmKind::DoubleHold, HarmKind::BadWrite].into_iter().filter(|_| is_exposed);
-    Harms::of(measures).with(exposure.collect())
+/// What the run did, or came close to: a job without its lock is one rival away from a double hold, and for one
+/// that never gets in, the lock might as well be stuck.
+fn threats(run: &Run) -> Harms {
+    let measures = &run.findings.measures;
+    let near_miss = match measures.verdict() {
+        _ if measures.double_hold > 0 || measures.stale > 0 => {
+            Harms::TO_DATA.with(Harms::only(HarmKind::DoubleHold))
+        }
+        Verdict::NobodyGotIn | Verdict::Starved => Harms::only(HarmKind::Stuck),
+        _ => Harms::NONE,
+    };
+    Harms::of(measures).with(near_miss.among(Harms::possible_in(&run.plan)))
 }
 
 /// Whether the real system would refuse or change a setting of some process that it took as it was before.
@@ -96,10 +120,10 @@ pub fn with_fixes(fixes: &[Fix], scenario: &Scenario) -> Option<Scenario> {
     Some(fixed)
 }
 
-/// `None` if some of the fixes does not apply, or they answer nothing that went wrong.
+/// `None` if some of the fixes does not apply, or answers nothing that went wrong.
 async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) -> Option<Card> {
-    let answered = fixes.iter().map(|fix| fix.answers()).fold(Harms::NONE, Harms::with);
-    let protects = Some(answered.among(threats(&run.findings.measures))).filter(|it| !it.is_empty())?;
+    let answers = |fix: &Fix| Some(fix.answers().among(threats(run))).filter(|it| !it.is_empty());
+    let protects = fixes.iter().try_fold(Harms::NONE, |all, fix| Some(all.with(answers(fix)?)))?;
     let mut fixed = with_fixes(&fixes, scenario)?;
     keep_faults(&mut fixed, run, budget).await?;
     let plan = Plan::new(&fixed).ok().filter(|plan| !adds_objection(&run.plan, plan))?;
@@ -107,12 +131,16 @@ async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) 
 
     // It may leave a harm that it does not claim to stop, but may add none.
     let tolerated = Harms::of(&run.findings.measures).without(protects);
-    let is_working = measures.work == Work::Done && !measures.stuck && measures.cut_short.is_none();
+    // A starved job that gives up is no better off.
+    let is_starving = measures.kept_waiting.is_some_and(|call| call.is_starved)
+        || (run.findings.measures.verdict() == Verdict::Starved && measures.acquire_failures > 0);
+    let is_working =
+        measures.work == Work::Done && !measures.stuck && !is_starving && measures.cut_short.is_none();
     let is_fixed =
         is_working && measures.late_writes == 0 && Harms::of(&measures).without(tolerated).is_empty();
     let longest = usual_bound(&plan).max(largest_fault(&plan));
     let rating = if is_fixed { Rating::Unverified } else { Rating::Fails };
-    Some(Card { fixes, scenario: fixed, measures, protects, longest, rating })
+    Some(Card { fixes, scenario: fixed, plan, measures, protects, longest, rating })
 }
 
 /// The fixes that apply, each tried on this run alone. Those that answer the cause come first.
@@ -129,17 +157,17 @@ pub async fn unrated_cards(scenario: &Scenario, run: &Run, budget: &Budget) -> V
 
 /// Verifies a card that fixes its run.
 pub async fn rate(card: &mut Card, budget: &Budget) {
-    let Some(plan) = Plan::new(&card.scenario).ok().filter(|_| card.rating == Rating::Unverified) else {
+    if card.rating != Rating::Unverified {
         return;
-    };
-    let design = Design::new(&card.scenario, &plan).up_to(card.longest);
+    }
+    let design = Design::new(&card.scenario, &card.plan).up_to(card.longest);
     let verifier = Verifier::new(design, card.protects, budget).await;
     let mut provoked = card.scenario.clone();
     // A check is a race with the write that follows it, whatever lost the lock this time.
     if card.fixes.contains(&Fix::CheckBeforeWrite) {
         provoked.faults.push(Fault {
             kind: Some(FaultKind::Pause),
-            on: Some(vec![plan.processes[ProcessId::FIRST].name.clone()]),
+            on: Some(vec![card.plan.processes[ProcessId::FIRST].name.clone()]),
             after: Some(Anchor::Step(Action::Check)),
             lasts: Some(Span::exactly(card.longest)),
             ..Fault::default()
@@ -147,7 +175,7 @@ pub async fn rate(card: &mut Card, budget: &Budget) {
     }
     let mut outcome = verifier.with_a_fault_like(&provoked.faults, budget).await;
     // One fault on two clients can be too little to show what went wrong here.
-    let plan = Plan::new(&provoked).unwrap_or(plan);
+    let plan = Plan::new(&provoked).unwrap_or_else(|_| card.plan.clone());
     let is_larger = plan.faults.len() > 1 || plan.threads.len() > 2;
     if outcome == Outcome::Holds && is_larger {
         let found = with_one_thing_moved(&provoked, &plan, card.protects, card.longest, budget).await;
@@ -163,7 +191,7 @@ pub async fn pair_that_holds(
     run: &Run,
     budget: &Budget,
 ) -> Option<Card> {
-    if cards.iter().any(Card::holds) {
+    if cards.iter().any(Card::is_whole_answer) {
         return None;
     }
     let singles: Vec<Fix> =
@@ -178,8 +206,8 @@ pub async fn pair_that_holds(
         let Some(mut pair) = card(fixes, scenario, run, budget).await else { continue };
         verified += usize::from(pair.rating == Rating::Unverified);
         rate(&mut pair, budget).await;
-        if pair.holds() || verified == MOST_PAIRS {
-            return Some(pair).filter(Card::holds);
+        if pair.is_whole_answer() || verified == MOST_PAIRS {
+            return Some(pair).filter(Card::is_whole_answer);
         }
     }
     None

@@ -7,7 +7,7 @@ use super::recipes::with_recipe;
 use super::verify::everyday;
 use super::{Budget, Counterexample, Design, Finding, Harms, Outcome, Verifier};
 use crate::plan::Plan;
-use crate::scenario::{FaultClass, FaultKind, Guard, HarmKind, Micros, Recipe, ResourceKind, Scenario, Side};
+use crate::scenario::{FaultClass, FaultKind, Guard, HarmKind, Micros, Recipe, Scenario, Side};
 
 const USUAL_FAULTS: [(FaultKind, Side); 8] = [
     (FaultKind::Pause, Side::Client),
@@ -23,7 +23,8 @@ const USUAL_FAULTS: [(FaultKind, Side); 8] = [
 /// The alternatives that every comparison has, with the database as the user has it.
 pub const USUAL_RECIPES: [Recipe; 2] = [Recipe::SetnxExpire, Recipe::Redlock];
 
-const WORST_FIRST: [HarmKind; 3] = [HarmKind::BadWrite, HarmKind::Stuck, HarmKind::DoubleHold];
+const WORST_FIRST: [HarmKind; 4] =
+    [HarmKind::BadWrite, HarmKind::DuplicateCall, HarmKind::Stuck, HarmKind::DoubleHold];
 
 /// Which faults are compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,12 +67,14 @@ impl Worst {
             outcomes.min_by_key(|outcome| outcome.severity())
         };
         let outcomes: Vec<&Outcome> = WORST_FIRST.into_iter().filter_map(worst_of).collect();
-        let is_data_safe = match worst_of(HarmKind::BadWrite) {
-            Some(Outcome::Holds) => true,
+        let is_ruled_out = |outcome: &Outcome| match outcome {
+            Outcome::Holds => true,
             // Two faults are only sampled, and the table says so.
-            Some(Outcome::NotFound) => scope == Scope::Two,
-            _ => false,
+            Outcome::NotFound => scope == Scope::Two,
+            Outcome::Breaks(_) | Outcome::NoWorkDone => false,
         };
+        let is_data_safe = worst_of(HarmKind::BadWrite).is_some_and(is_ruled_out)
+            && worst_of(HarmKind::DuplicateCall).is_none_or(is_ruled_out);
         match outcomes.into_iter().min_by_key(|outcome| outcome.severity().0) {
             None => Worst::Impossible,
             Some(Outcome::Breaks(found)) if found.harm == HarmKind::DoubleHold && is_data_safe => {
@@ -94,9 +97,8 @@ pub struct Comparison {
 impl Comparison {
     /// `added` are further recipes to compare.
     pub fn new(scenario: &Scenario, plan: &Plan, scope: Scope, added: &[Recipe]) -> Comparison {
-        let calm = Scenario { faults: Vec::new(), ..scenario.clone() };
-        let own_check =
-            if plan.resource == ResourceKind::Once { Guard::UniqueKey } else { Guard::VersionCas };
+        let calm = scenario.without_faults();
+        let own_check = if plan.data.is_once() { Guard::UniqueKey } else { Guard::VersionCas };
         let guarded = [(Recipe::Etcd, Some(Guard::FencingReads)), (Recipe::Redisson, Some(own_check))];
         let usual = USUAL_RECIPES.map(|recipe| (recipe, None)).into_iter().chain(guarded);
         let further = added.iter().filter(|recipe| !USUAL_RECIPES.contains(recipe));
@@ -104,6 +106,10 @@ impl Comparison {
         for (recipe, guard) in usual.chain(further.map(|&recipe| (recipe, None))) {
             let mut scenario = with_recipe(&calm, recipe, plan);
             scenario.resource.guard = guard.or(scenario.resource.guard);
+            // No guard on the database can take a call back.
+            if guard == Some(own_check) && Harms::possible_in(plan).contains(HarmKind::DuplicateCall) {
+                scenario.resource.idempotent_calls = Some(true);
+            }
             contenders.extend(Plan::new(&scenario).ok().map(|plan| Contender {
                 scenario,
                 plan,

@@ -13,12 +13,13 @@ const MOST_INSTANTS: usize = 60;
 /// Each edge is found to this fraction of the distance between samples.
 const REFINEMENT: Micros = 16;
 
-const OUTCOME: [Measure; 7] = [
+const OUTCOME: [Measure; 8] = [
     Measure::DoubleHold,
     Measure::Stale,
     Measure::Orphan,
     Measure::Stuck,
     Measure::BadWrites,
+    Measure::DuplicateCalls,
     Measure::Writes,
     Measure::UnlockFailures,
 ];

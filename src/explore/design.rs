@@ -1,12 +1,13 @@
 //! A scenario without its faults and starts: the pairs of clients that can meet on a key.
 
+use super::Harms;
 use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
 use crate::plan::{Job, Plan};
 use crate::redis::Key;
 use crate::scenario::time::LONGEST;
-use crate::scenario::{Client, Expect, MS, Micros, Moment, SECOND, Scenario, Span};
-use crate::trace::LibraryId;
+use crate::scenario::{Client, MS, Micros, Moment, OnFail, SECOND, Scenario, Span};
+use crate::trace::{HoldId, LibraryId, RecordId};
 
 /// With more different pairs than this, the rest are left out, and nothing is said to hold.
 const MOST_PAIRS: usize = 12;
@@ -25,6 +26,7 @@ pub struct Design {
     pub(super) with_own_fault: Option<Scenario>,
     /// Where nodes vote and latency varies, pairs that come at once under several seeds, so that the vote splits.
     pub(super) races: Vec<Scenario>,
+    pub(super) harms: Harms,
     /// The largest fault that is tried.
     pub longest: Micros,
 }
@@ -38,6 +40,7 @@ struct Role {
     locks: bool,
     /// In order.
     keys: Vec<Key>,
+    record: RecordId,
     /// Whether several processes play it.
     is_shared: bool,
 }
@@ -45,24 +48,26 @@ struct Role {
 impl Design {
     pub fn new(scenario: &Scenario, plan: &Plan) -> Design {
         let as_written = Scenario {
-            faults: Vec::new(),
-            expect: Expect::default(),
             about: None,
             steps: Vec::new(),
             question: Default::default(),
-            ..scenario.clone()
+            ..scenario.without_faults()
         };
         let roles = roles(scenario, plan);
         let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
         let (mut pairs, mut races) = (Vec::new(), Vec::new());
         for (first, rival, key) in meetings.by_ref().take(MOST_PAIRS) {
-            let pair = pair(&as_written, [first, rival], plan.names.key_text(key), lead(plan));
+            let key = key.filter(|_| !plan.names_keys()).map(|key| plan.names.key_text(key));
+            let pair = pair(&as_written, [first, rival], key, lead(plan));
             if plan.servers.voters() > 1 && plan.latency.is_range() {
                 let race =
                     Scenario { network: pair.network.clone(), ..pinned(&pair, plan, |span| span.high) };
                 races.extend((1..=RACE_SEEDS).map(|seed| Scenario { seed: Some(seed), ..race.clone() }));
             }
-            for pinned in [pinned(&pair, plan, |span| span.high), pinned(&pair, plan, |span| span.low)] {
+            let [slow, fast] = [pinned(&pair, plan, |span| span.high), pinned(&pair, plan, |span| span.low)];
+            let unlocks_unheld = plan.libraries[rival.library].on_fail != OnFail::End;
+            let trio = unlocks_unheld.then(|| with_loser(&slow, plan));
+            for pinned in [slow, fast].into_iter().chain(trio) {
                 if !pairs.contains(&pinned) {
                     pairs.push(pinned);
                 }
@@ -72,7 +77,8 @@ impl Design {
         let is_single = matches!(&plan.faults.raw[..], [fault] if fault.on.len() <= 1);
         let with_own_fault =
             is_single.then(|| Scenario { faults: scenario.faults.clone(), ..as_written.clone() });
-        Design { pairs, has_more_pairs, as_written, with_own_fault, races, longest: usual_bound(plan) }
+        let harms = Harms::possible_in(plan);
+        Design { pairs, has_more_pairs, as_written, with_own_fault, races, harms, longest: usual_bound(plan) }
     }
 
     /// With another bound on the size of faults.
@@ -88,10 +94,15 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
         keys.sort_by_cached_key(|key| key.index());
         keys.dedup();
         // Threads on one key meet inside their process, and two show that as well as twenty.
-        let threads = (keys.len() < process.threads.count).then_some(2);
+        let record = plan.threads[process.threads.first].record;
+        let shares_key = |hold: HoldId| plan.holds[hold].sibling != hold;
+        let shares_record = process.threads.iter().skip(1).any(|it| plan.threads[it].record == record);
+        let threads = (shares_record || process.holds.iter().any(shares_key)).then_some(2);
         for (changes, &(_, library)) in process.libraries.iter().enumerate() {
             let is_same = |role: &&mut Role| {
-                (role.library, &role.keys, role.client.threads) == (library, &keys, threads)
+                (role.library, &role.keys, role.record, role.client.threads)
+                    == (library, &keys, record, threads)
+                    && plan.jobs[role.table].keys == plan.jobs[process.client].keys
                     && plan.jobs[role.table].steps == plan.jobs[process.client].steps
             };
             if let Some(role) = roles.iter_mut().find(is_same) {
@@ -108,6 +119,7 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
                 library,
                 locks,
                 keys: keys.clone(),
+                record,
                 is_shared: false,
             });
         }
@@ -115,11 +127,11 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
     roles
 }
 
-/// The role with each that wants one of its keys, and that key. One that is alone meets a copy of itself.
-fn meetings_of<'r>(role: &'r Role, roles: &'r [Role]) -> Vec<(&'r Role, &'r Role, Key)> {
+/// The role with each that wants its record or one of its keys, and that key. One that is alone meets a copy of itself.
+fn meetings_of<'r>(role: &'r Role, roles: &'r [Role]) -> Vec<(&'r Role, &'r Role, Option<Key>)> {
     let meeting = |rival: &'r Role| {
-        let key = role.keys.iter().find(|key| rival.keys.binary_search(key).is_ok())?;
-        Some((role, rival, *key))
+        let key = role.keys.iter().copied().find(|key| rival.keys.binary_search(key).is_ok());
+        (key.is_some() || role.record == rival.record).then_some((role, rival, key))
     };
     let others = roles.iter().filter(|&other| !std::ptr::eq(other, role));
     let mut meetings: Vec<_> = others.filter_map(meeting).collect();
@@ -136,14 +148,14 @@ fn lead(plan: &Plan) -> Micros {
     let servers = &plan.servers;
     let failover =
         if servers.is_replicated() { servers.failover_time() + servers.demotion_time() } else { 0 };
-    let work = |job: &Job| job.steps.iter().filter_map(|step| step.length).map(|it| it.high).sum();
-    let longest_job: Micros = plan.jobs.iter().map(work).max().unwrap_or(0);
+    let least_hold = plan.libraries.iter().map(|library| library.hold_at_least).max().unwrap_or(0);
+    let longest_job = plan.jobs.iter().map(Job::longest).fold(least_hold, Micros::max);
     ((longest_job + lease_of(plan) + failover) / SECOND + 1).min(LONGEST / SECOND / 4) * SECOND
 }
 
-fn pair(design: &Scenario, [first, rival]: [&Role; 2], key: &str, lead: Micros) -> Scenario {
+fn pair(design: &Scenario, [first, rival]: [&Role; 2], key: Option<&str>, lead: Micros) -> Scenario {
     let on_key = |role: &Role| Client {
-        key: role.client.key.as_ref().map(|_| key.into()),
+        key: role.client.key.as_deref().map(|own| key.unwrap_or(own).into()),
         start: Some(Moment::at(lead)),
         ..role.client.clone()
     };
@@ -160,6 +172,21 @@ fn pair(design: &Scenario, [first, rival]: [&Role; 2], key: &str, lead: Micros) 
     }
 }
 
+/// Adds a copy of the rival that comes just after the first client is in. What it does once it has been turned
+/// away can open the door to a third.
+fn with_loser(pair: &Scenario, plan: &Plan) -> Scenario {
+    let mut trio = pair.clone();
+    let is_free = |name: &&str| pair.clients.iter().all(|client| client.name.as_deref() != Some(name));
+    let soon = 10 * pair.network.latency.unwrap_or(plan.latency).high;
+    let loser = Client {
+        name: ["C", "B", "A"].into_iter().find(is_free).map(String::from),
+        start: pair.clients[0].start.map(|start| start.shifted(soon)),
+        ..pair.clients[1].clone()
+    };
+    trio.clients.insert(1, loser);
+    trio
+}
+
 /// The first client works as long as it can, and replicas lag as much. The rival and the network take this end
 /// of their ranges.
 fn pinned(pair: &Scenario, plan: &Plan, end: fn(Span) -> Micros) -> Scenario {
@@ -167,13 +194,15 @@ fn pinned(pair: &Scenario, plan: &Plan, end: fn(Span) -> Micros) -> Scenario {
     for (client, end) in pinned.clients.iter_mut().zip([|span: Span| span.high, end]) {
         let lengths = client.steps.iter_mut().flatten().map(|step| &mut step.length);
         for length in lengths.chain([&mut client.work]).flatten() {
-            *length = Span::exactly(end(*length));
+            *length = Span::exactly(end(length.bounds()));
         }
     }
     if plan.latency.is_range() || plan.latency.low == 0 {
-        let latency = if end(plan.latency) == 0 { LEAST_LATENCY } else { end(plan.latency) };
+        let latency = end(plan.latency.bounds());
+        let latency =
+            if latency == 0 || plan.latency.has_tail { latency.max(LEAST_LATENCY) } else { latency };
         pinned.network.latency = Some(Span::exactly(latency));
     }
-    pinned.redis.replication_lag = pinned.redis.replication_lag.map(|lag| Span::exactly(lag.high));
+    pinned.redis.replication_lag = pinned.redis.replication_lag.map(|lag| Span::exactly(lag.bounds().high));
     pinned
 }

@@ -3,7 +3,7 @@
 use super::{Budget, Design, Harms, Outcome, Standing, Verifier};
 use crate::analysis::Work;
 use crate::plan::Plan;
-use crate::scenario::{Client, Expect, FaultClass, FaultKind, HarmKind, Scenario, Side};
+use crate::scenario::{Client, FaultClass, FaultKind, HarmKind, Scenario, Side};
 
 /// The worst over the clients that lock.
 pub(super) async fn twenty_threads(
@@ -15,7 +15,7 @@ pub(super) async fn twenty_threads(
     clients.dedup();
     let mut worst = Standing::Met;
     for client in clients {
-        match twenty_threads_of(client, scenario, plan, budget).await {
+        match twenty_threads_of(client, scenario, budget).await {
             (Standing::Met, _) => {}
             (Standing::Unknown, _) => worst = Standing::Unknown,
             unmet => return unmet,
@@ -28,21 +28,13 @@ pub(super) async fn twenty_threads(
 async fn twenty_threads_of(
     index: usize,
     scenario: &Scenario,
-    plan: &Plan,
     budget: &Budget,
 ) -> (Standing, Option<Scenario>) {
     let own = &scenario.clients[index];
-    let process = plan.processes.iter().find(|process| process.client == index);
-    let key = process.map(|process| plan.names.key_text(plan.key_of(process.threads.first)).into());
+    let key = Some(own.own_key().replace("{thread}", "1"));
     let client = Client { threads: Some(20), count: None, start: None, repeat: None, key, ..own.clone() };
-    let crowd = Scenario {
-        clients: vec![client],
-        faults: Vec::new(),
-        changes: Vec::new(),
-        duration: None,
-        expect: Expect::default(),
-        ..scenario.clone()
-    };
+    let crowd =
+        Scenario { clients: vec![client], changes: Vec::new(), duration: None, ..scenario.without_faults() };
     match budget.try_out(&crowd).await {
         Some(measures) if !Harms::of(&measures).is_empty() || measures.stale > 0 => {
             (Standing::Unmet, Some(crowd))

@@ -1,12 +1,12 @@
 //! The usual fixes, and what each changes in a scenario.
 
-use super::Harms;
-use super::recipes::with_redlock;
+use super::recipes::{with_recipe, with_redlock};
+use super::{Harms, rewrites};
 use crate::client::{Backend, Library};
 use crate::plan::Plan;
 use crate::scenario::{
-    Action, Client, Duration, FaultKind, Guard, HarmKind, Lease, Micros, Owner, Persistence, Recipe, Release,
-    Renew, ResourceKind, SECOND, Scenario, Span, Step, TokenSource,
+    Client, Duration, FaultKind, Guard, HarmKind, Lease, Micros, OnFail, Owner, Patience, Persistence,
+    Recipe, Release, Renew, SECOND, Scenario, Span, Step, TokenSource,
 };
 
 /// Replicas report once a second, so a lower `max_lag` would refuse writes on a healthy primary.
@@ -35,6 +35,20 @@ pub enum Fix {
     Guard(Guard),
     /// Fencing tokens from a counter that outlives the lock's store.
     Sequencer,
+    IdempotentCalls,
+    TransactionInsideLock,
+    RowLock,
+    SameOrder,
+    SameKey,
+    SameThread,
+    /// Return at a failed lock call.
+    HeedFailure,
+    StopAtOnce,
+    HoldAtLeast(Micros),
+    BoundedWait(Micros),
+    /// A store that serves its waiters in order.
+    Queue,
+    Majority,
 }
 
 fn edit_steps(scenario: &mut Scenario, change: impl Fn(&mut Vec<Step>)) {
@@ -47,29 +61,27 @@ fn edit_steps(scenario: &mut Scenario, change: impl Fn(&mut Vec<Step>)) {
     }
 }
 
-fn position(steps: &[Step], action: Action) -> Option<usize> {
-    steps.iter().position(|step| step.action == action)
-}
-
-/// Gives a job that writes without having read a read, as soon as it has the lock.
-fn read_first(steps: &mut Vec<Step>) {
-    let Some(write) = position(steps, Action::Write) else { return };
-    if position(&steps[..write], Action::Read).is_none() {
-        let lock = steps[..write].iter().rposition(|step| step.action == Action::Lock);
-        steps.insert(lock.map_or(0, |lock| lock + 1), Step::of(Action::Read));
-    }
-}
-
 impl Fix {
     /// The harms that it is meant to stop.
     pub(super) fn answers(self) -> Harms {
         match self {
-            Fix::Guard(_)
-            | Fix::Sequencer
-            | Fix::CheckBeforeWrite
+            Fix::Guard(_) | Fix::Sequencer => Harms::only(HarmKind::BadWrite),
+            Fix::IdempotentCalls => Harms::only(HarmKind::DuplicateCall),
+            Fix::CheckBeforeWrite
             | Fix::ReadFirst
-            | Fix::WriteInsideLock => Harms::only(HarmKind::BadWrite),
-            Fix::AtomicAcquire | Fix::NoWatchdog | Fix::Unlock => Harms::only(HarmKind::Stuck),
+            | Fix::WriteInsideLock
+            | Fix::TransactionInsideLock
+            | Fix::RowLock
+            | Fix::SameKey
+            | Fix::HoldAtLeast(_) => Harms::TO_DATA,
+            Fix::AtomicAcquire
+            | Fix::NoWatchdog
+            | Fix::Unlock
+            | Fix::SameOrder
+            | Fix::SameThread
+            | Fix::BoundedWait(_)
+            | Fix::Queue
+            | Fix::Majority => Harms::only(HarmKind::Stuck),
             _ => Harms::all(),
         }
     }
@@ -94,7 +106,7 @@ impl Fix {
             }
             Fix::HalfTheWork => {
                 for work in scenario.clients.iter_mut().map(Client::last_work) {
-                    *work = Span::between(work.low / 2, work.high / 2);
+                    *work = Span { low: (work.low + 1) / 2, high: (work.high + 1) / 2, ..*work };
                 }
             }
             Fix::Watchdog if any(|library| !library.watchdog && library.lease > Some(0)) => {
@@ -108,17 +120,15 @@ impl Fix {
                 let unlocked = scenario.all_lock_settings().filter(|it| it.recipe == Some(Recipe::None));
                 unlocked.for_each(|settings| settings.recipe = Some(recipe));
             }
-            Fix::Unlock if locks => edit_steps(scenario, |steps| {
-                let count = |action| steps.iter().filter(|step| step.action == action).count();
-                let missing = count(Action::Lock).saturating_sub(count(Action::Unlock));
-                steps.extend(std::iter::repeat_n(Step::of(Action::Unlock), missing));
-            }),
+            Fix::Unlock if locks => edit_steps(scenario, rewrites::unlock_at_end),
             Fix::AtomicAcquire if any(|library| library.recipe == Recipe::SetnxExpire) => {
                 let split = scenario.all_lock_settings().filter(|it| it.recipe == Some(Recipe::SetnxExpire));
                 split.for_each(|settings| settings.recipe = Some(Recipe::SetNx));
             }
             Fix::OwnOwner
-                if any(|library| library.owner == Owner::Process && library.recipe != Recipe::Spring) =>
+                if any(|it| {
+                    it.owner == Owner::Constant || (it.owner == Owner::Process && it.recipe != Recipe::Spring)
+                }) =>
             {
                 scenario.set_everywhere(|settings| &mut settings.owner, None)
             }
@@ -135,16 +145,8 @@ impl Fix {
                     scenario.set_everywhere(|settings| &mut settings.renew, Some(Renew::Compare));
                 }
             }
-            Fix::WriteInsideLock => edit_steps(scenario, |steps| {
-                if let (Some(unlock), Some(write)) =
-                    (position(steps, Action::Unlock), position(steps, Action::Write))
-                    && unlock < write
-                {
-                    let unlock = steps.remove(unlock);
-                    steps.insert(write, unlock);
-                }
-            }),
-            Fix::ReadFirst if plan.resource == ResourceKind::Once => edit_steps(scenario, read_first),
+            Fix::WriteInsideLock => edit_steps(scenario, rewrites::write_inside_lock),
+            Fix::ReadFirst if plan.data.most_writes().is_some() => edit_steps(scenario, rewrites::read_first),
             Fix::Wait if plan.servers.has_replicas() && any(|library| !library.sync) => {
                 scenario.set_everywhere(|settings| &mut settings.sync, Some(true))
             }
@@ -160,21 +162,47 @@ impl Fix {
                     *scenario = moved;
                 }
             }
-            Fix::CheckBeforeWrite if locks => edit_steps(scenario, |steps| {
-                if let Some(write) =
-                    position(steps, Action::Write).filter(|_| position(steps, Action::Check).is_none())
-                {
-                    steps.insert(write, Step::of(Action::Check));
-                }
-            }),
+            Fix::CheckBeforeWrite if locks => edit_steps(scenario, rewrites::check_before_write),
             Fix::Guard(guard)
-                if guard != plan.guard
-                    && (guard != Guard::UniqueKey || plan.resource == ResourceKind::Once) =>
+                if guard != plan.data.guard && (guard != Guard::UniqueKey || plan.data.is_once()) =>
             {
                 scenario.resource.guard = Some(guard);
             }
-            Fix::Sequencer if plan.guard.needs_token() && any(|it| it.token == TokenSource::Store) => {
+            Fix::Sequencer if plan.data.guard.needs_token() && any(|it| it.token == TokenSource::Store) => {
                 scenario.set_everywhere(|settings| &mut settings.token, Some(TokenSource::Sequencer));
+            }
+            Fix::IdempotentCalls if Harms::possible_in(plan).contains(HarmKind::DuplicateCall) => {
+                scenario.resource.idempotent_calls = Some(true)
+            }
+            Fix::TransactionInsideLock if locks => edit_steps(scenario, rewrites::transaction_inside_lock),
+            Fix::RowLock => edit_steps(scenario, rewrites::lock_the_row),
+            Fix::SameKey => edit_steps(scenario, |steps| rewrites::lock_the_record(steps)),
+            Fix::SameThread => edit_steps(scenario, |steps| rewrites::unlock_on_same_thread(steps)),
+            Fix::SameOrder => {
+                for client in &mut scenario.clients {
+                    let own_key = client.own_key().to_string();
+                    client.steps.iter_mut().for_each(|steps| rewrites::lock_in_order(steps, &own_key));
+                }
+            }
+            Fix::HeedFailure if plan.locking_libraries().any(|it| it.on_fail != OnFail::End) => {
+                scenario.set_everywhere(|settings| &mut settings.on_fail, None)
+            }
+            Fix::StopAtOnce if plan.locking_libraries().any(|it| it.stop_after > 0) => {
+                scenario.set_everywhere(|settings| &mut settings.stop_after, None)
+            }
+            Fix::HoldAtLeast(least) if any(|it| it.recipe == Recipe::ShedLock && it.hold_at_least == 0) => {
+                scenario.set_everywhere(|settings| &mut settings.hold_at_least, Some(Duration(least)))
+            }
+            Fix::BoundedWait(wait) if plan.locking_libraries().any(Library::waits_for_ever) => {
+                scenario.set_everywhere(|settings| &mut settings.wait, Some(Patience(Some(wait))))
+            }
+            Fix::Queue if any(|_| true) && scenario.faults.is_empty() => {
+                *scenario = with_recipe(scenario, Recipe::Etcd, plan)
+            }
+            Fix::Majority if any(|it| it.recipe == Recipe::RedissonMulti) => {
+                let needy =
+                    scenario.all_lock_settings().filter(|it| it.recipe == Some(Recipe::RedissonMulti));
+                needy.for_each(|settings| settings.recipe = Some(Recipe::RedissonRedlock));
             }
             _ => {}
         }

@@ -5,14 +5,14 @@
 
 use super::probe::{at, least, move_fault};
 use super::recipes::{accepted_lease, lease_for_all};
-use super::verify::class_of;
+use super::verify::{CLIENT_PAUSE, class_of};
 use super::{Budget, Design, Harms, Odds, Outcome, Proportion, Verifier, seed_of};
 use crate::analysis::Measures;
-use crate::plan::{Job, Plan};
+use crate::plan::Plan;
 use crate::scenario::time::{DAY, HOUR, LONGEST, MINUTE};
 use crate::scenario::{
-    Bucket, Client, Duration, Fault, FaultClass, FaultKind, Fleet, HarmKind, Lease, MS, Micros, Moment,
-    PauseSource, SECOND, Scenario, Side, Span,
+    Bucket, Client, Duration, Fault, FaultKind, Fleet, HarmKind, Lease, MS, Micros, Moment, PauseSource,
+    SECOND, Scenario, Span,
 };
 use crate::trace::{FaultId, ProcessId};
 
@@ -25,7 +25,6 @@ const SAMPLES: u64 = 200;
 /// A trial's first process, and its only fault.
 const HOLDER: ProcessId = ProcessId::FIRST;
 const PAUSE: FaultId = FaultId::from_raw_unchecked(0);
-const CLIENT_PAUSE: FaultClass = FaultClass { kind: FaultKind::Pause, side: Side::Client };
 /// More rivals than this try as often between them.
 const SIMULATED_RIVALS: u64 = 8;
 
@@ -50,11 +49,9 @@ pub fn profile(source: PauseSource) -> Vec<Bucket> {
 /// `[fleet]` with its gaps filled from the scenario. It has pauses only if the file gives or names them.
 pub fn assumptions(scenario: &Scenario, plan: &Plan) -> Fleet {
     let given = &scenario.fleet;
-    let work_of =
-        |job: &Job| job.steps.iter().filter_map(|step| step.length).map(|it| it.high).sum::<Micros>();
     let locking_jobs = plan.lockers().map(|(process, _)| &plan.jobs[process.client]);
-    let job = locking_jobs.min_by_key(|job| -work_of(job)).unwrap_or(&plan.jobs[0]);
-    let work = work_of(job).clamp(MS, LONGEST);
+    let job = locking_jobs.min_by_key(|job| -job.longest()).unwrap_or(&plan.jobs[0]);
+    let work = job.longest().clamp(MS, LONGEST);
     let hold = given.hold.map_or(work, |hold| hold.0);
     let pauses = given.pauses.clone().or(given.source.map(profile));
     // Pauses that were typed over a profile's are no longer that profile's.
@@ -160,7 +157,7 @@ pub async fn outlook(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Optio
     let clients: Vec<usize> = users.map(|(process, _)| process.client).collect();
 
     let mut yearly = admit(&fleet).map(|()| Yearly::default());
-    let calm = Scenario { faults: Vec::new(), ..scenario.clone() };
+    let calm = scenario.without_faults();
     let lets_two_in = |measures: Measures| measures.double_hold > 0 && measures.expired_keys == 0;
     if yearly.is_ok() && (clients.is_empty() || budget.try_out(&calm).await.is_some_and(lets_two_in)) {
         yearly = Err(NoFigures::DoesNotExclude);

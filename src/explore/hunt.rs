@@ -37,6 +37,8 @@ pub struct Tried {
     pub runs: u64,
     /// Whether it stopped short of every start and size, or left a client out.
     pub has_gaps: bool,
+    /// Whether the scenario has faults of its own, on top of which these came.
+    pub keeps_faults: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +65,7 @@ pub async fn hunt(
     let clients: Vec<ProcessId> = plan.processes.indices().filter(is_first).take(MOST_CLIENTS).collect();
     // With no latency, nothing can fall between a request and its reply.
     let has_gaps = clients.len() < plan.processes.len() || plan.latency.low == 0;
-    let mut tried = Tried { longest, has_gaps, ..Tried::default() };
+    let mut tried = Tried { longest, has_gaps, keeps_faults: !plan.faults.is_empty(), ..Tried::default() };
 
     let kinds = if kind.is_some() { kind.as_slice() } else { &KINDS };
     for (done, &kind) in kinds.iter().enumerate() {
@@ -133,5 +135,5 @@ pub(super) async fn with_one_thing_moved(
 }
 
 fn key_of(process: ProcessId, plan: &Plan) -> Key {
-    plan.holds[plan.processes[process].holds.first].key
+    plan.key_of(plan.processes[process].threads.first)
 }

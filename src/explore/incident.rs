@@ -31,8 +31,8 @@ pub fn place_stops(
         .iter()
         .filter(|fault| is_ours(fault))
         .max_by_key(|fault| fault.lasts.map(|lasts| lasts.high));
-    let work: Micros = job.steps.iter().filter_map(|step| step.length).map(|length| length.low).sum();
-    let wanted = old.and_then(|fault| fault.at).map_or(job.start.low + work / 2, |at| at.span.low);
+    let wanted =
+        old.and_then(|fault| fault.at).map_or(job.start.low + job.usual_length() / 2, |at| at.span.low);
     scenario.faults.retain(|fault| !is_ours(fault));
 
     // Time zero is a whole second of the wall clock, early enough for the first stop.

@@ -20,6 +20,7 @@ mod odds;
 mod probe;
 mod recipes;
 mod review;
+mod rewrites;
 mod search;
 mod sweep;
 mod task;

@@ -1,9 +1,9 @@
 //! The same jobs and faults under another library.
 
 use super::probe::lease_of;
-use crate::client::{Library, Objection};
+use crate::client::{Backend, Library, Objection};
 use crate::plan::Plan;
-use crate::scenario::{FaultKind, Lease, LockSettings, Micros, Patience, Recipe, Scenario, Topology};
+use crate::scenario::{Action, FaultKind, Lease, LockSettings, Micros, Patience, Recipe, Scenario, Topology};
 
 /// The lease nearest to this one that the real system takes as it is, with these settings.
 pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
@@ -12,6 +12,7 @@ pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
     match library.objection {
         Some(Objection::LeaseTooShortToRenew { least }) => least,
         Some(Objection::SessionChanged { .. }) => library.lease.unwrap_or(lease),
+        Some(Objection::HeldPastLease) => library.hold_at_least,
         Some(Objection::NoWatchdog { .. } | Objection::NoSuchVersion { .. }) | None => lease,
     }
 }
@@ -23,15 +24,22 @@ pub(super) fn lease_for_all(plan: &Plan, lease: Micros) -> Option<Micros> {
     plan.locking_libraries().all(|library| adjust(lease, library) == lease).then_some(lease)
 }
 
-/// Keeps what belongs to the job: how long it waits, and its lease, so that the comparison is fair. The rest is
+/// Keeps what belongs to the job: how long it waits and holds, what it does on a failure, and its lease, so that the comparison is fair. The rest is
 /// the library's own.
 pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> Scenario {
     let mut other = scenario.clone();
     let bare = LockSettings { recipe: Some(recipe), ..LockSettings::default() };
     let accepted = |lease| Lease(Some(accepted_lease(&bare, lease)));
+    let is_redis = Backend::of(recipe) != Backend::Consensus;
+    let steps = other.clients.iter_mut().flat_map(|client| client.steps.iter_mut().flatten());
+    for step in steps.filter(|step| step.action == Action::CheckExists && !is_redis) {
+        step.action = Action::Check;
+    }
     let kept = |settings: &mut LockSettings| LockSettings {
         lease: settings.lease.and_then(|lease| lease.0).filter(|&lease| lease > 0).map(accepted),
         wait: settings.wait,
+        on_fail: settings.on_fail,
+        hold_at_least: settings.hold_at_least.filter(|_| is_redis),
         ..LockSettings::default()
     };
     other.all_lock_settings().for_each(|settings| *settings = kept(settings));

@@ -3,15 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::probe::lease_of;
+use super::verify::CLIENT_PAUSE;
 use super::{Budget, Design, Harms, Verifier, drills};
 use crate::analysis::{Run, Why};
 use crate::client::{Backend, Library};
-use crate::plan::{Plan, Process};
+use crate::plan::{Job, Plan, Process};
 use crate::redis::Layout;
 use crate::scenario::time::LONGEST;
 use crate::scenario::{
-    Action, Anchor, Expect, Fault, FaultClass, FaultKind, Guard, HarmKind, MS, Micros, Owner, Recipe,
-    Release, Retry, Scenario, Sent, Side, Span, Step,
+    Action, Anchor, Fault, FaultKind, Guard, HarmKind, MS, Micros, OnFail, Owner, Recipe, Release, Retry,
+    Scenario, Sent, Span,
 };
 
 /// How many of a run's windows are searched for a cause.
@@ -74,24 +75,32 @@ impl Check {
     ];
 
     fn is_met_by(self, process: &Process, library: &Library, plan: &Plan) -> bool {
-        let steps = &plan.jobs[process.client].steps;
-        let count = |action| steps.iter().filter(|step| step.action == action).count();
-        let work: Micros = steps.iter().filter_map(|step| step.length).map(|length| length.high).sum();
+        let job = &plan.jobs[process.client];
         match self {
-            Check::GuardedData => plan.guard != Guard::None,
-            Check::TakesALock => library.backend() != Backend::None && count(Action::Lock) > 0,
+            Check::GuardedData => {
+                let repeats_calls = Harms::possible_in(plan).contains(HarmKind::DuplicateCall);
+                plan.data.guard != Guard::None && (plan.data.idempotent_calls || !repeats_calls)
+            }
+            Check::TakesALock => {
+                library.backend() != Backend::None
+                    && job.has(Action::Lock)
+                    && library.on_fail != OnFail::Continue
+            }
             _ if library.backend() == Backend::None => true,
-            Check::DataInsideLock => is_data_inside_lock(steps),
+            Check::DataInsideLock => job.keeps_data_inside_lock(plan.data.isolation),
             Check::AtomicAcquire => library.recipe != Recipe::SetnxExpire,
             // Spring's threads queue on a lock of their own first.
-            Check::UniqueOwner => library.owner != Owner::Process || library.recipe == Recipe::Spring,
+            Check::UniqueOwner => match library.owner {
+                Owner::Thread | Owner::Acquisition => true,
+                Owner::Process => library.recipe == Recipe::Spring,
+                Owner::Constant => false,
+            },
             Check::CheckedRelease => library.release == Release::Compare,
-            Check::ReleaseOnEveryPath => steps.iter().fold(0, depth_after) == 0,
+            Check::ReleaseOnEveryPath => releases_all(job, library),
             Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
             Check::LeaseCoversWork if library.throws() => false,
             Check::LeaseCoversWork => {
-                let renews_in_time = library.lease.is_none_or(|lease| library.renew_every < lease);
-                (library.watchdog && renews_in_time) || library.lease >= Some(3 * work)
+                (library.watchdog && library.renews_in_time()) || library.lease >= Some(3 * job.longest())
             }
             Check::BoundedWait => !library.waits_for_ever(),
             Check::BriefWait => library.wait.is_some_and(|wait| BRIEF_WAIT.contains(&wait)),
@@ -149,7 +158,10 @@ impl Check {
                     || first_losses.any(|why| matches!(why, Why::DeletedUnderSameOwner(_)))
             }
             Check::CheckedRelease => first_losses.any(|why| {
-                matches!(why, Why::DeletedBy(_) | Why::DeletedUnderSameOwner(_) | Why::InnerUnlockFreed)
+                matches!(
+                    why,
+                    Why::DeletedBy(_) | Why::DeletedUnderSameOwner(_) | Why::DeletedAfterFailedLock(_)
+                ) || why == Why::InnerUnlockFreed
             }),
             Check::ReleaseOnEveryPath => measures.orphan > 0,
             Check::LeaseCoversWork => {
@@ -178,15 +190,15 @@ impl Check {
     async fn demonstrate(self, scenario: &Scenario, plan: &Plan, budget: &Budget) -> Option<Scenario> {
         // A bad write depends on when the rival comes, which the search finds.
         if matches!(self, Check::TakesALock | Check::DataInsideLock | Check::GuardedData) {
-            let verifier =
-                Verifier::new(Design::new(scenario, plan), Harms::only(HarmKind::BadWrite), budget).await;
-            let pause = FaultClass { kind: FaultKind::Pause, side: Side::Client };
-            let findings = verifier.with_one_fault(pause, budget).await;
-            return Some(findings.first()?.outcome.counterexample()?.scenario.clone());
+            let verifier = Verifier::new(Design::new(scenario, plan), Harms::TO_DATA, budget).await;
+            let findings = verifier.with_one_fault(CLIENT_PAUSE, budget).await;
+            return findings
+                .iter()
+                .find_map(|finding| Some(finding.outcome.counterexample()?.scenario.clone()));
         }
         let (process, library) = self.offender(plan)?;
-        let mut shown = Scenario { faults: Vec::new(), expect: Expect::default(), ..scenario.clone() };
-        if self == Check::UniqueOwner {
+        let mut shown = scenario.without_faults();
+        if self == Check::UniqueOwner && library.owner == Owner::Process {
             let threads = &mut shown.clients[process.client].threads;
             *threads = (*threads).max(Some(2));
         }
@@ -212,39 +224,28 @@ impl Check {
     }
 }
 
-/// How often the job has entered the lock and not left it.
-fn depth_after(depth: u32, step: &Step) -> u32 {
-    match step.action {
-        Action::Lock => depth + 1,
-        Action::Unlock => depth.saturating_sub(1),
-        _ => depth,
-    }
-}
-
-/// Whether the job holds for each write, and has done so since the read before it.
-fn is_data_inside_lock(steps: &[Step]) -> bool {
-    let mut depth = 0;
-    let mut has_let_go_since_read = None;
-    steps.iter().all(|step| {
-        depth = depth_after(depth, step);
+/// Whether each lock meets an unlock that the library accepts.
+fn releases_all(job: &Job, library: &Library) -> bool {
+    let minds_thread = library.is_bound_to_thread() || library.owner == Owner::Thread;
+    let mut depths = vec![0_u32; job.keys.len()];
+    for step in &job.steps {
+        let depth = &mut depths[step.key];
         match step.action {
-            Action::Read => has_let_go_since_read = Some(depth == 0),
-            Action::Write => return depth > 0 && has_let_go_since_read != Some(true),
+            Action::Lock => *depth += 1,
+            Action::UnlockElsewhere if minds_thread => {}
+            Action::Unlock | Action::UnlockElsewhere => *depth = depth.saturating_sub(1),
             _ => {}
         }
-        has_let_go_since_read = has_let_go_since_read.map(|has_let_go| has_let_go || depth == 0);
-        true
-    })
+    }
+    depths.iter().all(|&depth| depth == 0)
 }
 
 /// With no lock at all, the items about the lock are left out.
 pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<CheckResult> {
-    let locks = |(process, _): (&Process, _)| {
-        plan.jobs[process.client].steps.iter().any(|it| it.action == Action::Lock)
-    };
+    let locks = |(process, _): (&Process, _)| plan.jobs[process.client].has(Action::Lock);
     let has_lock = plan.lockers().any(locks);
     let applies = |check: &Check| has_lock || matches!(check, Check::TakesALock | Check::GuardedData);
-    let calm = Scenario { faults: Vec::new(), expect: Expect::default(), ..scenario.clone() };
+    let calm = scenario.without_faults();
     let expires_unprovoked =
         budget.try_out(&calm).await.is_some_and(|it| it.stale > 0 && it.expired_keys > 0);
     let mut findings = Vec::new();

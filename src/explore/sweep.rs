@@ -110,7 +110,7 @@ impl Axis {
 
     /// Values are spread evenly, from one end to the other, on whole milliseconds where there is room.
     pub fn value(&self, step: usize) -> i64 {
-        let Span { low, high } = self.range;
+        let Span { low, high, .. } = self.range;
         let last = self.steps.max(2) as i64 - 1;
         let unit = if !self.counts && high - low >= last * MS { MS } else { 1 };
         if step as i64 == last { high } else { low + (high - low) * step as i64 / last / unit * unit }

@@ -27,6 +27,8 @@ const SERVER_FAULTS: [FaultKind; 7] = {
     [Pause, Crash, Failover, Partition, ClockJump, Evict, MigrateSlot]
 };
 
+pub(super) const CLIENT_PAUSE: FaultClass = FaultClass { kind: FaultKind::Pause, side: Side::Client };
+
 /// The class of a fault in a file, by the first party that it names.
 pub fn class_of(fault: &Fault) -> Option<FaultClass> {
     let names_client = fault.on.iter().flatten().next().is_some_and(|name| !is_reserved_name(name));
@@ -98,8 +100,9 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// It looks only for these harms.
+    /// It looks only for these harms, and only for those that the design can do.
     pub async fn new(design: Design, harms: Harms, budget: &Budget) -> Verifier {
+        let harms = harms.among(design.harms);
         let mut calm = Search::new(harms, Aim::Each, ALLOWANCE);
         let spaces = design.pairs.iter().map(|pair| Space::of_rivals(pair, &[], design.longest));
         let mut spaces: Vec<Space> = spaces.flatten().collect();
@@ -120,10 +123,13 @@ impl Verifier {
 
     /// There are none if the fault cannot happen.
     pub async fn with_one_fault(&self, class: FaultClass, budget: &Budget) -> Vec<Finding> {
-        if !self.can_happen(class) {
+        let lists = |_: &Scenario, plan: &Plan| alone(forms_of(class, plan));
+        let spaces = self.spaces(&lists);
+        if spaces.is_empty() {
             return Vec::new();
         }
-        let mut search = self.cover(&|_, plan| alone(forms_of(class, plan)), Aim::Each, budget).await;
+        let mut search = self.cover(spaces, Aim::Each, budget).await;
+        self.sample_races(&lists, &mut search, budget).await;
         // The file may show what takes a third client, or another draw.
         if let Some(own) =
             self.design.with_own_fault.as_ref().filter(|it| class_of(&it.faults[0]) == Some(class))
@@ -181,7 +187,8 @@ impl Verifier {
             }
             if is_broken { Vec::new() } else { alone(forms) }
         };
-        let search = self.cover(&lists, Aim::Any, budget).await;
+        let mut search = self.cover(self.spaces(&lists), Aim::Any, budget).await;
+        self.sample_races(&lists, &mut search, budget).await;
         let outcomes = self.harms.iter().map(|harm| self.outcome(harm, &search));
         outcomes.min_by_key(Outcome::severity).unwrap_or(Outcome::NotFound)
     }
@@ -201,8 +208,7 @@ impl Verifier {
         spaces
     }
 
-    async fn cover(&self, lists: &Lists<'_>, aim: Aim, budget: &Budget) -> Search {
-        let mut spaces = self.spaces(lists);
+    async fn cover(&self, mut spaces: Vec<Space>, aim: Aim, budget: &Budget) -> Search {
         let unbroken = self.harms.iter().filter(|&harm| self.calm.smallest(harm).is_none()).collect();
         let allowance = ALLOWANCE * self.design.pairs.len() as u64;
         let mut search = Search::new(unbroken, aim, allowance);
@@ -215,7 +221,11 @@ impl Verifier {
             search.allow(allowance / 2);
             search.cover(&mut redrawn, budget).await;
         }
-        // The ways in which a vote can split are only sampled.
+        search
+    }
+
+    /// The ways in which a vote can split are only sampled.
+    async fn sample_races(&self, lists: &Lists<'_>, search: &mut Search, budget: &Budget) {
         for race in &self.design.races {
             let lists = Plan::new(race).map(|plan| lists(race, &plan)).unwrap_or_default();
             let space = |forms: &Vec<Form>| Space::of_faults(race, forms, Key(0), self.design.longest);
@@ -224,7 +234,6 @@ impl Verifier {
             search.sample(&mut spaces, budget).await;
             search.has_gaps |= !spaces.is_empty();
         }
-        search
     }
 
     fn findings(&self, faults: &[FaultClass], harms: Harms, search: &Search) -> Vec<Finding> {

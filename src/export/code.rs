@@ -41,7 +41,7 @@ fn holds(condition: &str, library: &Library, plan: &Plan) -> bool {
         "lease" => library.lease.is_some(),
         "waits" => library.wait != Some(0),
         "forever" => library.wait.is_none(),
-        "fenced" => plan.guard.needs_token(),
+        "fenced" => plan.data.guard.needs_token(),
         "quorum" => library.quorum.is_some(),
         "majority" => library.quorum == Some(Quorum::Majority),
         "two-step" => library.recipe == Recipe::SetnxExpire,

@@ -86,10 +86,24 @@ impl Diagram<'_> {
 
     fn event(&self, at: Micros, event: Event) -> Option<Message> {
         let lang = self.lang;
-        let client_of = |thread: ThreadId| self.client(self.run.plan.threads[thread].hold);
+        let client_of = |thread: ThreadId| self.client(self.run.plan.first_hold(thread));
         Some(match event {
-            Event::Job(thread, JobEvent::Read { version, .. }) => {
-                Message::arrow(at, client_of(thread)?, Party::Database, lang.reads(version))
+            Event::Job(thread, JobEvent::Read { row, .. }) => {
+                Message::arrow(at, client_of(thread)?, Party::Database, lang.reads(row, &self.run.plan.data))
+            }
+            Event::Job(thread, JobEvent::Called { service, took_effect, .. }) => {
+                let outcome = self.run.findings.call_outcome(thread, at, service, took_effect);
+                Message::note(at, client_of(thread)?, &lang.call(service, outcome, &self.run.plan))
+            }
+            Event::Job(thread, JobEvent::Staged) => {
+                Message::arrow(at, client_of(thread)?, Party::Database, lang.of(words::UNCOMMITTED))
+            }
+            Event::Job(thread, JobEvent::WaitsForRow(_)) => {
+                Message::note(at, client_of(thread)?, lang.of(words::WAITS_FOR_ROW))
+            }
+            Event::Job(thread, JobEvent::TransactionEnded { committed }) => {
+                let ending = if committed { words::COMMITTED } else { words::ROLLED_BACK };
+                Message::arrow(at, client_of(thread)?, Party::Database, lang.of(ending))
             }
             Event::Job(thread, JobEvent::Write { accepted, .. }) => Message::arrow(
                 at,

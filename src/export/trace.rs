@@ -80,7 +80,15 @@ enum Happening<'a> {
     JobEnded { result: &'static str },
     StepDone { step: &'static str },
     ReadFailed,
+    TransactionLost,
+    ToldToStop,
+    Call { service: &'a str, took_effect: bool },
     Read { version: u32 },
+    WaitsForRow { behind: String },
+    WriteStaged,
+    Committed,
+    RolledBack,
+    KeyKept,
     Write { accepted: bool },
     LockCalled { owner: String },
     LockReturned(LockResult),
@@ -136,7 +144,7 @@ impl<'a> EventJson<'a> {
         let client = |name| Some(Subject::Client(name));
         let server = |node: NodeId| Some(Subject::Node(plan.party_name(Party::Node(node))));
         let (subject, happening) = match event {
-            Event::Job(thread, event) => (client(plan.thread_name(thread)), of_job(event)),
+            Event::Job(thread, event) => (client(plan.thread_name(thread)), of_job(event, plan)),
             Event::Hold(hold, event) => (client(plan.holder_name(hold)), of_hold(event, plan)),
             Event::Frozen { process, frozen } => {
                 let happening = if frozen { Happening::Frozen } else { Happening::Resumed };
@@ -153,13 +161,22 @@ impl<'a> EventJson<'a> {
     }
 }
 
-fn of_job(event: JobEvent) -> Happening<'static> {
+fn of_job(event: JobEvent, plan: &Plan) -> Happening<'_> {
     match event {
         JobEvent::Began => Happening::JobBegan,
         JobEvent::Ended(ending) => Happening::JobEnded { result: ending_word(ending) },
-        JobEvent::StepDone(action) => Happening::StepDone { step: action.word() },
+        JobEvent::StepDone(action, _) => Happening::StepDone { step: action.word() },
         JobEvent::ReadFailed => Happening::ReadFailed,
-        JobEvent::Read { version, .. } => Happening::Read { version },
+        JobEvent::TransactionLost => Happening::TransactionLost,
+        JobEvent::ToldToStop => Happening::ToldToStop,
+        JobEvent::Called { service, took_effect, .. } => {
+            Happening::Call { service: plan.service_name(service), took_effect }
+        }
+        JobEvent::Read { row, .. } => Happening::Read { version: row.version },
+        JobEvent::WaitsForRow(behind) => Happening::WaitsForRow { behind: plan.thread_name(behind) },
+        JobEvent::Staged => Happening::WriteStaged,
+        JobEvent::TransactionEnded { committed: true } => Happening::Committed,
+        JobEvent::TransactionEnded { committed: false } => Happening::RolledBack,
         JobEvent::Write { accepted, .. } => Happening::Write { accepted },
     }
 }
@@ -169,6 +186,7 @@ fn ending_word(ending: Ending) -> &'static str {
         Ending::Finished => "finished",
         Ending::LockFailed => "lock-failed",
         Ending::ReadFailed => "read-failed",
+        Ending::RolledBack => "rolled-back",
         Ending::Aborted => "aborted",
         Ending::Interrupted => "interrupted",
         Ending::Crashed => "crashed",
@@ -181,6 +199,7 @@ fn of_hold(event: HoldEvent, plan: &Plan) -> Happening<'static> {
             Happening::LockCalled { owner: plan.names.atom_text(Atom::Word(owner)) }
         }
         HoldEvent::UnlockCalled { .. } => Happening::UnlockCalled,
+        HoldEvent::Kept(_) => Happening::KeyKept,
         HoldEvent::Returned(result) => of_return(result),
         HoldEvent::Renewal(outcome) => Happening::Renewal { result: renewal_word(outcome) },
         HoldEvent::RenewalBlocked => Happening::RenewalBlocked,

@@ -9,6 +9,7 @@ fn forbids(condition: &Condition) -> Option<HarmKind> {
     let (harm, least) = match condition.measure {
         Measure::DoubleHold => (HarmKind::DoubleHold, Amount::Time(1)),
         Measure::BadWrites => (HarmKind::BadWrite, Amount::Count(1)),
+        Measure::DuplicateCalls => (HarmKind::DuplicateCall, Amount::Count(1)),
         Measure::Stuck => (HarmKind::Stuck, Amount::Flag(true)),
         _ => return None,
     };

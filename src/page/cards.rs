@@ -9,7 +9,7 @@ use crate::analysis::{Run, Verdict};
 use crate::draw::TimeRange;
 use crate::editor::Action;
 use crate::explore::{Card, with_fixes};
-use crate::scenario::Scenario;
+use crate::scenario::{Recipe, Scenario};
 
 /// A card is named by its place in the answer, which does not change as they are ranked.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,14 @@ pub(super) struct Cards {
 impl Page {
     /// They stay through a drag that passes a safe place, so that nothing jumps.
     pub(super) fn offers_fixes(&self) -> bool {
-        let is_unsafe = |run: &Run| run.findings.measures.verdict() <= Verdict::LockLost;
+        let is_unsafe = |run: &Run| {
+            let verdict = run.findings.measures.verdict();
+            let needs_all =
+                || run.plan.libraries.iter().any(|library| library.recipe == Recipe::RedissonMulti);
+            verdict <= Verdict::LockLost
+                || verdict == Verdict::Starved
+                || (verdict == Verdict::NobodyGotIn && needs_all())
+        };
         self.is_told() && (is_unsafe(self.editor.run()) || is_unsafe(&self.editor.document().run))
     }
 

@@ -1,6 +1,6 @@
 //! What each key means, which turns on what has the focus. `text::page::SHORTCUTS` lists them for the user.
 
-use super::{DialogKind, Layout, LessonMsg, Msg, Page, PlayMsg};
+use super::{DialogKind, Layout, LessonMsg, LineId, LineMsg, Msg, Page, PlayMsg};
 use crate::draw::{Grip, Handle};
 use crate::editor::Action;
 
@@ -13,6 +13,8 @@ pub enum Focus {
     Timeline,
     /// By its place in the scene's list.
     Hotspot(usize),
+    /// The handle of a line of code.
+    Line(LineId),
     Chip,
     TabBar,
     Button,
@@ -66,6 +68,13 @@ impl Page {
         let handle = match focus {
             Focus::Hotspot(index) => Some(self.scene()?.hotspots.get(index)?.handle),
             Focus::TabBar => return is_sideways.then(|| Msg::ShowTab(self.tabs.open.beside(direction))),
+            Focus::Line(line) => {
+                return match key {
+                    "arrowup" | "arrowdown" => Some(Msg::Line(LineMsg::Shift(line, direction as isize))),
+                    "delete" | "backspace" => Some(Msg::Line(LineMsg::Remove(line))),
+                    _ => None,
+                };
+            }
             Focus::Page if self.is_embedded() => return None,
             Focus::Page | Focus::Timeline | Focus::Chip => None,
             Focus::Elsewhere | Focus::Button | Focus::Setting | Focus::Text => return None,
@@ -114,7 +123,7 @@ impl Page {
             _ if !self.is_told() => return None,
             "," | "，" => Msg::Play(PlayMsg::Step(-1)),
             "." | "。" => Msg::Play(PlayMsg::Step(1)),
-            " " if !matches!(focus, Focus::Button | Focus::Chip | Focus::TabBar) => {
+            " " if !matches!(focus, Focus::Button | Focus::Line(_) | Focus::Chip | Focus::TabBar) => {
                 Msg::Play(PlayMsg::Toggle)
             }
             _ => return None,

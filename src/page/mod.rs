@@ -8,6 +8,7 @@ mod gestures;
 mod import;
 mod keys;
 mod lesson;
+mod lines;
 mod look;
 mod memo;
 mod msg;
@@ -27,6 +28,7 @@ pub use gestures::{PointerMsg, Touch};
 pub use import::ImportMsg;
 pub use keys::{Focus, KeyPress};
 pub use lesson::LessonMsg;
+pub use lines::{LineId, LineMsg};
 pub use memo::{Job, Topic, Work};
 pub use msg::{Effect, Folded, Msg, Spot};
 pub use playback::PlayMsg;
@@ -85,6 +87,7 @@ pub struct Page {
     lesson: Option<lesson::Lesson>,
     player: playback::Player,
     gestures: gestures::Gestures,
+    carried_line: Option<lines::CarriedLine>,
     draft: Option<typing::Draft>,
     memo: memo::Memo,
     cards: cards::Cards,
@@ -111,6 +114,7 @@ impl Page {
             lesson: None,
             player: playback::Player::default(),
             gestures: gestures::Gestures::default(),
+            carried_line: None,
             draft: None,
             memo: memo::Memo::default(),
             cards: cards::Cards::default(),
@@ -143,6 +147,7 @@ impl Page {
     /// Ends whatever the user was in the middle of. Returns false if that is all that the message is to do.
     fn begin_action(&mut self, msg: &Msg) -> bool {
         self.notice = None;
+        self.carried_line = None;
         if matches!(msg, Msg::Edit(Action::Undo)) && self.draft.take().is_some() {
             self.editor.refusal = None;
             return false;
@@ -164,6 +169,7 @@ impl Page {
             }
             Msg::Play(play) => self.on_play(play),
             Msg::Lesson(lesson) => self.on_lesson(lesson),
+            Msg::Line(line) => self.on_line(line),
             Msg::Card(card) => self.on_card(card),
             Msg::Console(console) => self.on_console(console),
             Msg::Safety(safety) => self.on_safety(safety),

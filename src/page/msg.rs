@@ -1,8 +1,8 @@
 //! All that can happen to the page, and all that it can ask of the browser.
 
 use super::{
-    Answer, Arrival, CardMsg, ConsoleMsg, DialogKind, Export, ImportMsg, Job, LessonMsg, PlayMsg, PointerMsg,
-    SafetyMsg, ShareMsg, ShelfKind, Tab, Topic,
+    Answer, Arrival, CardMsg, ConsoleMsg, DialogKind, Export, ImportMsg, Job, LessonMsg, LineId, LineMsg,
+    PlayMsg, PointerMsg, SafetyMsg, ShareMsg, ShelfKind, Tab, Topic,
 };
 use crate::annex::File;
 use crate::draw::{Handle, Item, Theme};
@@ -23,6 +23,7 @@ pub enum Msg {
     Pointer(PointerMsg),
     Play(PlayMsg),
     Lesson(LessonMsg),
+    Line(LineMsg),
     Card(CardMsg),
     Console(ConsoleMsg),
     Safety(SafetyMsg),
@@ -82,6 +83,7 @@ impl Msg {
                 | Msg::EndTyping
                 | Msg::Pointer(PointerMsg::Move(_) | PointerMsg::Lift(_) | PointerMsg::Cancel(_))
                 | Msg::Play(PlayMsg::Tick(_) | PlayMsg::Skip)
+                | Msg::Line(LineMsg::Over(_) | LineMsg::Drop | LineMsg::Cancel)
                 | Msg::Card(CardMsg::Attend(_))
                 | Msg::Import(ImportMsg::Progress { .. } | ImportMsg::Read { .. })
                 | Msg::Answered { .. }
@@ -127,6 +129,7 @@ pub enum Spot {
     Verdict,
     Selection,
     Tab,
+    Line(LineId),
     /// Counted from 1.
     SourceLine(usize),
 }

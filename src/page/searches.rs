@@ -201,7 +201,7 @@ impl Page {
         self.editor.apply(Action::Fit);
         let findings = &self.editor.run().findings;
         let worst = findings.windows.iter().min_by_key(|window| window.kind).map(|window| window.from);
-        if let Some(at) = findings.bad_writes.first().map(|bad| bad.write.at).or(worst) {
+        if let Some(at) = findings.first_damage().or(worst).or(findings.deadlocked_at()) {
             self.editor.apply(Action::Seek(at));
         }
         self.player.is_cued = false;

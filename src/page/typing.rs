@@ -21,7 +21,9 @@ impl Page {
     pub(super) fn commit_draft(&mut self) {
         let Some(Draft { place, text, .. }) = self.draft.take_if(|draft| !draft.is_refused) else { return };
         match (place.section, place.key) {
-            (Section::Top, "title") => self.edit(Action::Retitle(self.lang(), text.clone())),
+            (Section::Top, "title") | (Section::Resource, "name" | "verb") => {
+                self.edit(Action::Reword(place, self.lang(), text.clone()))
+            }
             (Section::Question, key) => self.answer(key, &text),
             _ => self.edit(Action::Set(place, text.clone())),
         }

@@ -195,6 +195,7 @@ impl Lang {
         self.of(match verdict {
             Verdict::DoubleHold => phrase!("Double hold", "双持有"),
             Verdict::BadWrite => phrase!("Bad write", "错误写入"),
+            Verdict::RanTwice => phrase!("Repeated call", "重复调用"),
             Verdict::Deadlock => phrase!("Deadlock", "死锁"),
             Verdict::Stuck => phrase!("Stuck", "锁永不释放"),
             Verdict::LockLost => phrase!("Lock lost, not taken", "丢锁但无人拿到"),

@@ -7,9 +7,23 @@ use crate::trace::Party;
 
 impl Lang {
     pub fn beat(self, beat: &Beat, plan: &Plan) -> String {
+        let hold = match beat.turn {
+            Turn::Told(happening) => happening.hold(),
+            Turn::Answered(Message { errand: Errand::Read | Errand::Write, .. })
+            | Turn::Woke(_)
+            | Turn::Promoted(_) => None,
+            Turn::Answered(Message { hold, .. })
+            | Turn::Waits(hold)
+            | Turn::CameInBeside { hold, .. }
+            | Turn::LostKey(hold) => Some(hold),
+        };
+        self.about_key(self.bare_beat(beat, plan), hold, plan)
+    }
+
+    fn bare_beat(self, beat: &Beat, plan: &Plan) -> String {
         let store = self.store(plan);
         match beat.turn {
-            Turn::Told(happening) => self.happening(happening, plan),
+            Turn::Told(happening) => self.bare_happening(happening, plan),
             Turn::Answered(message) => self.answered(message, plan),
             Turn::Waits(hold) => {
                 let who = plan.holder_name(hold);
@@ -53,7 +67,7 @@ impl Lang {
     fn answered(self, Message { hold, errand, succeeds }: Message, plan: &Plan) -> String {
         let (who, thread) = (plan.holder_name(hold), plan.holds[hold].thread);
         match (errand, succeeds) {
-            (Errand::Lock, true) => self.happening(Happening::CameIn(hold), plan),
+            (Errand::Lock, true) => self.bare_happening(Happening::CameIn(hold), plan),
             (Errand::Lock, false) => say!(self, "{who} does not get the lock.", "{who} 没有拿到锁。"),
             (Errand::Renew, true) if plan.servers.consensus => {
                 say!(self, "{who} keeps its session alive.", "{who} 为会话续期。")
@@ -72,8 +86,8 @@ impl Lang {
             }
             (Errand::Unlock, true) => say!(self, "{who} unlocks.", "{who} 解锁。"),
             (Errand::Unlock, false) => say!(self, "{who}'s unlock fails.", "{who} 解锁失败。"),
-            (Errand::Read, _) => self.happening(Happening::Read(thread), plan),
-            (Errand::Write, true) => self.happening(Happening::Wrote(thread), plan),
+            (Errand::Read, _) => self.bare_happening(Happening::Read(thread), plan),
+            (Errand::Write, true) => self.bare_happening(Happening::Wrote(thread), plan),
             (Errand::Write, false) => {
                 say!(self, "The database refuses {who}'s write.", "数据库拒绝了 {who} 的写入。")
             }

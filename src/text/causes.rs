@@ -1,11 +1,11 @@
 //! Causal chains, in words.
 
-use super::{Lang, terms};
-use crate::analysis::{Happening, Run, ThreadHistory};
+use super::{Lang, terms, timeline};
+use crate::analysis::{Blocked, CallOutcome, Happening, Run, ThreadHistory};
 use crate::explore::{Blame, Harm};
 use crate::plan::Plan;
 use crate::scenario::{FaultKind, MS};
-use crate::trace::{FaultId, JobEvent};
+use crate::trace::{FaultId, HoldId, JobEvent};
 
 impl Lang {
     pub fn harm(self, harm: &Harm, run: &Run) -> String {
@@ -17,10 +17,24 @@ impl Lang {
                 let who = run.plan.thread_name(bad.write.thread);
                 say!(self, "Bad write by {who}", "{who} 的错误写入")
             }
+            Harm::DuplicateCall(_) => self.repeated_call(run).unwrap_or_default(),
+            Harm::Deadlock(_) => self.of(timeline::DEADLOCK).into(),
         }
     }
 
     pub fn happening(self, happening: Happening, plan: &Plan) -> String {
+        self.about_key(self.bare_happening(happening, plan), happening.hold(), plan)
+    }
+
+    /// Where jobs name their keys, a sentence about "the lock" says which.
+    pub(super) fn about_key(self, sentence: String, hold: Option<HoldId>, plan: &Plan) -> String {
+        match hold.filter(|_| plan.names_keys()).map(|hold| plan.names.key_text(plan.holds[hold].key)) {
+            Some(key) => say!(self, "{key}: {sentence}", "{key}：{sentence}"),
+            None => sentence,
+        }
+    }
+
+    pub(super) fn bare_happening(self, happening: Happening, plan: &Plan) -> String {
         let name = |thread| plan.thread_name(thread);
         let who = match happening {
             Happening::Extended { hold, .. }
@@ -28,11 +42,17 @@ impl Lang {
             | Happening::Expired(hold)
             | Happening::CameIn(hold)
             | Happening::Resumed(hold)
+            | Happening::Blocked(Blocked { waiter: hold, .. })
             | Happening::Unlocked(hold) => plan.holder_name(hold),
             Happening::Overwrote { thread, .. }
             | Happening::Read(thread)
             | Happening::ReadFailed(thread)
             | Happening::Wrote(thread)
+            | Happening::Committed(thread)
+            | Happening::RolledBack(thread)
+            | Happening::ToldToStop(thread)
+            | Happening::WaitsForRow { thread, .. }
+            | Happening::Called { thread, .. }
             | Happening::Repeated(thread) => name(thread),
             Happening::FaultBegan(incident) => {
                 let targets =
@@ -113,6 +133,57 @@ impl Lang {
                     self,
                     "{who} writes from its outdated read, on top of {over}'s write.",
                     "{who} 基于过时的读取写入，叠在了 {over} 的写入之上。"
+                )
+            }
+            Happening::Committed(_) => {
+                say!(
+                    self,
+                    "{who} commits. Only now can others see its write.",
+                    "{who} 提交事务，别人这时才能看到它的写入。"
+                )
+            }
+            Happening::RolledBack(_) => {
+                say!(self, "{who}'s transaction is rolled back.", "{who} 的事务被回滚。")
+            }
+            Happening::ToldToStop(_) => say!(
+                self,
+                "{who} learns that its lock is gone, but does not stop at once.",
+                "{who} 得知锁已丢失，但没能立即停下。"
+            ),
+            Happening::WaitsForRow { behind, .. } => {
+                let other = name(behind);
+                say!(
+                    self,
+                    "{who} waits for the row that {other} has locked.",
+                    "{who} 等待 {other} 持有的行锁。"
+                )
+            }
+            Happening::Called { service, outcome, .. } => match (plan.service_name(service), outcome) {
+                (service, CallOutcome::TookEffect) => {
+                    say!(self, "{who} calls {service}.", "{who} 调用 {service}。")
+                }
+                (service, CallOutcome::Repeated) => say!(
+                    self,
+                    "{who} calls {service} again. Nothing can take that back.",
+                    "{who} 再次调用 {service}，这无法撤回。"
+                ),
+                (service, CallOutcome::Dropped) => {
+                    say!(
+                        self,
+                        "{who} calls {service}, which drops the repeat.",
+                        "{who} 调用 {service}，对方识别出重复并忽略。"
+                    )
+                }
+            },
+            Happening::Blocked(Blocked { waiter, holder, .. }) if waiter == holder => {
+                say!(self, "{who} waits for its own key.", "{who} 在等它自己的锁。")
+            }
+            Happening::Blocked(Blocked { holder, .. }) => {
+                let (key, other) = (plan.names.key_text(plan.holds[holder].key), plan.holder_name(holder));
+                say!(
+                    self,
+                    "{who} waits for {key}, which {other} holds.",
+                    "{who} 在等 {key}，而它由 {other} 持有。"
                 )
             }
             Happening::Cleared => self.of(phrase!("The key is gone at last.", "锁终于消失了。")).into(),

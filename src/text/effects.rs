@@ -20,6 +20,11 @@ impl Lang {
                     "{name} 只能为不少于 {least}的租约续期，租约为 {lease}又开着看门狗，每次加锁都会抛出异常。"
                 )
             }
+            Objection::HeldPastLease => say!(
+                self,
+                "{name} refuses a least hold above the lease of {lease}, so every lock call throws.",
+                "{name} 不允许最短持锁时间超过 {lease}的租约，每次加锁都会抛出异常。"
+            ),
             Objection::SessionChanged { asked } if library.recipe == Recipe::Etcd => {
                 let asked = self.setting(asked);
                 say!(

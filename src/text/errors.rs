@@ -115,6 +115,40 @@ impl Lang {
                 "no length of work ends the job then, because it is frozen, waiting or not yet begun",
                 "无论执行多久，任务都不会在这个时刻结束：那时它正在停顿、等锁，或者还没开始",
             )),
+            Cause::BadTail => fixed(phrase!(
+                "write a tail as \"p50 200ms, p99 8s\", with a p50 above zero and no larger than the p99",
+                "长尾应写成 \"p50 200ms, p99 8s\"，其中 p50 大于零且不超过 p99",
+            )),
+            Cause::TailNotAllowed => fixed(phrase!(
+                "only a duration that is drawn at each use can have a p50 and a p99",
+                "只有每次使用都重新取值的时长才能写成 p50 和 p99",
+            )),
+            Cause::InStep { number, step, cause } => {
+                let (step, cause) = (quoted(step), self.cause(cause));
+                say!(self, "step {number}, {step}: {cause}", "第 {number} 步 {step}：{cause}")
+            }
+            Cause::StepTakesNothing(action) => {
+                let action = action.word();
+                say!(self, "nothing can follow \"{action}\"", "\"{action}\" 后面不能再写内容")
+            }
+            Cause::CallNeedsName => fixed(phrase!(
+                "name what is called, as in \"call erp 2s\"",
+                "请写出被调用的服务，例如 \"call erp 2s\""
+            )),
+            Cause::NoTransaction => {
+                fixed(phrase!("no \"begin\" has opened a transaction", "前面没有 \"begin\" 开启事务"))
+            }
+            Cause::NestedTransaction => {
+                fixed(phrase!("a transaction is open already; commit it first", "已经有事务开启，请先提交"))
+            }
+            Cause::SameKeyTwice(key) => {
+                let key = quoted(key);
+                say!(self, "two of the job's keys both become {key}", "任务里有两个键都变成了 {key}")
+            }
+            Cause::NeedsCounter => fixed(phrase!(
+                "only a counter has a starting value, not once-only work",
+                "只有计数器才有初始值，一次性任务没有"
+            )),
             Cause::MustBePositive => fixed(phrase!("this must be more than zero", "必须大于零")),
             Cause::Missing => fixed(phrase!("this key is required", "缺少这个必填项")),
             Cause::Limit(limit) => self.limit(*limit),
@@ -257,6 +291,7 @@ impl Lang {
             Limit::Bytes => phrase!("bytes in a scenario", "字节（场景大小）"),
             Limit::Processes => phrase!("client processes", "个客户端进程"),
             Limit::Threads => phrase!("threads", "个线程"),
+            Limit::Holds => phrase!("keys, summed over all threads", "个键（各线程合计）"),
             Limit::Faults => phrase!("faults", "个故障"),
             Limit::Changes => phrase!("changes", "次配置变更"),
             Limit::Settings => phrase!("different combinations of lock settings", "种不同的锁配置组合"),

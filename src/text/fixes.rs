@@ -2,10 +2,10 @@
 
 use super::Lang;
 use super::answers::{NO_HELP, NO_OVERLAP};
-use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND, VERIFYING};
+use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND, VERIFYING, VOTE_NEVER_SPLITS};
 use crate::analysis::{Measures, Work};
 use crate::explore::{Card, Fix, Harms, Outcome, Rating};
-use crate::scenario::{Guard, HarmKind};
+use crate::scenario::{Guard, HarmKind, Topology};
 
 impl Lang {
     /// A card's name, and what it costs.
@@ -30,6 +30,60 @@ impl Lang {
                     self.of(phrase!("VM and CPU stalls remain", "虚拟机、CPU 停顿仍在")).into(),
                 );
             }
+            Fix::HoldAtLeast(least) => {
+                let least = self.setting(least);
+                return (
+                    say!(self, "Hold at least {least}", "至少持锁 {least}"),
+                    self.of(phrase!("A later rival still gets in", "来得更晚的对手仍能进入")).into(),
+                );
+            }
+            Fix::BoundedWait(wait) => {
+                let wait = self.setting(wait);
+                return (
+                    say!(self, "Wait at most {wait}", "最多等待 {wait}"),
+                    self.of(phrase!("The loser must retry", "失败方需要重试")).into(),
+                );
+            }
+            Fix::IdempotentCalls => (
+                phrase!("Idempotency key", "幂等键"),
+                phrase!("The service must check it", "对方服务必须校验"),
+            ),
+            Fix::TransactionInsideLock => (
+                phrase!("Commit before unlock", "提交之后再解锁"),
+                phrase!("Lock outside @Transactional", "在 @Transactional 之外加锁"),
+            ),
+            Fix::RowLock => (
+                phrase!("SELECT FOR UPDATE", "SELECT FOR UPDATE"),
+                phrase!("A waiter takes a connection", "等待期间占用连接"),
+            ),
+            Fix::SameOrder => (
+                phrase!("Lock in one order", "按同一顺序加锁"),
+                phrase!("Every caller must keep to it", "所有调用方都要遵守"),
+            ),
+            Fix::SameKey => (
+                phrase!("Lock the record's key", "锁住记录对应的键"),
+                phrase!("Jobs wait their turn", "任务需要排队"),
+            ),
+            Fix::SameThread => (
+                phrase!("Unlock on the same thread", "在同一线程解锁"),
+                phrase!("It must wait for the work", "该线程要等工作结束"),
+            ),
+            Fix::HeedFailure => (
+                phrase!("Return if the lock fails", "加锁失败就返回"),
+                phrase!("None: lock before the try", "没有代价：在 try 之前加锁"),
+            ),
+            Fix::StopAtOnce => (
+                phrase!("Stop at once", "丢锁后立即停止"),
+                phrase!("The work must be cancellable", "任务必须可以取消"),
+            ),
+            Fix::Queue => (
+                phrase!("A queue: etcd", "排队加锁：etcd"),
+                phrase!("Another system to run", "要多维护一套系统"),
+            ),
+            Fix::Majority => (
+                phrase!("A majority is enough", "多数节点同意即可"),
+                phrase!("RedLock is deprecated", "RedLock 已被弃用"),
+            ),
             Fix::HalfTheWork => (
                 phrase!("Half the work inside", "临界区减半"),
                 phrase!("The job must be split", "需要拆分任务"),
@@ -116,7 +170,7 @@ impl Lang {
             1 => say!(self, "Overlap {length}", "双持有 {length}"),
             keys => say!(self, "Overlap on {keys} keys", "{keys} 个键双持有"),
         };
-        [overlap, self.bad_writes(measures.bad_writes)]
+        [overlap, self.damage(measures)]
     }
 
     /// How far a card's result can be trusted.
@@ -130,7 +184,14 @@ impl Lang {
             Rating::Verified(Outcome::NotFound) => NOT_FOUND,
             Rating::Verified(Outcome::Holds) => {
                 let holds = match card.protects {
-                    only if only == Harms::only(HarmKind::BadWrite) => {
+                    // It must not seem to answer for a harm to the data that it leaves.
+                    only if only == Harms::only(HarmKind::DuplicateCall) => {
+                        phrase!("Holds for the calls", "调用不会重复")
+                    }
+                    _ if card.leaves_calls_open() => {
+                        phrase!("Holds for writes, not calls", "写入正确，调用仍会重复")
+                    }
+                    some if some.without(Harms::TO_DATA).is_empty() => {
                         phrase!("Holds for the data", "数据始终正确")
                     }
                     only if only == Harms::only(HarmKind::Stuck) => {
@@ -138,7 +199,8 @@ impl Lang {
                     }
                     _ => HOLDS,
                 };
-                return format!("✓ {}", self.of(holds));
+                let tick = if card.is_whole_answer() { "✓ " } else { "" };
+                return format!("{tick}{}", self.of(holds));
             }
         };
         self.of(fixed).into()
@@ -147,7 +209,8 @@ impl Lang {
     /// The bounds of a card that holds.
     pub fn card_bounds(self, card: &Card) -> String {
         let longest = self.setting(card.longest);
-        match card.scenario.faults.is_empty() {
+        let votes = card.scenario.redis.topology == Some(Topology::Independent);
+        let bounds = match card.scenario.faults.is_empty() {
             true => self
                 .of(phrase!(
                     "✓ With no fault, for two clients that meet at any moment.",
@@ -159,6 +222,7 @@ impl Lang {
                 "✓ For one fault of this scenario's kinds, of any start and up to {longest}, on two clients that meet at any moment.",
                 "✓ 验证范围：一个同类故障（任意时刻开始，最长 {longest}），两个客户端在任意时刻相遇。"
             ),
-        }
+        };
+        self.sentences([bounds].into_iter().chain(votes.then(|| self.of(VOTE_NEVER_SPLITS).into())))
     }
 }

@@ -28,6 +28,7 @@ pub mod answers;
 mod beats;
 mod causes;
 pub mod cli;
+mod data;
 pub mod editing;
 mod effects;
 mod errors;

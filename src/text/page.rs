@@ -54,6 +54,8 @@ phrases! {
     EDIT_TEXT = "Go to the text", "查看文本";
 
     STEP = "Step", "步骤";
+    STEP_KEY = "its own key", "默认的键";
+    STEP_SERVICE = "service, time", "服务名 耗时";
     STEP_LENGTH = "Length", "时长";
     ADD_STEP = "Add a step", "添加步骤";
     MOVE_UP = "Move earlier", "前移";

@@ -130,6 +130,14 @@ impl Lang {
                 let other = plan.holder_name(other);
                 say!(self, "{other}'s unlock deleted {who}'s key.", "{other} 解锁时删掉了 {who} 的锁。")
             }
+            Why::DeletedAfterFailedLock(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{other} failed to lock, unlocked all the same, and so deleted {who}'s key.",
+                    "{other} 加锁失败却照样解锁，删掉了 {who} 的锁。"
+                )
+            }
             Why::DeletedUnderSameOwner(other) => {
                 let other = plan.holder_name(other);
                 say!(
@@ -252,6 +260,11 @@ impl Lang {
                 "{who} 的加锁调用失败了，但写入其实已经生效。"
             ),
             Why::UnlockFailed => say!(self, "{who}'s unlock did not get through.", "{who} 的解锁没有成功。"),
+            Why::UnlockedElsewhere => say!(
+                self,
+                "{who}'s unlock ran on another thread, which the lock does not know, so it failed.",
+                "{who} 在另一个线程里解锁，锁不认这个线程，解锁失败。"
+            ),
             Why::UnlockRefusedInMigration => say!(
                 self,
                 "Redis refused {who}'s unlock with TRYAGAIN, because the key's slot was being migrated.",
@@ -322,6 +335,44 @@ impl Lang {
                 self,
                 "{who}'s job wrote twice, and the work is meant to happen once.",
                 "这项工作只应执行一次，{who} 的任务却写入了两次。"
+            ),
+            Why::CalledTwice => say!(
+                self,
+                "{who}'s job made its call twice, and the work is meant to happen once.",
+                "这项工作只应执行一次，{who} 的任务却调用了两次。"
+            ),
+            Why::TookWithoutLooking => say!(
+                self,
+                "{who} took one without looking whether any was left.",
+                "{who} 没有检查还剩多少，就直接扣减了。"
+            ),
+            Why::UnlockedBeforeCommit => say!(
+                self,
+                "{who} unlocked before its commit, so the next holder read the old value.",
+                "{who} 在提交之前就解了锁，下一个持有者读到的还是旧值。"
+            ),
+            Why::OldSnapshot => say!(
+                self,
+                "{who} read its transaction's snapshot, which was taken before the other job's commit.",
+                "{who} 读到的是事务快照，而快照早于另一个任务的提交。"
+            ),
+            Why::IgnoredFailure => say!(
+                self,
+                "{who}'s lock call failed, and its job went on all the same.",
+                "{who} 加锁失败，任务却照常执行。"
+            ),
+            Why::OtherKeyThan(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{who} and {other} use one record under different keys, so neither keeps the other out.",
+                    "{who} 和 {other} 操作同一条记录，锁的却是不同的键，互相挡不住。"
+                )
+            }
+            Why::CalledButNotRecorded => say!(
+                self,
+                "{who} made its call but never recorded that, so the next job found the work not done.",
+                "{who} 调用之后没能记录下来，下一个任务便以为工作还没做。"
             ),
             Why::LateWrite => say!(
                 self,

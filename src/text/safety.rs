@@ -1,6 +1,6 @@
 //! The table of designs against faults.
 
-use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND_MEANS, harm};
+use super::verify::{HOLDS, NO_WORK_DONE, NOT_FOUND_MEANS, VOTE_NEVER_SPLITS, harm};
 use super::{Lang, Phrase, terms};
 use crate::explore::{Comparison, Contender, Counterexample, Outcome, Scope, Worst};
 use crate::scenario::{Guard, MS, Micros, Recipe};
@@ -34,7 +34,10 @@ impl Lang {
         let has_watchdog = library.watchdog && !plan.servers.consensus;
         traits.extend(has_watchdog.then(|| self.of(phrase!("watchdog", "看门狗")).into()));
         traits.extend(library.quorum.map(|_| self.node_count(plan.servers.voters())));
-        traits.extend((plan.guard != Guard::None).then(|| self.of(terms::guard(plan.guard)).into()));
+        traits
+            .extend((plan.data.guard != Guard::None).then(|| self.of(terms::guard(plan.data.guard)).into()));
+        traits
+            .extend(plan.data.idempotent_calls.then(|| self.of(phrase!("idempotency key", "幂等键")).into()));
         if let Some(own) = library
             .lease
             .filter(|_| library.lease != lease && library.recipe != Recipe::None)
@@ -81,8 +84,8 @@ impl Lang {
             None => self.of(phrase!("All have your job.", "各方案使用相同的任务。")).into(),
         };
         let cells = phrase!(
-            "A cell gives the worst harm: a bad write, a stuck lock, then a double hold. “–”: the design has nothing that this fault could hit.",
-            "单元格给出最严重的危害，依次为错误写入、锁永不释放、双持有。“–”表示该方案不可能发生这种故障。"
+            "A cell gives the worst harm: a bad write, a repeated call, a stuck lock, then a double hold. “–”: the design has nothing that this fault could hit.",
+            "单元格给出最严重的危害，依次为错误写入、重复调用、锁永不释放、双持有。“–”表示该方案不可能发生这种故障。"
         );
         let amber = phrase!(
             "Amber: two get in, but the data is safe, within the bounds of “Holds”.",
@@ -98,6 +101,7 @@ impl Lang {
             Scope::Usual | Scope::Every => sentences.extend([
                 self.of(amber).into(),
                 self.holds_means(comparison.longest),
+                self.of(VOTE_NEVER_SPLITS).into(),
                 self.of(NOT_FOUND_MEANS).into(),
             ]),
         }

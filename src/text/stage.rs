@@ -1,13 +1,15 @@
 //! What the stage says of each client, the store and the data.
 
-use super::{Lang, plural};
-use crate::analysis::{Belief, StepResult, Watchdog};
-use crate::scenario::{Action, Micros, Step};
+use super::{Lang, timeline};
+use crate::analysis::{Belief, CallOutcome, StepResult, Watchdog};
+use crate::plan::{JobStep, Plan};
+use crate::scenario::{Action, Micros};
 use crate::trace::Ending;
 
 phrases! {
     STAGE = "At the playhead", "播放头所在时刻";
     NO_KEY = "no key", "没有这把锁";
+    REMOVE_LINE = "Remove this line", "删除这一行";
     UNLOCKING = "is unlocking", "正在解锁";
     NEVER_WRITTEN = "not written yet", "尚未写入";
 }
@@ -22,6 +24,7 @@ impl Lang {
             Belief::Ended(Ending::Finished) => phrase!("done", "已经完成"),
             Belief::Ended(Ending::LockFailed) => phrase!("turned away", "没有拿到锁"),
             Belief::Ended(Ending::ReadFailed) => phrase!("gave up on its read", "读取超时，已放弃"),
+            Belief::Ended(Ending::RolledBack) => phrase!("lost its transaction", "事务已回滚"),
             Belief::Ended(Ending::Aborted) => phrase!("knows it lost the lock", "已知道锁丢了"),
             Belief::Ended(Ending::Interrupted) => phrase!("interrupted", "已被中断"),
             Belief::Ended(Ending::Crashed) | Belief::Down => phrase!("crashed", "已崩溃"),
@@ -29,14 +32,26 @@ impl Lang {
     }
 
     /// The note beside a line of code.
-    pub fn step_result(self, result: StepResult, step: &Step) -> String {
+    pub fn step_result(self, result: StepResult, step: &JobStep, plan: &Plan) -> String {
         let note = match (result, step.action) {
             (StepResult::Running(done), Action::Work) => {
                 let (done, all) = (self.length(done), self.span(step.length.unwrap_or_default()));
                 return say!(self, "{done} of {all}", "{done} / {all}");
             }
             (StepResult::Running(waited), Action::Lock) => return self.length(waited),
-            (StepResult::Read(version), _) => return format!("v{}", version + 1),
+            (StepResult::Read(row, is_outdated), _) => {
+                let row = self.row(row, &plan.data);
+                return if is_outdated { say!(self, "{row}, outdated", "{row}（旧快照）") } else { row };
+            }
+            (StepResult::WaitsForRow(other), _) => return self.waits_for(&plan.thread_name(other)),
+            (StepResult::Staged, _) => phrase!("uncommitted", "未提交"),
+            (StepResult::RolledBack, _) => timeline::ROLLED_BACK,
+            (StepResult::Done, Action::Commit) => timeline::COMMITTED,
+            (StepResult::Skipped, _) => phrase!("skipped", "已跳过"),
+            (StepResult::Called(CallOutcome::TookEffect), _) => phrase!("called", "已调用"),
+            (StepResult::Called(CallOutcome::Repeated), _) => phrase!("called again", "重复调用"),
+            (StepResult::Called(CallOutcome::Dropped), _) => phrase!("repeat dropped", "已去重"),
+            (StepResult::Returned(true), Action::CheckExists) => phrase!("someone holds", "有人持有"),
             (StepResult::Returned(true), Action::Lock) => phrase!("granted", "成功"),
             (StepResult::Returned(true), Action::Check) => phrase!("still held", "仍持有"),
             (StepResult::Returned(false), _) => phrase!("fails", "失败"),
@@ -90,22 +105,13 @@ impl Lang {
         say!(self, "{who}'s lock is gone", "{who} 的锁已经不在")
     }
 
-    pub fn written_by(self, version: usize, who: &str) -> String {
-        say!(self, "v{version}, written by {who}", "v{version}，由 {who} 写入")
+    pub fn written_by(self, row: &str, who: &str) -> String {
+        say!(self, "{row}, written by {who}", "{row}，由 {who} 写入")
     }
 
-    pub fn bad_writes(self, count: u64) -> String {
-        let s = plural(count);
-        say!(self, "{count} bad write{s}", "错误写入 {count} 次")
-    }
-
-    /// Goes after a verdict that is about something else.
-    pub fn harm_to_data(self, bad_writes: u64) -> String {
-        let count = self.bad_writes(bad_writes);
-        match bad_writes {
-            0 => self.of(phrase!("The data came to no harm.", "数据没有受损。")).into(),
-            _ => say!(self, "The data has {count}.", "数据受损：{count}。"),
-        }
+    /// The name of a line's handle.
+    pub fn line_of_job(self, code: &str) -> String {
+        say!(self, "{code} Drag it or press ↑ or ↓ to move it", "{code} 拖动或按 ↑、↓ 可移动这一行")
     }
 
     pub fn others_on_key(self, holding: usize, all: usize) -> String {

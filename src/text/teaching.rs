@@ -89,6 +89,7 @@ impl Lang {
         self.brief_verdict(match prediction {
             Prediction::DoubleHold => Verdict::DoubleHold,
             Prediction::BadWrite => Verdict::BadWrite,
+            Prediction::RanTwice => Verdict::RanTwice,
             Prediction::Stuck => Verdict::Stuck,
             Prediction::LockLost => Verdict::LockLost,
             Prediction::NobodyGotIn => Verdict::NobodyGotIn,

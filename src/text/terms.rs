@@ -60,6 +60,7 @@ pub fn topic(topic: Topic) -> Phrase {
         Topic::Quorum => phrase!("Quorum locks", "多数派锁"),
         Topic::Servers => phrase!("Clocks, eviction and operators", "时钟、淘汰与运维"),
         Topic::Data => phrase!("Guarding the data", "保护数据"),
+        Topic::Code => phrase!("Mistakes in the code", "代码里的错误"),
         Topic::Fleets => phrase!("Fleets", "大规模实例"),
     }
 }
@@ -89,6 +90,7 @@ pub fn measure(measure: Measure) -> Phrase {
         Measure::Writes => phrase!("Writes accepted", "写入成功"),
         Measure::RejectedWrites => phrase!("Writes refused", "写入被拒"),
         Measure::BadWrites => phrase!("Bad writes", "错误写入"),
+        Measure::DuplicateCalls => phrase!("Repeated calls", "重复调用"),
         Measure::Commands => phrase!("Redis commands", "Redis 命令数"),
         Measure::AcquireFailures => phrase!("Lock calls that failed", "加锁失败"),
         Measure::Renewals => phrase!("Renewals", "续期成功"),

@@ -11,6 +11,8 @@ phrases! {
     HOLDS = "holds", "持有";
     WORKING = "working", "执行中";
     WORKING_UNLOCKED = "working, no lock", "执行中，未持锁";
+    WITHOUT_THIS_KEY = "without this key", "未持有这把锁";
+    WITHOUT = "without", "未持有";
     WAITS_FOR_LOCK = "waits for the lock", "等待锁";
     WAITS = "waits", "等待";
     FROZEN_BELIEVING = "frozen, still believes it holds", "停顿中，仍以为持有锁";
@@ -45,6 +47,14 @@ phrases! {
     LEASE_SETTING = "Lease setting", "租约设置";
     READ = "read", "读取";
     BAD_WRITE = "bad write", "错误写入";
+    TRANSACTION = "transaction", "事务";
+    COMMITTED = "committed", "提交";
+    ROLLED_BACK = "rolled back", "回滚";
+    WAITS_FOR_ROW = "waits for the row", "等待行锁";
+    TOLD_TO_STOP = "told to stop", "得知丢锁";
+    KEPT = "key kept", "锁暂不释放";
+    UNCOMMITTED = "writes, not yet committed", "写入，尚未提交";
+    DEADLOCK = "Deadlock", "死锁";
     EVERY_KEY = "Every key", "全部的键";
     PLAYHEAD = "Playhead", "播放头";
     TTL_LEFT = "TTL left", "剩余 TTL";
@@ -89,9 +99,8 @@ impl Lang {
         say!(self, "deleted by {name}", "被 {name} 删除")
     }
 
-    pub fn reads(self, version: u32) -> String {
-        let version = version + 1;
-        say!(self, "reads v{version}", "读到 v{version}")
+    pub fn waits_for(self, name: &str) -> String {
+        say!(self, "waits for {name}", "等待 {name}")
     }
 
     /// Adds the fencing token, if there is one.
@@ -112,7 +121,9 @@ impl Lang {
     }
 
     pub fn span(self, span: Span) -> String {
-        if span.is_range() {
+        if span.has_tail {
+            format!("p50 {} · p99 {}", self.setting(span.low), self.setting(span.high))
+        } else if span.is_range() {
             format!("{}–{}", self.setting(span.low), self.setting(span.high))
         } else {
             self.setting(span.low)

@@ -1,9 +1,10 @@
 //! The verdict as a sentence, with its cause and the figures beside it.
 
 use super::{Lang, plural};
-use crate::analysis::{Activity, Measures, Run, Verdict, Window, WindowKind, Work};
-use crate::scenario::ResourceKind;
-use crate::trace::{Ending, HoldId, ProcessId, ThreadId};
+use crate::analysis::{Activity, Blocked, Happening, Measures, Run, Verdict, Window, WindowKind, Work};
+use crate::trace::{Ending, ProcessId, ThreadId};
+
+const MOST_WAITS_TOLD: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -62,7 +63,12 @@ impl Lang {
                 .bad_writes
                 .first()
                 .map(|write| self.reason(run.bad_write_reason(write), &run.plan)),
-            Verdict::Deadlock => measures.deadlocked.map(|hold| self.why_deadlocked(hold, run)),
+            Verdict::RanTwice => run
+                .findings
+                .duplicate_calls
+                .first()
+                .map(|it| self.reason(run.duplicate_reason(it), &run.plan)),
+            Verdict::Deadlock => Some(self.why_deadlocked(run)),
             Verdict::Stuck => windows(run, WindowKind::Orphan)
                 .max_by_key(|window| window.to)
                 .map(|window| self.reason(run.window_reason(window), &run.plan)),
@@ -115,7 +121,17 @@ impl Lang {
                     }
                 }
             }
-            Verdict::BadWrite if run.plan.resource == ResourceKind::Once => match measures.bad_writes {
+            Verdict::RanTwice | Verdict::BadWrite
+                if let Some(damage) = self.repeated_call(run).or_else(|| self.overdone_in(run)) =>
+            {
+                say!(self, "No overlap, yet {damage}", "没有双持有，但出事了：{damage}")
+            }
+            Verdict::Deadlock if let cycle @ [_, _, ..] = &measures.deadlock[..] => {
+                let who =
+                    self.list(&cycle.iter().map(|it| run.plan.holder_name(it.waiter)).collect::<Vec<_>>());
+                say!(self, "Deadlock: {who} wait for each other for ever", "死锁：{who} 永远互相等待")
+            }
+            Verdict::BadWrite if run.plan.data.is_once() => match measures.bad_writes {
                 1 => self
                     .of(phrase!("No overlap, yet the work was done twice", "没有双持有，任务却执行了两次"))
                     .into(),
@@ -166,6 +182,7 @@ impl Lang {
         self.of(match verdict {
             Verdict::DoubleHold => phrase!("Two jobs hold the lock at once", "出现双持有"),
             Verdict::BadWrite => phrase!("No overlap, but a bad write", "没有双持有，但有错误写入"),
+            Verdict::RanTwice => phrase!("No overlap, but a call is repeated", "没有双持有，但有重复调用"),
             Verdict::Deadlock => phrase!("Deadlock: a job waits for ever", "死锁：任务永远等不到锁"),
             Verdict::Stuck => phrase!("The lock is stuck for ever", "锁永远不会释放"),
             Verdict::LockLost => phrase!("The lock is lost, but nobody takes it", "锁丢了，但没有人拿到"),
@@ -190,7 +207,16 @@ impl Lang {
         ))
     }
 
-    fn why_deadlocked(self, hold: HoldId, run: &Run) -> String {
+    fn why_deadlocked(self, run: &Run) -> String {
+        let cycle = &run.findings.measures.deadlock;
+        let [Blocked { waiter: hold, .. }] = cycle[..] else {
+            let waits = cycle
+                .iter()
+                .take(MOST_WAITS_TOLD)
+                .map(|&it| self.happening(Happening::Blocked(it), &run.plan));
+            let no_way_out = phrase!("None of these keys will expire.", "这些锁都不会过期。");
+            return self.sentences(waits.chain([self.of(no_way_out).into()]));
+        };
         let who = run.plan.holder_name(hold);
         let last = run.findings.history.holds[hold].stretches.last();
         if last.is_some_and(|stretch| stretch.activity == Activity::Waiting) {
@@ -225,7 +251,8 @@ impl Lang {
     }
 
     fn safe_detail(self, run: &Run) -> String {
-        let stretches = run.findings.history.holds.iter().flat_map(|hold| &hold.stretches);
+        let firsts = run.plan.threads.iter().map(|thread| &run.findings.history.holds[thread.holds.first]);
+        let stretches = firsts.flat_map(|hold| &hold.stretches);
         let turned_away = stretches.filter(|stretch| stretch.ending == Some(Ending::LockFailed)).count();
         let (done, s) = (run.findings.measures.jobs_finished, plural(run.findings.measures.jobs_finished));
         match turned_away {
@@ -294,6 +321,11 @@ impl Lang {
             label,
             is_harm: measures.bad_writes > 0,
         });
+        if let count @ 1.. = measures.duplicate_calls {
+            let s = plural(count);
+            let label = say!(self, "repeated call{s}", "重复调用");
+            figures.push(Figure { value: count.to_string(), label, is_harm: true });
+        }
         figures
     }
 }

@@ -14,6 +14,8 @@ phrases! {
     TWO_FAULTS = "Two faults, for the harms that neither causes alone", "两个故障叠加（只列单独一个不会造成的危害）";
     TWO_FAULTS_SAMPLED = "Two faults are sampled, not covered, so a pair that is not listed may still break it.",
         "两个故障的组合只做了抽样，没有列出的组合仍可能出问题。";
+    VOTE_NEVER_SPLITS = "Under a fixed latency, independent nodes never split their vote; give the latency a range to try that.",
+        "延迟固定时，独立节点不会出现分票；把延迟设为一个范围即可检验这种情形。";
     NOT_FOUND_MEANS = "“Not proved”: the search ran out of budget, or could only sample how a varying latency splits a vote.",
         "“未证实”：搜索用完了预算，或者延迟波动造成的各种分票情形只做了抽样。";
 }
@@ -22,6 +24,7 @@ pub fn harm(harm: HarmKind) -> Phrase {
     match harm {
         HarmKind::DoubleHold => phrase!("Double hold", "双持有"),
         HarmKind::BadWrite => phrase!("Bad write", "错误写入"),
+        HarmKind::DuplicateCall => phrase!("Repeated call", "重复调用"),
         HarmKind::Stuck => phrase!("Stuck", "锁永不释放"),
     }
 }
@@ -30,6 +33,7 @@ fn a_harm(harm: HarmKind) -> Phrase {
     match harm {
         HarmKind::DoubleHold => phrase!("a double hold", "双持有"),
         HarmKind::BadWrite => phrase!("a bad write", "错误写入"),
+        HarmKind::DuplicateCall => phrase!("a repeated call", "重复调用"),
         HarmKind::Stuck => phrase!("a stuck lock", "锁永不释放"),
     }
 }
@@ -180,6 +184,8 @@ impl Lang {
             "The search did not cover every run, so this is no proof.",
             "搜索没有覆盖全部情形，因此不能当作证明。"
         );
-        self.sentences([result].into_iter().chain(tried.has_gaps.then(|| self.of(caveat).into())))
+        let kept = phrase!("The scenario's own faults were kept.", "场景原有的故障保持不变。");
+        let remarks = [tried.keeps_faults.then_some(kept), tried.has_gaps.then_some(caveat)];
+        self.sentences([result].into_iter().chain(remarks.into_iter().flatten().map(|it| self.of(it).into())))
     }
 }

@@ -25,7 +25,7 @@ fn code(actor: &Actor) -> Vec<String> {
 
 #[test]
 fn in_the_double_hold_a_is_frozen_in_its_work_and_redis_knows_only_b() {
-    let Stage { actors, store, data, .. } = at(OPENING, 53_500);
+    let Stage { actors, stores, data, .. } = at(OPENING, 53_500);
     let [a, b] = &actors[..] else { panic!("{actors:?}") };
     let expected = [
         "if (!lock.tryLock()) return; granted",
@@ -40,15 +40,18 @@ fn in_the_double_hold_a_is_frozen_in_its_work_and_redis_knows_only_b() {
     assert_eq!(a.watchdog, "Watchdog: renewal is 33.4 s overdue");
     assert_eq!((code(b)[3].as_str(), b.is_mistaken), ("> work(); 2.5 s of 13 s", false));
     assert_eq!(b.watchdog, "Watchdog: renews in 7.5 s");
-    assert_eq!((store.owner.as_str(), store.ttl.as_str(), store.left), ("owner B", "PTTL 27501", 916));
+    assert_eq!(
+        (stores[0].owner.as_str(), stores[0].ttl.as_str(), stores[0].left),
+        ("owner B", "PTTL 27501", 916)
+    );
     assert_eq!((data.record.as_str(), data.harm), ("not written yet", None));
 }
 
 #[test]
 fn at_the_end_the_write_is_bad_and_the_unlock_has_failed() {
-    let Stage { actors, store, data, .. } = at(OPENING, 70_000);
+    let Stage { actors, stores, data, .. } = at(OPENING, 70_000);
     assert_eq!(code(&actors[0])[4..], ["db.write(id, row); bad write", "} finally { lock.unlock(); } fails"]);
-    assert_eq!((store.owner.as_str(), store.ttl.as_str()), ("no key", "PTTL -2"));
+    assert_eq!((stores[0].owner.as_str(), stores[0].ttl.as_str()), ("no key", "PTTL -2"));
     assert_eq!((data.record.as_str(), data.harm.unwrap().as_str()), ("v3, written by A", "1 bad write"));
 }
 
@@ -95,6 +98,6 @@ fn a_job_always_has_a_current_line_and_the_store_names_its_node() {
         let stage = at(&text, millis);
         assert_eq!(code(&stage.actors[0]).iter().filter(|line| line.starts_with('>')).count(), 1, "{millis}");
     }
-    assert_eq!([2_500, 18_000].map(|millis| at(&text, millis).store.name), ["Redis r1", "Redis r2"]);
+    assert_eq!([2_500, 18_000].map(|millis| at(&text, millis).stores[0].name), ["Redis r1", "Redis r2"]);
     assert_eq!(at(&bundled("scenarios/get-then-del.toml"), 10_010).actors[0].belief, "is unlocking");
 }

@@ -192,15 +192,13 @@ impl Facts<'_> {
             Why::OutsideLock | Why::WroteUnlocked => !self.has_usual_steps(),
             Why::LateWrite => {
                 !plan.faults.is_empty()
-                    || plan.latency.high * 2 >= plan.db_timeout
+                    || plan.latency.high * 2 >= plan.data.timeout
                     || self.ended(Ending::Aborted)
             }
             Why::AlreadyDoneBy(other) => {
-                plan.resource == ResourceKind::Once
-                    && !self.has_usual_steps()
-                    && self.of(other).count(Action::Write) > 0
+                plan.data.is_once() && !self.has_usual_steps() && self.of(other).count(Action::Write) > 0
             }
-            Why::WroteTwice => plan.resource == ResourceKind::Once && self.count(Action::Write) > 1,
+            Why::WroteTwice => plan.data.is_once() && self.count(Action::Write) > 1,
         }
     }
 }

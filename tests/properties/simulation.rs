@@ -33,7 +33,7 @@ fn plain(Generated(scenario): Generated) -> Scenario {
 fn work_lengths(plan: &Plan) -> Vec<Vec<Micros>> {
     let (mut lengths, mut since) = (vec![Vec::new(); plan.threads.len()], vec![0; plan.threads.len()]);
     for &(at, event) in Run::new(plan.clone()).trace.events.iter() {
-        if let Event::Job(thread, JobEvent::StepDone(action)) = event {
+        if let Event::Job(thread, JobEvent::StepDone(action, _)) = event {
             let began = std::mem::replace(&mut since[thread.index()], at);
             lengths[thread.index()].extend((action == Action::Work).then_some(at - began));
         }

@@ -8,6 +8,7 @@ keywords!(
     HarmKind {
         DoubleHold = "double_hold",
         BadWrite = "bad_write",
+        DuplicateCall = "duplicate_call",
         Stuck = "stuck",
     }
 );

@@ -2,10 +2,10 @@
 
 use super::table::table;
 use super::{
-    Anchor, Bucket, Cause, Clock, Condition, Duration, Edit, Error, Expect, FaultKind, Field, Guard, Lease,
-    Level, Micros, Moment, Offset, OnError, OnLoss, Owner, Patience, PauseSource, Persistence, Place,
-    Prediction, Quorum, Recipe, Release, Renew, ResourceKind, Retry, SECOND, Share, Span, Step, Table, Text,
-    TokenSource, Topic, Topology, Version,
+    Anchor, Bucket, Cause, Clock, Condition, Duration, Edit, Error, Expect, FaultKind, Field, Guard,
+    Isolation, Lease, Level, Micros, Moment, Offset, OnError, OnFail, OnLoss, Owner, Patience, PauseSource,
+    Persistence, Place, Prediction, Quorum, Recipe, Release, Renew, ResourceKind, Retry, SECOND, Share, Span,
+    Step, Table, Text, TokenSource, Topic, Topology, Version,
 };
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -64,9 +64,24 @@ table!(LockSettings {
     sync: bool,
     timeout: Patience,
     resends: u64,
+    on_fail: OnFail,
+    stop_after: Duration,
+    hold_at_least: Duration,
 });
 
-table!(Resource { kind: ResourceKind, guard: Guard, timeout: Duration });
+table!(Resource {
+    kind: ResourceKind,
+    guard: Guard,
+    timeout: Duration,
+    isolation: Isolation,
+    idempotent_calls: bool,
+    idle_timeout: Duration,
+    /// What the record is called, such as "stock", and what a write does to it, such as "sold".
+    name: Text,
+    verb: Text,
+    /// How much a counter starts with. Each write takes one.
+    value: u64,
+});
 
 table!(Client {
     name: String,
@@ -282,6 +297,11 @@ impl Scenario {
         scenario
     }
 
+    /// The same with no faults, and so with nothing that is expected of its run.
+    pub fn without_faults(&self) -> Scenario {
+        Scenario { faults: Vec::new(), expect: Expect::default(), ..self.clone() }
+    }
+
     /// Lengthens any `duration` to where a stretched run ended. A job that waits for ever is no reason to.
     pub fn fit_duration(&mut self, end: Micros, unfinished: u32) {
         if let Some(duration) = self.duration.as_mut().filter(|_| unfinished == 0) {
@@ -356,6 +376,12 @@ impl Scenario {
 
 impl Client {
     pub const DEFAULT_WORK: Span = Span::exactly(SECOND);
+    pub const DEFAULT_KEY: &str = "lock";
+
+    /// The key of its record, and of the lock steps that name none.
+    pub fn own_key(&self) -> &str {
+        self.key.as_deref().unwrap_or(Self::DEFAULT_KEY)
+    }
 
     pub fn job(&self) -> &[Step] {
         self.steps.as_deref().unwrap_or(Step::DEFAULTS)
@@ -369,7 +395,7 @@ impl LockSettings {
             ($($key:ident)*) => { LockSettings { $($key: self.$key.or(base.$key)),* } };
         }
         let merged = merged!(recipe version lease watchdog wait retry release renew renew_every on_renew_error
-            tries quorum token on_loss owner sync timeout resends);
+            tries quorum token on_loss owner sync timeout resends on_fail stop_after hold_at_least);
         LockSettings { version: self.version.or(base.version_for(merged.recipe)), ..merged }
     }
 

@@ -1,6 +1,8 @@
 //! Changes to a scenario that touch more than one key.
 
-use super::{Action, Client, Clock, Duration, LockSettings, Micros, Moment, Scenario, Span, time};
+use super::{
+    Action, Client, Clock, Duration, LockSettings, Micros, Moment, Place, Scenario, Section, Span, Text, time,
+};
 
 impl Client {
     /// If the name is this client's, or one of its processes', what follows the client's own name in it.
@@ -23,6 +25,25 @@ impl Scenario {
     /// A time, spelled on the wall clock if the scenario has one.
     pub fn moment(&self, time: Micros) -> Moment {
         Moment { on_wall_clock: self.clock.is_some(), ..Moment::at(time.clamp(0, time::LONGEST)) }
+    }
+
+    /// The texts that the page has a box for.
+    pub fn text_at(&self, place: Place) -> Option<&Text> {
+        match (place.section, place.key) {
+            (Section::Top, "title") => self.title.as_ref(),
+            (Section::Resource, "name") => self.resource.name.as_ref(),
+            (Section::Resource, "verb") => self.resource.verb.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn text_slot(&mut self, place: Place) -> Option<&mut Option<Text>> {
+        match (place.section, place.key) {
+            (Section::Top, "title") => Some(&mut self.title),
+            (Section::Resource, "name") => Some(&mut self.resource.name),
+            (Section::Resource, "verb") => Some(&mut self.resource.verb),
+            _ => None,
+        }
     }
 
     /// The faults and changes that name the client follow it.

@@ -1,6 +1,6 @@
 //! What is wrong with a scenario, and where. `text` turns these into sentences.
 
-use super::{FaultKind, Limit, Recipe, Section, Shape};
+use super::{Action, FaultKind, Limit, Recipe, Section, Shape};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
@@ -52,6 +52,23 @@ pub enum Cause {
     BeforeClock,
     ReversedRange,
     RangeNotAllowed,
+    BadTail,
+    /// A tail, where a value is not drawn at each use.
+    TailNotAllowed,
+    /// What is wrong with one of a job's steps, which are counted from 1.
+    InStep {
+        number: usize,
+        step: String,
+        cause: Box<Cause>,
+    },
+    StepTakesNothing(Action),
+    CallNeedsName,
+    NoTransaction,
+    NestedTransaction,
+    /// Two of a job's keys become the same once `{thread}` is filled in.
+    SameKeyTwice(String),
+    /// A starting value is a counter's.
+    NeedsCounter,
     MustBePositive,
     /// No length of work ends the job at the time that was typed.
     CannotEndThen,
@@ -87,6 +104,10 @@ pub enum Cause {
 }
 
 impl Cause {
+    pub fn in_step(self, index: usize, step: &str) -> Cause {
+        Cause::InStep { number: index + 1, step: step.into(), cause: Box::new(self) }
+    }
+
     pub fn at(self, section: Section, key: &'static str) -> Error {
         Error { cause: self, place: Some(Place { section, key }), line: None }
     }

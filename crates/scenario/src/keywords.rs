@@ -70,6 +70,24 @@ keywords!(Owner {
     Thread = "thread",
     Process = "process",
     Acquisition = "acquisition",
+    /// Every client stores the same value.
+    Constant = "constant",
+});
+
+keywords!(
+    /// What follows a lock call that failed.
+    OnFail {
+        End = "end",
+        /// The `finally` block runs anyway.
+        Unlock = "unlock",
+        /// The result is ignored.
+        Continue = "continue",
+    }
+);
+
+keywords!(Isolation {
+    ReadCommitted = "read-committed",
+    RepeatableRead = "repeatable-read",
 });
 
 keywords!(ResourceKind {
@@ -98,7 +116,36 @@ keywords!(Action {
     Check = "check",
     Write = "write",
     Unlock = "unlock",
+    Begin = "begin",
+    ReadForUpdate = "read-for-update",
+    Commit = "commit",
+    Call = "call",
+    CheckExists = "check-exists",
+    UnlockElsewhere = "unlock-elsewhere",
 });
+
+impl Action {
+    /// Whether it is a call of the lock library, on some key.
+    pub fn is_on_lock(self) -> bool {
+        self == Action::Lock || self.is_check() || self.is_unlock()
+    }
+
+    pub fn is_check(self) -> bool {
+        matches!(self, Action::Check | Action::CheckExists)
+    }
+
+    pub fn is_unlock(self) -> bool {
+        matches!(self, Action::Unlock | Action::UnlockElsewhere)
+    }
+
+    pub fn is_read(self) -> bool {
+        matches!(self, Action::Read | Action::ReadForUpdate)
+    }
+
+    pub fn takes_length(self) -> bool {
+        matches!(self, Action::Work | Action::Commit | Action::Call)
+    }
+}
 
 keywords!(
     /// The Redis commands that a fault can follow.
@@ -176,6 +223,7 @@ keywords!(
         Quorum = "quorum",
         Servers = "servers",
         Data = "data",
+        Code = "code",
         Fleets = "fleets",
     }
 );
@@ -206,6 +254,7 @@ keywords!(
     Prediction {
         DoubleHold = "double-hold",
         BadWrite = "bad-write",
+        RanTwice = "ran-twice",
         Stuck = "stuck",
         LockLost = "lock-lost",
         NobodyGotIn = "nobody-got-in",

@@ -7,8 +7,10 @@ pub enum Limit {
     /// Of a file, and of a link both before and after inflating.
     Bytes,
     Processes,
-    /// Over all processes. Each thread has one key, so this bounds the keys too.
+    /// Over all processes.
     Threads,
+    /// The keys of each thread, summed over all threads.
+    Holds,
     Faults,
     Changes,
     /// Different combinations of lock settings, over all clients and changes.
@@ -32,6 +34,7 @@ impl Limit {
             Limit::Bytes => 1_000_000,
             Limit::Processes => 1_000,
             Limit::Threads => 50_000,
+            Limit::Holds => 100_000,
             Limit::Faults => 10_000,
             Limit::Changes => 200,
             Limit::Settings => 1_000,

@@ -14,6 +14,7 @@ keywords!(Measure {
     Writes = "writes",
     RejectedWrites = "rejected_writes",
     BadWrites = "bad_writes",
+    DuplicateCalls = "duplicate_calls",
     Commands = "commands",
     AcquireFailures = "lock_acquire_fail_total",
     Renewals = "lock_renew_total",
@@ -28,7 +29,9 @@ keywords!(
     Verdict {
         DoubleHold = "double-hold",
         BadWrite = "bad-write",
-        /// A job waits for a lock that only it could free, and no TTL will end that.
+        /// An outside call of once-only work took effect again.
+        RanTwice = "ran-twice",
+        /// Jobs wait for one another in a cycle, or one for itself, and no TTL will end that.
         Deadlock = "deadlock",
         Stuck = "stuck",
         /// A job went on without its lock, and nobody else took it meanwhile.
@@ -91,6 +94,7 @@ table!(
         writes: u64,
         rejected_writes: u64,
         bad_writes: u64,
+        duplicate_calls: u64,
         commands: u64,
         acquire_failures as "lock_acquire_fail_total": u64,
         renewals as "lock_renew_total": u64,
@@ -122,6 +126,7 @@ impl Expect {
             Measure::Writes => self.writes.map(Amount::Count),
             Measure::RejectedWrites => self.rejected_writes.map(Amount::Count),
             Measure::BadWrites => self.bad_writes.map(Amount::Count),
+            Measure::DuplicateCalls => self.duplicate_calls.map(Amount::Count),
             Measure::Commands => self.commands.map(Amount::Count),
             Measure::AcquireFailures => self.acquire_failures.map(Amount::Count),
             Measure::Renewals => self.renewals.map(Amount::Count),

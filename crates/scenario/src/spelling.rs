@@ -119,8 +119,6 @@ string_value!(Offset { shape: Shape::Offset, parse: parse_offset, spell: spell_o
 
 string_value!(Retry { shape: Shape::DurationOr("notify"), parse: parse_retry, spell: spell_retry });
 
-list_value!(Step { shape: Shape::Steps, parse: Step::parse });
-
 list_value!(Edit { shape: Edit::SHAPE, parse: |text| Ok(Edit::new(text)) });
 
 list_value!(Condition { shape: Condition::SHAPE, parse: Condition::parse });
@@ -166,6 +164,25 @@ fn parse_version(typed: &str) -> Result<Version, Cause> {
         Ok(&[major, minor]) => Ok(Version(major, minor, 0)),
         Ok(&[major, minor, patch]) => Ok(Version(major, minor, patch)),
         _ => Err(Cause::Expected(Shape::Version)),
+    }
+}
+
+impl FieldValue for Vec<Step> {
+    const SHAPE: Shape = Shape::Steps;
+
+    fn read(item: &Item, _: Option<Micros>) -> Result<Self, Cause> {
+        let steps = strings(item, Self::SHAPE)?;
+        Limit::Steps.admit(steps.len())?;
+        let parse = |(index, typed): (usize, &str)| match Step::parse(typed) {
+            // This cause quotes the step itself.
+            Err(cause @ Cause::UnknownWord { .. }) => Err(cause),
+            step => step.map_err(|cause| cause.in_step(index, typed)),
+        };
+        steps.into_iter().enumerate().map(parse).collect()
+    }
+
+    fn write(&self, _: Option<Micros>) -> Value {
+        self.iter().map(Step::spell).collect()
     }
 }
 

@@ -93,12 +93,27 @@ fn from_typed(text: &str, shape: Shape) -> Value {
         Shape::Flag => normalize(text).parse::<bool>().ok().map(Value::from),
         Shape::Count => normalize(text).parse::<i64>().ok().map(Value::from),
         Shape::Share => normalize(text).parse::<f64>().ok().map(Value::from),
-        Shape::Names | Shape::Steps | Shape::List(_) => {
-            Some(text.split([',', '，']).map(str::trim).filter(|item| !item.is_empty()).collect())
-        }
+        Shape::Names | Shape::List(_) => Some(items_of(text).collect()),
+        Shape::Steps => Some(steps_of(text).into_iter().collect()),
         _ => None,
     };
     fitting.unwrap_or_else(|| text.into())
+}
+
+fn items_of(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', '，']).map(str::trim).filter(|item| !item.is_empty())
+}
+
+/// The comma in `work p50 1s, p99 8s` does not end the step.
+fn steps_of(list: &str) -> Vec<String> {
+    let mut steps: Vec<String> = Vec::new();
+    for item in items_of(list) {
+        match steps.last_mut().filter(|_| normalize(item).starts_with("p99")) {
+            Some(step) => *step = format!("{step}, {item}"),
+            None => steps.push(item.into()),
+        }
+    }
+    steps
 }
 
 pub trait Table {

@@ -13,20 +13,42 @@ pub const LONGEST: Micros = Limit::Days.most() as Micros * DAY;
 /// A wall-clock time further than this past `clock` is taken for a time before it.
 pub const WALL_CLOCK_REACH: Micros = 20 * HOUR;
 
-/// A duration, or a range to draw one from.
+/// A duration, or what to draw one from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub low: Micros,
     pub high: Micros,
+    /// Whether the two are the median and the 99th percentile of a log-normal draw, and not a range's ends.
+    pub has_tail: bool,
 }
 
 impl Span {
+    /// How many standard deviations a tail reaches. One draw in a million would lie beyond.
+    pub const TAIL_REACH: f64 = 4.75;
+    const DEVIATIONS_TO_P99: f64 = 2.326_347_874;
+
     pub const fn exactly(length: Micros) -> Self {
-        Span { low: length, high: length }
+        Span::between(length, length)
     }
 
     pub const fn between(low: Micros, high: Micros) -> Self {
-        Span { low, high }
+        Span { low, high, has_tail: false }
+    }
+
+    /// A tail's value at so many standard deviations from its median. `libm` gives every platform the same.
+    pub fn tail_at(self, deviations: f64) -> Micros {
+        let spread = libm::log(self.high as f64 / self.low as f64) / Self::DEVIATIONS_TO_P99;
+        let length =
+            self.low as f64 * libm::exp(spread * deviations.clamp(-Self::TAIL_REACH, Self::TAIL_REACH));
+        ((length + 0.5) as Micros).clamp(1, LONGEST)
+    }
+
+    /// The least and the most that can be drawn.
+    pub fn bounds(self) -> Span {
+        match self.has_tail {
+            true => Span::between(self.tail_at(-Self::TAIL_REACH), self.tail_at(Self::TAIL_REACH)),
+            false => self,
+        }
     }
 
     pub fn is_range(self) -> bool {
@@ -35,23 +57,38 @@ impl Span {
 
     /// Moves both ends, stopping at zero and at the limit.
     pub fn shifted(self, by: Micros) -> Self {
-        let by = by.clamp(-self.low, LONGEST - self.high);
-        Span { low: self.low + by, high: self.high + by }
+        let by = by.clamp(Micros::from(self.has_tail) - self.low, LONGEST - self.high);
+        Span { low: self.low + by, high: self.high + by, ..self }
     }
 
     pub fn parse(text: &str) -> Result<Self, Cause> {
-        Self::parse_with(text, parse_duration)
+        match normalize(text).strip_prefix("p50") {
+            Some(rest) => Self::parse_tail(rest),
+            None => Self::parse_with(text, parse_duration),
+        }
+    }
+
+    /// What follows the `p50` of `p50 200ms, p99 8s`.
+    fn parse_tail(text: &str) -> Result<Self, Cause> {
+        let (median, rare) = text.split_once("p99").ok_or(Cause::BadTail)?;
+        let length = |text: &str| parse_duration(text.trim_matches([' ', ',', ';', '=', ':', '、']));
+        let span = Span { low: length(median)?, high: length(rare)?, has_tail: true };
+        if 0 < span.low && span.low <= span.high { Ok(span) } else { Err(Cause::BadTail) }
     }
 
     fn parse_with(text: &str, parse_end: impl Fn(&str) -> Result<Micros, Cause>) -> Result<Self, Cause> {
         let text = normalize(text).replace('~', "..");
         let (low, high) = text.split_once("..").unwrap_or((&text, &text));
-        let span = Span { low: parse_end(low)?, high: parse_end(high)? };
+        let span = Span::between(parse_end(low)?, parse_end(high)?);
         if span.low <= span.high { Ok(span) } else { Err(Cause::ReversedRange) }
     }
 
     pub fn spell(self, end: impl Fn(Micros) -> String) -> String {
-        if self.is_range() { format!("{}..{}", end(self.low), end(self.high)) } else { end(self.low) }
+        match (end(self.low), end(self.high)) {
+            (median, rare) if self.has_tail => format!("p50 {median}, p99 {rare}"),
+            (low, high) if self.is_range() => format!("{low}..{high}"),
+            (only, _) => only,
+        }
     }
 }
 
@@ -118,6 +155,9 @@ pub fn parse_duration(typed: &str) -> Result<Micros, Cause> {
     let text = UNITS.iter().fold(normalize(typed), |text, (unit, ascii)| text.replace(unit, ascii));
     if text.contains("..") {
         return Err(Cause::RangeNotAllowed);
+    }
+    if text.starts_with("p50") {
+        return Err(Cause::TailNotAllowed);
     }
     if text != "0" && is_number(&text) {
         return Err(Cause::NeedsUnit(text));

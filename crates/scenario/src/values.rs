@@ -1,6 +1,5 @@
 //! The types that keys hold.
 
-use super::time::{normalize, spell_duration};
 use super::{Action, Cause, Micros, Sent, Span};
 
 /// One duration, never a range.
@@ -63,43 +62,6 @@ impl From<&str> for Text {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step {
-    pub action: Action,
-    /// Only `work` has one; without it, the client's `work` applies.
-    pub length: Option<Span>,
-}
-
-impl Step {
-    pub const DEFAULTS: &[Step] = &[
-        Step::of(Action::Lock),
-        Step::of(Action::Read),
-        Step::of(Action::Work),
-        Step::of(Action::Write),
-        Step::of(Action::Unlock),
-    ];
-
-    pub const fn of(action: Action) -> Self {
-        Step { action, length: None }
-    }
-
-    pub(super) fn parse(typed: &str) -> Result<Self, Cause> {
-        let text = normalize(typed);
-        let is_length = |rest: &&str| rest.starts_with(|char: char| !char.is_ascii_alphabetic());
-        match text.strip_prefix("work").filter(is_length) {
-            Some(length) => Ok(Step { action: Action::Work, length: Some(Span::parse(length)?) }),
-            None => typed.parse().map(Step::of),
-        }
-    }
-
-    pub fn spell(self) -> String {
-        match self.length {
-            Some(length) => format!("{} {}", self.action.word(), length.spell(spell_duration)),
-            None => self.action.word().into(),
-        }
-    }
-}
-
 /// What a fault can wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Anchor {
@@ -115,6 +77,12 @@ impl Anchor {
         "check",
         "write",
         "unlock",
+        "begin",
+        "read-for-update",
+        "commit",
+        "call",
+        "check-exists",
+        "unlock-elsewhere",
         "SET",
         "SETNX",
         "PEXPIRE",

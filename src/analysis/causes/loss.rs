@@ -3,7 +3,7 @@
 use super::{Acting, Reason, Why};
 use crate::analysis::{Lapse, Run};
 use crate::redis::{Atom, Layout, Op, Reply};
-use crate::scenario::{FaultKind, Micros, Release};
+use crate::scenario::{FaultKind, Micros, OnFail, Release};
 use crate::trace::{Asked, ChangedBy, Event, Exchange, HoldEvent, HoldId, NodeId, Party, SessionOp, Stored};
 
 impl Run {
@@ -34,8 +34,17 @@ impl Run {
         if by == hold {
             return self.why_deleted_own(holder, node, at);
         }
-        let passed_the_check = self.acting_at(by, at).is_some_and(|other| {
-            other.call.owner == holder.call.owner && other.library.release != Release::Del
+        let other = self.acting_at(by, at);
+        let grants = |other: Acting| self.findings.history.holds[by].grants_within(other.call.at, at);
+        let has_unlocked =
+            |other: Acting| self.findings.history.holds[by].latest_unlock(at) >= Some(other.call.at);
+        if other
+            .is_some_and(|it| it.library.on_fail != OnFail::End && has_unlocked(it) && grants(it).is_empty())
+        {
+            return Why::DeletedAfterFailedLock(by);
+        }
+        let passed_the_check = other.is_some_and(|other| {
+            other.call.owner.reads_as(holder.call.owner) && other.library.release != Release::Del
         });
         if passed_the_check { Why::DeletedUnderSameOwner(by) } else { Why::DeletedBy(by) }
     }

@@ -2,6 +2,7 @@
 //!
 //! A cause states only what the trace shows. Where that is too little for a precise one, a plainer one stands in.
 
+mod conduct;
 mod expiry;
 mod loss;
 mod orphan;

@@ -3,7 +3,7 @@
 use super::{Acting, Logged, Reason, Why};
 use crate::analysis::{Activity, Run, Window, WindowKind};
 use crate::redis::{Atom, Error, Layout, Op, Reply, Word};
-use crate::scenario::{Micros, Recipe};
+use crate::scenario::{Action, Micros, Owner, Recipe};
 use crate::trace::{CallResult, ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, NodeId, Renewal};
 
 /// One node's copy of the abandoned key.
@@ -39,7 +39,7 @@ impl Run {
     /// The hold whose job or request opened the window, or else the first that the key belongs to.
     fn abandoner(&self, window: &Window) -> Option<HoldId> {
         match window.trigger {
-            Event::Job(thread, _) => Some(self.plan.threads[thread].hold),
+            Event::Job(thread, _) => self.plan.hold_on(thread, window.key),
             Event::Hold(hold, _) => Some(hold),
             _ => {
                 let first = *window.holds.first()?;
@@ -135,7 +135,7 @@ impl Run {
             Ending::LockFailed => Why::NestedLockFailed,
             Ending::Aborted if events.any(is_failed_check) => Why::CheckFailed,
             Ending::Aborted => Why::Aborted,
-            Ending::Finished | Ending::ReadFailed => {
+            Ending::Finished | Ending::ReadFailed | Ending::RolledBack => {
                 let has_unlocked = events.any(|event| event == HoldEvent::UnlockCalled { ends_hold: false });
                 if has_unlocked { Why::FewerUnlocksThanLocks } else { Why::NeverUnlocked }
             }
@@ -147,6 +147,12 @@ impl Run {
         let (Some(acting), Some(called_at)) = (self.acting_at(hold, at), history.latest_unlock(at)) else {
             return Why::UnlockFailed;
         };
+        let thread = &self.findings.history.threads[self.plan.holds[hold].thread];
+        let is_elsewhere = |event| matches!(event, JobEvent::StepDone(Action::UnlockElsewhere, _));
+        let minds_thread = acting.library.is_bound_to_thread() || acting.library.owner == Owner::Thread;
+        if minds_thread && thread.events_within(at, at).iter().any(|&(_, event)| is_elsewhere(event)) {
+            return Why::UnlockedElsewhere;
+        }
         let leftovers = self.leftovers(hold, acting.call.owner, at);
         let is_left_on = |node| leftovers.iter().any(|leftover| leftover.node == node);
         let sent: Vec<Logged> = self

@@ -53,6 +53,8 @@ pub enum Why {
     DeletedBy(HoldId),
     /// The unlock's check of the owner passed, because the two have the same.
     DeletedUnderSameOwner(HoldId),
+    /// Its lock call had failed, and it unlocked all the same.
+    DeletedAfterFailedLock(HoldId),
     /// The unlock of the thread's earlier hold.
     LateUnlock,
     /// The release that follows a failed try.
@@ -96,6 +98,8 @@ pub enum Why {
     NestedLockFailed,
     AcquireFailed,
     UnlockFailed,
+    /// The unlock ran on a thread that the lock does not know.
+    UnlockedElsewhere,
     /// The slot was migrating, and Redis answered `TRYAGAIN`.
     UnlockRefusedInMigration,
     /// MultiLock's unlock threw at this node, which no longer had the key, and never asked the rest.
@@ -111,7 +115,7 @@ pub enum Why {
     /// The key appeared after its owner had finished.
     CameBack,
 
-    // A write was bad.
+    // A write was bad, or a call was repeated.
     NoLock,
     /// The job's read and write were not in one hold.
     OutsideLock,
@@ -123,4 +127,17 @@ pub enum Why {
     AlreadyDoneBy(HoldId),
     /// One job did once-only work twice.
     WroteTwice,
+    CalledTwice,
+    /// The job never read how much was left.
+    TookWithoutLooking,
+    /// The next holder read before this job's commit.
+    UnlockedBeforeCommit,
+    /// The job's transaction had taken its snapshot before the other's commit.
+    OldSnapshot,
+    /// The job's lock call failed, and it went on.
+    IgnoredFailure,
+    /// The two jobs held no key in common.
+    OtherKeyThan(HoldId),
+    /// The job made its call, and no write of its came to say so.
+    CalledButNotRecorded,
 }

@@ -1,115 +1,93 @@
-//! Why a write was bad.
+//! Why a write was bad, or a call was repeated.
 
 use super::{Reason, Why};
-use crate::analysis::{BadWrite, Run, Window, WindowKind, Write};
-use crate::scenario::{Action, Micros};
+use crate::analysis::{Act, BadWrite, DuplicateCall, Run, WindowKind};
 use crate::trace::{HoldId, JobEvent};
-
-/// Where a job's write, and the read before it, stood to its holds.
-#[derive(Clone, Copy, Default)]
-struct Cover {
-    has_read: bool,
-    /// The job held the lock when it wrote.
-    write: bool,
-    /// It had held it without a break since it read.
-    read_and_write: bool,
-}
 
 impl Run {
     pub fn bad_write_reason(&self, bad: &BadWrite) -> Reason {
-        let ours = bad.write;
-        let theirs = bad.over;
-        let blame = |write: Write, why| Reason { hold: Some(self.hold_of(write)), why };
-        let already_done = blame(ours, Why::AlreadyDoneBy(self.hold_of(theirs)));
-        let overlap = || self.overlap_behind(bad).map(|window| self.window_reason(window));
-        let cover = self.cover(ours);
-        if ours.is_by_same_job(theirs) {
-            return blame(ours, Why::WroteTwice);
+        if bad.write.is_by_same_job(bad.over) && self.plan.data.is_once() {
+            return self.blame(bad.write, Why::WroteTwice);
         }
-        if !cover.has_read {
-            return overlap().unwrap_or(already_done);
-        }
-        if let Some(write) = [ours, theirs].into_iter().find(|&write| self.took_no_lock(write)) {
-            return blame(write, Why::NoLock);
-        }
-        if let Some(write) = [ours, theirs].into_iter().find(|&write| self.had_moved_on(write)) {
-            return blame(write, Why::LateWrite);
-        }
-        if !cover.read_and_write {
-            return blame(ours, Why::OutsideLock);
-        }
-        let unlocked = blame(theirs, Why::WroteUnlocked);
-        if self.cover(theirs).write { overlap().unwrap_or(unlocked) } else { unlocked }
+        self.why_both_went_ahead(bad.write, bad.over)
     }
 
-    fn hold_of(&self, write: Write) -> HoldId {
-        self.plan.threads[write.thread].hold
+    pub fn duplicate_reason(&self, &DuplicateCall { call, first, .. }: &DuplicateCall) -> Reason {
+        if call.is_by_same_job(first) {
+            return self.blame(call, Why::CalledTwice);
+        }
+        let has_read = self.conduct(call).read_at.is_some();
+        let stretches = self.findings.history.holds[self.plan.first_hold(first.thread)].job(first.job);
+        let had_ended = stretches.last().is_some_and(|last| last.ending.is_some() && last.to <= call.at);
+        match self.write_of_same_job(first) {
+            None if has_read && had_ended => self.blame(first, Why::CalledButNotRecorded),
+            write => self.why_both_went_ahead(call, write.unwrap_or(first)),
+        }
     }
 
-    fn job_began(&self, write: Write) -> Micros {
-        self.findings.history.holds[self.hold_of(write)].job(write.job).first().map_or(0, |first| first.from)
+    /// The first that the database took.
+    pub(in crate::analysis) fn write_of_same_job(&self, act: Act) -> Option<Act> {
+        let history = &self.findings.history;
+        let events = history.threads[act.thread].events_within(self.job_began(act), history.end);
+        let is_it = |event| matches!(event, JobEvent::Write { job, accepted: true, .. } if job == act.job);
+        events.iter().find(|&&(_, event)| is_it(event)).map(|&(at, _)| Act { at, ..act })
     }
 
-    /// The latest double hold of the two writers' jobs before the bad write.
-    fn overlap_behind(&self, bad: &BadWrite) -> Option<&Window> {
-        let both_began = self.job_began(bad.write).max(self.job_began(bad.over));
-        let key = self.plan.key_of(bad.write.thread);
-        let overlaps = self.findings.windows_and_instants(WindowKind::DoubleHold, key).filter(|window| {
-            window.from <= bad.write.at
-                && both_began <= window.to
-                && bad.write.thread != bad.over.thread
-                && [bad.write, bad.over].into_iter().all(|write| window.holds.contains(&self.hold_of(write)))
-        });
-        overlaps.max_by_key(|window| window.from)
+    fn blame(&self, act: Act, why: Why) -> Reason {
+        Reason { hold: Some(self.plan.first_hold(act.thread)), why }
     }
 
-    fn took_no_lock(&self, write: Write) -> bool {
-        let stretches = self.findings.history.holds[self.hold_of(write)].job(write.job);
-        stretches.iter().all(|stretch| stretch.call.is_none())
-    }
-
-    /// The events of the write's thread, from the beginning of its job until just before the write.
-    fn events_before(&self, write: Write) -> impl Iterator<Item = JobEvent> {
-        let events =
-            self.findings.history.threads[write.thread].events_within(self.job_began(write), write.at);
-        let is_the_write = |&(at, event): &(Micros, JobEvent)| {
-            at == write.at && matches!(event, JobEvent::Write { job, accepted: true, .. } if job == write.job)
+    /// Why our job acted as if theirs had not.
+    fn why_both_went_ahead(&self, ours: Act, theirs: Act) -> Reason {
+        let (we, they) = (self.conduct(ours), self.conduct(theirs));
+        let their_hold = self.plan.first_hold(theirs.thread);
+        if we.read_at.is_none() && !self.plan.data.is_once() {
+            return self.blame(ours, Why::TookWithoutLooking);
+        }
+        if we.read_at.is_none() {
+            return self.overlap_of(ours, theirs).unwrap_or(self.blame(ours, Why::AlreadyDoneBy(their_hold)));
+        }
+        let is_theirs_too = |&hold: &HoldId| {
+            they.held.iter().any(|&other| self.plan.holds[other].key == self.plan.holds[hold].key)
         };
-        let before = &events[..events.iter().rposition(is_the_write).unwrap_or(events.len())];
-        before.iter().map(|&(_, event)| event).skip_while(|&event| event != JobEvent::Began)
+        let suspicions = [
+            (we.ignored_a_failure, ours, Why::IgnoredFailure),
+            (they.ignored_a_failure, theirs, Why::IgnoredFailure),
+            (!self.calls_lock(ours), ours, Why::NoLock),
+            (!self.calls_lock(theirs), theirs, Why::NoLock),
+            (we.read_old_snapshot, ours, Why::OldSnapshot),
+            (they.let_go_at.is_some() && !they.had_moved_on, theirs, Why::UnlockedBeforeCommit),
+            (we.had_moved_on, ours, Why::LateWrite),
+            (they.had_moved_on, theirs, Why::LateWrite),
+            (we.held_since_read.is_empty(), ours, Why::OutsideLock),
+            (they.held.is_empty(), theirs, Why::WroteUnlocked),
+            (!we.held_since_read.iter().any(is_theirs_too), ours, Why::OtherKeyThan(their_hold)),
+        ];
+        match suspicions.into_iter().find(|(is_so, ..)| *is_so) {
+            Some((_, act, why)) => self.blame(act, why),
+            None => self.overlap_of(ours, theirs).unwrap_or(self.blame(theirs, Why::WroteUnlocked)),
+        }
     }
 
-    fn cover(&self, write: Write) -> Cover {
-        let mut cover = Cover::default();
-        let mut depth = 0_u32;
-        for event in self.events_before(write).take_while(|event| !matches!(event, JobEvent::Ended(_))) {
-            match event {
-                JobEvent::StepDone(Action::Lock) => depth += 1,
-                JobEvent::StepDone(Action::Unlock) => depth = depth.saturating_sub(1),
-                JobEvent::StepDone(Action::Read) => {
-                    cover.has_read = true;
-                    cover.read_and_write = true;
-                }
-                _ => {}
-            }
-            cover.write = depth > 0;
-            cover.read_and_write &= depth > 0;
-        }
-        cover
+    /// Whether the act's job makes a lock call at all.
+    fn calls_lock(&self, act: Act) -> bool {
+        let mut holds = self.plan.threads[act.thread].holds.iter();
+        holds.any(|hold| self.findings.history.holds[hold].job(act.job).iter().any(|it| it.call.is_some()))
     }
 
-    /// Whether the job had stopped waiting for the write when it reached the database.
-    fn had_moved_on(&self, write: Write) -> bool {
-        let mut steps_done = 0;
-        let mut arrived = 0;
-        for event in self.events_before(write) {
-            match event {
-                JobEvent::Ended(_) => return true,
-                JobEvent::StepDone(Action::Write) => steps_done += 1,
-                JobEvent::Write { job, .. } if job == write.job => arrived += 1,
-                _ => {}
-            }
-        }
-        steps_done > arrived
+    /// The cause of the latest double hold of the two jobs before our act.
+    fn overlap_of(&self, ours: Act, theirs: Act) -> Option<Reason> {
+        let both_began = self.job_began(ours).max(self.job_began(theirs));
+        let keys = self.plan.threads[ours.thread].holds.iter().map(|hold| self.plan.holds[hold].key);
+        let windows = keys.flat_map(|key| self.findings.windows_and_instants(WindowKind::DoubleHold, key));
+        let overlaps = windows.filter(|window| {
+            let has = |act: Act| window.holds.iter().any(|&hold| self.plan.holds[hold].thread == act.thread);
+            window.from <= ours.at
+                && both_began <= window.to
+                && ours.thread != theirs.thread
+                && has(ours)
+                && has(theirs)
+        });
+        overlaps.max_by_key(|window| window.from).map(|window| self.window_reason(window))
     }
 }

@@ -14,16 +14,18 @@ use holders::{Holder, Holders, Occupancy};
 use index_vec::{IndexVec, index_vec};
 use owners::Owners;
 use record::Record;
+use rustc_hash::FxHashMap;
 use work::WorkTracker;
 
 use super::Measures;
 use super::hold::{HoldState, LockCall};
-use super::windows::{BadWrite, Detail, WindowKind, Write};
+use super::windows::{Act, BadWrite, Detail, DuplicateCall, WindowKind};
 use crate::plan::{Hold, Mode, Plan};
-use crate::redis::{Atom, Key};
-use crate::scenario::Micros;
+use crate::redis::{Atom, Key, Word};
+use crate::scenario::{Action, Micros};
 use crate::trace::{
-    ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, NodeId, ProcessId, Sink, Stored, ThreadId,
+    ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, NodeId, ProcessId, RecordId, ServiceId, Sink,
+    Stored, ThreadId,
 };
 
 /// What is wrong with a key.
@@ -78,7 +80,8 @@ struct KeyState {
     taken_at: Micros,
     /// The lock call of a job that ended without unlocking, until the key changes hands.
     left_behind: Option<LockCall>,
-    record: Record,
+    /// The owner whose unlock left the key in place on purpose.
+    kept_for: Option<Word>,
 }
 
 impl KeyState {
@@ -108,7 +111,9 @@ pub struct Meter<'p> {
     frozen: IndexVec<ProcessId, bool>,
     /// How long each lock call took.
     waits: Vec<Micros>,
-    work: WorkTracker,
+    work: WorkTracker<'p>,
+    records: IndexVec<RecordId, Record>,
+    first_calls: FxHashMap<(RecordId, ServiceId), Act>,
     detail: Option<Box<Detail>>,
 }
 
@@ -131,6 +136,8 @@ impl<'p> Meter<'p> {
             frozen: index_vec![false; plan.processes.len()],
             waits: Vec::new(),
             work: WorkTracker::new(plan),
+            records: index_vec![Record::default(); plan.records],
+            first_calls: FxHashMap::default(),
             detail: None,
         }
     }
@@ -154,7 +161,10 @@ impl<'p> Meter<'p> {
 
     /// The copies of a key whose owner is not using it.
     fn abandoned(&self, key: Key) -> impl Iterator<Item = &Stored> {
-        self.copies.served(key).filter(move |lock| !self.owners.is_in_use(key, lock.owner))
+        let kept = self.keys[key.index()].kept_for.map(Atom::Word);
+        self.copies
+            .served(key)
+            .filter(move |lock| !self.owners.is_in_use(key, lock.owner) && kept != Some(lock.owner))
     }
 
     /// Adds the time since the key last changed to the totals.
@@ -219,6 +229,7 @@ impl<'p> Meter<'p> {
         let state = &mut self.keys[key.index()];
         self.holds[hold].place = Some(state.holders.add(Holder { hold, owner: call.owner, needed }));
         state.holding.add(mode);
+        state.kept_for = None;
         if !self.frozen[process] {
             state.running.add(mode);
         }
@@ -241,13 +252,13 @@ impl<'p> Meter<'p> {
     #[inline]
     fn on_hold(&mut self, hold: HoldId, now: Micros, event: HoldEvent) {
         self.measures.count(event);
+        let key = self.plan.holds[hold].key;
         match event {
             HoldEvent::LockCalled { .. } | HoldEvent::UnlockCalled { .. } | HoldEvent::Returned(_) => {
                 self.advance(hold, now, &Event::Hold(hold, event), |state| state.on_event(now, event));
             }
-            HoldEvent::StillRenewing(owner) => {
-                self.owners.mark_still_renewed(self.plan.holds[hold].key, owner)
-            }
+            HoldEvent::Kept(owner) => self.keys[key.index()].kept_for = Some(owner),
+            HoldEvent::StillRenewing(owner) => self.owners.mark_still_renewed(key, owner),
             HoldEvent::StillRefused(at) => self.holds[hold].refused_at = Some(at),
             HoldEvent::Renewal(_) | HoldEvent::RenewalBlocked => {}
         }
@@ -260,13 +271,21 @@ impl<'p> Meter<'p> {
             JobEvent::Ended(ending) => self.on_job_ended(thread, now, ending),
             JobEvent::Write { accepted: false, .. } => self.measures.rejected_writes += 1,
             JobEvent::Write { job, read, .. } => self.on_write(thread, now, job, read),
-            JobEvent::Began | JobEvent::StepDone(_) | JobEvent::Read { .. } | JobEvent::ReadFailed => {}
+            JobEvent::Called { job, service, took_effect: true } if self.plan.data.is_once() => {
+                self.on_call(Act { at: now, thread, job }, service)
+            }
+            JobEvent::StepDone(Action::UnlockElsewhere, step) => {
+                let hold =
+                    self.plan.first_hold(thread) + self.plan.job_of(thread).steps[usize::from(step)].key;
+                self.keys[self.plan.holds[hold].key.index()].left_behind = self.holds[hold].state.call();
+            }
+            _ => {}
         }
     }
 
     fn on_job_ended(&mut self, thread: ThreadId, now: Micros, ending: Ending) {
         self.measures.jobs_finished += u64::from(ending == Ending::Finished);
-        for hold in self.plan.holds_of(thread).iter() {
+        for hold in self.plan.threads[thread].holds.iter() {
             let tracked = &mut self.holds[hold];
             tracked.has_been_in |= ending != Ending::LockFailed;
             if let Some(call) = tracked.state.held().filter(|_| ending != Ending::Aborted) {
@@ -278,12 +297,24 @@ impl<'p> Meter<'p> {
 
     fn on_write(&mut self, thread: ThreadId, now: Micros, job: u32, read: Option<u32>) {
         self.measures.writes += 1;
-        let record = &mut self.keys[self.plan.key_of(thread).index()].record;
-        let write = Write { at: now, thread, job };
-        let Some(over) = record.write(write, read, self.plan.resource) else { return };
+        let record = &mut self.records[self.plan.threads[thread].record];
+        let write = Act { at: now, thread, job };
+        let Some(over) = record.write(write, read, &self.plan.data) else { return };
         self.measures.bad_writes += 1;
         if let Some(detail) = &mut self.detail {
             detail.bad_writes.push(BadWrite { write, over });
+        }
+    }
+
+    fn on_call(&mut self, call: Act, service: ServiceId) {
+        let name = (self.plan.threads[call.thread].record, service);
+        let Some(&first) = self.first_calls.get(&name) else {
+            self.first_calls.insert(name, call);
+            return;
+        };
+        self.measures.duplicate_calls += 1;
+        if let Some(detail) = &mut self.detail {
+            detail.duplicate_calls.push(DuplicateCall { call, first, service });
         }
     }
 
@@ -333,9 +364,9 @@ impl<'p> Meter<'p> {
 
     fn on_run_ended(&mut self, now: Micros) {
         self.measures.end = now;
-        self.measures.deadlocked = self.holds.indices().find(|&hold| self.is_deadlocked(hold));
+        self.measures.deadlock = self.deadlock();
         self.measures.stuck =
-            self.measures.deadlocked.is_some() || self.plan.keys().any(|key| self.is_abandoned_for_ever(key));
+            !self.measures.deadlock.is_empty() || self.plan.keys().any(|key| self.is_abandoned_for_ever(key));
         self.measures.kept_waiting = self.kept_waiting(now);
         for key in self.plan.keys() {
             self.accrue(key, now);

@@ -1,11 +1,12 @@
-//! Who wrote the record behind a key, to tell when a write is bad.
+//! Who wrote a record, to tell when a write is bad.
 
-use crate::analysis::Write;
+use crate::analysis::Act;
 use crate::scenario::ResourceKind;
+use crate::server::DataRules;
 
 #[derive(Clone, Copy)]
 struct Versioned {
-    write: Write,
+    write: Act,
     /// The record's version after it.
     version: u32,
 }
@@ -19,14 +20,18 @@ pub(super) struct Record {
 
 impl Record {
     /// Takes a write, and the version that its job read. If it is bad, returns the write that makes it so.
-    pub fn write(&mut self, write: Write, read: Option<u32>, kind: ResourceKind) -> Option<Write> {
+    pub fn write(&mut self, write: Act, read: Option<u32>, rules: &DataRules) -> Option<Act> {
         let version = self.latest.map_or(0, |latest| latest.version) + 1;
         let previous = self.latest.replace(Versioned { write, version })?;
         if !previous.write.is_by_same_job(write) {
             self.latest_by_another = Some(previous);
         }
-        let spoiler = match kind {
+        let spoiler = match rules.kind {
             ResourceKind::Once => self.latest_by_another.or(Some(previous)),
+            // A job that has not looked takes one even if none is left.
+            ResourceKind::Counter if read.is_none() => {
+                Some(previous).filter(|_| rules.value.is_some_and(|value| value < version.into()))
+            }
             ResourceKind::Counter => {
                 self.latest_by_another.filter(|other| read.is_some_and(|read| read < other.version))
             }

@@ -5,20 +5,21 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Work;
 use crate::plan::Plan;
-use crate::scenario::{Action, ResourceKind};
+use crate::scenario::Action;
+use crate::server::DataRules;
 use crate::trace::{Ending, JobEvent, ThreadId};
 
 #[derive(Default)]
 struct Progress {
-    /// It read a `once` record that was already done, so it has nothing to write.
+    /// It read a record that was done or used up, so it has nothing to write.
     may_skip_writes: bool,
     writes_due: u32,
     writes_accepted: u32,
     has_finished: bool,
 }
 
-pub(super) struct WorkTracker {
-    resource: ResourceKind,
+pub(super) struct WorkTracker<'p> {
+    rules: &'p DataRules,
     /// The number of each thread's latest job, counted from 1.
     latest_job: IndexVec<ThreadId, u32>,
     /// Jobs under way, and finished ones, whose writes may still be on their way to the database.
@@ -28,10 +29,10 @@ pub(super) struct WorkTracker {
     has_had_a_chance: bool,
 }
 
-impl WorkTracker {
-    pub fn new(plan: &Plan) -> Self {
+impl<'p> WorkTracker<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
         WorkTracker {
-            resource: plan.resource,
+            rules: &plan.data,
             latest_job: index_vec![0; plan.threads.len()],
             jobs: FxHashMap::default(),
             is_done: false,
@@ -58,10 +59,8 @@ impl WorkTracker {
         };
         let Some(progress) = self.jobs.get_mut(&(thread, job)) else { return };
         match event {
-            JobEvent::Read { version, .. } => {
-                progress.may_skip_writes = self.resource == ResourceKind::Once && version > 0;
-            }
-            JobEvent::StepDone(Action::Write) if !progress.may_skip_writes => progress.writes_due += 1,
+            JobEvent::Read { row, .. } => progress.may_skip_writes = self.rules.is_used_up(row),
+            JobEvent::StepDone(Action::Write, _) if !progress.may_skip_writes => progress.writes_due += 1,
             JobEvent::Write { accepted, .. } => progress.writes_accepted += u32::from(accepted),
             JobEvent::Ended(Ending::Finished) => {
                 progress.has_finished = true;
@@ -72,7 +71,7 @@ impl WorkTracker {
                 self.jobs.remove(&(thread, job));
                 return;
             }
-            JobEvent::Began | JobEvent::StepDone(_) | JobEvent::ReadFailed => {}
+            _ => {}
         }
         self.is_done = progress.has_finished && progress.writes_accepted >= progress.writes_due;
     }

@@ -126,8 +126,16 @@ impl ClientLane<'_> {
             let long = if index == 0 { words::HOLDS_WORKING } else { words::WORKING };
             label(bar, long, words::HOLDS, palette.surface);
         }
+        // A job with several keys may well hold another.
+        let plan = self.subject.plan;
+        let has_one_key = plan.job_of(plan.holds[self.holds[0]].thread).keys.len() == 1;
         for bar in uncovered(&uncovered(&bars.unlocked, &bars.frozen_unlocked), &bars.holding) {
-            label(bar, words::WORKING_UNLOCKED, words::WORKING, self.colour);
+            label(
+                bar,
+                if has_one_key { words::WORKING_UNLOCKED } else { words::WITHOUT_THIS_KEY },
+                if has_one_key { words::WORKING } else { words::WITHOUT },
+                self.colour,
+            );
         }
         for bar in uncovered(&bars.waiting, &bars.holding) {
             label(bar, words::WAITS_FOR_LOCK, words::WAITS, self.colour);

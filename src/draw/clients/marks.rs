@@ -5,8 +5,9 @@ use crate::draw::canvas::{Canvas, Side};
 use crate::draw::geometry::{Point, point};
 use crate::draw::glyph::Glyph;
 use crate::draw::{Font, Subject};
+use crate::scenario::Micros;
 use crate::text::{Phrase, timeline as words};
-use crate::trace::{CallResult, HoldEvent, Renewal};
+use crate::trace::{CallResult, HoldEvent, JobEvent, Renewal};
 
 /// From the top of the bar to the middle of the row of marks.
 const ROW_OFFSET: f32 = BAR_HEIGHT + 18.0;
@@ -30,6 +31,7 @@ impl Mark {
             HoldEvent::Renewal(Renewal::Failed) => failure(&[words::RENEWAL_FAILED]),
             HoldEvent::Renewal(Renewal::GaveUp) => failure(&[words::GAVE_UP, words::RENEWAL_FAILED]),
             HoldEvent::RenewalBlocked => mark(Glyph::DashedRing, &[words::RENEWAL_BLOCKED, words::BLOCKED]),
+            HoldEvent::Kept(_) => mark(Glyph::Down, &[words::KEPT]),
             HoldEvent::Returned(result) => match result {
                 CallResult::GaveUp => mark(Glyph::Ring, &[words::NOT_ACQUIRED]),
                 CallResult::Failed => failure(&[words::LOCK_ERROR]),
@@ -85,6 +87,18 @@ impl ClientLane<'_> {
         let mut marks: Vec<Mark> = events
             .filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y), has_sessions))
             .collect();
+        let threads = self.holds.iter().map(|&hold| &history.threads[self.subject.plan.holds[hold].thread]);
+        let may_linger = self.subject.plan.libraries.iter().any(|library| library.stop_after > 0);
+        for thread in threads.filter(|_| may_linger) {
+            let events = thread.events_within(viewport.view.from, viewport.last()).iter();
+            // It goes first, to take the place of the refused renewal that it comes with.
+            let told = |&(at, _): &(Micros, JobEvent)| Mark {
+                at: point(viewport.x(at), y),
+                glyph: Glyph::Cross,
+                labels: &[words::TOLD_TO_STOP],
+            };
+            marks.splice(0..0, events.filter(|(_, event)| *event == JobEvent::ToldToStop).map(told));
+        }
         marks.sort_by_cached_key(|mark| (!mark.is_bad_news(), mark.is_routine(), mark.at.x as i32));
         marks.dedup_by_key(|mark| (mark.is_bad_news(), mark.at.x as i32 / 4));
         marks

@@ -47,8 +47,8 @@ impl ClientLane<'_> {
     /// Returns the time that the job is planned for.
     fn draw_plan(&self, canvas: &mut Canvas) -> TimeRange {
         let (plan, colour) = (self.subject.plan, self.colour);
-        let job = &plan.jobs[plan.processes[plan.holds[self.holds[0]].process].client];
-        let work: Micros = job.steps.iter().filter_map(|step| step.length).map(|length| length.low).sum();
+        let job = plan.job_of(plan.holds[self.holds[0]].thread);
+        let work = job.usual_length();
         let extent = TimeRange { from: job.start.low, to: job.start.low + work };
         let Some(columns) = self.subject.viewport.columns(extent.from, extent.to) else { return extent };
         let bar = columns.bar(self.lane.y, BAR_HEIGHT);

@@ -7,6 +7,7 @@ pub(super) use header::draw_header;
 
 use super::track::{self, Block};
 use super::{Colour, DropZone, Item, Rect, Subject, Target, ruler};
+use crate::redis::Key;
 use crate::trace::{HoldId, NodeId, Party};
 
 /// A group of lanes that can be unfolded.
@@ -27,7 +28,7 @@ pub(super) enum Content {
     /// One hold, or the union of several.
     Holds(Vec<HoldId>),
     Node(NodeId),
-    /// Whichever member leads a consensus store.
+    /// Whichever node is the primary, or leads a consensus store.
     Leader,
     /// Every node, one thin row each.
     Nodes,
@@ -46,6 +47,8 @@ struct Header {
 
 pub(super) struct Lane {
     pub content: Content,
+    /// The key of a store's lane, if that is not the one that is shown.
+    pub other_key: Option<Key>,
     /// What a click on the header selects.
     pub item: Option<Item>,
     pub blocks: Vec<Block>,
@@ -62,6 +65,7 @@ impl Lane {
     fn new(content: Content, item: Item, header: Header) -> Self {
         Lane {
             content,
+            other_key: None,
             item: Some(item),
             blocks: Vec::new(),
             area: Rect::default(),
@@ -135,7 +139,7 @@ impl Lane {
             Content::Node(_) | Content::Leader => 90.0,
             Content::Nodes => subject.plan.servers.nodes as f32 * NODE_ROW + 16.0,
             Content::Keys => super::keys::HEIGHT + 12.0,
-            Content::Database => 56.0,
+            Content::Database => super::database::height(subject),
         }
     }
 }

@@ -19,6 +19,7 @@ pub(super) fn lanes(subject: &Subject) -> Vec<Lane> {
     let mut clients = client_groups(subject).into_iter();
     let mut lanes = clients.next().unwrap_or_default();
     lanes.extend(store_lanes(subject));
+    lanes.extend(other_keys(subject).into_iter().map(|key| other_key_lane(subject, key)));
     lanes.extend(clients.flatten());
     lanes.extend((subject.plan.lock_keys > MOST_UNFOLDED).then(|| keys_lane(subject)));
     lanes.push(database_lane(subject));
@@ -81,12 +82,13 @@ fn client_lanes(subject: &Subject, client: usize, mut holds: Vec<HoldId>, rankin
         let key = (plan.lock_keys > 1).then(|| key_note(subject, plan.holds[hold].key));
         holds_lane(subject, vec![hold], lang.client_title(&plan.holder_name(hold)), key)
     };
-    if holds.len() <= MOST_UNFOLDED {
+    let keys = plan.jobs[client].keys.len();
+    if holds.len() <= MOST_UNFOLDED * keys.min(2) {
         return holds.iter().map(own_lane).collect();
     }
     let threads = plan.processes[plan.holds[holds[0]].process].threads.count;
     let title = lang.client_title(subject.scenario.clients[client].name.as_deref().unwrap_or_default());
-    let size = lang.fleet_size(holds.len() / threads, threads);
+    let size = lang.fleet_size(holds.len() / keys / threads, threads);
     let mut summary = holds_lane(subject, holds.clone(), title, Some(size));
     summary.header.fold = Some(Fold::Client(client));
     let mut lanes = vec![summary];
@@ -144,6 +146,27 @@ fn store_lanes(subject: &Subject) -> Vec<Lane> {
     }
 }
 
+/// Where jobs name their keys, the others that matter to those who want the shown one.
+fn other_keys(subject: &Subject) -> Vec<Key> {
+    let plan = subject.plan;
+    let mut keys = Vec::new();
+    if plan.names_keys() {
+        let holds = plan.threads_around(subject.key).flat_map(|thread| plan.threads[thread].holds.iter());
+        for key in holds.map(|hold| plan.holds[hold].key) {
+            if key != subject.key && !keys.contains(&key) && keys.len() < MOST_UNFOLDED {
+                keys.push(key);
+            }
+        }
+    }
+    keys
+}
+
+fn other_key_lane(subject: &Subject, key: Key) -> Lane {
+    let content = if subject.plan.servers.voters() > 1 { Content::Nodes } else { Content::Leader };
+    let header = plain_header(subject, subject.lang.store(subject.plan).into(), vec![key_note(subject, key)]);
+    Lane { other_key: Some(key), ..Lane::new(content, Item::Store, header) }
+}
+
 fn node_lane(subject: &Subject, node: NodeId) -> Lane {
     let Subject { plan, lang, .. } = *subject;
     let is_first = node == NodeId::FIRST;
@@ -165,9 +188,14 @@ fn keys_lane(subject: &Subject) -> Lane {
 }
 
 fn database_lane(subject: &Subject) -> Lane {
-    let title = subject.lang.of(words::DATABASE).into();
-    let guard = subject.lang.of(terms::guard(subject.plan.guard)).into();
-    Lane::new(Content::Database, Item::Database, plain_header(subject, title, vec![guard]))
+    let Subject { plan, lang, .. } = *subject;
+    let mut notes: Vec<String> = plan.data.name.iter().map(|name| lang.text(name).into()).collect();
+    notes.push(lang.of(terms::guard(plan.data.guard)).into());
+    Lane::new(
+        Content::Database,
+        Item::Database,
+        plain_header(subject, lang.of(words::DATABASE).into(), notes),
+    )
 }
 
 fn plain_header(subject: &Subject, title: String, notes: Vec<String>) -> Header {

@@ -1,7 +1,8 @@
 //! What a search looks for.
 
 use crate::analysis::Measures;
-use crate::scenario::HarmKind;
+use crate::plan::Plan;
+use crate::scenario::{Action, HarmKind};
 
 /// A set of kinds of harm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -9,13 +10,21 @@ pub struct Harms(u8);
 
 impl Harms {
     pub const NONE: Harms = Harms(0);
+    /// What cannot be taken back.
+    pub const TO_DATA: Harms = Harms::only(HarmKind::BadWrite).with(Harms::only(HarmKind::DuplicateCall));
 
     pub fn all() -> Harms {
         HarmKind::ALL.iter().copied().collect()
     }
 
-    pub fn only(harm: HarmKind) -> Harms {
+    pub const fn only(harm: HarmKind) -> Harms {
         Harms(1 << harm as u8)
+    }
+
+    /// Only once-only work can repeat a call.
+    pub fn possible_in(plan: &Plan) -> Harms {
+        let can_repeat = plan.data.is_once() && plan.has(Action::Call);
+        Harms::all().iter().filter(|&harm| harm != HarmKind::DuplicateCall || can_repeat).collect()
     }
 
     /// Those that a run had.
@@ -31,7 +40,7 @@ impl Harms {
         self == Harms::NONE
     }
 
-    pub fn with(self, others: Harms) -> Harms {
+    pub const fn with(self, others: Harms) -> Harms {
         Harms(self.0 | others.0)
     }
 

@@ -6,11 +6,12 @@ use super::Harms;
 use super::forms::{Form, Scale};
 use super::story::{Narrator, Story};
 use crate::analysis::{Metered, Work};
+use crate::client::{Backend, Library};
 use crate::explore::Budget;
 use crate::plan::{Plan, PlannedFault};
 use crate::redis::Key;
 use crate::scenario::time::LONGEST;
-use crate::scenario::{MS, Micros, Moment, Scenario, Span};
+use crate::scenario::{MS, Micros, Moment, OnFail, Scenario, Span};
 use crate::sim::World;
 use crate::trace::FaultId;
 
@@ -41,6 +42,7 @@ pub(super) struct Probe {
     /// Whether a job held a lock that the store did not back.
     pub is_exposed: bool,
     pub is_work_done: bool,
+    pub has_unfinished_job: bool,
     pub is_cut_short: bool,
 }
 
@@ -61,6 +63,8 @@ pub struct Space {
     key: Key,
     /// Whether the last client's start is searched too.
     pub(super) has_rival: bool,
+    /// Whether a job that has the store behind it leaves a rival no opening, however long it takes.
+    pub(super) is_sealed: bool,
     /// The shortest time that is told apart.
     pub(super) instant: Micros,
     pub(super) longest: Micros,
@@ -69,6 +73,13 @@ pub struct Space {
 /// Redis counts milliseconds, but a fault must be able to fall between a request and its reply.
 pub fn instant(plan: &Plan) -> Micros {
     if plan.latency.low == 0 { MS } else { plan.latency.low.min(MS) }
+}
+
+fn is_sealed(plan: &Plan) -> bool {
+    let heeds_lock = |library: &Library| library.backend() != Backend::None && library.on_fail == OnFail::End;
+    !plan.names_keys()
+        && plan.libraries.iter().all(heeds_lock)
+        && plan.jobs.iter().all(|job| job.keeps_data_inside_lock(plan.data.isolation))
 }
 
 impl Space {
@@ -84,6 +95,7 @@ impl Space {
             first_searched: FaultId::new(scenario.faults.len()),
             key,
             has_rival: false,
+            is_sealed: is_sealed(&plan),
             instant: instant(&plan),
             longest,
             plan,
@@ -175,7 +187,8 @@ impl Space {
             story: narrator.into_story(),
             harms: Harms::of(&measures),
             is_exposed: measures.stale > 0,
-            is_work_done: measures.work == Work::Done && measures.unfinished == 0,
+            is_work_done: measures.work == Work::Done,
+            has_unfinished_job: measures.unfinished > 0,
             is_cut_short: measures.cut_short.is_some(),
         }
     }

@@ -1,5 +1,7 @@
 //! The order in which a run's telling events came. Runs with the same story do the same harm.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::plan::Plan;
 use crate::redis::{Atom, Key};
 use crate::scenario::{Limit, Micros};
@@ -23,19 +25,25 @@ enum Beat {
     NotRenewed(HoldId, Renewal),
     Read(HoldId),
     Wrote(HoldId, bool),
+    Called(HoldId),
+    WaitsForRow(HoldId),
+    Staged(HoldId),
+    TransactionEnded(HoldId, bool),
+    ToldToStop(HoldId),
     /// Other than at the end of its steps.
     Stopped(HoldId, Ending),
     /// With the stem of the owner.
-    Stored(NodeId, u32),
-    Cleared(NodeId),
+    Stored(Key, NodeId, u32),
+    Cleared(Key, NodeId),
     Promoted(NodeId),
     Demoted(NodeId),
 }
 
 impl Beat {
     fn is_of_job(self) -> bool {
-        use Beat::{Acquired, Promoted, Read, Releasing, Stopped, Wrote};
-        matches!(self, Acquired(_) | Read(_) | Wrote(..) | Releasing(_) | Stopped(..) | Promoted(_))
+        use Beat::{Acquired, Called, Promoted, Read, Releasing, Staged, Stopped, TransactionEnded, Wrote};
+        matches!(self, Acquired(_) | Releasing(_) | Stopped(..) | Promoted(_))
+            || matches!(self, Read(_) | Wrote(..) | Called(_) | Staged(_) | TransactionEnded(..))
     }
 
     /// Whether it only marks one of the times that the search chooses.
@@ -75,10 +83,10 @@ impl Story {
         self.beats.iter().any(|beat| beat.is_of_job())
     }
 
-    /// When some node was left without the key.
+    /// When some node was left without a key.
     pub fn openings(&self) -> impl Iterator<Item = Micros> {
         let beats = self.beats.iter().zip(&self.times);
-        beats.filter(|(beat, _)| matches!(beat, Beat::Cleared(_))).map(|(_, &at)| at)
+        beats.filter(|(beat, _)| matches!(beat, Beat::Cleared(..))).map(|(_, &at)| at)
     }
 
     /// When the last lock call returned.
@@ -104,13 +112,14 @@ impl Story {
     }
 }
 
-/// Writes down the story of one key.
+/// Writes down the story of one key, or of all if jobs name several.
 pub(super) struct Narrator<'p> {
     plan: &'p Plan,
     key: Key,
     /// The faults before this one are the file's own, and stay where they are.
     first_searched: FaultId,
-    owners: [Option<Atom>; Limit::Nodes.most() as usize],
+    /// By key, then node.
+    owners: SmallVec<[Option<Atom>; Limit::Nodes.most() as usize]>,
     /// How many beats came before the latest edge of a fault.
     edge: usize,
     story: Story,
@@ -119,7 +128,19 @@ pub(super) struct Narrator<'p> {
 impl<'p> Narrator<'p> {
     pub fn new(plan: &'p Plan, key: Key, first_searched: FaultId) -> Self {
         let story = Story { beats: Vec::with_capacity(RECENT), times: Vec::with_capacity(RECENT) };
-        Narrator { plan, key, first_searched, owners: Default::default(), edge: 0, story }
+        let keys = if plan.names_keys() { plan.lock_keys } else { 1 };
+        Narrator {
+            plan,
+            key,
+            first_searched,
+            owners: smallvec![None; keys * plan.servers.nodes],
+            edge: 0,
+            story,
+        }
+    }
+
+    fn follows(&self, key: Key) -> bool {
+        key == self.key || self.plan.names_keys()
     }
 
     pub fn into_story(self) -> Story {
@@ -128,17 +149,19 @@ impl<'p> Narrator<'p> {
 
     fn beat_of(&mut self, event: Event) -> Option<Beat> {
         match event {
-            Event::Hold(hold, event) if self.plan.holds[hold].key == self.key => beat_of_hold(hold, event),
-            Event::Job(thread, event) if self.plan.key_of(thread) == self.key => {
-                beat_of_job(self.plan.threads[thread].hold, event)
+            Event::Hold(hold, event) if self.follows(self.plan.holds[hold].key) => beat_of_hold(hold, event),
+            Event::Job(thread, event) if self.follows(self.plan.key_of(thread)) => {
+                beat_of_job(self.plan.first_hold(thread), event)
             }
-            Event::Key { node, key, lock, .. } if key == self.key => {
+            Event::Key { node, key, lock, .. } if self.follows(key) => {
                 let owner = lock.map(|lock| lock.owner);
-                let is_renewal = std::mem::replace(&mut self.owners[node.index()], owner) == owner;
+                let row = if self.plan.names_keys() { key.index() } else { 0 };
+                let place = row * self.plan.servers.nodes + node.index();
+                let is_renewal = std::mem::replace(&mut self.owners[place], owner) == owner;
                 (!is_renewal).then_some(match owner {
-                    Some(Atom::Word(owner)) => Beat::Stored(node, owner.stem),
-                    Some(_) => Beat::Stored(node, u32::MAX),
-                    None => Beat::Cleared(node),
+                    Some(Atom::Word(owner)) => Beat::Stored(key, node, owner.stem),
+                    Some(_) => Beat::Stored(key, node, u32::MAX),
+                    None => Beat::Cleared(key, node),
                 })
             }
             Event::Promoted { node } => Some(Beat::Promoted(node)),
@@ -180,6 +203,7 @@ fn beat_of_hold(hold: HoldId, event: HoldEvent) -> Option<Beat> {
         HoldEvent::Returned(CallResult::Checked { held }) => Some(Beat::Checked(hold, held)),
         HoldEvent::Returned(CallResult::Unlocked { .. })
         | HoldEvent::Renewal(Renewal::Renewed)
+        | HoldEvent::Kept(_)
         | HoldEvent::RenewalBlocked
         | HoldEvent::StillRenewing(_)
         | HoldEvent::StillRefused(_) => None,
@@ -191,9 +215,15 @@ fn beat_of_job(hold: HoldId, event: JobEvent) -> Option<Beat> {
     match event {
         JobEvent::Read { .. } => Some(Beat::Read(hold)),
         JobEvent::Write { accepted, .. } => Some(Beat::Wrote(hold, accepted)),
+        JobEvent::Called { .. } => Some(Beat::Called(hold)),
+        JobEvent::WaitsForRow(_) => Some(Beat::WaitsForRow(hold)),
+        JobEvent::Staged => Some(Beat::Staged(hold)),
+        JobEvent::TransactionEnded { committed } => Some(Beat::TransactionEnded(hold, committed)),
+        JobEvent::ToldToStop => Some(Beat::ToldToStop(hold)),
         JobEvent::Ended(Ending::Finished | Ending::LockFailed)
         | JobEvent::Began
-        | JobEvent::StepDone(_)
+        | JobEvent::StepDone(..)
+        | JobEvent::TransactionLost
         | JobEvent::ReadFailed => None,
         JobEvent::Ended(ending) => Some(Beat::Stopped(hold, ending)),
     }

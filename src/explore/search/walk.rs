@@ -67,6 +67,8 @@ impl<'a> Walk<'a> {
         if !self.space.has_rival {
             self.walk(&Point::default(), &faults).await;
         } else if faults.is_empty() {
+            // A job that fails even alone must not hide behind a rival that does its work.
+            self.search.has_idle_run |= !self.probe(&Point::default()).await.is_work_done;
             self.walk(&Point::default(), &[Axis::Arrival]).await;
         } else {
             self.alone = self.probe(&Point::default()).await.story;
@@ -113,7 +115,7 @@ impl<'a> Walk<'a> {
         search.runs += 1;
         search.has_gaps |= probe.is_cut_short;
         if self.space.is_whole(point) {
-            search.has_idle_run |= !probe.is_work_done;
+            search.has_idle_run |= !probe.is_work_done || probe.has_unfinished_job;
             for harm in probe.harms.among(search.wanted).iter() {
                 if self.smallest(harm).is_none_or(|size| point.size() < size) {
                     self.best.retain(|(found, _)| *found != harm);
@@ -231,7 +233,7 @@ impl<'a> Walk<'a> {
     /// fault. It then leaves a rival no opening. What the faults do to the rival is seen when that comes first, or waits.
     fn is_undisturbed(&self, probe: &Probe) -> bool {
         let is_as_alone = probe.story.has_same_job(&self.alone) || !probe.story.has_holder();
-        probe.harms.is_empty() && !probe.is_exposed && is_as_alone
+        self.space.is_sealed && probe.harms.is_empty() && !probe.is_exposed && is_as_alone
     }
 
     /// The arrivals at each end of every different way in which the two can meet with no fault.

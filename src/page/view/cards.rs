@@ -4,11 +4,15 @@ use std::rc::Rc;
 
 use crate::draw::{self, Options, Scene, Tone};
 use crate::explore::{Card, Rating};
+use crate::export::listing::{Change, difference};
 use crate::page::{Answer, Folded, Page, Topic};
 use crate::text::answers;
 use crate::text::verify::VERIFYING;
 
 const FIRST_CARDS: usize = 4;
+const LINES_ON_A_CARD: usize = 4;
+
+pub type Difference = Vec<(Change, String)>;
 
 #[derive(Debug, PartialEq)]
 pub struct CardFace {
@@ -16,6 +20,8 @@ pub struct CardFace {
     pub index: usize,
     pub name: String,
     pub changes: String,
+    /// The first few lines of code that it changes, or else of settings.
+    pub difference: Difference,
     pub rating: String,
     pub tone: Tone,
     /// What it makes of this run: the overlap and the data, each with whether it is a harm.
@@ -40,6 +46,7 @@ pub struct Cards {
 pub struct Comparison {
     pub outcomes: String,
     pub changes: String,
+    pub difference: Difference,
     pub scene: Scene,
 }
 
@@ -50,7 +57,9 @@ impl Page {
             if let Some(Answer::Cards(cards)) = self.memo.latest(Topic::Cards) { cards } else { &[] };
         let mut order: Vec<usize> = (0..cards.len()).collect();
         if self.cards.are_ranked {
-            order.sort_by_cached_key(|&index| cards[index].rank());
+            // Half an answer has no claim to be seen before the usual ones that break.
+            let rank = |card: &Card| (!card.is_whole_answer(), card.rating == Rating::Fails);
+            order.sort_by_cached_key(|&index| rank(&cards[index]));
         }
         let shows_all = self.unfolded.contains(&Folded::Cards);
         order.truncate(if shows_all { cards.len() } else { FIRST_CARDS });
@@ -71,19 +80,30 @@ impl Page {
         let (name, cost) = lang.card(card);
         let [overlap, data] = lang.harms(measures);
         let changes = if is_outdated { Vec::new() } else { self.editor.scenario().edits_to(&card.scenario) };
+        let mut lines =
+            if is_outdated { Vec::new() } else { difference(&self.editor.run().plan, &card.plan) };
+        lines.retain(|(change, _)| *change != Change::Kept);
+        if lines.is_empty() {
+            lines.extend(changes.iter().map(|edit| (Change::Added, edit.clone())));
+        }
+        lines.truncate(LINES_ON_A_CARD);
         CardFace {
             index,
             name,
+            difference: lines,
             changes: changes.join("\n"),
             rating: if is_outdated { lang.of(VERIFYING).into() } else { lang.rating(card) },
             tone: match card.rating {
                 _ if is_outdated => Tone::Plain,
-                _ if card.holds() => Tone::Safe,
+                _ if card.is_whole_answer() => Tone::Safe,
                 Rating::Fails => Tone::Harm,
                 Rating::Unverified => Tone::Plain,
                 Rating::Verified(_) => Tone::Warning,
             },
-            outcome: [(overlap, measures.double_hold > 0), (data, measures.bad_writes > 0)],
+            outcome: [
+                (overlap, measures.double_hold > 0),
+                (data, measures.bad_writes + measures.duplicate_calls > 0),
+            ],
             cost,
             can_be_shown: !is_outdated && card.counterexample().is_some(),
         }
@@ -106,6 +126,7 @@ impl Page {
         Some(Comparison {
             outcomes: format!("{earlier}  →  {}: {later}", lang.of(answers::AFTER)),
             changes: before.scenario.edits_to(self.editor.scenario()).join(" · "),
+            difference: difference(&before.run.plan, &self.editor.run().plan),
             scene: draw::timeline(&before.run, &before.scenario, &options),
         })
     }

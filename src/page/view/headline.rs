@@ -85,9 +85,8 @@ impl Page {
         };
         let measures = &run.findings.measures;
         let is_data_known =
-            measures.bad_writes > 0 || (measures.unfinished == 0 && measures.late_writes == 0);
-        let data = (summary.verdict == Verdict::DoubleHold && is_data_known)
-            .then(|| lang.harm_to_data(measures.bad_writes));
+            run.findings.first_damage().is_some() || (measures.unfinished == 0 && measures.late_writes == 0);
+        let data = (summary.verdict == Verdict::DoubleHold && is_data_known).then(|| lang.harm_to_data(run));
         let detail = lang.sentences([summary.detail].into_iter().chain(data));
         let is_settled = !self.editor.is_dragging();
         Headline::Verdict { verdict: summary.verdict, tone, text: summary.headline, detail, is_settled }

@@ -11,14 +11,14 @@ mod tabs;
 mod teaching;
 mod timeline;
 
-pub use cards::{CardFace, Cards, Comparison};
+pub use cards::{CardFace, Cards, Comparison, Difference};
 pub use dialogs::{
     Choice, Dialog, ExportDialog, ImportDialog, LogState, Section, ShareDialog, ShelfDialog, Stops,
 };
 pub use headline::{Headline, Masthead, Toast};
 pub use safety::{Found, SafetyTab};
 pub use settings::{Field, Settings};
-pub use stage::{Actor, CodeLine, Data, LineState, Stage, Store};
+pub use stage::{Actor, Carry, CodeLine, Data, LineState, Stage, Store};
 pub use tabs::{CodeTab, LogLine, MetricsTab, RedisTab, SourceTab, Story, TabContent, Tabs, WhyTab};
 pub use teaching::{Exercise, LessonCard, Predictions, QuestionCard};
 pub use timeline::{Palette, Picture, Transport};

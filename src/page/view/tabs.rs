@@ -139,7 +139,8 @@ impl Page {
 
     fn why_tab(&self) -> WhyTab {
         let (run, lang) = (self.editor.run(), self.lang());
-        let has_stories = !run.findings.windows.is_empty() || !run.findings.bad_writes.is_empty();
+        let has_stories = !run.findings.windows.is_empty()
+            || run.findings.first_damage().or(run.findings.deadlocked_at()).is_some();
         let stories = match self.memo.latest(Topic::Why) {
             Some(Answer::Why(stories)) if has_stories => stories.clone(),
             _ => Rc::default(),
@@ -151,7 +152,7 @@ impl Page {
             remark: match run.findings.measures.verdict() {
                 _ if has_stories => String::new(),
                 Verdict::Safe => lang.of(answers::NOTHING_WRONG).into(),
-                // A deadlock or a run that ends too soon has no window to tell of.
+                // A run that ends too soon has no window to tell of.
                 _ => lang.summary(run).detail,
             },
             is_outdated: has_stories && self.memo.current(Topic::Why, &self.editor).is_none(),

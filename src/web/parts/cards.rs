@@ -5,12 +5,22 @@ use web_sys::Event;
 use yew::virtual_dom::ListenerKind;
 
 use crate::editor::Action;
-use crate::page::view::{CardFace, Cards, Comparison};
+use crate::export::listing::Change;
+use crate::page::view::{CardFace, Cards, Comparison, Difference};
 use crate::page::{CardMsg, Folded, Msg};
 use crate::text::{Lang, answers, page};
 use crate::web::browser;
 use crate::web::dom::{El, View, el, text};
 use crate::web::widgets::{button, caption, drawing, icon, icon_button, label};
+
+fn diff(lines: &Difference) -> El {
+    let line = |(change, code): &(Change, String)| match change {
+        Change::Kept => text("span", code),
+        Change::Removed => text("del", code),
+        Change::Added => text("ins", code),
+    };
+    el("code diff").all(lines.iter().map(line))
+}
 
 fn card(face: &CardFace, lang: Lang) -> El {
     let apply = text("button apply", &face.name)
@@ -23,6 +33,7 @@ fn card(face: &CardFace, lang: Lang) -> El {
     el("div fix")
         .with(apply)
         .with(text("b", &face.rating).tone(face.tone))
+        .with(diff(&face.difference))
         .with(el("p outcome").all(outcome))
         .with(el("small muted").text(&face.cost).with(show.only_if(face.can_be_shown)))
 }
@@ -71,6 +82,7 @@ impl View for Comparison {
         el("section timeline before card")
             .with(heading)
             .with(changes)
+            .with(diff(&self.difference).only_if(!self.difference.is_empty()))
             .with(drawing("svg canvas", &self.scene))
     }
 }

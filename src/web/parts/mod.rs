@@ -6,6 +6,7 @@ mod headline;
 mod palette;
 mod settings;
 mod stage;
+mod steps;
 mod tabs;
 mod teaching;
 mod timeline;

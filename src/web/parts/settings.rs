@@ -1,17 +1,15 @@
 //! The settings under the timeline.
 
-use std::rc::Rc;
-
 use yew::virtual_dom::ListenerKind;
 
+use super::steps::step_list;
 use crate::editor::{Action, Control, Row};
 use crate::page::view::{Field, Settings};
 use crate::page::{Folded, Msg};
-use crate::scenario::{self, Place};
 use crate::text::{Lang, page};
 use crate::web::dom::{El, View, el, text};
 use crate::web::shell::input::end_typing;
-use crate::web::widgets::{field, icon, icon_button, label, prompt, select};
+use crate::web::widgets::{field, icon, icon_button, label, select};
 
 impl View for Settings {
     fn render(&self, lang: Lang) -> El {
@@ -54,7 +52,7 @@ pub fn row(Field { row, is_refused }: &Field, lang: Lang) -> El {
             let menu = select(label, &options, if has_default { shown } else { &row.value });
             ("label row", menu.choose(move |value| Some(Msg::Edit(Action::Set(place, value)))))
         }
-        Control::Steps => ("div row", steps(place, shown, lang)),
+        Control::Steps(steps) => ("div row", step_list(place, steps, &row.value, lang)),
         Control::Text => {
             let input = field("input", label, &row.value).attr("placeholder", &row.default);
             (
@@ -68,52 +66,4 @@ pub fn row(Field { row, is_refused }: &Field, lang: Lang) -> El {
     let name = text("span", label).with(text("code", own_name).only_if(!own_name.is_empty()));
     let key = format!("{}.{}.{}", place.section.name(), place.section.lock_settings().is_some(), place.key);
     el(spec).key(&key).attr("data-key", place.key).with(name).with(control)
-}
-
-/// The list of steps, to be changed and spelled again.
-#[derive(Clone)]
-struct Steps(Rc<[String]>);
-
-impl Steps {
-    fn after(&self, change: impl FnOnce(&mut Vec<String>)) -> String {
-        let mut steps = self.0.to_vec();
-        change(&mut steps);
-        steps.join(", ")
-    }
-}
-
-/// Each control sets the whole list to what it would be after its change.
-fn steps(place: Place, list: &str, lang: Lang) -> El {
-    let steps = Steps(list.split(", ").map(String::from).collect());
-    let set = move |list| Msg::Edit(Action::Set(place, list));
-    let mut actions: Vec<_> =
-        scenario::Action::WORDS.iter().map(|&word| (word.into(), lang.option(place, word))).collect();
-    let mut list = el("ol steps");
-    for (index, step) in steps.0.iter().enumerate() {
-        let (action, length) = step.split_once(' ').unwrap_or((step, ""));
-        let (chosen, typed) = (steps.clone(), steps.clone());
-        let menu = select(lang.of(page::STEP), &actions, action)
-            .choose(move |action| Some(set(chosen.after(|steps| steps[index] = action))));
-        let length = drafted(prompt("input", lang.of(page::STEP_LENGTH), length), move |length| {
-            Msg::Draft(place, typed.after(|steps| steps[index] = format!("work {}", length.replace(',', ""))))
-        });
-        let earlier = set(steps.after(|steps| steps.swap(index.saturating_sub(1), index)));
-        let removed = set(steps.after(|steps| _ = steps.remove(index)));
-        let item = el("li")
-            .with(menu)
-            .with(length.only_if(action == "work"))
-            .with(icon_button(icon::PREVIOUS, page::MOVE_UP, lang, earlier).enabled(index > 0))
-            .with(icon_button(icon::CLOSE, page::DELETE, lang, removed).enabled(steps.0.len() > 1));
-        list.push(item.key(&index.to_string()));
-    }
-    actions.insert(0, (String::new(), lang.of(page::ADD_STEP).into()));
-    let key = format!("add-{}", steps.0.len());
-    // A check belongs just before the write, and anything else before the unlock.
-    let add = select(lang.of(page::ADD_STEP), &actions, "").choose(move |action| {
-        let before = if action == "check" { "write" } else { "unlock" };
-        Some(set(steps.after(|steps| {
-            steps.insert(steps.iter().rposition(|step| step == before).unwrap_or(steps.len()), action)
-        })))
-    });
-    list.with(el("li").key(&key).with(add))
 }

@@ -8,6 +8,7 @@ use web_sys::{HtmlDialogElement, HtmlTextAreaElement};
 use yew::html::Scope;
 use yew::{Component, Context, Html};
 
+use super::lines::line_name;
 use super::{frame, send, with_page};
 use crate::draw::Theme;
 use crate::page::{Msg, Page, PlayMsg, Spot};
@@ -128,6 +129,9 @@ fn focus(spot: Spot) -> Option<()> {
         Spot::Verdict => ".verdict",
         Spot::Selection => "[data-panel=selection] :is(input, select)",
         Spot::Tab => "[role=tab][aria-selected=true]",
+        Spot::Line(line) => {
+            return browser::find(&format!("[data-line='{}'] .handle", line_name(line)))?.focus().ok();
+        }
         Spot::SourceLine(_) => "#source",
     })?;
     match spot {
@@ -138,7 +142,7 @@ fn focus(spot: Spot) -> Option<()> {
         }
         Spot::Verdict => element.scroll_into_view(),
         Spot::SourceLine(line) => _ = select_line(element.unchecked_ref(), line),
-        Spot::Selection | Spot::Tab => {}
+        Spot::Selection | Spot::Tab | Spot::Line(_) => {}
     }
     element.focus().ok()?;
     if matches!(spot, Spot::SourceLine(_)) {

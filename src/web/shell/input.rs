@@ -7,7 +7,7 @@ use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use super::{send, with_page};
+use super::{lines, send, with_page};
 use crate::editor::{Action, Chip};
 use crate::page::{Focus, KeyPress, Msg, Page, PlayMsg, PointerMsg, Touch};
 use crate::web::browser::{self, around};
@@ -103,6 +103,9 @@ fn focus_of(event: &Event) -> Focus {
         ("[role=tab]", Focus::TabBar),
         ("button, summary, a, [role=region]", Focus::Button),
     ];
+    if let Some(line) = around(event, "[data-line]").as_ref().and_then(lines::line_named) {
+        return Focus::Line(line);
+    }
     let place = || places.into_iter().find(|(selector, _)| around(event, selector).is_some());
     hotspot.map_or_else(|| place().map_or(IDLE_FOCUS.get(), |(_, focus)| focus), Focus::Hotspot)
 }
@@ -156,6 +159,7 @@ fn skip_playback(event: &Event) {
 }
 
 pub fn listen() {
+    lines::listen();
     let window = browser::window();
     browser::listen(&window, "pointermove", |event| _ = follow(event, PointerMsg::Move));
     browser::listen(&window, "pointerup", |event| _ = follow(event, PointerMsg::Lift));

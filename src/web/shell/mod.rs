@@ -7,6 +7,7 @@ mod embed;
 pub mod files;
 mod frame;
 pub mod input;
+pub mod lines;
 mod searches;
 
 use std::cell::RefCell;

@@ -46,7 +46,7 @@ fn java_driver(name: &str) -> Result<Command> {
 /// The driver for a recipe, and the lock settings that it can pass on to its library.
 fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
     let library = plan.library_of(process, 0);
-    let (topology, is_fenced) = (plan.servers.topology, plan.guard.needs_token());
+    let (topology, is_fenced) = (plan.servers.topology, plan.data.guard.needs_token());
     let is_plain = !plan.servers.is_replicated() && !is_fenced;
     let redisson = |version| {
         java_driver(&format!("redisson-{version}"))
@@ -118,7 +118,7 @@ fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static
         ("GREETING", plan.servers.is_replicated().then(|| greeting(process))),
         ("KEYS", Some(plan.keys().map(|key| plan.names.key_text(key)).collect::<Vec<_>>().join(" "))),
         ("THREADS", Some(plan.processes[process].threads.count.to_string())),
-        ("FENCED", plan.guard.needs_token().then(|| "true".into())),
+        ("FENCED", plan.data.guard.needs_token().then(|| "true".into())),
         ("COUNT_REPLICAS", keeps_replicas(plan).then(|| "true".into())),
         ("HEIR_KEY", cluster::migrates(plan).then(|| cluster::KEY_OF_THE_HEIR.into())),
         ("LEASE", lock.lease.and_then(|lease| lease.0).map(ms)),

@@ -52,7 +52,7 @@ impl<'s> Worker<'s> {
     }
 
     fn note_hold(&self, event: HoldEvent) {
-        self.stage.log().record(Event::Hold(self.stage.plan().threads[self.thread].hold, event));
+        self.stage.log().record(Event::Hold(self.stage.plan().first_hold(self.thread), event));
     }
 
     /// Runs the thread's jobs, and counts a one-off job as finished when it ends.
@@ -83,7 +83,7 @@ impl<'s> Worker<'s> {
         let plan = self.stage.plan();
         match action {
             Action::Work => Ok(()),
-            Action::Write if plan.resource == ResourceKind::Once && self.read > Some(0) => Ok(()),
+            Action::Write if plan.data.is_once() && self.read > Some(0) => Ok(()),
             Action::Read | Action::Write => {
                 self.client.work(plan.latency.low, self.stage.log())?;
                 self.use_database(action);
@@ -97,15 +97,15 @@ impl<'s> Worker<'s> {
         let plan = self.stage.plan();
         let record = &mut self.stage.database.lock().unwrap()[plan.key_of(self.thread).index()];
         if action == Action::Read {
-            if plan.guard == Guard::FencingReads {
+            if plan.data.guard == Guard::FencingReads {
                 record.highest_token = self.token.max(record.highest_token);
             }
             (self.read, self.known) = (Some(record.version), Some(record.version));
             return self.note(JobEvent::Read { job: self.job, version: record.version });
         }
-        let is_refused = (plan.guard.needs_token() && self.token < record.highest_token)
-            || (plan.guard == Guard::VersionCas && self.known != Some(record.version))
-            || (plan.guard == Guard::UniqueKey && record.version > 0);
+        let is_refused = (plan.data.guard.needs_token() && self.token < record.highest_token)
+            || (plan.data.guard == Guard::VersionCas && self.known != Some(record.version))
+            || (plan.data.guard == Guard::UniqueKey && record.version > 0);
         if !is_refused {
             *record = Record { version: record.version + 1, highest_token: self.token };
             self.known = Some(record.version);

@@ -2,13 +2,13 @@
 //! The library's protocol does the rest.
 
 use super::context::{Context, Cue, Shared};
-use super::io::Io;
-use super::protocol::{AnyProtocol, Protocol};
+use super::io::{Clock, Deadline, Io};
+use super::protocol::{AnyProtocol, NOT_THIS_THREADS, Protocol};
 use super::renewal::Watchdog;
 use super::transport::{Call, Purpose};
-use super::{Caller, Host, Library, Timer, Voter, Voters};
+use super::{Backend, Caller, Host, Library, Timer, Voter, Voters};
 use crate::random::StreamName;
-use crate::redis::{Key, Op, Word};
+use crate::redis::{Key, Layout, Op, Word};
 use crate::scenario::{Action, Micros, Owner, TokenSource};
 use crate::server::Response;
 use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId};
@@ -25,6 +25,9 @@ pub struct HoldSetup {
     /// The stems of the owners that stand for its thread and for its process.
     pub thread_stem: u32,
     pub process_stem: u32,
+    /// Those that stand for every client, and for the thread that an `unlock-elsewhere` runs on.
+    pub constant_stem: u32,
+    pub other_thread_stem: u32,
     /// What the names of its thread's random streams begin with.
     pub stream_name: StreamName,
 }
@@ -45,6 +48,11 @@ pub(super) struct HoldState<'p> {
     /// When a server last refused the lock call that is under way.
     pub refused_at: Option<Micros>,
     pub token: i64,
+    /// When `hold_at_least` is over, and how much was left of it when the unlock under way was called.
+    least_hold: Option<Deadline>,
+    pub keeps_for: Option<Micros>,
+    /// Its own owner, while another thread unlocks under another.
+    set_aside: Option<Word>,
     pub purpose: Purpose,
     pub call: Call,
     pub alarm: Timer,
@@ -52,6 +60,12 @@ pub(super) struct HoldState<'p> {
 }
 
 impl<'p> HoldState<'p> {
+    /// Undoes what an unlock had changed for its own length.
+    fn end_unlock(&mut self) {
+        self.keeps_for = None;
+        self.owner = self.set_aside.take().unwrap_or(self.owner);
+    }
+
     pub fn watchdog_or_new(&mut self) -> &mut Watchdog<'p> {
         self.watchdog.get_or_insert_with(|| Box::new(Watchdog::new(self.id, self.key, self.library)))
     }
@@ -96,6 +110,9 @@ impl<'p> Hold<'p> {
             depth: 0,
             refused_at: None,
             token: 0,
+            least_hold: None,
+            keeps_for: None,
+            set_aside: None,
             purpose: Purpose::Locking,
             call: Call::new(Caller::Thread(id), id),
             alarm: Timer::default(),
@@ -122,6 +139,7 @@ impl<'p> Hold<'p> {
 
     /// The process has died.
     pub fn reset(&mut self) {
+        self.state.end_unlock();
         let fresh = Hold::new(self.setup, self.library_id, self.state.library);
         let state = HoldState { owner: self.state.owner, ..fresh.state };
         *self = Hold { state, acquisitions: self.acquisitions, ..fresh };
@@ -141,22 +159,30 @@ impl<'p> Hold<'p> {
         self.state.depth > 0 && self.protocol.counts_reentries()
     }
 
+    fn new_owner(&self, restarts: u32) -> Word {
+        let (setup, library) = (&self.setup, self.state.library);
+        let lets_owner_in = library.layout() != Layout::String || library.backend() == Backend::Consensus;
+        match library.owner {
+            Owner::Process => Word { stem: setup.process_stem, serial: restarts },
+            Owner::Thread => Word { stem: setup.thread_stem, serial: restarts },
+            Owner::Acquisition => Word { stem: setup.thread_stem, serial: self.acquisitions },
+            Owner::Constant if lets_owner_in => Word { stem: setup.constant_stem, serial: Word::CONSTANT },
+            Owner::Constant => Word { stem: setup.thread_stem, serial: Word::CONSTANT + self.acquisitions },
+        }
+    }
+
     /// The job makes a call. A restarted process has a new identity, and owns nothing that the old one left.
     pub fn announce(&mut self, action: Action, restarts: u32, host: &mut impl Host) {
         self.phase = Phase::Called(action);
         // An unlock or check with no lock before it still needs a value to compare.
         if (action == Action::Lock && !self.reenters_locally()) || self.acquisitions == 0 {
             self.acquisitions += 1;
-            self.state.owner = match self.state.library.owner {
-                Owner::Process => Word { stem: self.setup.process_stem, serial: restarts },
-                Owner::Thread => Word { stem: self.setup.thread_stem, serial: restarts },
-                Owner::Acquisition => Word { stem: self.setup.thread_stem, serial: self.acquisitions },
-            };
+            self.state.owner = self.new_owner(restarts);
         }
         if action == Action::Lock {
             self.state.refused_at = None;
             self.record(HoldEvent::LockCalled { owner: self.state.owner, library: self.library_id }, host);
-        } else if action == Action::Unlock {
+        } else if action.is_unlock() {
             self.state.depth = self.state.depth.saturating_sub(1);
             self.record(HoldEvent::UnlockCalled { ends_hold: self.state.depth == 0 }, host);
         }
@@ -167,16 +193,32 @@ impl<'p> Hold<'p> {
         let Phase::Called(action) = self.phase else { return None };
         (self.phase, self.state.purpose) = match action {
             Action::Lock => (Phase::Locking, Purpose::Locking),
-            Action::Check => (Phase::Checking, Purpose::Holding),
-            Action::Unlock => (Phase::Unlocking, Purpose::Unlocking),
-            Action::Read | Action::Work | Action::Write => return None,
+            _ if action.is_check() => (Phase::Checking, Purpose::Holding),
+            _ => (Phase::Unlocking, Purpose::Unlocking),
         };
         let cx = &mut Context { hold: &mut self.state, shared, io };
-        let result = match self.phase {
-            Phase::Locking if cx.library().throws() => Some(CallResult::Failed),
-            Phase::Locking => self.protocol.lock(cx),
-            Phase::Checking => self.protocol.check(cx),
-            _ => self.protocol.unlock(cx),
+        let library = cx.library();
+        let result = match action {
+            Action::Lock if library.throws() => Some(CallResult::Failed),
+            Action::Lock => {
+                begin_least_hold(cx);
+                self.protocol.lock(cx)
+            }
+            Action::Check => self.protocol.check(cx),
+            Action::CheckExists => {
+                cx.ask(Op::Exists, cx.all_voters());
+                None
+            }
+            Action::UnlockElsewhere if library.is_bound_to_thread() => NOT_THIS_THREADS,
+            _ => {
+                if action == Action::UnlockElsewhere && library.owner == Owner::Thread {
+                    let other = Word { stem: self.setup.other_thread_stem, serial: 0 };
+                    cx.hold.set_aside = Some(std::mem::replace(&mut cx.hold.owner, other));
+                }
+                let least_hold = cx.hold.least_hold.filter(|_| cx.hold.depth == 0);
+                cx.hold.keeps_for = least_hold.map(|end| cx.io.time_left(end)).filter(|&left| left > 0);
+                self.protocol.unlock(cx)
+            }
         };
         let result = advance(&mut self.phase, &mut self.protocol, result?, cx)?;
         Some(finish(&mut self.phase, result, cx))
@@ -215,6 +257,20 @@ impl<'p> Hold<'p> {
         }
     }
 
+    /// Drops the call under way. A lock call counts as failed.
+    pub fn interrupt(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) {
+        if matches!(
+            self.phase,
+            Phase::Called(Action::Lock) | Phase::Locking | Phase::Sequencing | Phase::GivingBack
+        ) {
+            self.record(HoldEvent::Returned(CallResult::Failed), io.host);
+        }
+        let HoldState { depth, token, .. } = self.state;
+        self.abandon(shared, io);
+        self.state.depth = depth;
+        self.state.token = token;
+    }
+
     /// The job ends. Whatever call is under way is dropped, and nothing is released.
     pub fn abandon(&mut self, shared: &mut Shared<'p>, io: Io<impl Host>) {
         let cx = &mut Context { hold: &mut self.state, shared, io };
@@ -224,6 +280,7 @@ impl<'p> Hold<'p> {
             Phase::Called(_) | Phase::Sequencing => self.protocol.unwatch(cx),
             Phase::Locking | Phase::GivingBack | Phase::Unlocking => self.protocol.abandon(cx),
         }
+        cx.hold.end_unlock();
         cx.hold.call.cancel();
         cx.hold.alarm.cancel();
         cx.hold.depth = 0;
@@ -232,6 +289,15 @@ impl<'p> Hold<'p> {
 
     fn record(&self, event: HoldEvent, host: &mut impl Host) {
         host.record(Event::Hold(self.state.id, event));
+    }
+}
+
+/// A re-entry leaves the outer lock's alone.
+#[inline]
+fn begin_least_hold(cx: &mut Context<impl Host>) {
+    if cx.hold.depth == 0 {
+        let least = cx.library().hold_at_least;
+        cx.hold.least_hold = (least > 0).then(|| cx.io.deadline(Clock::Wall, least));
     }
 }
 
@@ -261,9 +327,23 @@ fn advance(
 #[inline]
 fn finish(phase: &mut Phase, result: CallResult, cx: &mut Context<impl Host>) -> CallResult {
     *phase = Phase::Idle;
-    if let CallResult::Acquired { token } = result {
-        cx.hold.depth += 1;
-        cx.hold.token = token;
+    match result {
+        CallResult::Acquired { token } => {
+            // A call that may have waited counts from its grant.
+            if cx.library().wait != Some(0) {
+                begin_least_hold(cx);
+            }
+            cx.hold.depth += 1;
+            cx.hold.token = token;
+        }
+        CallResult::Unlocked { was_ours } => {
+            if cx.hold.keeps_for.is_some() && was_ours == Some(true) {
+                cx.io.host.record(Event::Hold(cx.hold.id, HoldEvent::Kept(cx.hold.owner)));
+            }
+            cx.hold.end_unlock();
+        }
+        CallResult::GaveUp | CallResult::Failed if cx.hold.depth == 0 => cx.hold.least_hold = None,
+        CallResult::GaveUp | CallResult::Failed | CallResult::Checked { .. } => {}
     }
     cx.io.host.record(Event::Hold(cx.hold.id, HoldEvent::Returned(result)));
     result

@@ -4,8 +4,8 @@ use super::protocol::{AnyProtocol, Protocol, Row, etcd};
 use super::transport::Policy;
 use crate::redis::Layout;
 use crate::scenario::{
-    Cause, Duration, Lease, Limit, LockSettings, MS, Micros, OnError, OnLoss, Owner, Patience, Quorum,
-    Recipe, Release, Renew, Retry, SECOND, Span, TokenSource, Topology, Version,
+    Cause, Duration, Lease, Limit, LockSettings, MS, Micros, OnError, OnFail, OnLoss, Owner, Patience,
+    Quorum, Recipe, Release, Renew, Retry, SECOND, Span, TokenSource, Topology, Version,
 };
 use crate::server::Servers;
 
@@ -34,6 +34,9 @@ pub struct Library {
     pub sync: bool,
     pub timeout: Option<Micros>,
     pub resends: u8,
+    pub on_fail: OnFail,
+    pub stop_after: Micros,
+    pub hold_at_least: Micros,
     /// Where the real system does not do as the file asks.
     pub objection: Option<Objection>,
     pub(super) layout: Layout,
@@ -60,6 +63,8 @@ impl Backend {
 pub enum Objection {
     /// Every lock call throws, because the watchdog needs a lease of at least this.
     LeaseTooShortToRenew { least: Micros },
+    /// Every lock call throws, because the least hold is longer than the lease.
+    HeldPastLease,
     /// The server grants another session than the one asked for. The library has the one granted.
     SessionChanged { asked: Micros },
     /// This version cannot renew. The first that can is given.
@@ -119,6 +124,9 @@ impl Library {
             sync: false,
             timeout: Policy::PLAIN.holder_timeout,
             resends: 0,
+            on_fail: OnFail::End,
+            stop_after: 0,
+            hold_at_least: 0,
             objection: None,
             layout: Layout::String,
             transport: Policy::PLAIN,
@@ -145,6 +153,11 @@ impl Library {
             sync: settings.sync.unwrap_or(self.sync),
             timeout: settings.timeout.map_or(self.timeout, |timeout| timeout.0),
             resends: settings.resends.map_or(self.resends, |resends| resends.try_into().unwrap_or(u8::MAX)),
+            on_fail: settings.on_fail.unwrap_or(self.on_fail),
+            stop_after: settings.stop_after.map_or(self.stop_after, |after| after.0),
+            hold_at_least: settings
+                .hold_at_least
+                .map_or(self.hold_at_least, |least| whole_milliseconds(least.0)),
             transport: Policy { holder_timeout, ..self.transport },
             ..self
         }
@@ -196,13 +209,23 @@ impl Library {
 
     /// Whether every lock call fails before it sends anything.
     pub fn throws(&self) -> bool {
-        matches!(self.objection, Some(Objection::LeaseTooShortToRenew { .. }))
+        matches!(self.objection, Some(Objection::LeaseTooShortToRenew { .. } | Objection::HeldPastLease))
     }
 
     /// Whether a thread that holds the lock is let in again.
     pub fn reenters(&self) -> bool {
         let store_knows_owner = self.layout == Layout::Hash && self.owner != Owner::Acquisition;
         store_knows_owner || AnyProtocol::new(self).counts_reentries()
+    }
+
+    /// Whether the library itself remembers which thread holds, and refuses any other's unlock.
+    pub fn is_bound_to_thread(&self) -> bool {
+        matches!(self.recipe, Recipe::Spring | Recipe::RedisPy | Recipe::ZooKeeper)
+    }
+
+    /// Whether a watchdog, if there is one, comes before the lease ends.
+    pub fn renews_in_time(&self) -> bool {
+        self.lease.is_none_or(|lease| self.renew_every < lease)
     }
 
     /// Whether a lock call that is refused goes on trying for ever.
@@ -269,6 +292,9 @@ impl Library {
             sync: Some(self.sync),
             timeout: Some(Patience(self.timeout)),
             resends: Some(self.resends.into()),
+            on_fail: Some(self.on_fail),
+            stop_after: Some(Duration(self.stop_after)),
+            hold_at_least: Some(Duration(self.hold_at_least)),
         }
     }
 }

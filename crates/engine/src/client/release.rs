@@ -2,8 +2,9 @@
 
 use super::context::{Context, Cue};
 use super::{Host, Voters};
-use crate::redis::Op;
-use crate::scenario::Release;
+use crate::redis::{Op, Request};
+use crate::scenario::{MS, Recipe, Release};
+use crate::server::Operation;
 use crate::trace::CallResult;
 
 #[derive(Clone, Debug, Default)]
@@ -17,12 +18,11 @@ impl Releasing {
     pub fn start(&mut self, voters: Voters, cx: &mut Context<impl Host>) {
         let library = cx.library();
         self.is_comparing = library.release == Release::GetDel;
-        let op = match library.release {
-            Release::Compare => Op::Release(library.layout()),
-            Release::GetDel => library.layout().ownership_query(),
-            Release::Del => Op::Del,
-        };
-        cx.ask(op, voters);
+        match library.release {
+            Release::Compare => free(Op::Release(library.layout()), voters, cx),
+            Release::GetDel => cx.ask(library.layout().ownership_query(), voters),
+            Release::Del => free(Op::Del, voters, cx),
+        }
     }
 
     /// For a release that went to all the servers.
@@ -39,8 +39,20 @@ impl Releasing {
         let deletes = self.is_comparing && !still_ours.is_empty();
         self.is_comparing = false;
         if deletes {
-            cx.ask(Op::Del, still_ours);
+            free(Op::Del, still_ours, cx);
         }
         !deletes
     }
+}
+
+/// An unlock that comes too early shortens the TTL instead, and checks the owner no more than it would have.
+#[inline]
+fn free(op: Op, voters: Voters, cx: &mut Context<impl Host>) {
+    let Some(left) = cx.hold.keeps_for else { return cx.ask(op, voters) };
+    let shorten = match op {
+        Op::Release(layout) => Op::Renew(layout),
+        _ if cx.library().recipe == Recipe::ShedLock => Op::SetXx,
+        _ => Op::Pexpire,
+    };
+    cx.send(Operation::Redis(Request { ttl_ms: (left + MS - 1) / MS, ..cx.request(shorten) }), voters);
 }

@@ -11,7 +11,7 @@ slotmap::new_key_type! {
     pub struct Socket;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, align(8))]
 pub struct ConnectionId {
     pub socket: Socket,

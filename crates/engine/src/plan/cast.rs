@@ -1,10 +1,11 @@
 //! Turns `[[client]]` tables into processes, threads and holds.
 
-use super::Job;
-use super::Plan;
+use rustc_hash::FxHashMap;
+
+use super::{Job, Plan};
 use crate::redis::{Key, Layout, Names, Word};
-use crate::scenario::{Action, Cause, Client, Error, Limit, Micros, Scenario, Section, Step};
-use crate::trace::{HoldId, Ids, LibraryId, ProcessId, ThreadId};
+use crate::scenario::{Action, Cause, Client, Error, Limit, Micros, Owner, Scenario, Section};
+use crate::trace::{HoldId, Ids, LibraryId, ProcessId, RecordId, ThreadId};
 
 #[derive(Clone, Debug)]
 pub struct Process {
@@ -29,8 +30,9 @@ impl Process {
 #[derive(Clone, Copy, Debug)]
 pub struct Thread {
     pub process: ProcessId,
-    /// Its hold on its client's key, which is also the key of the record that it reads and writes.
-    pub hold: HoldId,
+    /// One for each of its job's keys.
+    pub holds: Ids<HoldId>,
+    pub record: RecordId,
     pub stem: u32,
 }
 
@@ -57,6 +59,22 @@ pub enum Mode {
     Permits(u32),
 }
 
+/// What each process of a client has for one of its threads.
+struct Seat {
+    record: RecordId,
+    /// Each with the place, among the process's holds, of the first on that key.
+    keys: Vec<(Key, usize)>,
+}
+
+/// The names that clients have used so far.
+#[derive(Default)]
+struct Taken {
+    processes: Names,
+    records: Names,
+}
+
+type Blamed<T> = Result<T, (Cause, &'static str)>;
+
 pub fn is_reserved_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name == "db"
@@ -79,14 +97,35 @@ impl Plan {
         self.thread_name(self.holds[hold].thread)
     }
 
-    /// Every hold that begins and ends with the thread's jobs.
-    pub fn holds_of(&self, thread: ThreadId) -> Ids<HoldId> {
-        Ids { first: self.threads[thread].hold, count: 1 }
+    pub fn job_of(&self, thread: ThreadId) -> &Job {
+        &self.jobs[self.processes[self.threads[thread].process].client]
     }
 
-    /// The key of the thread's client, and of the record that it reads and writes.
+    /// The hold on the first of the job's keys, which stands for the thread.
+    pub fn first_hold(&self, thread: ThreadId) -> HoldId {
+        self.threads[thread].holds.first
+    }
+
     pub fn key_of(&self, thread: ThreadId) -> Key {
-        self.holds[self.threads[thread].hold].key
+        self.holds[self.first_hold(thread)].key
+    }
+
+    pub fn hold_on(&self, thread: ThreadId, key: Key) -> Option<HoldId> {
+        self.threads[thread].holds.iter().find(|&hold| self.holds[hold].key == key)
+    }
+
+    /// The record of the first thread that has this key.
+    pub fn record_behind(&self, key: Key) -> RecordId {
+        let first = self.holds.iter().find(|hold| hold.key == key);
+        first.map_or(RecordId::new(0), |hold| self.threads[hold.thread].record)
+    }
+
+    /// Those that want the key, or use the record behind it.
+    pub fn threads_around(&self, key: Key) -> impl Iterator<Item = ThreadId> {
+        let record = self.record_behind(key);
+        let is_around =
+            move |&it: &ThreadId| self.threads[it].record == record || self.hold_on(it, key).is_some();
+        self.threads.indices().filter(is_around)
     }
 
     /// The holds that may write this owner, to any key.
@@ -112,17 +151,30 @@ impl Plan {
         if scenario.clients.is_empty() {
             return Err(Cause::NoClients.into());
         }
-        let mut taken = Names::default();
+        let mut taken = Taken::default();
         for (index, client) in scenario.clients.iter().enumerate() {
             self.add_client(index, client, &mut taken)
                 .map_err(|(cause, key)| cause.at(Section::Client(index), key))?;
         }
         self.lock_keys = self.names.key_count();
+        self.records = taken.records.key_count();
         self.add_libraries(scenario)?;
-        if self.guard.needs_token() {
+        self.add_special_stems();
+        if self.data.guard.needs_token() {
             self.add_counters();
         }
         Ok(())
+    }
+
+    /// A client's name never has a space at its start, so these are nobody's.
+    fn add_special_stems(&mut self) {
+        if self.libraries.iter().any(|library| library.owner == Owner::Constant) {
+            self.constant_stem = self.names.stem(" constant");
+            self.stems.push(Ids::up_to(self.holds.len()));
+        }
+        if self.has(Action::UnlockElsewhere) {
+            self.other_thread_stem = self.names.stem(" another-thread");
+        }
     }
 
     /// Tokens must be comparable, so all who lock a key share one counter. Redisson fixes its name, if it is among them.
@@ -143,15 +195,9 @@ impl Plan {
         }
     }
 
-    fn add_client(
-        &mut self,
-        index: usize,
-        client: &Client,
-        taken: &mut Names,
-    ) -> Result<(), (Cause, &'static str)> {
+    fn add_client(&mut self, index: usize, client: &Client, taken: &mut Taken) -> Blamed<()> {
         let name = client.name.as_deref().filter(|name| !name.is_empty()).ok_or((Cause::Missing, "name"))?;
-        let key = client.key.as_deref().unwrap_or("lock");
-        for (text, field) in [(name, "name"), (key, "key")] {
+        for (text, field) in [(name, "name"), (client.own_key(), "key")] {
             Limit::NameLength.admit(text.chars().count()).map_err(|cause| (cause, field))?;
         }
         let amount = |given: Option<u64>, field| match given.unwrap_or(1) {
@@ -162,14 +208,20 @@ impl Plan {
         Limit::Processes.admit(self.processes.len() + count).map_err(|cause| (cause, "count"))?;
         Limit::Threads.admit(self.threads.len() + count * threads).map_err(|cause| (cause, "threads"))?;
 
-        let work = client.work.unwrap_or(Client::DEFAULT_WORK);
-        let timed = |step: &Step| Step {
-            length: step.length.or((step.action == Action::Work).then_some(work)),
-            ..*step
-        };
-        let steps = client.job().iter().map(timed).collect();
-        self.jobs.push(Job { start: client.start.unwrap_or_default().span, steps, repeat: client.repeat });
+        let job = Job::new(client, &mut self.services).map_err(|cause| (cause, "steps"))?;
+        let asks_exists = client.job().iter().position(|step| step.action == Action::CheckExists);
+        if let Some(index) = asks_exists.filter(|_| self.servers.consensus) {
+            let cause = Cause::NotRedis(self.servers.recipe);
+            return Err((cause.in_step(index, &client.job()[index].spell()), "steps"));
+        }
+        let holds = self.holds.len() + count * threads * job.keys.len();
+        Limit::Holds.admit(holds).map_err(|cause| (cause, "steps"))?;
+        let seats =
+            self.seats(client, &job, threads, &mut taken.records).map_err(|cause| (cause, "steps"))?;
+        self.names_keys |= job.keys != [client.own_key()];
+        self.jobs.push(job);
 
+        let taken = &mut taken.processes;
         let mut claim = |name: &str| match () {
             _ if is_reserved_name(name) => Err((Cause::ReservedName(name.into()), "name")),
             _ if taken.key_count() > taken.key(name).index() => {
@@ -178,33 +230,55 @@ impl Plan {
             _ => Ok(()),
         };
         claim(name)?;
-        let keys: Vec<Key> = match key.contains("{thread}") {
-            true => (1..=threads)
-                .map(|number| self.names.key(&key.replace("{thread}", &number.to_string())))
-                .collect(),
-            false => vec![self.names.key(key); threads],
-        };
         for number in 1..=count {
             let name = if count == 1 { name.into() } else { format!("{name}{number}") };
             if count > 1 {
                 claim(&name)?;
             }
-            self.add_process(index, name, &keys).map_err(|cause| (cause, "name"))?;
+            self.add_process(index, name, &seats).map_err(|cause| (cause, "name"))?;
         }
         Ok(())
     }
 
-    fn add_process(&mut self, client: usize, name: String, keys: &[Key]) -> Result<(), Cause> {
+    fn seats(
+        &mut self,
+        client: &Client,
+        job: &Job,
+        threads: usize,
+        records: &mut Names,
+    ) -> Result<Vec<Seat>, Cause> {
+        let mut first_places = FxHashMap::default();
+        let mut seats = Vec::with_capacity(threads);
+        for thread in 0..threads {
+            let number = (thread + 1).to_string();
+            let own = |key: &str| key.replace("{thread}", &number);
+            let record = RecordId::new(records.key(&own(client.own_key())).index());
+            let mut keys = Vec::new();
+            for text in job.keys.iter().map(|key| own(key)) {
+                let key = self.names.key(&text);
+                if keys.iter().any(|&(earlier, _)| earlier == key) {
+                    return Err(Cause::SameKeyTwice(text));
+                }
+                keys.push((key, *first_places.entry(key).or_insert(thread * job.keys.len() + keys.len())));
+            }
+            seats.push(Seat { record, keys });
+        }
+        Ok(seats)
+    }
+
+    fn add_process(&mut self, client: usize, name: String, seats: &[Seat]) -> Result<(), Cause> {
         let process = self.processes.next_idx();
-        let threads = Ids { first: self.threads.next_idx(), count: keys.len() };
-        let holds = Ids { first: self.holds.next_idx(), count: keys.len() };
+        let threads = Ids { first: self.threads.next_idx(), count: seats.len() };
+        let holds = Ids { first: self.holds.next_idx(), count: seats.len() * self.jobs[client].keys.len() };
         let stem = self.add_stem(&name, holds)?;
-        for (&key, number) in keys.iter().zip(1..) {
-            let hold = self.holds.next_idx();
-            let stem = self.add_stem(&format!("{name}:{number}"), Ids { first: hold, count: 1 })?;
-            let thread = self.threads.push(Thread { process, hold, stem });
-            let sibling = if key == keys[0] { holds.first } else { hold };
-            self.holds.push(Hold { thread, process, key, counter: None, mode: Mode::Exclusive, sibling });
+        for (seat, number) in seats.iter().zip(1..) {
+            let own = Ids { first: self.holds.next_idx(), count: seat.keys.len() };
+            let stem = self.add_stem(&format!("{name}:{number}"), own)?;
+            let thread = self.threads.push(Thread { process, holds: own, record: seat.record, stem });
+            for &(key, first_place) in &seat.keys {
+                let sibling = holds.first + first_place;
+                self.holds.push(Hold { thread, process, key, counter: None, mode: Mode::Exclusive, sibling });
+            }
         }
         self.processes.push(Process { name, client, threads, holds, stem, libraries: Vec::new() });
         Ok(())

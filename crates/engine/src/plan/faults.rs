@@ -202,6 +202,11 @@ impl Plan {
         if let Some(key) = required.iter().find(|key| !is_set(key)) {
             return Err((Cause::Missing, key));
         }
+        for (span, key) in [(fault.lasts, "for"), (fault.by.map(|by| by.size), "by")] {
+            if span.is_some_and(|span| span.has_tail) {
+                return Err((Cause::TailNotAllowed, key));
+            }
+        }
         match kind {
             FaultKind::Failover if !self.servers.has_replicas() => Err((Cause::NeedsReplicas, "kind")),
             FaultKind::Evict | FaultKind::Command | FaultKind::MigrateSlot if self.servers.consensus => {

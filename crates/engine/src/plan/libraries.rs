@@ -91,6 +91,9 @@ impl Plan {
             let other_store = if self.servers.consensus { self.servers.recipe } else { library.recipe };
             return Err(blame((Cause::NotRedis(other_store), "recipe")));
         }
+        if library.backend() == Backend::Consensus && library.hold_at_least > 0 {
+            return Err(blame((Cause::NotRedis(library.recipe), "hold_at_least")));
+        }
         if library.backend() == Backend::Redis && library.quorum.is_none() && self.servers.voters() > 1 {
             return Err(Cause::NeedsQuorumRecipe(library.recipe).at(Section::Redis, "topology"));
         }

@@ -2,23 +2,22 @@
 
 mod cast;
 mod faults;
+mod job;
 mod libraries;
 mod servers;
 
 pub use cast::{Hold, Mode, Process, Thread, is_reserved_name};
 pub use faults::{Onset, PlannedFault, can_hit};
+pub use job::{Job, JobStep};
 
 use index_vec::IndexVec;
 
 use crate::client::Library;
 use crate::redis::{Key, Names};
 use crate::scenario::time::{LONGEST, MINUTE};
-use crate::scenario::{
-    Action, Cause, Error, Guard, MS, Micros, ResourceKind, Retry, SECOND, Scenario, Section, Span, Step,
-    locate, parse,
-};
-use crate::server::Servers;
-use crate::trace::{FaultId, HoldId, Ids, LibraryId, Party, ProcessId, ThreadId};
+use crate::scenario::{Action, Cause, Error, MS, Micros, Retry, Scenario, Section, Span, locate, parse};
+use crate::server::{DataRules, Servers};
+use crate::trace::{FaultId, HoldId, Ids, LibraryId, Party, ProcessId, ServiceId, ThreadId};
 
 /// Reads and checks a scenario.
 pub fn load(text: &str) -> Result<(Scenario, Plan), Error> {
@@ -28,15 +27,6 @@ pub fn load(text: &str) -> Result<(Scenario, Plan), Error> {
     Ok((scenario, plan))
 }
 
-/// A `[[client]]` table's job.
-#[derive(Clone, Debug)]
-pub struct Job {
-    pub start: Span,
-    /// Every `work` step has its length.
-    pub steps: Vec<Step>,
-    pub repeat: Option<Span>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub seed: u64,
@@ -44,9 +34,10 @@ pub struct Plan {
     pub duration: Option<Micros>,
     pub latency: Span,
     pub servers: Servers,
-    pub resource: ResourceKind,
-    pub guard: Guard,
-    pub db_timeout: Micros,
+    pub data: DataRules,
+    pub records: usize,
+    /// What jobs call, each as a key.
+    services: Names,
     pub names: Names,
     /// Lock keys are the first this many keys of `names`.
     pub lock_keys: usize,
@@ -54,9 +45,13 @@ pub struct Plan {
     pub processes: IndexVec<ProcessId, Process>,
     pub threads: IndexVec<ThreadId, Thread>,
     pub holds: IndexVec<HoldId, Hold>,
+    /// The stems of `owner = "constant"`, and of the thread that an `unlock-elsewhere` runs on.
+    pub constant_stem: u32,
+    pub other_thread_stem: u32,
     /// Every library that some process uses at some time.
     pub libraries: IndexVec<LibraryId, Library>,
     pub faults: IndexVec<FaultId, PlannedFault>,
+    names_keys: bool,
     /// For each owner's stem in `names`, the holds that use it.
     stems: Vec<Ids<HoldId>>,
 }
@@ -73,24 +68,24 @@ impl Plan {
             duration: scenario.duration.map(|duration| duration.0),
             latency: scenario.network.latency.unwrap_or(Span::exactly(MS)),
             servers: Servers::new(scenario)?,
-            resource: scenario.resource.kind.unwrap_or(ResourceKind::Counter),
-            guard: scenario.resource.guard.unwrap_or(Guard::None),
-            db_timeout: scenario.resource.timeout.map_or(5 * SECOND, |timeout| timeout.0),
+            data: DataRules::new(&scenario.resource)?,
+            records: 0,
+            services: Names::default(),
             names: Names::default(),
             lock_keys: 0,
             jobs: Vec::new(),
             processes: IndexVec::new(),
             threads: IndexVec::new(),
             holds: IndexVec::new(),
+            constant_stem: 0,
+            other_thread_stem: 0,
             libraries: IndexVec::new(),
             faults: IndexVec::new(),
+            names_keys: false,
             stems: Vec::new(),
         };
         if plan.duration == Some(0) {
             return Err(Cause::MustBePositive.at(Section::Top, "duration"));
-        }
-        if plan.db_timeout == 0 {
-            return Err(Cause::MustBePositive.at(Section::Resource, "timeout"));
         }
         plan.add_clients(scenario)?;
         plan.add_faults(scenario)?;
@@ -104,6 +99,25 @@ impl Plan {
     /// The keys that are locked, as opposed to counters and an operator's own.
     pub fn keys(&self) -> impl Iterator<Item = Key> + use<> {
         (0..self.lock_keys as u32).map(Key)
+    }
+
+    /// Whether some step names another key than its client's. If none does, each key has one record, and each
+    /// thread one hold.
+    pub fn names_keys(&self) -> bool {
+        self.names_keys
+    }
+
+    pub fn services(&self) -> Ids<ServiceId> {
+        Ids::up_to(self.services.key_count())
+    }
+
+    pub fn service_name(&self, service: ServiceId) -> &str {
+        self.services.key_text(Key(service.raw()))
+    }
+
+    /// Whether some job has such a step.
+    pub fn has(&self, action: Action) -> bool {
+        self.jobs.iter().any(|job| job.has(action))
     }
 
     pub fn parties(&self) -> impl Iterator<Item = Party> + use<> {
@@ -177,18 +191,21 @@ impl Plan {
         let gaps = self
             .libraries
             .iter()
-            .map(|library| if let Retry::Every(gap) = library.retry { gap.high } else { 0 });
-        let gap = gaps.max().unwrap_or(0);
+            .map(|library| if let Retry::Every(gap) = library.retry { gap.bounds().high } else { 0 });
+        let least_holds = self.libraries.iter().map(|library| library.hold_at_least);
+        let gap = gaps.max().unwrap_or(0) + least_holds.max().unwrap_or(0);
+        let latency = self.latency.bounds().high;
         let turn = |job: &Job| {
-            let steps =
-                job.steps.iter().map(|step| step.length.unwrap_or(self.latency).high + 4 * self.latency.high);
-            let unlocks = job.steps.iter().any(|step| step.action == Action::Unlock);
-            steps.sum::<Micros>() + gap + if unlocks { 0 } else { lease }
+            let round_trips = job.steps.iter().map(|step| if step.length.is_some() { 4 } else { 5 });
+            let left_key = if job.has(Action::Unlock) { 0 } else { lease };
+            job.longest() + round_trips.sum::<Micros>() * latency + gap + left_key
         };
         let turns: Vec<Micros> = self.jobs.iter().map(turn).collect();
+        // A job with several keys can make those on one wait for those on another.
+        let is_one_queue = self.names_keys();
         let mut queues = vec![0 as Micros; self.lock_keys];
         for hold in &self.holds {
-            let queue = &mut queues[hold.key.index()];
+            let queue = &mut queues[if is_one_queue { 0 } else { hold.key.index() }];
             *queue = (*queue + turns[self.processes[hold.process].client]).min(LONGEST);
         }
         let starts = self.jobs.iter().map(|job| job.start.high);

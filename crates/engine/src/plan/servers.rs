@@ -1,10 +1,11 @@
-//! Checks `[redis]` against the clients' recipes, and fills in its defaults.
+//! Checks `[redis]` against the clients' recipes, and fills in its defaults and those of `[resource]`.
 
 use crate::client::Backend;
 use crate::scenario::{
-    Cause, Error, Limit, MS, Persistence, Recipe, SECOND, Scenario, Section, Span, Topology,
+    Cause, Duration, Error, Guard, Isolation, Limit, MS, Persistence, Recipe, Resource, ResourceKind, SECOND,
+    Scenario, Section, Span, Topology,
 };
-use crate::server::Servers;
+use crate::server::{DataRules, Servers};
 
 impl Servers {
     pub(super) fn new(scenario: &Scenario) -> Result<Self, Error> {
@@ -55,5 +56,32 @@ impl Servers {
             min_replicas: redis.min_replicas.filter(|_| !consensus).unwrap_or(0),
             max_lag: redis.max_lag.map_or(10 * SECOND, |lag| lag.0),
         })
+    }
+}
+
+impl DataRules {
+    pub(super) fn new(resource: &Resource) -> Result<Self, Error> {
+        let length = |duration: Option<Duration>| duration.map(|duration| duration.0);
+        let rules = DataRules {
+            kind: resource.kind.unwrap_or(ResourceKind::Counter),
+            guard: resource.guard.unwrap_or(Guard::None),
+            timeout: length(resource.timeout).unwrap_or(5 * SECOND),
+            isolation: resource.isolation.unwrap_or(Isolation::ReadCommitted),
+            idempotent_calls: resource.idempotent_calls.unwrap_or(false),
+            idle_timeout: length(resource.idle_timeout),
+            name: resource.name.clone(),
+            verb: resource.verb.clone(),
+            value: resource.value,
+        };
+        let refuse = |cause: Cause, key| Err(cause.at(Section::Resource, key));
+        match rules {
+            DataRules { timeout: 0, .. } => refuse(Cause::MustBePositive, "timeout"),
+            DataRules { idle_timeout: Some(0), .. } => refuse(Cause::MustBePositive, "idle_timeout"),
+            DataRules { value: Some(0), .. } => refuse(Cause::MustBePositive, "value"),
+            DataRules { value: Some(_), kind: ResourceKind::Once, .. } => {
+                refuse(Cause::NeedsCounter, "value")
+            }
+            _ => Ok(rules),
+        }
     }
 }

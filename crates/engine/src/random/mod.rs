@@ -53,12 +53,27 @@ impl Stream {
         if !span.is_range() {
             return span.low;
         }
+        if span.has_tail {
+            return self.draw_from_tail(span);
+        }
         let choices = (span.high - span.low + 1) as u64;
         let offset = match choices {
             ..0x100_0000 => (u64::from(self.0.next_u32()) * choices) >> 32,
             _ => ((u128::from(self.0.next_u64()) * u128::from(choices)) >> 64) as u64,
         };
         span.low + offset as Micros
+    }
+
+    /// Marsaglia's polar method gives the normal draw.
+    #[cold]
+    fn draw_from_tail(&mut self, tail: Span) -> Micros {
+        loop {
+            let [x, y] = [(); 2].map(|()| f64::from(self.0.next_u32() as i32) / f64::from(i32::MAX));
+            let square = x * x + y * y;
+            if 0.0 < square && square < 1.0 {
+                return tail.tail_at(x * (-2.0 * libm::log(square) / square).sqrt());
+            }
+        }
     }
 }
 

@@ -20,11 +20,30 @@ pub struct Word {
     pub serial: u32,
 }
 
+impl Word {
+    /// The serials from here on all stand for one value, that of `owner = "constant"`. They still tell whose it is.
+    pub const CONSTANT: u32 = 1 << 31;
+    const CONSTANT_TEXT: &str = "locked";
+
+    /// Whether Redis would find the two equal.
+    #[inline]
+    pub fn reads_as(self, other: Word) -> bool {
+        self == other || self.serial & other.serial >= Self::CONSTANT
+    }
+}
+
 /// A string value or hash field. As in Redis, only the canonical spelling of a number is an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     Int(i64),
     Word(Word),
+}
+
+impl Atom {
+    #[inline]
+    pub fn reads_as(self, other: Word) -> bool {
+        matches!(self, Atom::Word(word) if word.reads_as(other))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -75,7 +94,8 @@ impl Names {
             return Atom::Int(number);
         }
         let numbered = text.rsplit_once('#').and_then(|(stem, digits)| {
-            let serial = u32::try_from(integer(digits)?).ok().filter(|&serial| serial > 0)?;
+            let serial =
+                u32::try_from(integer(digits)?).ok().filter(|it| (1..Word::CONSTANT).contains(it))?;
             Some((stem, serial))
         });
         let (stem, serial) = numbered.unwrap_or((text, 0));
@@ -85,6 +105,7 @@ impl Names {
     pub fn atom_text(&self, atom: Atom) -> String {
         match atom {
             Atom::Int(number) => number.to_string(),
+            Atom::Word(Word { serial: Word::CONSTANT.., .. }) => Word::CONSTANT_TEXT.into(),
             Atom::Word(Word { stem, serial: 0 }) => self.stems.texts[stem as usize].to_string(),
             Atom::Word(Word { stem, serial }) => format!("{}#{serial}", self.stems.texts[stem as usize]),
         }

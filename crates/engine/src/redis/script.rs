@@ -33,6 +33,7 @@ pub enum Op {
     Pexpire,
     Get,
     Hexists,
+    Exists,
     Del,
     Incr,
     Subscribe,
@@ -82,6 +83,7 @@ impl Request {
             Op::Pexpire | Op::Renew(_) | Op::Recreate(_) => "PEXPIRE",
             Op::Get => "GET",
             Op::Hexists => "HEXISTS",
+            Op::Exists => "EXISTS",
             Op::Del | Op::Release(_) => "DEL",
             Op::Incr => "INCR",
             Op::Subscribe => "SUBSCRIBE",
@@ -108,7 +110,7 @@ impl Request {
     }
 
     pub fn may_write(&self) -> bool {
-        !matches!(self.op, Op::Get | Op::Hexists | Op::Subscribe | Op::Unsubscribe)
+        !matches!(self.op, Op::Get | Op::Hexists | Op::Exists | Op::Subscribe | Op::Unsubscribe)
     }
 
     /// Runs the request. Subscriptions belong to a connection, so the caller keeps them in `Channels`.
@@ -146,6 +148,7 @@ impl Request {
             },
             Op::Get => keyspace.get(key)?.into(),
             Op::Hexists => self.owns(Layout::Hash, keyspace)?.into(),
+            Op::Exists => keyspace.exists(key).into(),
             Op::Del => self.free(keyspace)?.into(),
             Op::Incr => Reply::Int(keyspace.incr_by(key, 1)?),
             Op::Subscribe | Op::Unsubscribe => Reply::Ok,
@@ -202,7 +205,7 @@ impl Request {
         let owner = Atom::Word(self.owner);
         Ok(match layout {
             Layout::Hash => keyspace.hget(self.key, owner)?.is_some(),
-            _ => keyspace.get(self.key)? == Some(owner),
+            _ => keyspace.get(self.key)?.is_some_and(|value| value.reads_as(self.owner)),
         })
     }
 

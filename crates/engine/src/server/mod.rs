@@ -13,7 +13,7 @@ pub use health::Health;
 pub use message::{Acknowledged, Envelope, Inbound, Operation, Outbound, RequestId, Response, WaitFor};
 pub use redis::{RedisServers, RedisTask};
 pub use sessions::{Ensemble, EnsembleTask};
-pub use sql::{Database, Query, Statement};
+pub use sql::{DataRules, Database, DatabaseHost, DatabaseTask, Query, QueryResult, Statement};
 
 use crate::net::ConnectionId;
 use crate::random::Chance;

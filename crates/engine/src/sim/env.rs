@@ -6,8 +6,8 @@ use crate::client::{self, Input, TimerName};
 use crate::net::{ConnectionId, Connections, Links, Loss};
 use crate::plan::Plan;
 use crate::scenario::{Micros, Span};
-use crate::server::{self, EnsembleTask, Inbound, Outbound, RedisTask, Task};
-use crate::trace::{Event, Exchange, FaultId, NodeId, Party, ProcessId, Trace};
+use crate::server::{self, DatabaseTask, EnsembleTask, Inbound, Outbound, QueryResult, RedisTask, Task};
+use crate::trace::{Event, Exchange, FaultId, NodeId, Party, ProcessId, ThreadId, Trace};
 
 #[derive(Clone)]
 pub(super) struct Env<'p> {
@@ -91,14 +91,20 @@ impl Env<'_> {
             self.cut_off(packet);
             return None;
         };
-        let arrives_at = self.connections.arrival(packet.connection, direction, self.now + transit)?;
+        let earliest = self.now + transit;
+        let in_order = self.connections.arrival(packet.connection, direction, earliest);
+        // A hang-up that a partition held back has nothing ahead of it any more.
+        let is_hang_up = || to == Party::Database && packet.payload.outlives_connection();
+        let arrives_at = in_order.or_else(|| is_hang_up().then_some(earliest))?;
         self.queue.schedule_packet(arrives_at, packet);
         Some(arrives_at)
     }
 
     #[cold]
     fn cut_off(&mut self, packet: Packet) {
-        if packet.payload.is_reset() || self.connections.loss(packet.connection) == Loss::Retransmitted {
+        if packet.payload.outlives_connection()
+            || self.connections.loss(packet.connection) == Loss::Retransmitted
+        {
             self.held_up.push(packet);
         }
     }
@@ -111,7 +117,7 @@ impl Env<'_> {
             if let Payload::Inbound { sent_at, .. } = &mut packet.payload {
                 *sent_at = self.now;
             }
-            if packet.payload.is_reset() || self.connections.is_open(packet.connection) {
+            if packet.payload.outlives_connection() || self.connections.is_open(packet.connection) {
                 self.transmit(packet);
             }
         }
@@ -249,5 +255,16 @@ impl server::Host for Env<'_> {
 
     fn charge(&mut self, items: usize) {
         Env::charge(self, items);
+    }
+}
+
+impl server::DatabaseHost for Env<'_> {
+    #[inline]
+    fn answer(&mut self, connection: ConnectionId, thread: ThreadId, result: QueryResult) {
+        self.send(connection, Payload::QueryResult { thread, result });
+    }
+
+    fn plan(&mut self, at: Micros, task: DatabaseTask) {
+        self.queue.schedule(at, Rank::Ordinary, Pending::Database(task));
     }
 }

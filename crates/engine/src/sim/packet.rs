@@ -2,7 +2,7 @@
 
 use crate::net::{ConnectionId, Direction};
 use crate::scenario::Micros;
-use crate::server::{Inbound, Outbound, Query};
+use crate::server::{Inbound, Outbound, Query, QueryResult, Statement};
 use crate::trace::ThreadId;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,17 +15,10 @@ pub(super) struct Packet {
 #[derive(Clone, Copy, Debug)]
 #[repr(u64)]
 pub(super) enum Payload {
-    Inbound {
-        sent_at: Micros,
-        packet: Inbound,
-    },
+    Inbound { sent_at: Micros, packet: Inbound },
     Outbound(Outbound),
     Query(Query),
-    /// The record's version after the query, or `None` for a refused write.
-    QueryResult {
-        thread: ThreadId,
-        version: Option<u32>,
-    },
+    QueryResult { thread: ThreadId, result: QueryResult },
 }
 
 impl Payload {
@@ -40,15 +33,20 @@ impl Payload {
     /// Whether it only opens or ends a connection.
     #[inline]
     pub fn is_control(&self) -> bool {
-        self.is_reset()
+        self.outlives_connection()
             || matches!(
                 self,
                 Payload::Inbound { packet: Inbound::Hello, .. } | Payload::Outbound(Outbound::Welcome)
             )
     }
 
+    /// Whether it tells one end that the other is gone. The machine sends that until it gets through.
     #[inline]
-    pub fn is_reset(&self) -> bool {
-        matches!(self, Payload::Outbound(Outbound::Reset { .. }))
+    pub fn outlives_connection(&self) -> bool {
+        matches!(
+            self,
+            Payload::Outbound(Outbound::Reset { .. })
+                | Payload::Query(Query { statement: Statement::HangUp, .. })
+        )
     }
 }

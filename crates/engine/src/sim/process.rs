@@ -7,7 +7,7 @@ use crate::net::ConnectionId;
 use crate::plan::Plan;
 use crate::random::Chance;
 use crate::scenario::Micros;
-use crate::server::Outbound;
+use crate::server::{Outbound, QueryResult};
 use crate::trace::{Ending, Event, HoldId, Party, ProcessId, ThreadId};
 
 /// What a process deals with in turn.
@@ -16,7 +16,7 @@ pub(super) enum Delivery {
     Client(Input),
     /// The job's lock, check or unlock call reaches its library.
     Call {
-        thread: ThreadId,
+        hold: HoldId,
         job: u32,
     },
     JobTimer {
@@ -26,7 +26,11 @@ pub(super) enum Delivery {
     QueryResult {
         thread: ThreadId,
         connection: ConnectionId,
-        version: Option<u32>,
+        result: QueryResult,
+    },
+    StopTimer {
+        thread: ThreadId,
+        rang_at: Micros,
     },
     /// The job goes on to its next step. It waits here if a fault begins between the two.
     Proceed {
@@ -56,6 +60,7 @@ impl<'p> ProcessState<'p> {
         let name = env.links.stream_name(Party::Process(id));
         let setup = |hold_id: HoldId| {
             let hold = &plan.holds[hold_id];
+            let of_thread = name.and((hold.thread.index() - process.threads.first.index()) as u64);
             HoldSetup {
                 id: hold_id,
                 key: hold.key,
@@ -63,7 +68,12 @@ impl<'p> ProcessState<'p> {
                 sibling: hold.sibling,
                 thread_stem: plan.threads[hold.thread].stem,
                 process_stem: process.stem,
-                stream_name: name.and((hold.thread.index() - process.threads.first.index()) as u64),
+                constant_stem: plan.constant_stem,
+                other_thread_stem: plan.other_thread_stem,
+                stream_name: match hold_id == plan.first_hold(hold.thread) {
+                    true => of_thread,
+                    false => of_thread.and_text(plan.names.key_text(hold.key)),
+                },
             }
         };
         let holds: Vec<HoldSetup> = process.holds.iter().map(setup).collect();
@@ -161,11 +171,12 @@ impl World<'_> {
             Delivery::Client(input) => self.deliver_to_client(process, &input),
             Delivery::Call { .. } if !state.is_client_running() => state.inbox.push(delivery),
             _ if !state.is_running() => state.inbox.push(delivery),
-            Delivery::Call { thread, job } => self.call_library(thread, job),
+            Delivery::Call { hold, job } => self.call_library(hold, job),
             Delivery::JobTimer { thread, rang_at } => self.on_job_timer(thread, rang_at),
-            Delivery::QueryResult { thread, connection, version } => {
-                self.on_query_result(thread, connection, version)
+            Delivery::QueryResult { thread, connection, result } => {
+                self.on_query_result(thread, connection, result)
             }
+            Delivery::StopTimer { thread, rang_at } => self.on_stop_timer(thread, rang_at),
             Delivery::Proceed { thread, job } => self.proceed(thread, job),
         }
     }
@@ -242,14 +253,15 @@ impl World<'_> {
         state.crashed_at = self.env.now;
         state.inbox.retain(|delivery| !matches!(delivery, Delivery::Client(_)));
         state.client.crash();
-        self.env.connections.close_all(process);
-        self.env.charge(8 * (self.plan.processes[process].threads.count + self.plan.servers.nodes));
+        self.env.charge(8 * (self.plan.processes[process].holds.count + self.plan.servers.nodes));
         for thread in self.threads_of(process) {
             self.end_job(thread, Ending::Crashed);
             if for_good {
                 self.retire(thread);
             }
         }
+        // By now its machine has told the database.
+        self.env.connections.close_all(process);
     }
 
     /// Jobs that fell due meanwhile start now.

@@ -9,7 +9,7 @@ use super::fault::FaultStep;
 use super::packet::Packet;
 use crate::client::{Input, TimerName};
 use crate::scenario::Micros;
-use crate::server::Task;
+use crate::server::{DatabaseTask, Task};
 use crate::trace::{ProcessId, ThreadId};
 
 /// At one instant, faults begin first and then end, then come expiries, then the rest in the order they were queued.
@@ -28,6 +28,9 @@ pub(super) enum Pending {
     Packet(Box<Packet>),
     ClientTimer(ProcessId, TimerName),
     JobTimer(ThreadId),
+    /// A job that was told to stop has had its time.
+    StopTimer(ThreadId),
+    Database(DatabaseTask),
     Posted(ProcessId, Box<Input>),
     Server(Task),
     Fault(FaultStep),

@@ -1,6 +1,7 @@
 //! All the state of a run, and the loop that moves it on.
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 
 use super::env::Env;
 use super::fault::Faults;
@@ -12,8 +13,8 @@ use crate::plan::Plan;
 use crate::random::Chance;
 use crate::redis::Keyspace;
 use crate::scenario::{Limit, Micros, SECOND};
-use crate::server::{Database, LockService};
-use crate::trace::{Event, NodeId, Party, ProcessId, Sink, ThreadId, Trace};
+use crate::server::{Database, DatabaseTask, LockService};
+use crate::trace::{Event, NodeId, Party, ProcessId, RecordId, ServiceId, Sink, ThreadId, Trace};
 
 /// One run. It is a plain value: a copy goes on independently, and can be given other faults.
 #[derive(Clone)]
@@ -21,7 +22,9 @@ pub struct World<'p> {
     pub(super) plan: &'p Plan,
     pub(super) env: Env<'p>,
     pub(super) service: LockService<'p>,
-    database: Database,
+    database: Database<'p>,
+    /// The services that each record's work has called, where they drop repeats.
+    pub(super) calls_made: FxHashSet<(RecordId, ServiceId)>,
     pub(super) processes: IndexVec<ProcessId, ProcessState<'p>>,
     pub(super) jobs: IndexVec<ThreadId, JobState>,
     pub(super) faults: Faults<'p>,
@@ -44,7 +47,8 @@ impl<'p> World<'p> {
             plan,
             env,
             service: LockService::new(&plan.servers, &plan.names, plan.lock_keys, elections),
-            database: Database::new(plan.guard, plan.lock_keys),
+            database: Database::new(&plan.data, plan.records),
+            calls_made: FxHashSet::default(),
             processes,
             jobs: IndexVec::with_capacity(plan.threads.len()),
             faults: Faults::default(),
@@ -180,7 +184,9 @@ impl<'p> World<'p> {
         for process in &self.processes {
             process.client.report_at_end(&mut self.env);
         }
-        let late_writes = self.env.queue.packets().filter(|packet| self.is_late_write(packet)).count() as u32;
+        let on_their_way = self.env.queue.packets().filter(|packet| self.is_late_write(packet)).count();
+        let arrived = self.database.late_writes(|connection, thread| !self.awaits(thread, connection));
+        let late_writes = (on_their_way + arrived) as u32;
         self.env.record(Event::RunEnded {
             unfinished: self.unfinished,
             late_writes,
@@ -196,7 +202,11 @@ impl<'p> World<'p> {
                 self.processes[process].client.timer(name).is_none_or(|timer| timer.due().is_none())
             }
             Pending::JobTimer(thread) => self.jobs[thread].timer.due().is_none(),
+            Pending::StopTimer(thread) => self.jobs[thread].stop.due().is_none(),
+            // No transaction is left once every job has ended.
+            Pending::Database(DatabaseTask::CloseIfIdle(..)) => true,
             Pending::Packet(_)
+            | Pending::Database(_)
             | Pending::Posted(..)
             | Pending::Server(_)
             | Pending::Fault(_)
@@ -218,6 +228,8 @@ impl<'p> World<'p> {
             Pending::Packet(packet) => self.receive_boxed(&packet),
             Pending::ClientTimer(process, name) => self.wake_client_timer(process, name),
             Pending::JobTimer(thread) => self.wake_job_timer(thread),
+            Pending::StopTimer(thread) => self.wake_stop_timer(thread),
+            Pending::Database(task) => self.database.perform(task, &mut self.env),
             Pending::Posted(process, input) => self.deliver_to_client(process, &input),
             Pending::Server(task) => self.service.perform(task, &mut self.env),
             Pending::Fault(step) => self.take_fault_step(step),
@@ -242,15 +254,12 @@ impl<'p> World<'p> {
                 Some(_) => self.env.reset(connection, sent_at),
                 None => self.database.receive(connection, packet, &mut self.env),
             },
-            Payload::Query(ref query) => {
-                let version = self.database.execute(query, &mut self.env);
-                self.env.send(connection, Payload::QueryResult { thread: query.thread, version });
-            }
+            Payload::Query(ref query) => self.database.execute(connection, query, &mut self.env),
             Payload::Outbound(_) | Payload::QueryResult { .. }
                 if !self.env.connections.has_client(connection) => {}
             Payload::Outbound(ref packet) => self.deliver_packet(connection, packet),
-            Payload::QueryResult { thread, version } => {
-                self.deliver(connection.client, Delivery::QueryResult { thread, connection, version })
+            Payload::QueryResult { thread, result } => {
+                self.deliver(connection.client, Delivery::QueryResult { thread, connection, result })
             }
         }
     }

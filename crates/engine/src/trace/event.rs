@@ -1,6 +1,6 @@
 //! What happens to jobs, holds, keys and servers.
 
-use super::{FaultId, HoldId, LibraryId, NodeId, Party, ProcessId, ThreadId};
+use super::{FaultId, HoldId, LibraryId, NodeId, Party, ProcessId, ServiceId, ThreadId};
 use crate::redis::{Atom, Key, Word};
 use crate::scenario::{Action, Limit, Micros};
 
@@ -49,22 +49,54 @@ pub enum JobEvent {
     Began,
     /// It also ends whatever the thread holds, or is waiting for.
     Ended(Ending),
-    StepDone(Action),
+    /// With the step's place in the job.
+    StepDone(Action, u8),
     /// The database did not answer a read in time, so the job does no more work.
     ReadFailed,
-    /// At the database. `job` tells one job of the thread from the next.
+    /// Its transaction's connection timed out or was closed, so the job does no more work.
+    TransactionLost,
+    /// It has learnt that its lock is gone, and takes a while to stop.
+    ToldToStop,
+    /// At the service, which may drop a repeat. `job` tells one job of the thread from the next.
+    Called {
+        job: u32,
+        service: ServiceId,
+        took_effect: bool,
+    },
+
+    // The rest are at the database.
     Read {
         job: u32,
-        version: u32,
+        row: Row,
+        /// Whether a snapshot hid a later commit.
+        is_outdated: bool,
     },
-    /// At the database. `read` is the version that the job read, if it did.
+    /// Another thread's transaction has the row's lock.
+    WaitsForRow(ThreadId),
+    /// A write inside a transaction, which nobody else sees yet.
+    Staged,
+    /// When it is refused, or when others can see it. `read` is the version that the job read, if it did.
     Write {
         job: u32,
         read: Option<u32>,
         /// 0 if the lock gave none.
         token: u32,
         accepted: bool,
+        /// As in [`Row`], after the write.
+        taken: u32,
     },
+    TransactionEnded {
+        committed: bool,
+    },
+}
+
+/// What a record holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Row {
+    /// How many writes it has had.
+    pub version: u32,
+    /// How much it says has been taken from its starting value. Each lost update leaves this one short.
+    pub taken: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +109,8 @@ pub enum HoldEvent {
     UnlockCalled {
         ends_hold: bool,
     },
+    /// The unlock has left this owner's key in place, for the rest of `hold_at_least`.
+    Kept(Word),
     Returned(CallResult),
     Renewal(Renewal),
     /// A renewal fell due while the process was frozen or stalled.
@@ -124,6 +158,8 @@ pub enum Ending {
     LockFailed,
     /// A read timed out, and the job skipped the rest of its work.
     ReadFailed,
+    /// Its transaction was lost, and the job skipped the rest of its work.
+    RolledBack,
     /// A `check` or a renewal found the lock lost.
     Aborted,
     Interrupted,

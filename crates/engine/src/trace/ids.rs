@@ -25,6 +25,14 @@ id!(
     /// One thread's dealings with one key.
     HoldId: u32
 );
+id!(
+    /// A row of the database. Clients with the same `key` share one.
+    RecordId: u32
+);
+id!(
+    /// Something outside that jobs call.
+    ServiceId: u32
+);
 id!(FaultId: u16);
 id!(
     /// A recipe, its version and its settings.

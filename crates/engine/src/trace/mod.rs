@@ -5,9 +5,9 @@ mod exchange;
 mod ids;
 mod pages;
 
-pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Stored};
+pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Row, Stored};
 pub use exchange::{Asked, Exchange, SessionOp, SessionRequest};
-pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, ThreadId};
+pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, RecordId, ServiceId, ThreadId};
 pub use pages::Pages;
 
 use crate::scenario::Micros;

@@ -178,6 +178,12 @@ impl<'p> Client<'p> {
         hold.forget(shared, io);
     }
 
+    /// The job breaks off the lock or check call that it is in, and keeps what it holds.
+    pub fn interrupt(&mut self, hold: HoldId, host: &mut impl Host) {
+        let (hold, shared, io) = self.parts(hold, host);
+        hold.interrupt(shared, io);
+    }
+
     /// The job ends, perhaps in the middle of a call. Its watchdog goes on.
     pub fn abandon(&mut self, hold: HoldId, host: &mut impl Host) {
         let (hold, shared, io) = self.parts(hold, host);

@@ -145,3 +145,6 @@ impl Row {
 
 /// The result of an inner unlock that the client only counts.
 const INNER_UNLOCK: Option<CallResult> = Some(CallResult::Unlocked { was_ours: Some(true) });
+
+/// The result of an unlock that throws before it sends anything.
+pub(super) const NOT_THIS_THREADS: Option<CallResult> = Some(CallResult::Unlocked { was_ours: Some(false) });

@@ -8,7 +8,7 @@ use crate::client::io::Clock;
 use crate::client::library::DEFAULT_LEASE;
 use crate::client::renewal::{OwnExpiry, Periodic};
 use crate::client::transport::{Connecting, Policy};
-use crate::client::{Backend, Host, Library};
+use crate::client::{Backend, Host, Library, Objection};
 use crate::scenario::{LockSettings, OnError, Recipe, Release, Renew, SECOND};
 use crate::trace::CallResult;
 
@@ -23,7 +23,7 @@ pub(super) const ROW: Row = Row {
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let basic = Library::basic(recipe, settings, Some(DEFAULT_LEASE));
-    Library {
+    let library = Library {
         wait: Some(0),
         release: Release::Del,
         renew: Renew::Overwrite,
@@ -34,7 +34,13 @@ fn library(recipe: Recipe, settings: &LockSettings) -> Library {
         ..basic
     }
     .with(settings)
-    .renewing_at_least(30 * SECOND)
+    .renewing_at_least(30 * SECOND);
+    // `LockConfiguration` refuses a `lockAtLeastFor` above its `lockAtMostFor`.
+    let is_held_past_lease = library.lease.is_some_and(|lease| lease < library.hold_at_least);
+    Library {
+        objection: is_held_past_lease.then_some(Objection::HeldPastLease).or(library.objection),
+        ..library
+    }
 }
 
 #[derive(Clone, Debug)]

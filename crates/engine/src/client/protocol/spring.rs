@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::plain::PlainLock;
-use super::{INNER_UNLOCK, Protocol, Row};
+use super::{INNER_UNLOCK, NOT_THIS_THREADS, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::transport::{Connecting, Policy};
@@ -159,6 +159,10 @@ impl Protocol for SpringLock {
     }
 
     fn unlock<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
+        let hold = cx.hold.id;
+        if local_lock(cx).holder != Some(hold) {
+            return NOT_THIS_THREADS;
+        }
         if cx.hold.depth > 0 { INNER_UNLOCK } else { self.redis.release(cx) }
     }
 

@@ -7,7 +7,7 @@ use super::{Acks, Route};
 use crate::client::io::Io;
 use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::Loss;
-use crate::redis::{Atom, Error, Layout, Op, Reply, Request};
+use crate::redis::{Error, Layout, Op, Reply, Request};
 use crate::scenario::Micros;
 use crate::server::{Acknowledged, Envelope, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{HoldId, NodeId};
@@ -77,7 +77,7 @@ impl Tally {
                 true
             }
             (Op::Acquire(_), _) => true,
-            (Op::Get, _) => reply == Reply::Bulk(Atom::Word(request.owner)),
+            (Op::Get, _) => matches!(reply, Reply::Bulk(value) if value.reads_as(request.owner)),
             (Op::Release(_), _) => {
                 self.is_still_held |= reply == Reply::Int(0);
                 reply != Reply::Nil
