@@ -194,6 +194,9 @@ fn dodging_the_conflict_solves_nothing() {
         ("client.B.key", "another"),
         ("client.B.start", "5m"),
         ("client.A.work", "1ms"),
+        ("client.B.steps", "lock, unlock"),
+        ("resource.kind", "counter"),
+        ("resource.value", "9"),
         ("client.A.steps", "lock, read, work 1ms, write, unlock"),
     ];
     for exercise in Exercise::all_in(LESSONS) {
@@ -282,4 +285,18 @@ fn a_change_that_only_suits_the_run_on_screen_is_refuted() {
         let refutation = finish(lesson::refute(goal, &exercise.model(), &attempt, &Budget::default()), || {});
         assert_eq!(refutation.is_some(), is_lucky, "{path} = {value}");
     }
+}
+
+#[test]
+fn a_line_that_is_moved_to_a_lucky_place_is_refuted() {
+    let exercise = &Exercise::all_in(&["lessons/13-lock-inside-a-transaction.toml"])[0];
+    // Only B's later start keeps its read behind A's commit.
+    let mut attempt = exercise.set();
+    let steps = "begin, lock, work, read, write, unlock, commit 600ms";
+    for path in ["client.A.steps", "client.B.steps"] {
+        attempt.type_in(attempt.place_at(path).unwrap(), steps).unwrap();
+    }
+    assert_eq!(exercise.judge(&attempt), Some(Attempt::Solved));
+    let goal = exercise.lesson.steps[exercise.step].goal.as_deref().unwrap();
+    assert!(finish(lesson::refute(goal, &exercise.model(), &attempt, &Budget::default()), || {}).is_some());
 }

@@ -45,24 +45,25 @@ pub(super) async fn over_seeds(source: &Source, lang: Lang, outbox: &Outbox<Answ
         odds = odds.plus(Odds::of(&budget.measure_as_written(plan, seed_of(plan, odds.runs)).await));
         budget.progress.set((odds.runs as usize, RUNS as usize));
         if odds.runs % RUNS_PER_UPDATE == 0 || odds.cut_short.is_some() {
-            outbox.send(Answer::Figures(odds_in_words(&odds, has_ranges(plan), lang)));
+            outbox.send(Answer::Figures(odds_in_words(&odds, plan, lang)));
         }
     }
 }
 
-fn odds_in_words(odds: &Odds, has_ranges: bool, lang: Lang) -> Figures {
+fn odds_in_words(odds: &Odds, plan: &Plan, lang: Lang) -> Figures {
+    let (has_ranges, shares) = (has_ranges(plan), odds.shares(plan));
     let only = |note: Option<String>| Figures { notes: Vec::from_iter(note), ..Figures::default() };
-    let is_certain = !has_ranges && odds.shares().iter().all(|(_, it)| it.share == 0.0 || it.share == 1.0);
+    let is_certain = !has_ranges && shares.iter().all(|(_, it)| it.share == 0.0 || it.share == 1.0);
     if let Some(limit) = odds.cut_short {
         return only(Some(lang.limit(limit)));
     } else if is_certain {
         return only((odds.runs == RUNS).then(|| lang.of(NOTHING_VARIES).into()));
     }
     let facts =
-        odds.shares().map(|(measure, share)| (lang.of(terms::measure(measure)).into(), percent(share)));
+        shares.into_iter().map(|(measure, share)| (lang.of(terms::measure(measure)).into(), percent(share)));
     let mut notes = vec![lang.odds_basis(odds.runs, odds.unfinished)];
     notes.extend((!has_ranges).then(|| lang.of(NO_RANGES).into()));
-    Figures { facts: facts.into(), notes, ..Figures::default() }
+    Figures { facts: facts.collect(), notes, ..Figures::default() }
 }
 
 pub(super) async fn yearly(source: &Source, lang: Lang, outbox: &Outbox<Answer>) {

@@ -45,11 +45,11 @@ pub(super) fn odds(options: &Options, lang: Lang) -> Outcome {
         return Err(Failure::BadInput(format!("{}: {}", source.label(), lang.no_figures(why))));
     }
     if options.json {
-        return print_json(&json::odds(&odds, outlook.as_ref()));
+        return print_json(&json::odds(&odds, &plan, outlook.as_ref()));
     }
     print(lang.odds_basis(odds.runs, odds.unfinished))?;
-    for (measure, share) in odds.shares() {
-        print(format_args!("  {:<12} {}", measure.word(), percent(share)))?;
+    for (measure, share) in odds.shares(&plan) {
+        print(format_args!("  {:<15} {}", measure.word(), percent(share)))?;
     }
     outlook.map_or(Ok(()), |outlook| print_outlook(&outlook, &assumptions(&scenario, &plan), lang))
 }

@@ -1,8 +1,9 @@
 //! How often something happens over many seeds.
 
+use super::Harms;
 use crate::analysis::Measures;
 use crate::plan::Plan;
-use crate::scenario::{Limit, Measure};
+use crate::scenario::{HarmKind, Limit, Measure};
 
 /// The first run is the scenario's own, so `seed = N` in the file shows any other.
 pub fn seed_of(plan: &Plan, run: u64) -> u64 {
@@ -48,6 +49,7 @@ pub struct Odds {
     pub with_double_hold: u64,
     pub with_stale_hold: u64,
     pub with_bad_write: u64,
+    pub with_duplicate_call: u64,
     pub unfinished: u64,
     pub cut_short: Option<Limit>,
 }
@@ -60,6 +62,7 @@ impl Odds {
             with_double_hold: u64::from(measures.double_hold > 0),
             with_stale_hold: u64::from(measures.stale > 0),
             with_bad_write: u64::from(measures.bad_writes > 0),
+            with_duplicate_call: u64::from(measures.duplicate_calls > 0),
             unfinished: u64::from(measures.unfinished > 0),
             cut_short: measures.cut_short,
         }
@@ -72,17 +75,22 @@ impl Odds {
             with_double_hold: self.with_double_hold + other.with_double_hold,
             with_stale_hold: self.with_stale_hold + other.with_stale_hold,
             with_bad_write: self.with_bad_write + other.with_bad_write,
+            with_duplicate_call: self.with_duplicate_call + other.with_duplicate_call,
             unfinished: self.unfinished + other.unfinished,
             cut_short: self.cut_short.or(other.cut_short),
         }
     }
 
-    /// For each harm, the share of runs that had it.
-    pub fn shares(&self) -> [(Measure, Proportion); 3] {
-        [
-            (Measure::DoubleHold, Proportion::of(self.with_double_hold, self.runs)),
-            (Measure::Stale, Proportion::of(self.with_stale_hold, self.runs)),
-            (Measure::BadWrites, Proportion::of(self.with_bad_write, self.runs)),
-        ]
+    /// For each harm, the share of runs that had it. Calls are left out where none can be a repeat.
+    pub fn shares(&self, plan: &Plan) -> Vec<(Measure, Proportion)> {
+        let mut counts = vec![
+            (Measure::DoubleHold, self.with_double_hold),
+            (Measure::Stale, self.with_stale_hold),
+            (Measure::BadWrites, self.with_bad_write),
+        ];
+        if Harms::possible_in(plan).contains(HarmKind::DuplicateCall) {
+            counts.push((Measure::DuplicateCalls, self.with_duplicate_call));
+        }
+        counts.into_iter().map(|(measure, count)| (measure, Proportion::of(count, self.runs))).collect()
     }
 }

@@ -182,7 +182,9 @@ impl Check {
             }
             Check::TwentyThreads | Check::KillThePrimary | Check::Alerts => false,
             Check::NoSpinning => measures.commands > 20 * measures.lock_calls,
-            Check::TakesALock | Check::DataInsideLock | Check::GuardedData => measures.bad_writes > 0,
+            Check::TakesALock | Check::DataInsideLock | Check::GuardedData => {
+                measures.bad_writes + measures.duplicate_calls > 0
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use serde_json::value::to_raw_value;
 
 use crate::analysis::{Measures, Run, Window};
 use crate::explore::{Odds, Outlook, Proportion};
+use crate::plan::Plan;
 use crate::scenario::{Amount, Measure, Micros};
 use crate::text::Lang;
 
@@ -162,15 +163,16 @@ struct EstimateJson {
     high: f64,
 }
 
-pub fn odds(odds: &Odds, outlook: Option<&Outlook>) -> impl Serialize {
+pub fn odds(odds: &Odds, plan: &Plan, outlook: Option<&Outlook>) -> impl Serialize {
     let share = |Proportion { share, low, high }| ShareJson { share, low, high };
     let estimate = |Proportion { share, low, high }| EstimateJson { expected: share, low, high };
-    let harms = odds.shares().map(|(measure, proportion)| (measure.word(), share(proportion)));
+    let harms =
+        odds.shares(plan).into_iter().map(|(measure, proportion)| (measure.word(), share(proportion)));
     OddsJson {
         runs: odds.runs,
         commands: odds.commands as f64 / odds.runs as f64,
         unfinished: odds.unfinished,
-        harms: Entries(harms.into()),
+        harms: Entries(harms.collect()),
         fleet: outlook.map(|outlook| FleetJson {
             double_holds_per_year: outlook.yearly.ok().map(|yearly| estimate(yearly.double_holds)),
             lost_locks_per_year: outlook.yearly.ok().map(|yearly| estimate(yearly.lost_locks)),

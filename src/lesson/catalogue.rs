@@ -13,6 +13,8 @@ pub const LESSONS: &[&str] = &[
     "lessons/10-clocks.toml",
     "lessons/11-fencing.toml",
     "lessons/12-idempotency.toml",
+    "lessons/13-lock-inside-a-transaction.toml",
+    "lessons/14-side-effects.toml",
 ];
 
 pub const QUESTIONS: &[&str] = &[

@@ -4,7 +4,8 @@ use crate::analysis::{Measures, Verdict};
 use crate::explore::{Budget, finish};
 use crate::plan::Plan;
 use crate::scenario::{
-    Action, Amount, Client, Condition, Edit, Error, Expect, Fault, Place, Scenario, Section,
+    Action, Amount, Client, Condition, Edit, Error, Expect, Fault, Place, ResourceKind, Scenario, Section,
+    Step,
 };
 
 /// `key` is the list of the step that the edits come from.
@@ -54,10 +55,21 @@ pub enum Attempt {
 }
 
 /// What a client must get done. How it locks, and whether it checks, are the learner's to choose.
-fn task(client: &Client) -> impl PartialEq + '_ {
-    let steps: Vec<_> = client.job().iter().filter(|step| step.action != Action::Check).collect();
+fn task(client: &Client) -> (impl PartialEq + '_, Vec<String>) {
+    let spelled = |step: &Step| match step.action {
+        Action::Check => None,
+        Action::ReadForUpdate => Some(Step::of(Action::Read).spell()),
+        _ => Some(step.spell()),
+    };
     let Client { start, work, count, threads, key, repeat, .. } = client;
-    (start.unwrap_or_default().span, work, count, threads, key, repeat, steps)
+    let steps = client.job().iter().filter_map(spelled).collect();
+    ((start.unwrap_or_default().span, work, count, threads, key, repeat), steps)
+}
+
+fn task_in_any_order(client: &Client) -> impl PartialEq + '_ {
+    let (settings, mut steps) = task(client);
+    steps.sort_by_cached_key(String::clone);
+    (settings, steps)
 }
 
 fn untimed(fault: &Fault) -> Fault {
@@ -66,6 +78,16 @@ fn untimed(fault: &Fault) -> Fault {
 
 fn have_same_jobs(one: &Scenario, other: &Scenario) -> bool {
     one.clients.iter().map(task).eq(other.clients.iter().map(task))
+}
+
+fn have_same_jobs_in_any_order(one: &Scenario, other: &Scenario) -> bool {
+    one.clients.iter().map(task_in_any_order).eq(other.clients.iter().map(task_in_any_order))
+}
+
+/// These two say what counts as harm.
+fn have_same_record(one: &Scenario, other: &Scenario) -> bool {
+    let record = |it: &Scenario| (it.resource.kind == Some(ResourceKind::Once), it.resource.value);
+    record(one) == record(other)
 }
 
 fn have_same_faults_at_any_time(one: &Scenario, other: &Scenario) -> bool {
@@ -107,7 +129,10 @@ pub fn judge(
         || changes_needlessly(have_same_faults_at_any_time)
     {
         Attempt::ChangedFaults
-    } else if changes_needlessly(have_same_jobs) {
+    } else if changes_needlessly(have_same_jobs)
+        || changes_needlessly(have_same_jobs_in_any_order)
+        || changes_needlessly(have_same_record)
+    {
         Attempt::ChangedJobs
     } else if is_about_faults && changes_needlessly(have_same_settings) {
         Attempt::ChangedSettings

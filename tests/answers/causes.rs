@@ -76,7 +76,9 @@ fn every_harm_in_every_bundled_scenario_has_a_chain() {
     for preset in PRESETS {
         let (_, run) = open(preset.text);
         let harms = Harm::all(&run, Key(0), 3);
-        assert_eq!(harms.is_empty(), run.findings.windows.is_empty() && run.findings.bad_writes.is_empty());
+        let findings = &run.findings;
+        let is_damaged = findings.first_damage().is_some() || findings.deadlocked_at().is_some();
+        assert_eq!(harms.is_empty(), findings.windows.is_empty() && !is_damaged, "{}", preset.id);
         assert!(harms.iter().all(|harm| !harm.chain(&run, None).is_empty()), "{}", preset.id);
     }
 }

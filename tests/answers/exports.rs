@@ -82,5 +82,5 @@ fn the_schema_has_every_key_of_every_table() {
         );
     }
     assert_eq!(schema["properties"]["redis"]["properties"]["topology"]["enum"][1], "sentinel");
-    assert_eq!(schema["properties"]["expect"]["properties"]["verdict"]["enum"][8], "no-work-done");
+    assert_eq!(schema["properties"]["expect"]["properties"]["verdict"]["enum"][9], "no-work-done");
 }

@@ -1,5 +1,5 @@
 use leaseline::analysis::{Run, Verdict, Work};
-use leaseline::explore::{Card, Fix, Rating, cards, rate, unrated_cards};
+use leaseline::explore::{Card, Fix, Outcome, Rating, cards, rate, unrated_cards};
 use leaseline::plan::Plan;
 use leaseline::presets::PRESETS;
 use leaseline::scenario::{Guard, HarmKind, SECOND};
@@ -23,7 +23,7 @@ fn card(cards: &[Card], fix: Fix) -> &Card {
 
 #[test]
 fn luck_is_told_apart_from_a_fix_that_holds() {
-    let cards = rated(leaseline::presets::OPENING);
+    let cards = rated(include_str!("../fixtures/long-pause.toml"));
     let rows = [
         (Fix::Guard(Guard::FencingReads), "✓ Holds for the data"),
         (Fix::Guard(Guard::VersionCas), "✓ Holds for the data"),
@@ -149,7 +149,8 @@ fn two_fixes_are_offered_where_no_single_one_holds() {
 #[test]
 fn work_done_twice_is_answered_by_reading_first_or_a_unique_key() {
     let cards = rated(RUNS_TWICE);
-    assert_eq!(cards.len(), 2);
+    let fixes: Vec<_> = cards.iter().map(|card| &card.fixes[..]).collect();
+    assert_eq!(fixes.len(), 2, "{fixes:?}");
     for fix in [Fix::ReadFirst, Fix::Guard(Guard::UniqueKey)] {
         assert!(card(&cards, fix).holds(), "{fix:?}");
     }
@@ -168,4 +169,32 @@ fn a_check_is_a_trap_even_where_a_guard_stops_a_pause_alone() {
     let mut check = card(&cards, Fix::CheckBeforeWrite).clone();
     work(async |budget| rate(&mut check, budget).await);
     assert!(check.counterexample().is_some(), "{:?}", check.rating);
+}
+
+#[test]
+fn each_mistake_in_the_code_has_a_card_that_holds() {
+    let rows = [
+        ("lock-inside-transaction", Fix::TransactionInsideLock),
+        ("snapshot-before-lock", Fix::TransactionInsideLock),
+        ("paid-twice", Fix::IdempotentCalls),
+        ("crash-after-call", Fix::IdempotentCalls),
+        ("two-keys-deadlock", Fix::SameOrder),
+        ("ignored-try-lock", Fix::HeedFailure),
+        ("unlock-after-failed-lock", Fix::HeedFailure),
+        ("unlock-on-another-thread", Fix::SameThread),
+    ];
+    for (id, fix) in rows {
+        let cards = rated(PRESETS.iter().find(|preset| preset.id == id).unwrap().text);
+        assert_eq!(card(&cards, fix).rating, Rating::Verified(Outcome::Holds), "{id}");
+    }
+}
+
+#[test]
+fn a_guard_on_the_data_is_no_whole_answer_to_a_repeated_call() {
+    let cards = rated(leaseline::presets::OPENING);
+    assert_eq!(cards[0].fixes, [Fix::IdempotentCalls, Fix::Guard(Guard::VersionCas)]);
+    assert!(cards[0].is_whole_answer());
+    let guard = card(&cards, Fix::Guard(Guard::VersionCas));
+    assert!(!guard.is_whole_answer());
+    assert_eq!(Lang::En.rating(guard), "Holds for writes, not calls");
 }

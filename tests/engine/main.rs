@@ -22,6 +22,7 @@ mod consensus;
 mod data;
 mod effects;
 mod failover;
+mod jobs;
 mod libraries;
 mod measured;
 mod modes;
@@ -54,12 +55,13 @@ fn meeting_expectations(text: &str) -> Run {
     support::meeting_expectations(&with_clients(text))
 }
 
-/// Of the first double hold, else the first bad write, else the first window.
+/// Of the first double hold, else the first bad write or repeated call, else the first window.
 fn leading_cause(run: &Run) -> Option<Why> {
     let windows = &run.findings.windows;
     let overlap = windows.iter().find(|window| window.kind == WindowKind::DoubleHold);
-    let reason = match (overlap, run.findings.bad_writes.first()) {
-        (None, Some(write)) => run.bad_write_reason(write),
+    let reason = match (overlap, run.findings.bad_writes.first(), run.findings.duplicate_calls.first()) {
+        (None, Some(write), _) => run.bad_write_reason(write),
+        (None, None, Some(call)) => run.duplicate_reason(call),
         _ => run.window_reason(overlap.or(windows.first())?),
     };
     Some(reason.why)

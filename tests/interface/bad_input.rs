@@ -127,3 +127,27 @@ fn a_link_survives_mail_and_punctuation() {
     assert_eq!(link::decode("https://example.org/#top"), Err(Cause::NotALink));
     assert_eq!(link::decode("#v2.abc"), Err(Cause::NewerVersion(2)));
 }
+
+#[test]
+fn a_step_that_cannot_run_is_named() {
+    let rows = [
+        ("'lock', 'commit'", r#"step 2, "commit": no "begin" has opened a transaction"#),
+        ("'begin', 'read', 'begin'", r#"step 3, "begin": a transaction is open already"#),
+        ("'call'", r#"step 1, "call": name what is called"#),
+        ("'lock', 'read 2s'", r#"step 2, "read 2s": nothing can follow "read""#),
+        ("'work p50 9s, p99 1s'", r#"step 1, "work p50 9s, p99 1s": write a tail as"#),
+    ];
+    for (steps, expected) in rows {
+        let message = refusal(&format!("{CLIENT}steps = [{steps}]"));
+        assert!(message.starts_with(&format!("line 3, [[client]] steps: {expected}")), "{message}");
+    }
+}
+
+#[test]
+fn steps_can_be_typed_as_people_say_them() {
+    let job = |steps: &str| load(&format!("{CLIENT}steps = [{steps}]")).0;
+    assert_eq!(
+        job("'BEGIN', 'read for update', 'call  支付 2秒', 'commit50ms', 'work P50 1s，P99 2s'"),
+        job("'begin', 'read-for-update', 'call 支付 2s', 'commit 50ms', 'work p50 1s, p99 2s'"),
+    );
+}

@@ -21,7 +21,9 @@ fn in_locale(locale: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Outco
     command.args(arguments).env("LC_ALL", locale).current_dir(env!("CARGO_MANIFEST_DIR"));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    // A command that refuses its arguments can be gone before its input is written.
+    let written = child.stdin.take().unwrap().write_all(input.as_ref());
+    assert!(written.err().is_none_or(|error| error.kind() == std::io::ErrorKind::BrokenPipe));
     let output = child.wait_with_output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Outcome { code: output.status.code().unwrap(), out, err }

@@ -13,6 +13,8 @@ const CORRECTIONS: [(&str, &str, &str); 2] = [
     ("sentinel.toml", "commands = 29", "commands = 30"),
 ];
 
+const MEASURES_OF_FORMAT_1: usize = 17;
+
 #[test]
 fn stored_files_and_links_keep_their_meaning() {
     let mut files = entries("tests/fixtures/format-1");
@@ -20,7 +22,7 @@ fn stored_files_and_links_keep_their_meaning() {
     assert_eq!(files.len(), 4);
     for path in files {
         let text = read_to_string(&path).unwrap();
-        assert_eq!(parse(&text).unwrap().expect.amounts().count(), Measure::ALL.len());
+        assert_eq!(parse(&text).unwrap().expect.amounts().count(), MEASURES_OF_FORMAT_1);
         let corrections = CORRECTIONS.iter().filter(|(file, ..)| path.ends_with(file));
         meeting_expectations(&corrections.fold(text.clone(), |text, (_, old, new)| text.replace(old, new)));
         assert_eq!(link::decode(&read_to_string(path.with_extension("link")).unwrap()), Ok(text));

@@ -105,7 +105,7 @@ fn a_typed_time_is_taken_as_it_is_or_refused_with_the_reason() {
 
 #[test]
 fn a_rating_is_never_shown_beside_another_run() {
-    let mut window = Window::on(OPENING);
+    let mut window = Window::on(&bundled("tests/fixtures/long-pause.toml"));
     window.finish(Topic::Cards);
     assert_eq!(window.page.screen().cards.unwrap().faces[0].tone, Tone::Safe);
     window.type_in(Section::Fault(0), "for", "50s");
@@ -117,7 +117,7 @@ fn a_rating_is_never_shown_beside_another_run() {
 
 #[test]
 fn cards_keep_their_places_under_the_pointer() {
-    let mut window = Window::on(OPENING);
+    let mut window = Window::on(&bundled("tests/fixtures/long-pause.toml"));
     let names = |window: &Window| {
         window.page.screen().cards.unwrap().faces.into_iter().map(|it| it.name).collect::<Vec<_>>()
     };
@@ -171,7 +171,7 @@ fn an_editable_embed_resets() {
 
 #[test]
 fn a_card_that_ends_typing_goes_on_top_of_the_value() {
-    let mut window = Window::on(OPENING);
+    let mut window = Window::on(&bundled("tests/fixtures/long-pause.toml"));
     window.finish(Topic::Cards);
     let faces = window.page.screen().cards.unwrap().faces;
     let card = faces.iter().find(|face| face.name == "Version CAS").unwrap().index;

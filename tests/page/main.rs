@@ -2,6 +2,7 @@
 
 mod editing;
 mod gestures;
+mod lines;
 mod playback;
 #[path = "../support/seeded.rs"]
 mod seeded;

@@ -30,8 +30,9 @@ fn in_the_double_hold_a_is_frozen_in_its_work_and_redis_knows_only_b() {
     let expected = [
         "if (!lock.tryLock()) return; granted",
         "try {",
-        "row = db.read(id); v1",
+        "row = db.read(id); not synced",
         "> work(); 13.0 s of 23.7 s",
+        "erp.call();",
         "db.write(id, row);",
         "} finally { lock.unlock(); }",
     ];
@@ -50,7 +51,10 @@ fn in_the_double_hold_a_is_frozen_in_its_work_and_redis_knows_only_b() {
 #[test]
 fn at_the_end_the_write_is_bad_and_the_unlock_has_failed() {
     let Stage { actors, stores, data, .. } = at(OPENING, 70_000);
-    assert_eq!(code(&actors[0])[4..], ["db.write(id, row); bad write", "} finally { lock.unlock(); } fails"]);
+    assert_eq!(
+        code(&actors[0])[4..],
+        ["erp.call(); called again", "db.write(id, row); bad write", "} finally { lock.unlock(); } fails"]
+    );
     assert_eq!((stores[0].owner.as_str(), stores[0].ttl.as_str()), ("no key", "PTTL -2"));
     assert_eq!((data.record.as_str(), data.harm.unwrap().as_str()), ("v3, written by A", "1 bad write"));
 }
@@ -98,6 +102,9 @@ fn a_job_always_has_a_current_line_and_the_store_names_its_node() {
         let stage = at(&text, millis);
         assert_eq!(code(&stage.actors[0]).iter().filter(|line| line.starts_with('>')).count(), 1, "{millis}");
     }
-    assert_eq!([2_500, 18_000].map(|millis| at(&text, millis).stores[0].name), ["Redis r1", "Redis r2"]);
+    assert_eq!(
+        [2_500, 18_000].map(|millis| at(&text, millis).stores[0].name.clone()),
+        ["Redis r1", "Redis r2"]
+    );
     assert_eq!(at(&bundled("scenarios/get-then-del.toml"), 10_010).actors[0].belief, "is unlocking");
 }

@@ -4,20 +4,24 @@ use std::rc::Rc;
 
 use leaseline::annex::AxisChoice;
 use leaseline::draw::Theme;
-use leaseline::editor::{Action, Chip, Control};
+use leaseline::editor::{Action, Chip, Control, JobEdit, Reach};
 use leaseline::explore::Scope;
 use leaseline::gclog::Reader;
 use leaseline::page::{
-    CardMsg, ConsoleMsg, DialogKind, Export, Focus, Folded, ImportMsg, KeyPress, LessonMsg, Msg, PlayMsg,
-    PointerMsg, SafetyMsg, ShareMsg, ShelfKind, Tab, Touch,
+    CardMsg, ConsoleMsg, DialogKind, Export, Focus, Folded, ImportMsg, KeyPress, LessonMsg, LineId, LineMsg,
+    Msg, PlayMsg, PointerMsg, SafetyMsg, ShareMsg, ShelfKind, Tab, Touch,
 };
 use leaseline::random::Stream;
 use leaseline::redis::Key;
-use leaseline::scenario::{FaultKind, PauseSource, Prediction, Recipe, Span, link};
+use leaseline::scenario::{self, FaultKind, PauseSource, Prediction, Recipe, Span, link};
+use leaseline::trace::ThreadId;
 
 use super::window::{Window, bundled, mouse};
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 11] = [
+    "scenarios/lock-inside-transaction.toml",
+    "scenarios/two-keys-deadlock.toml",
+    "lessons/13-lock-inside-a-transaction.toml",
     "scenarios/gc-pause-42s.toml",
     "scenarios/blank.toml",
     "scenarios/failover-loses-lock.toml",
@@ -82,12 +86,13 @@ impl Wanderer {
     }
 
     pub fn act(&mut self, window: &mut Window) {
-        match self.below(20) {
+        match self.below(22) {
             0..=3 => self.drag(window),
             4..=6 => self.press_key(window),
             7..=8 => self.fill_in(window),
             9 => self.type_text(window),
             10 => self.navigate(window),
+            13..=14 => self.edit_code(window),
             11..=12 => {
                 for topic in window.running() {
                     (0..self.below(12)).take_while(|_| window.advance(topic)).count();
@@ -122,6 +127,22 @@ impl Wanderer {
                 window.point(PointerMsg::Lift, from);
             }
             _ => window.point(PointerMsg::Lift, from),
+        }
+    }
+
+    /// Some drags are left unfinished.
+    fn edit_code(&mut self, window: &mut Window) {
+        let line = LineId { thread: ThreadId::new(self.below(3)), step: self.below(7) };
+        let add = JobEdit::Add(self.pick(scenario::Action::ALL));
+        let drag = [LineMsg::Grab(line), LineMsg::Over(self.below(8)), LineMsg::Drop];
+        match self.below(5) {
+            0 => window.edit(Action::EditJob(
+                self.below(3),
+                add,
+                self.pick(&[Reach::OneClient, Reach::SameCode]),
+            )),
+            1 => window.send(Msg::Line(self.pick(&[LineMsg::Remove(line), LineMsg::Shift(line, 1)]))),
+            _ => drag.into_iter().take(2 + self.below(4)).for_each(|msg| window.send(Msg::Line(msg))),
         }
     }
 

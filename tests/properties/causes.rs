@@ -3,8 +3,9 @@
 use leaseline::analysis::{Reason, Run, Why, WindowKind};
 use leaseline::client::{Backend, Library};
 use leaseline::explore::Harm;
+use leaseline::plan::JobStep;
 use leaseline::redis::{Error, Key, Layout, Op, Reply};
-use leaseline::scenario::{Action, FaultKind, Micros, Owner, Recipe, ResourceKind, Step};
+use leaseline::scenario::{Action, FaultKind, Micros, OnFail, Owner, Recipe, Step};
 use leaseline::text::Lang;
 use leaseline::trace::{
     Asked, CallResult, ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, Party, Renewal, SessionOp,
@@ -38,8 +39,23 @@ impl Facts<'_> {
     }
 
     fn ended(&self, ending: Ending) -> bool {
-        let thread = self.run.plan.holds[self.hold].thread;
-        self.events().any(|event| event == Event::Job(thread, JobEvent::Ended(ending)))
+        self.job_had(|event| event == JobEvent::Ended(ending))
+    }
+
+    fn job_had(&self, is_it: impl Fn(JobEvent) -> bool) -> bool {
+        let ours = self.run.plan.holds[self.hold].thread;
+        self.events()
+            .any(|event| matches!(event, Event::Job(thread, event) if thread == ours && is_it(event)))
+    }
+
+    fn lock_failed(&self) -> bool {
+        self.returned(CallResult::GaveUp) || self.returned(CallResult::Failed)
+    }
+
+    /// Its thread's holds, one for each key.
+    fn on_each_key(&self) -> impl Iterator<Item = Self> {
+        let plan = &self.run.plan;
+        plan.threads[plan.holds[self.hold].thread].holds.iter().map(|hold| self.of(hold))
     }
 
     fn key_was(&self, changed_by: ChangedBy) -> bool {
@@ -56,7 +72,7 @@ impl Facts<'_> {
         self.run.plan.libraries_used_by(self.run.plan.holds[self.hold].process).any(test)
     }
 
-    fn steps(&self) -> &[Step] {
+    fn steps(&self) -> &[JobStep] {
         let plan = &self.run.plan;
         &plan.jobs[plan.processes[plan.holds[self.hold].process].client].steps
     }
@@ -106,9 +122,10 @@ impl Facts<'_> {
         let inner_unlock_deleted = deleted_own && self.had(HoldEvent::UnlockCalled { ends_hold: false });
         let unlocked = self.had(HoldEvent::UnlockCalled { ends_hold: true });
         let was_refused = self.had(HoldEvent::Renewal(Renewal::Refused));
-        let lock_failed = self.returned(CallResult::GaveUp) || self.returned(CallResult::Failed);
+        let lock_failed = self.lock_failed();
         let release_replies = || self.replies_to(|op| matches!(op, Op::Release(_) | Op::Del));
         let uses_recipe = |recipe| self.uses(|library| library.recipe == recipe);
+        let has_constant_owner = self.uses(|library| library.owner == Owner::Constant);
         match why {
             Why::Halted { incident, .. } => {
                 expired
@@ -142,7 +159,7 @@ impl Facts<'_> {
             Why::ShortenedBy(other) => expired && self.key_was(ChangedBy::Hold(other)),
             Why::DeletedBy(other) => other != self.hold && self.key_was(ChangedBy::Hold(other)),
             Why::DeletedUnderSameOwner(other) => {
-                self.is_in_process_of(other) && self.key_was(ChangedBy::Hold(other))
+                (self.is_in_process_of(other) || has_constant_owner) && self.key_was(ChangedBy::Hold(other))
             }
             Why::LateUnlock => deleted_own && unlocked,
             Why::UndidOwnKey => {
@@ -161,13 +178,15 @@ impl Facts<'_> {
             Why::LateGrant => !history.holds[self.hold].grants_within(0, self.until).is_empty(),
             Why::ZeroLease => self.uses(|library| library.lease == Some(0)),
             Why::SharedOwner => {
-                self.uses(|library| library.owner == Owner::Process)
+                (self.uses(|library| library.owner == Owner::Process) || has_constant_owner)
                     && self.uses(|it| it.layout() != Layout::String || it.backend() == Backend::Consensus)
             }
             Why::Crashed => self.ended(Ending::Crashed),
             Why::Interrupted => self.ended(Ending::Interrupted),
             Why::Aborted => self.ended(Ending::Aborted),
-            Why::CheckFailed => self.ended(Ending::Aborted) && self.count(Action::Check) > 0,
+            Why::CheckFailed => {
+                self.ended(Ending::Aborted) && self.count(Action::Check) + self.count(Action::CheckExists) > 0
+            }
             Why::NeverUnlocked => self.count(Action::Unlock) == 0,
             Why::FewerUnlocksThanLocks => (1..self.count(Action::Lock)).contains(&self.count(Action::Unlock)),
             Why::NestedLockFailed => lock_failed && self.count(Action::Lock) > 1,
@@ -194,10 +213,34 @@ impl Facts<'_> {
                 !plan.faults.is_empty()
                     || plan.latency.high * 2 >= plan.data.timeout
                     || self.ended(Ending::Aborted)
+                    || self.job_had(|event| matches!(event, JobEvent::WaitsForRow(_)))
             }
             Why::AlreadyDoneBy(other) => {
-                plan.data.is_once() && !self.has_usual_steps() && self.of(other).count(Action::Write) > 0
+                plan.data.is_once()
+                    && !self.has_usual_steps()
+                    && self.of(other).count(Action::Write) + self.of(other).count(Action::Call) > 0
             }
+            Why::DeletedAfterFailedLock(other) => {
+                self.key_was(ChangedBy::Hold(other))
+                    && self.of(other).lock_failed()
+                    && self.of(other).uses(|library| library.on_fail != OnFail::End)
+            }
+            Why::UnlockedElsewhere => self.count(Action::UnlockElsewhere) > 0,
+            Why::CalledTwice => plan.data.is_once() && self.count(Action::Call) > 1,
+            Why::TookWithoutLooking => plan.data.value.is_some() && !self.has_usual_steps(),
+            Why::UnlockedBeforeCommit => {
+                let has_unlocked = |it: Self| it.had(HoldEvent::UnlockCalled { ends_hold: true });
+                self.job_had(|event| event == JobEvent::Staged) && self.on_each_key().any(has_unlocked)
+            }
+            Why::OldSnapshot => {
+                self.job_had(|event| matches!(event, JobEvent::Read { is_outdated: true, .. }))
+            }
+            Why::IgnoredFailure => {
+                self.uses(|library| library.on_fail == OnFail::Continue)
+                    && self.on_each_key().any(|it| it.lock_failed())
+            }
+            Why::OtherKeyThan(_) => plan.names_keys(),
+            Why::CalledButNotRecorded => self.job_had(|event| matches!(event, JobEvent::Called { .. })),
             Why::WroteTwice => plan.data.is_once() && self.count(Action::Write) > 1,
         }
     }
@@ -206,7 +249,9 @@ impl Facts<'_> {
 /// Every cause that the run is given, with the time of its harm.
 fn reasons(run: &Run) -> impl Iterator<Item = (Micros, Reason)> {
     let windows = run.findings.windows.iter().map(|window| (window.from, run.window_reason(window)));
-    windows.chain(run.findings.bad_writes.iter().map(|bad| (bad.write.at, run.bad_write_reason(bad))))
+    let writes = run.findings.bad_writes.iter().map(|bad| (bad.write.at, run.bad_write_reason(bad)));
+    let calls = run.findings.duplicate_calls.iter().map(|it| (it.call.at, run.duplicate_reason(it)));
+    windows.take(10).chain(writes.take(10)).chain(calls.take(10))
 }
 
 /// One in four has threads that share an owner, and one in four has nested locks, which are otherwise rare.
@@ -238,7 +283,7 @@ proptest! {
     #[test]
     fn the_trace_bears_out_every_cause(generated in intricate()) {
         let run = Run::new(generated.plan());
-        for (until, reason) in reasons(&run).take(30) {
+        for (until, reason) in reasons(&run) {
             let is_true = match reason.hold {
                 Some(hold) => Facts { run: &run, hold, until }.bear_out(reason.why),
                 None => reason.why == Why::Operator && run.plan.faults.iter().any(|fault| fault.command.is_some()),

@@ -29,7 +29,7 @@ impl std::fmt::Debug for Generated {
 pub type Choices = &'static [(&'static str, u32, &'static str)];
 
 const TIMES: &str = "0s|1ms|2ms|3ms|500ms|1s|2s|5s|9s|10s|10002ms|14s|21s|0s..12s";
-const LENGTHS: &str = "0s|1ms|400ms|2s|5s|12s|33s|1s..20s";
+const LENGTHS: &str = "0s|1ms|400ms|2s|5s|12s|33s|1s..20s|p50 300ms, p99 9s";
 const PARTIES: &str = "A|A|A|B|B|C|r1|r1|r1|r2|r3|r1, A|r2, r3|r1, r2|A, B|sentinel|db";
 
 const TOP: Choices = &[
@@ -38,7 +38,7 @@ const TOP: Choices = &[
     ("seed", 50, "0|7|9223372036854775807"),
     ("duration", 90, "8s|30s|50s"),
 ];
-const NETWORK: Choices = &[("latency", 40, "0s|5ms|1ms..40ms|0s..900ms")];
+const NETWORK: Choices = &[("latency", 40, "0s|5ms|1ms..40ms|0s..900ms|p50 2ms, p99 400ms")];
 const REDIS: Choices = &[
     ("topology", 90, ""),
     ("replicas", 30, "0|1|4"),
@@ -68,8 +68,21 @@ const LOCK: Choices = &[
     ("sync", 20, "true|false"),
     ("timeout", 20, "100ms|1s|forever"),
     ("resends", 20, "0|2"),
+    ("on_fail", 20, ""),
+    ("stop_after", 15, "0s|2s|20s"),
+    ("hold_at_least", 10, "500ms|3s"),
 ];
-const RESOURCE: Choices = &[("kind", 30, ""), ("guard", 60, ""), ("timeout", 20, "1ms|1s")];
+const RESOURCE: Choices = &[
+    ("kind", 30, ""),
+    ("guard", 60, ""),
+    ("timeout", 20, "1ms|1s"),
+    ("isolation", 30, ""),
+    ("idempotent_calls", 15, "true"),
+    ("idle_timeout", 15, "1s|8s"),
+    ("value", 20, "0|1|3"),
+    ("name", 15, "stock|<i>库存</i>"),
+    ("verb", 15, "sold|扣减"),
+];
 const CLIENT: Choices = &[
     ("count", 15, "2"),
     ("threads", 30, "2|3"),
@@ -79,9 +92,14 @@ const CLIENT: Choices = &[
     ("repeat", 25, "700ms|1s..4s"),
     (
         "steps",
-        35,
+        55,
         "lock, read, work, check, write, unlock|lock, lock, read, unlock, work, write, unlock|lock, work|unlock\
-        |read, lock, work, unlock, write|lock, read, unlock, work 2s, lock, read, write, write, unlock|check, write",
+        |read, lock, work, unlock, write|lock, read, unlock, work 2s, lock, read, write, write, unlock|check, write\
+        |begin, lock, read, work, write, unlock, commit 300ms|lock, begin, read, work, write, commit, unlock\
+        |begin, read, lock, read, call erp, write, commit 2s, unlock|begin, read-for-update, work, write, commit\
+        |lock, read, call erp 1s, work, write, call mail, unlock|lock, begin, write, work, call erp, call erp\
+        |lock, lock other, read, work, write, unlock other, unlock|lock other, work 1s, lock, read, write, unlock, unlock other\
+        |lock, read, work, check-exists, write, unlock-elsewhere|lock other, read, work, check other, write, unlock other",
     ),
 ];
 const FAULT: Choices = &[

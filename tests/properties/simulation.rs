@@ -92,7 +92,10 @@ proptest! {
         scenario.network.latency = Some(Span::between(0, 20 * MS));
         scenario.redis.replication_lag = None;
         scenario.faults.clear();
-        let measures = measure(&repaired(scenario).plan(), 1);
+        let plan = repaired(scenario).plan();
+        // An old version may have no watchdog to turn on.
+        prop_assume!(plan.libraries.iter().all(|library| library.watchdog || library.recipe == Recipe::None));
+        let measures = measure(&plan, 1);
         prop_assert_eq!((measures.double_hold, measures.stale), (0, 0));
     }
 
@@ -111,6 +114,8 @@ proptest! {
         scenario.lock.recipe.take_if(|recipe| *recipe == Recipe::None);
         let is_consensus = matches!(scenario.lock.recipe, Some(Recipe::Etcd | Recipe::ZooKeeper));
         scenario.lock.token = Some(if is_consensus { TokenSource::Store } else { TokenSource::Sequencer });
+        // A job that goes on without the lock has no token.
+        scenario.lock.on_fail.take_if(|on_fail| *on_fail == OnFail::Continue);
         // Threads that share a session share its revision.
         scenario.lock.owner.take_if(|_| is_consensus);
         prop_assert_eq!(measure(&repaired(scenario).plan(), 1).bad_writes, 0);

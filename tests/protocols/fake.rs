@@ -102,6 +102,8 @@ impl Fake {
             sibling: plan.holds[id].sibling,
             thread_stem: plan.threads[plan.holds[id].thread].stem,
             process_stem: process.stem,
+            constant_stem: plan.constant_stem,
+            other_thread_stem: plan.other_thread_stem,
             stream_name: name,
         };
         let mut host = Recorder {

@@ -39,15 +39,28 @@ const LOCK: Choices = &[
     ("on_loss", 25, ""),
     ("sync", 30, "true|false"),
     ("timeout", 60, "700ms|1500ms|forever"),
+    ("on_fail", 15, ""),
+    ("stop_after", 15, "1s"),
+    ("hold_at_least", 10, "2s"),
 ];
-const RESOURCE: Choices = &[("kind", 20, ""), ("guard", 55, ""), ("timeout", 70, "1s|2s")];
+const RESOURCE: Choices = &[
+    ("kind", 35, ""),
+    ("guard", 55, ""),
+    ("timeout", 70, "1s|2s"),
+    ("isolation", 30, ""),
+    ("idle_timeout", 15, "3s"),
+    ("value", 15, "1"),
+];
 const CLIENT: Choices = &[
     ("work", 100, "300ms|1s|1700ms|2500ms|5s"),
     (
         "steps",
-        35,
+        55,
         "lock, read, work, check, write, unlock|lock, read, work, check, write, unlock\
-        |lock, lock, read, unlock, work, write, unlock|lock, read, work, write",
+        |lock, lock, read, unlock, work, write, unlock|lock, read, work, write\
+        |lock, begin, read, work, write, commit 300ms, unlock|lock, begin, read-for-update, work, write, commit, unlock\
+        |begin, lock, read, work, write, unlock, commit|lock, read, work, call erp 300ms, write, unlock\
+        |lock, lock other, read, work, write, unlock other, unlock|lock, read, work, check-exists, write, unlock",
     ),
 ];
 const FAULT: Choices = &[

@@ -146,3 +146,47 @@ fn nothing_holds_that_the_files_own_run_refutes() {
         fault = [{ kind = 'partition', on = 'A', from = 'db', at = '0s', for = '100ms' }]";
     assert_eq!(smallest(third_client, "partition client bad_write"), 100 * MS);
 }
+
+#[test]
+fn mistakes_in_the_code_break_with_no_fault_however_far_apart_the_file_starts_its_clients() {
+    let pair = |steps: &str| {
+        format!(
+            "client = [{{ name = 'A', steps = {steps} }}, {{ name = 'B', start = '1m', steps = {steps} }}]"
+        )
+    };
+    let rows = [
+        ("", "['begin', 'lock', 'read', 'write', 'unlock', 'commit 20ms']"),
+        (
+            "resource.isolation = 'repeatable-read'",
+            "['begin', 'read', 'lock', 'read', 'write', 'commit', 'unlock']",
+        ),
+        ("lock = { wait = '0s', on_fail = 'continue' }", "['lock', 'read', 'work', 'write', 'unlock']"),
+        (
+            "lock = { recipe = 'set-nx', wait = '0s', release = 'del', on_fail = 'unlock' }",
+            "['lock', 'read', 'work', 'write', 'unlock']",
+        ),
+    ];
+    for (settings, steps) in rows {
+        assert_eq!(smallest(&format!("{settings}\n{}", pair(steps)), "none bad_write"), 0);
+    }
+    let whole = pair("['lock', 'begin', 'read', 'write', 'commit 20ms', 'unlock']");
+    assert_eq!(outcome(&whole, "none bad_write"), Outcome::Holds);
+}
+
+#[test]
+fn keys_that_are_taken_in_two_orders_get_stuck() {
+    let design = "client = [
+        { name = 'A', steps = ['lock a', 'lock b', 'unlock b', 'unlock a'] },
+        { name = 'B', start = '1m', steps = ['lock b', 'lock a', 'unlock a', 'unlock b'] },
+    ]";
+    assert_eq!(smallest(design, "none stuck"), 0);
+}
+
+#[test]
+fn only_the_service_can_stop_a_call_from_being_repeated_after_a_crash() {
+    let design = "resource = { kind = 'once', guard = 'unique-key' }
+        client = [{ name = 'A', steps = ['lock', 'read', 'call erp', 'write', 'unlock'] }]";
+    assert_eq!(smallest(design, "crash client duplicate_call"), 0);
+    let with_key = design.replace("'once'", "'once', idempotent_calls = true");
+    assert!(outcome(&with_key, "crash client duplicate_call").counterexample().is_none());
+}
