@@ -71,6 +71,23 @@ cases! {
         fault = [{ kind = 'crash', on = 'r1', at = '5663ms', for = '3711ms' }]
         expect = { verdict = 'safe' }",
 
+    // The count is asked for at 2, 6.6 and 11.2. The key is gone from 8.
+    the_replica_count_times_out_before_the_unlock_is_sent: "
+        redis = { topology = 'sentinel' }
+        lock = { version = '3.23.5', lease = '8s', watchdog = false }
+        client = [{ name = 'A', work = '2s' }]
+        fault = [{ kind = 'delay', on = 'A', from = 'r1', at = '1s', for = '8s', by = '1.7s' }]
+        expect = { expired_keys = 1, lock_unlock_fail_total = 1 }",
+
+    // One replica missed the acquire, so the unlock of 3.5 first asks for the count. That is resent at 8.1.
+    the_count_after_a_shortfall_times_out_too: "
+        redis = { topology = 'sentinel' }
+        lock = { version = '3.27.2', lease = '12s', watchdog = false }
+        client = [{ name = 'A', start = '500ms', work = '2s' }, { name = 'B', start = '2.5s' }]
+        fault = [{ kind = 'delay', on = 'r1', from = 'r3', at = '200ms', for = '1s', by = '1.5s' },
+                 { kind = 'delay', on = 'A', from = 'r1', at = '3s', for = '3s', by = '1.7s' }]
+        expect = { lock_wait_p99 = '5.6s' }",
+
     multi_lock_unlock_stops_at_the_first_failure: "
         duration = '19s'
         redis = { topology = 'independent' }
@@ -306,6 +323,66 @@ fn elections_vary_with_the_seed_unless_the_fault_gives_its_length() {
     assert_eq!(promotion("cluster", "kind = 'failover', for = '5s'"), [60, 60]);
     assert_eq!(promotion("sentinel", "kind = 'crash', on = 'r1'"), [62, 64]);
     assert_eq!(promotion("sentinel", "kind = 'pause', on = 'r1', for = '1m'"), [62, 74]);
+}
+
+/// In how many of 300 seeds something holds. It must be as `usually` under the default seed.
+fn seeds_in_which(text: &str, usually: bool, holds: impl Fn(Measures) -> bool) -> usize {
+    let plan = load(text).1;
+    assert_eq!(holds(measure(&plan, Plan::DEFAULT_SEED)), usually, "{text}");
+    (2..302).filter(|&seed| holds(measure(&plan, seed))).count()
+}
+
+#[test]
+fn an_outage_of_about_down_after_may_or_may_not_end_in_a_promotion() {
+    // The replicas never get the key, so a promotion loses it.
+    let promotions = |kind, lasts, usually| {
+        let text = format!(
+            "redis = {{ topology = 'sentinel', down_after = '2s', persistence = 'always' }}
+             lock = {{ recipe = 'set-nx' }}
+             client = [{{ name = 'A', start = '100ms', work = '9s' }}]
+             fault = [{{ kind = 'partition', on = 'r1', from = ['r2', 'r3'], at = '0s' }},
+                      {{ kind = '{kind}', on = 'r1', at = '1s', for = '{lasts}' }}]"
+        );
+        seeds_in_which(&text, usually, |measures| measures.stale > 0)
+    };
+    // The sentinels try to connect about 1 s and 2 s after the crash.
+    assert_eq!(promotions("crash", "900ms", false), 0);
+    assert!((200..270).contains(&promotions("crash", "1.6s", false)));
+    assert_eq!(promotions("crash", "2.3s", true), 300);
+    // They count a silence from their next ping.
+    assert_eq!(promotions("pause", "1.9s", false), 0);
+    assert!((120..180).contains(&promotions("pause", "2.5s", true)));
+    assert_eq!(promotions("pause", "3.2s", true), 300);
+}
+
+#[test]
+fn an_etcd_leader_that_wakes_up_replaced_mostly_loses_the_writes_that_waited_for_it() {
+    let failures = |paused| {
+        let text = format!(
+            "lock = {{ recipe = 'etcd' }}
+             client = [{{ name = 'A', work = '3s' }}]
+             fault = [{{ kind = 'pause', on = '{paused}', at = '500ms', for = '4s' }}]"
+        );
+        seeds_in_which(&text, false, |measures| measures.unlock_failures > 0)
+    };
+    // One delete in three goes to it.
+    assert!((55..95).contains(&failures("r1")));
+    assert_eq!(failures("r2"), 0);
+}
+
+#[test]
+fn an_etcd_leader_that_wakes_up_replaced_may_revoke_a_lease_that_was_renewed_meanwhile() {
+    let losses_on_waking = |lease| {
+        let text = format!(
+            "lock = {{ recipe = 'etcd', lease = '{lease}' }}
+             client = [{{ name = 'A', work = '22s' }}]
+             fault = [{{ kind = 'pause', on = 'r1', at = '1s', for = '15s' }}]"
+        );
+        seeds_in_which(&text, false, |measures| (measures.stale - 6000 * MS).abs() < 20 * MS)
+    };
+    // Two holders in three have kept their lease until then.
+    assert!((15..45).contains(&losses_on_waking("6s")));
+    assert_eq!(losses_on_waking("20s"), 0);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use leaseline::plan::{Plan, load};
 use leaseline::random::{Chance, DEFAULT_SEED, StreamName};
 use leaseline::redis::Reply;
 use leaseline::scenario::{Action, MS, Micros};
-use leaseline::server::{Acknowledged, Inbound, Operation, Outbound, Response};
+use leaseline::server::{Acknowledged, Inbound, Operation, Outbound, Response, WaitFor};
 use leaseline::trace::{CallResult, Event, Exchange, HoldEvent, HoldId, NodeId, Party, ProcessId, Renewal};
 
 pub const ACQUIRED: Option<CallResult> = Some(CallResult::Acquired { token: 0 });
@@ -32,6 +32,7 @@ struct Recorder {
 fn describe(connection: ConnectionId, packet: &Inbound) -> String {
     let name = match packet {
         Inbound::Hello => "hello",
+        Inbound::Request(envelope) if envelope.wait_for == WaitFor::Uncounted => "INFO",
         Inbound::Request(envelope) => match envelope.operation {
             Operation::Redis(request) if request.is_script() => request.script_name(),
             Operation::Redis(request) => request.command(),

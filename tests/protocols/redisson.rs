@@ -24,6 +24,10 @@ fn holding(version: &str) -> Fake {
     a
 }
 
+fn count_replicas(a: &mut Fake) -> &mut Fake {
+    a.exchange_with_acks("r1 INFO", Reply::Ok, 2)
+}
+
 #[test]
 fn a_waiter_subscribes_tries_again_and_sleeps_until_the_message() {
     let mut a = single("4.7.0");
@@ -134,9 +138,6 @@ fn how_many_acknowledgements_are_enough() {
 
 #[test]
 fn what_follows_an_acquire_that_no_replica_acknowledged() {
-    fn count_replicas(a: &mut Fake) -> &mut Fake {
-        a.sent("r1 hello").answer("r1 hello", YES)
-    }
     let unacknowledged = |version: &'static str| {
         let mut a = replicated(version);
         a.lock();
@@ -155,5 +156,43 @@ fn what_follows_an_acquire_that_no_replica_acknowledged() {
         count_replicas(&mut a).exchange("r1 release", YES).returned(None).wait(1500);
         count_replicas(&mut a).sent("r1 acquire");
     }
-    unacknowledged("3.47.0").exchange("r1 release", YES).returned(None).wait(1500).sent("r1 acquire");
+    let mut a = unacknowledged("3.47.0");
+    count_replicas(&mut a).exchange("r1 release", YES).returned(None).wait(1500).sent("r1 acquire");
+}
+
+#[test]
+fn the_replica_count_has_a_timeout_and_resends_of_its_own() {
+    let mut a = replicated("3.23.5");
+    a.lock();
+    for _ in 0..3 {
+        a.sent("r1 INFO").wait(4499).sent("").wait(1);
+    }
+    count_replicas(&mut a);
+    // The script's timeout includes the second of its `WAIT`.
+    for _ in 0..3 {
+        a.sent("r1 acquire").wait(5499).sent("").wait(1);
+    }
+    a.sent("r1 acquire").wait(4000).returned(FAILED);
+}
+
+#[test]
+fn no_script_is_sent_if_the_count_never_comes() {
+    replicated("3.23.5").lock().wait(16_500).sent("r1 INFO, r1 INFO, r1 INFO, r1 INFO").returned(FAILED);
+}
+
+#[test]
+fn from_3_27_it_counts_again_only_after_a_shortfall() {
+    let mut a = replicated("3.27.0");
+    a.lock().exchange_with_acks("r1 acquire", GRANTED, 2);
+    a.lock().exchange_with_acks("r1 acquire", GRANTED, 1);
+    count_replicas(a.unlock()).exchange_with_acks("r1 release", STILL_HELD, 2);
+    a.unlock().sent("r1 release");
+}
+
+#[test]
+fn an_unlock_that_no_replica_acknowledged_begins_again_with_the_count() {
+    let mut a = replicated("3.23.5");
+    count_replicas(a.lock()).exchange_with_acks("r1 acquire", GRANTED, 2);
+    count_replicas(a.unlock()).exchange_with_acks("r1 release", YES, 0).wait(1500);
+    count_replicas(&mut a).sent("r1 release");
 }

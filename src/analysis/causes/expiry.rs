@@ -53,6 +53,10 @@ impl Run {
         if let (Some(&incident), None) = (halt, defect) {
             return Why::Halted { incident, lease_left: (at - incident.from).min(lease) };
         }
+        // Only an etcd leader that wakes up replaced ends a session early.
+        if at < extension.until && self.plan.servers.consensus {
+            return if library.watchdog { Why::OutageOutlastedLease } else { Why::NotRenewed { lease } };
+        }
         if at < extension.until || self.runs_ahead(node, at) {
             return Why::ClockJumped { node };
         }

@@ -89,6 +89,11 @@ impl Chance {
         self.0.as_mut().map(|(_, stream)| stream.draw(span))
     }
 
+    /// Never under the default seed.
+    pub fn happens(&mut self, percent: u8) -> bool {
+        self.draw(Span::between(1, 100)).is_some_and(|draw| draw <= percent.into())
+    }
+
     pub fn pick(&mut self, time: Varying) -> Micros {
         self.draw(time.range).unwrap_or(time.usual)
     }

@@ -21,6 +21,10 @@ impl Health {
         self.crashes == 0 && self.pauses == 0
     }
 
+    pub fn is_paused(&self) -> bool {
+        !self.is_running() && !self.is_down()
+    }
+
     pub fn down_since(&self) -> Option<Micros> {
         self.is_down().then_some(self.crashed_at)
     }

@@ -51,6 +51,8 @@ pub enum WaitFor {
     Replicas(u8),
     /// The client has no count, and takes the server's.
     Connected,
+    /// The client asks for the count first. The server runs nothing, and answers as it does `INFO REPLICATION`.
+    Uncounted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +114,7 @@ pub struct Response {
     pub acknowledged: Option<Acknowledged>,
 }
 
-/// What `WAIT` asked for and answered.
+/// What `WAIT` asked for and answered. In the answer to a count, both are the count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Acknowledged {
     pub wanted: u8,

@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::message::{Answer, Message};
-use super::{Acks, Route};
+use super::{Acks, Counting, Route};
 use crate::client::io::Io;
 use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::Loss;
-use crate::redis::{Atom, Error, Layout, Op, Reply, Request};
+use crate::redis::{Atom, Layout, Op, Reply, Request};
 use crate::scenario::Micros;
 use crate::server::{Acknowledged, Envelope, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{HoldId, NodeId};
@@ -98,6 +98,10 @@ pub struct Call {
     again: Voters,
     /// Between two rounds, the timer measures the gap.
     is_resting: bool,
+    /// The request for the replica count has resends of its own.
+    count_resends: u8,
+    /// The next round repeats an unlock that no replica acknowledged, which begins with the count.
+    counts_again: bool,
     routes: SmallVec<[Route; 1]>,
     pub timer: Timer,
     pub tally: Tally,
@@ -119,18 +123,14 @@ impl Call {
             sent_at: 0,
         };
         Call {
-            message: Message {
-                envelope,
-                caller,
-                voter: Voter::new(0),
-                loss: Loss::Final,
-                counts_replicas: false,
-            },
+            message: Message { envelope, caller, voter: Voter::new(0), loss: Loss::Final },
             purpose: Purpose::Locking,
             pinned_to: None,
             waiting: Voters::NONE,
             again: Voters::NONE,
             is_resting: false,
+            count_resends: 0,
+            counts_again: false,
             routes: SmallVec::new(),
             timer: Timer::default(),
             tally: Tally::default(),
@@ -160,8 +160,7 @@ impl Call {
         self.message.envelope.operation = order.operation;
         self.message.envelope.id = transport.next_call();
         self.message.envelope.wait_for =
-            if library.sync && writes_lock { transport.wait_for() } else { WaitFor::Nobody };
-        self.message.counts_replicas = library.sync && writes_lock && policy.counts_replicas_each_time;
+            if library.sync && writes_lock { transport.wait_for(policy.counting) } else { WaitFor::Nobody };
         self.message.envelope.batched = order.batched;
         self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
         self.message.envelope.sharded = policy.shards_subscriptions;
@@ -171,6 +170,8 @@ impl Call {
         self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
         self.again = Voters::NONE;
         self.is_resting = false;
+        self.count_resends = 0;
+        self.counts_again = false;
         self.tally = Tally { asked: order.to, ..Tally::default() };
         self.send(order.to, library, io);
     }
@@ -202,7 +203,10 @@ impl Call {
             Purpose::Locking => library.timeout?,
             Purpose::Holding | Purpose::Unlocking => library.transport.holder_timeout?,
         };
-        Some(if self.message.envelope.wait_for == WaitFor::Nobody { timeout } else { timeout + WAIT_TIMEOUT })
+        Some(match self.message.envelope.wait_for {
+            WaitFor::Nobody | WaitFor::Uncounted => timeout,
+            WaitFor::Replicas(_) | WaitFor::Connected => timeout + WAIT_TIMEOUT,
+        })
     }
 
     pub fn restart_timeout(&mut self, request: RequestId, library: &Library, io: &mut Io<impl Host>) {
@@ -233,12 +237,16 @@ impl Call {
             return false;
         }
         self.waiting.remove(voter);
-        self.message.counts_replicas &= response.reply == Reply::Error(Error::Refused);
+        if let Some(count) = response.acknowledged.filter(|_| self.message.counts_replicas()) {
+            self.on_counted(count.wanted, library, io);
+            return false;
+        }
         let policy = &library.transport;
         if response.acknowledged.is_some_and(|acknowledged| is_too_few(acknowledged, policy.acks)) {
             self.tally.unsynced = true;
             if self.purpose == Purpose::Unlocking && policy.retries_unsynced {
                 self.again.insert(voter);
+                self.counts_again = true;
             }
         } else {
             self.count(voter, response.reply, library);
@@ -248,6 +256,14 @@ impl Call {
             return true;
         }
         self.waiting.is_empty() && self.end_round(library, io)
+    }
+
+    /// The write follows the count.
+    #[cold]
+    fn on_counted(&mut self, replicas: u8, library: &Library, io: &mut Io<impl Host>) {
+        self.message.envelope.wait_for = WaitFor::Replicas(replicas);
+        self.count_resends = 0;
+        self.send(self.tally.asked, library, io);
     }
 
     #[inline(always)]
@@ -288,17 +304,27 @@ impl Call {
         }
         self.waiting = Voters::NONE;
         self.tally.timed_out = true;
-        self.message.counts_replicas = false;
         self.end_round(library, io)
+    }
+
+    /// How often the request in hand has been sent again.
+    #[inline]
+    fn resent(&self) -> u8 {
+        if self.message.counts_replicas() { self.count_resends } else { self.message.envelope.id.resend }
     }
 
     /// A resend waits for as many replicas as the first try, if the client had counted them by then.
     fn resend(&mut self, library: &Library, io: &mut Io<impl Host>) {
-        self.message.envelope.id.resend += 1;
-        if self.message.counts_replicas {
-            self.message.envelope.wait_for = WaitFor::Connected;
-        } else if self.message.envelope.wait_for == WaitFor::Connected {
-            self.message.envelope.wait_for = io.runtime.transport.wait_for();
+        if self.message.counts_replicas() {
+            self.count_resends += 1;
+        } else {
+            self.message.envelope.id.resend += 1;
+        }
+        let (wait_for, transport) = (&mut self.message.envelope.wait_for, &io.runtime.transport);
+        if std::mem::take(&mut self.counts_again) {
+            *wait_for = transport.wait_for(library.transport.counting);
+        } else if *wait_for == WaitFor::Connected {
+            *wait_for = transport.wait_for(Counting::Never);
         }
         let to = std::mem::take(&mut self.again);
         self.send(to, library, io);
@@ -307,7 +333,7 @@ impl Call {
     /// Returns whether the call is over.
     #[inline(always)]
     fn end_round(&mut self, library: &Library, io: &mut Io<impl Host>) -> bool {
-        let is_over = self.again.is_empty() || self.message.envelope.id.resend >= library.resends;
+        let is_over = self.again.is_empty() || self.resent() >= library.resends;
         if is_over {
             self.timer.cancel();
         } else {
@@ -322,9 +348,8 @@ impl Call {
             return self.resend(library, io);
         }
         self.message.envelope.latched &= !self.tally.unsynced || library.transport.retry_keeps_latch;
-        let resent = self.message.envelope.id.resend;
         // The gaps after an unacknowledged write begin one doubling further on.
-        let gap = self.resend_gap(u32::from(resent) + u32::from(self.tally.unsynced), library, io);
+        let gap = self.resend_gap(u32::from(self.resent()) + u32::from(self.tally.unsynced), library, io);
         self.is_resting = true;
         self.ring_after(gap, library, io);
     }

@@ -3,7 +3,7 @@
 use crate::client::{Caller, Host, Input, Voter};
 use crate::net::{ConnectionId, Loss};
 use crate::redis::{Error, Key, Op, Reply};
-use crate::server::{Envelope, Inbound, Operation, Response};
+use crate::server::{Envelope, Inbound, Operation, Response, WaitFor};
 use crate::trace::{Exchange, Party, ProcessId};
 
 #[derive(Clone, Copy, Debug)]
@@ -12,8 +12,6 @@ pub struct Message {
     pub caller: Caller,
     pub voter: Voter,
     pub loss: Loss,
-    /// Whether `INFO REPLICATION` goes first, which takes a round trip as a handshake does.
-    pub counts_replicas: bool,
 }
 
 /// A reply on its way to its caller.
@@ -25,6 +23,12 @@ pub struct Answer {
 }
 
 impl Message {
+    /// Whether it is the `INFO REPLICATION` before a write, and not yet the write.
+    #[inline]
+    pub fn counts_replicas(&self) -> bool {
+        self.envelope.wait_for == WaitFor::Uncounted
+    }
+
     #[inline]
     pub fn answer(&self, response: Response) -> Answer {
         Answer { caller: self.caller, voter: self.voter, response }

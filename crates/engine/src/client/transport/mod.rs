@@ -9,7 +9,7 @@ mod wheel;
 
 pub use call::{Call, Order, Purpose, Tally};
 pub use message::Answer;
-pub use policy::{Acks, Backoff, Connecting, Meanwhile, Policy, Reconnect, Style};
+pub use policy::{Acks, Backoff, Connecting, Counting, Meanwhile, Policy, Reconnect, Style};
 pub use wheel::Wheel;
 
 use index_vec::IndexVec;
@@ -64,6 +64,8 @@ pub struct Transport {
     primary: NodeId,
     /// How many replicas it asks `WAIT` for. `None` until it has counted them, and again after a shortfall.
     replicas: Option<u8>,
+    /// Whether it has dropped a count. A process starts with one that costs no request.
+    has_lost_count: bool,
     calls: u32,
     endpoints: IndexVec<NodeId, Endpoint>,
     sequencer: Pool,
@@ -90,6 +92,7 @@ impl Transport {
             connecting,
             primary: NodeId::FIRST,
             replicas: None,
+            has_lost_count: false,
             calls: 0,
             endpoints: IndexVec::new(),
             sequencer: Pool::new(0),
@@ -102,6 +105,7 @@ impl Transport {
     /// The process starts again, with new connections.
     pub fn restart(&mut self, host: &mut impl Host) {
         self.replicas = None;
+        self.has_lost_count = false;
         self.loans = Loans::default();
         self.connect(self.endpoints.len(), host);
     }
@@ -126,8 +130,18 @@ impl Transport {
         RequestId { call: self.calls, resend: 0 }
     }
 
-    fn wait_for(&self) -> WaitFor {
-        self.replicas.map_or(WaitFor::Connected, WaitFor::Replicas)
+    fn wait_for(&self, counting: Counting) -> WaitFor {
+        match (counting, self.replicas) {
+            (Counting::EachTime, _) => WaitFor::Uncounted,
+            (_, Some(count)) => WaitFor::Replicas(count),
+            (Counting::AfterShortfall, None) if self.has_lost_count => WaitFor::Uncounted,
+            (_, None) => WaitFor::Connected,
+        }
+    }
+
+    fn drop_count(&mut self) {
+        self.replicas = None;
+        self.has_lost_count = true;
     }
 
     #[inline]
@@ -156,7 +170,7 @@ impl Transport {
         if uses_pool {
             let (connection, is_new) = pool.take(self.process, Party::Node(node), host);
             let handshake = if is_new { self.connecting.handshake } else { 0 };
-            self.loans.begin(connection, message, handshake + u8::from(message.counts_replicas), host);
+            self.loans.begin(connection, message, handshake, host);
             return Route::Own(connection.socket);
         }
         shared.send(*message, &self.connecting, host);
@@ -195,7 +209,7 @@ impl Transport {
     pub fn request(&self, connection: ConnectionId, request: RequestId) -> Option<Operation> {
         let on_own = self.loans.get(connection).map(|loan| &loan.message);
         let message = on_own.or_else(|| self.endpoints[connection.server.as_node()?].shared.find(request))?;
-        Some(message.envelope.operation)
+        (!message.counts_replicas()).then_some(message.envelope.operation)
     }
 
     #[inline(always)]
@@ -241,7 +255,7 @@ impl Transport {
             }
         };
         match response.acknowledged {
-            Some(acknowledged) if acknowledged.is_short() => self.replicas = None,
+            Some(acknowledged) if acknowledged.is_short() => self.drop_count(),
             Some(acknowledged) => _ = self.replicas.get_or_insert(acknowledged.wanted),
             None => {}
         }
@@ -302,7 +316,7 @@ impl Transport {
         let replaced = std::mem::replace(&mut self.primary, primary);
         if self.topology == Topology::Cluster {
             // To a cluster's client, the new primary is a new shard, with replicas yet to be counted.
-            self.replicas = None;
+            self.drop_count();
         } else if replaced != primary {
             self.loans.hang_up(Party::Node(replaced), host);
         }

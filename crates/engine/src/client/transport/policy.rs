@@ -30,8 +30,7 @@ pub struct Policy {
     pub unlocks_missing_key: bool,
     /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
     pub shards_subscriptions: bool,
-    /// Whether it asks how many replicas there are before each write that waits for them.
-    pub counts_replicas_each_time: bool,
+    pub counting: Counting,
     /// Whether a replica counts only once the write is on its disk, if it has one.
     pub waits_for_disks: bool,
     pub acks: Acks,
@@ -56,7 +55,7 @@ impl Policy {
         latches_unlocks: false,
         retry_keeps_latch: false,
         shards_subscriptions: false,
-        counts_replicas_each_time: false,
+        counting: Counting::Never,
         waits_for_disks: false,
         unlocks_missing_key: false,
         acks: Acks::One,
@@ -72,6 +71,15 @@ impl Policy {
             || (error == Error::ReadOnly && self.resends_read_only)
             || (error == Error::NoReplicas && self.resends_no_replicas)
     }
+}
+
+/// When a write that waits for replicas first asks the primary how many there are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counting {
+    Never,
+    EachTime,
+    /// After a `WAIT` that fell short, and on a cluster's new primary.
+    AfterShortfall,
 }
 
 /// How many replicas must answer `WAIT` for the call to succeed.

@@ -5,9 +5,12 @@ use std::cmp::Reverse;
 
 use super::{RedisServers, RedisTask, schedule};
 use crate::random::Chance;
-use crate::scenario::Micros;
-use crate::server::{Failover, Host};
+use crate::scenario::{MS, Micros, SECOND, Span, Topology};
+use crate::server::{Failover, Host, Servers};
 use crate::trace::{Event, NodeId, Party};
+
+/// A sentinel that has lost its connection tries again at its first tick after each second.
+const REDIAL_GAP: Span = Span::between(SECOND, 1100 * MS);
 
 /// Whether the detector can reach a node, and since when.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +19,8 @@ pub(super) struct Reach {
     since: Micros,
     /// The deadline for which a review is already scheduled.
     reviews_at: Micros,
+    /// After a restart, the node stays lost until the detector's next try to connect.
+    found_at: Micros,
 }
 
 impl Reach {
@@ -27,7 +32,11 @@ impl Reach {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
     Watching,
-    Electing,
+    Electing {
+        /// Until then the sentinels have not agreed, and a primary that answers keeps its place.
+        certain_at: Micros,
+        ends_at: Micros,
+    },
     /// The election is over, and no replica can take over yet.
     AwaitingReplica,
 }
@@ -74,9 +83,24 @@ impl RedisServers<'_> {
     }
 
     fn begin_election(&mut self, forced_by: Option<Failover>, lasts: Micros, host: &mut impl Host) {
-        self.detector.phase = Phase::Electing;
+        let ends_at = host.now() + lasts;
+        let may_be_called_off = forced_by.is_none() && self.config.topology == Topology::Sentinel;
+        let certain_at = if may_be_called_off { ends_at - Servers::ELECTION } else { 0 };
+        self.detector.phase = Phase::Electing { certain_at, ends_at };
         self.detector.forced_by = forced_by;
-        schedule(host.now() + lasts, RedisTask::Promote, host);
+        schedule(ends_at, RedisTask::Promote, host);
+    }
+
+    /// The primary has restarted. Under the default seed the sentinels find it at once.
+    pub(super) fn await_sentinels(&mut self, id: NodeId, host: &mut impl Host) {
+        let reach = &mut self.nodes[id].reach;
+        if id == self.primary
+            && self.config.topology == Topology::Sentinel
+            && let Some(gap) = self.detector.chance.branch("redial").draw(REDIAL_GAP)
+        {
+            reach.found_at = host.now() + gap - (host.now() - reach.since) % gap;
+            schedule(reach.found_at, RedisTask::Review, host);
+        }
     }
 
     pub fn stop_detector(&mut self, host: &mut impl Host) {
@@ -101,7 +125,9 @@ impl RedisServers<'_> {
             return;
         }
         for (id, node) in self.nodes.iter_mut_enumerated() {
-            let is_lost = !node.health.is_running() || host.is_silent(Party::Detector, Party::Node(id));
+            let is_lost = !node.health.is_running()
+                || host.is_silent(Party::Detector, Party::Node(id))
+                || host.now() < node.reach.found_at;
             if is_lost != node.reach.is_lost {
                 node.reach = Reach { is_lost, since: host.now(), ..node.reach };
             }
@@ -133,20 +159,26 @@ impl RedisServers<'_> {
             (Phase::Watching, Some(lost_since)) => {
                 let missed_since = lost_since.max(self.detector.running_since).max(self.detector.promoted_at);
                 if self.has_come(self.primary, missed_since + self.config.down_after, host) {
-                    let election = self.config.election(self.nodes[self.primary].health.is_down());
-                    let lasts = self.detector.chance.pick(election);
+                    let primary = &self.nodes[self.primary];
+                    let has_crashed = primary.health.is_down() || host.now() < primary.reach.found_at;
+                    let lasts = self.detector.chance.pick(self.config.election(has_crashed));
                     self.begin_election(None, lasts, host);
                 }
             }
             (Phase::AwaitingReplica, Some(_)) => self.promote(None, host),
             (Phase::AwaitingReplica, None) => self.detector.phase = Phase::Watching,
-            (Phase::Watching, None) | (Phase::Electing, _) => {}
+            (Phase::Electing { certain_at, .. }, None) if host.now() < certain_at => {
+                self.detector.phase = Phase::Watching
+            }
+            (Phase::Watching, None) | (Phase::Electing { .. }, _) => {}
         }
     }
 
     pub(super) fn on_election_over(&mut self, host: &mut impl Host) {
-        self.promote(self.detector.forced_by.and_then(|failover| failover.to), host);
-        self.review(host);
+        if matches!(self.detector.phase, Phase::Electing { ends_at, .. } if ends_at == host.now()) {
+            self.promote(self.detector.forced_by.and_then(|failover| failover.to), host);
+            self.review(host);
+        }
     }
 
     /// Takes the wanted replica if it is up, and else the reachable one that has the most.

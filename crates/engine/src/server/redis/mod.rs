@@ -12,7 +12,7 @@ mod wait;
 use index_vec::IndexVec;
 
 use super::health::Health;
-use super::{Envelope, Host, Inbound, Outbound, Servers, Task};
+use super::{Envelope, Host, Inbound, Outbound, Servers, Task, WaitFor};
 use crate::net::ConnectionId;
 use crate::random::Chance;
 use crate::redis::{Command, Key, Keyspace, Names};
@@ -98,6 +98,9 @@ impl<'p> RedisServers<'p> {
         }
         match packet {
             Inbound::Hello => _ = host.reply(from, Outbound::Welcome),
+            Inbound::Request(envelope) if envelope.wait_for == WaitFor::Uncounted => {
+                self.count_replicas(node, from, envelope, host)
+            }
             Inbound::Request(envelope) if self.migration.is_open(host.now()) => {
                 self.serve_migrating(node, from, envelope, host)
             }
@@ -196,6 +199,7 @@ impl<'p> RedisServers<'p> {
             self.show_all(id, ChangedBy::Restart, host);
         }
         self.await_replicas(id, host);
+        self.await_sentinels(id, host);
         self.review(host);
     }
 

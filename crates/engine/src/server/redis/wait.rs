@@ -60,6 +60,18 @@ impl Waits {
 }
 
 impl RedisServers<'_> {
+    pub(super) fn count_replicas(
+        &self,
+        node: NodeId,
+        from: ConnectionId,
+        envelope: &Envelope,
+        host: &mut impl Host,
+    ) {
+        let count = self.replicas_heard(node, REPLICA_TIMEOUT, host.now());
+        let acknowledged = Some(Acknowledged { wanted: count, got: count });
+        host.reply(from, Outbound::Reply(Response { id: envelope.id, reply: Reply::Ok, acknowledged }));
+    }
+
     /// The request has run, as `handled` says. A client that knows of no replicas sends no `WAIT`.
     pub(super) fn answer_when_replicated(
         &mut self,
@@ -72,7 +84,7 @@ impl RedisServers<'_> {
     ) {
         let node = handled.node;
         let replicas = match envelope.wait_for {
-            WaitFor::Nobody => 0,
+            WaitFor::Nobody | WaitFor::Uncounted => 0,
             WaitFor::Replicas(count) => count,
             WaitFor::Connected => self.replicas_heard(node, REPLICA_TIMEOUT, host.now()),
         };

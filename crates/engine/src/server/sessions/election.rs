@@ -143,6 +143,9 @@ impl Ensemble {
         let preferred =
             [failover.and_then(|it| it.to), drawn.map(|at| candidates[at as usize]), Some(replaced)];
         let winner = preferred.into_iter().flatten().find(|node| candidates.contains(node)).unwrap_or(first);
+        if self.members[replaced].health.is_paused() && !self.timing.hangs_up {
+            self.members[replaced].old_deadlines = Some(self.store.deadlines());
+        }
         self.store.install(winner, self.timing.grace, host);
         if let Some(Failover { fault, .. }) = failover {
             host.record(Event::FaultEnded { fault, on: Some(Party::Node(replaced)) });

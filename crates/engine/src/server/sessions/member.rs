@@ -10,6 +10,13 @@ use crate::scenario::Micros;
 use crate::server::{Envelope, Health, Host, Inbound, Operation, Outbound, Task};
 use crate::trace::{Exchange, NodeId, SessionOp};
 
+// A leader that wakes up replaced does several things at once, and learns of its successor among them.
+// `docs/fidelity.md` has the measurements.
+/// How often, in percent, a write goes into its own log first, and is overwritten.
+const LOSES_WRITE: u8 = 75;
+/// How often it revokes the leases that it thinks have run out, and passes that on to its successor.
+const ENDS_OLD_SESSIONS: u8 = 15;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Standing {
     /// It hears a leader that has a majority, or is that leader.
@@ -36,6 +43,8 @@ struct Waiting {
 pub(super) struct Member {
     pub health: Health,
     pub standing: Standing,
+    /// The sessions as an etcd leader knew them, if it was replaced during a pause. It wakes up believing that it leads.
+    pub old_deadlines: Option<Vec<(SessionId, Micros)>>,
     /// What came while it was paused.
     inbox: Vec<(ConnectionId, Inbound)>,
     waiting: VecDeque<Waiting>,
@@ -87,12 +96,23 @@ impl Ensemble {
             // etcd's client asks for this on the stream of its keep-alives.
             (Standing::Leaderless, SessionOp::KeepAlive) => answer(node, from, envelope, NO_LEADER, host),
             (Standing::Adrift { .. } | Standing::Leaderless, _) => {
-                let times_out_at = self.timing.request_timeout.map(|timeout| host.now() + timeout);
-                member.waiting.push_back(Waiting { from, envelope: *envelope, times_out_at, is_lost: false });
-                if let Some(at) = times_out_at {
-                    host.schedule(at, Task::Ensemble(EnsembleTask::TimeOut(node)));
-                }
+                self.put_off(node, from, *envelope, false, host)
             }
+        }
+    }
+
+    fn put_off(
+        &mut self,
+        node: NodeId,
+        from: ConnectionId,
+        envelope: Envelope,
+        is_lost: bool,
+        host: &mut impl Host,
+    ) {
+        let times_out_at = self.timing.request_timeout.map(|timeout| host.now() + timeout);
+        self.members[node].waiting.push_back(Waiting { from, envelope, times_out_at, is_lost });
+        if let Some(at) = times_out_at {
+            host.schedule(at, Task::Ensemble(EnsembleTask::TimeOut(node)));
         }
     }
 
@@ -130,15 +150,20 @@ impl Ensemble {
         }
         host.charge(member.waiting.len());
         for waiting in &mut member.waiting {
-            waiting.is_lost |=
-                matches!(waiting.envelope.operation, Operation::Session(request) if request.op.is_proposal());
+            waiting.is_lost |= is_proposal(&waiting.envelope);
         }
     }
 
     /// A member that runs deals with whatever it can of what it has put off.
     pub(super) fn catch_up(&mut self, node: NodeId, host: &mut impl Host) {
         self.time_requests_out(node, host);
+        let old_deadlines = self.members[node].old_deadlines.take();
         if self.members[node].standing == Standing::InTouch {
+            if let Some(deadlines) = &old_deadlines
+                && self.chance.happens(ENDS_OLD_SESSIONS)
+            {
+                self.store.sweep_by(deadlines, host);
+            }
             self.store.notices.append(&mut self.members[node].backlog);
             self.pass_notices_on(host);
             for (session, through) in std::mem::take(&mut self.members[node].unreported) {
@@ -155,9 +180,21 @@ impl Ensemble {
             }
         }
         for (from, packet) in std::mem::take(&mut self.members[node].inbox) {
-            self.receive(node, from, &packet, host);
+            if let Inbound::Request(envelope) = packet
+                && old_deadlines.is_some()
+                && is_proposal(&envelope)
+                && self.chance.happens(LOSES_WRITE)
+            {
+                self.put_off(node, from, envelope, true, host);
+            } else {
+                self.receive(node, from, &packet, host);
+            }
         }
     }
+}
+
+fn is_proposal(envelope: &Envelope) -> bool {
+    matches!(envelope.operation, Operation::Session(request) if request.op.is_proposal())
 }
 
 const NO_LEADER: Reply = Reply::Error(Error::NoLeader);

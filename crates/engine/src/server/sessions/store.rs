@@ -229,6 +229,22 @@ impl Store {
         self.plan_sweep(host);
     }
 
+    pub fn deadlines(&self) -> Vec<(SessionId, Micros)> {
+        self.sessions.iter().map(|(&id, session)| (id, session.renewable_until)).collect()
+    }
+
+    /// Ends the sessions that would have run out by these deadlines, however they were renewed since.
+    pub fn sweep_by(&mut self, deadlines: &[(SessionId, Micros)], host: &mut impl Host) {
+        let now = host.now();
+        for &(id, deadline) in deadlines {
+            if let Some(session) = self.sessions.get_mut(&id).filter(|_| deadline <= now) {
+                session.expires = now;
+                self.checks.insert((now, id));
+            }
+        }
+        self.sweep(host);
+    }
+
     /// A new leader cannot know how long sessions had left, so each gets its TTL again.
     pub fn install(&mut self, successor: NodeId, grace: Micros, host: &mut impl Host) {
         let replaced = std::mem::replace(&mut self.leader, successor);

@@ -2,7 +2,7 @@
 
 use crate::client::Library;
 use crate::client::library::DEFAULT_LEASE;
-use crate::client::transport::{Acks, Backoff, Connecting, Meanwhile, Policy, Reconnect, Style};
+use crate::client::transport::{Acks, Backoff, Connecting, Counting, Meanwhile, Policy, Reconnect, Style};
 use crate::redis::Layout;
 use crate::scenario::{LockSettings, MS, Micros, OnError, Owner, Recipe, Retry, SECOND, Span, Version};
 use crate::trace::Renewal;
@@ -131,11 +131,18 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
     } else {
         Acks::Ignored
     };
+    let counting = if version >= REMEMBERS_REPLICA_COUNT {
+        Counting::AfterShortfall
+    } else if version >= COUNTS_REPLICAS {
+        Counting::EachTime
+    } else {
+        Counting::Never
+    };
     Policy {
         resend_gap,
         rests_after_timeout: version >= RESTS_AFTER_TIMEOUT,
         shards_subscriptions: version >= SHARDS_SUBSCRIPTIONS,
-        counts_replicas_each_time: (COUNTS_REPLICAS..REMEMBERS_REPLICA_COUNT).contains(&version),
+        counting,
         tick: Some(tick(version, timeout)),
         resends_unsynced_writes: version < STOPS_RESENDING_UNSYNCED_WRITES,
         resends_read_only: version >= RESENDS_READ_ONLY,
