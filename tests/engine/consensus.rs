@@ -52,12 +52,12 @@ cases! {
         fault = [{ kind = 'crash', on = 'A', at = '2s' }, { kind = 'failover', at = '5s', for = '2s' }]
         expect = { orphan = '16s', writes = 1 }",
 
-    // A tries four times, waiting 15 s for a connection each time, and 1, 2 and 4 s in between.
+    // A waits 15 s for a connection twice. Each of its four tries fails with a try to connect, of up to 13.3 s.
     leader_in_a_minority_grants_nothing: "
         lock = { recipe = 'zookeeper' }
         client = [{ name = 'A', start = '15s', work = '9s' }, { name = 'B', start = '16s' }]
         fault = [{ kind = 'partition', on = ['r1', 'A'], at = '0s' }]
-        expect = { max_holders = 1, writes = 1, lock_acquire_fail_total = 1, lock_wait_p99 = '67s' }",
+        expect = { max_holders = 1, writes = 1, lock_acquire_fail_total = 1, lock_wait_p99 = '78s' }",
 
     session_survives_a_lost_keep_alive: "
         lock = { recipe = 'etcd', lease = '6s' }
@@ -239,6 +239,14 @@ cases! {
         client = [{ name = 'A', work = '3s' }, { name = 'B', start = '1s' }]
         fault = [{ kind = 'failover', at = '2.5s' }]
         expect = { lock_wait_p99 = '2.5s', lock_unlock_fail_total = 0 }",
+
+    // The client tries to connect each second. The unlock waits until 17.5, and has used up its retries by 29.
+    // The node is deleted in the background, once the members are back.
+    zookeeper_retries_fail_with_the_next_try_to_connect: "
+        lock = { recipe = 'zookeeper' }
+        client = [{ name = 'A', work = '2.5s' }]
+        fault = [{ kind = 'crash', on = ['r1', 'r2', 'r3'], at = '1s', for = '30s' }]
+        expect = { lock_unlock_fail_total = 1, stuck = false }",
 
     zookeeper_unlock_in_a_partition_is_only_delayed: "
         lock = { recipe = 'zookeeper', lease = '12s' }

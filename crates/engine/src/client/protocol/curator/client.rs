@@ -138,19 +138,28 @@ impl ZooKeeperClient {
         }
     }
 
-    /// `None` if there is no connection.
+    pub(super) fn is_connected(&self) -> bool {
+        matches!(self.link, Link::Open(_))
+    }
+
+    /// With no connection, the request shares the fate of the next try to connect.
     pub(super) fn send(
         &mut self,
         op: SessionOp,
         node: Node,
         us: &mut Membership,
         host: &mut impl Host,
-    ) -> Option<RequestId> {
-        let Link::Open(connection) = self.link else { return None };
+    ) -> RequestId {
         self.latest_caller = node;
-        let id = self.write(self.request_for(op, node), node.hold, connection, us, host);
+        let request = self.request_for(op, node);
+        let Link::Open(connection) = self.link else {
+            let envelope = us.envelope(node.hold, request);
+            self.unanswered.insert(envelope.id.call, envelope);
+            return envelope.id;
+        };
+        let id = self.write(request, node.hold, connection, us, host);
         self.set_timer(us, host);
-        Some(id)
+        id
     }
 
     fn send_own(&mut self, op: SessionOp, to: ConnectionId, us: &mut Membership, host: &mut impl Host) {
@@ -204,7 +213,9 @@ impl ZooKeeperClient {
 
     pub(super) fn delete_in_background(&mut self, node: Node, us: &mut Membership, host: &mut impl Host) {
         self.deletions.insert(node);
-        self.send(SessionOp::Leave, node, us, host);
+        if self.is_connected() {
+            self.send(SessionOp::Leave, node, us, host);
+        }
     }
 
     fn sends_pings(&self) -> bool {
@@ -276,6 +287,10 @@ impl ZooKeeperClient {
         self.suspended_at = None;
         self.hosts.on_connected();
         self.record(Renewal::Renewed, host);
+        for envelope in self.unanswered.values() {
+            session::transmit(envelope, connection, host);
+            self.last_sent = host.now();
+        }
         for node in self.deletions.clone() {
             self.send(SessionOp::Leave, node, us, host);
         }
@@ -297,7 +312,7 @@ impl ZooKeeperClient {
     }
 
     fn has_expired_by_itself(&self, now: Micros) -> bool {
-        matches!(self.link, Link::Open(_)) && now >= self.last_heard + self.terms.expiration_timeout()
+        self.is_connected() && now >= self.last_heard + self.terms.expiration_timeout()
     }
 
     /// When Curator says `LOST`, unless a member takes the session back first.
@@ -328,7 +343,7 @@ impl ZooKeeperClient {
 
     /// The connection has broken, or has been silent for too long.
     fn drop_link(&mut self, us: &mut Membership, host: &mut impl Host) {
-        if matches!(self.link, Link::Open(_)) {
+        if self.is_connected() {
             self.suspended_at = Some(host.now());
             self.record(Renewal::Failed, host);
         }

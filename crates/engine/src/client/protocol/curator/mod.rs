@@ -29,7 +29,7 @@ const LONGEST_SESSION: Micros = 40 * SECOND;
 /// Two ticks.
 const SHORTEST_SESSION: Micros = 4 * SECOND;
 const LONGEST_PING_GAP: Micros = 10 * SECOND;
-/// How long each try of a request waits for a connection.
+/// How long a request waits for a connection before its first try.
 const CONNECTION_TIMEOUT: Micros = 15 * SECOND;
 const RETRIES: u8 = 3;
 
@@ -62,6 +62,8 @@ pub(in crate::client) struct InterProcessMutex {
     rejoins: u8,
     looks: u64,
     gives_up_at: Option<Micros>,
+    /// The lock call is deleting its node before it throws.
+    has_failed: bool,
     is_acquired: bool,
 }
 
@@ -75,6 +77,7 @@ impl Default for InterProcessMutex {
             rejoins: 0,
             looks: 0,
             gives_up_at: None,
+            has_failed: false,
             is_acquired: false,
         }
     }
@@ -96,29 +99,27 @@ impl InterProcessMutex {
     fn ask(&mut self, op: SessionOp, cx: &mut Context<impl Host>) {
         self.op = op;
         self.failures = 0;
-        self.try_once(cx);
+        self.send_when_connected(cx);
     }
 
-    fn try_once(&mut self, cx: &mut Context<impl Host>) {
-        if !self.send(cx) {
-            self.stage = Stage::AwaitingConnection;
-            cx.sleep(Some(CONNECTION_TIMEOUT), None);
+    fn send_when_connected(&mut self, cx: &mut Context<impl Host>) {
+        let hold = cx.hold.id;
+        let client = client(cx).0;
+        if client.is_connected() {
+            return self.send(cx);
         }
+        client.sleep(hold);
+        self.stage = Stage::AwaitingConnection;
+        cx.sleep(Some(CONNECTION_TIMEOUT), None);
     }
 
-    /// Returns whether there was a connection.
-    fn send(&mut self, cx: &mut Context<impl Host>) -> bool {
+    fn send(&mut self, cx: &mut Context<impl Host>) {
         let node = node(cx);
         let (client, us, host) = client(cx);
-        let Some(request) = client.send(self.op, node, us, host) else {
-            client.sleep(node.hold);
-            return false;
-        };
         client.stop_sleeping(node.hold);
         self.stage = Stage::Asking;
-        self.pending = Pending::of(request);
+        self.pending = Pending::of(client.send(self.op, node, us, host));
         cx.set_alarm(None);
-        true
     }
 
     /// Curator's `RetryLoop`. It returns when the request is answered, or has failed for good.
@@ -127,15 +128,19 @@ impl InterProcessMutex {
             (Stage::Asking, Cue::Answered) if self.pending.outcome() != Outcome::Error => {
                 return Some(self.pending.outcome());
             }
-            (Stage::Asking, Cue::Answered) | (Stage::AwaitingConnection, Cue::Alarm) => {
+            (Stage::Asking, Cue::Answered) => {
                 if self.failures == RETRIES {
                     return Some(Outcome::Error);
                 }
                 self.back_off(self.failures, cx);
                 self.failures += 1;
             }
-            (Stage::AwaitingConnection, Cue::Woken) => _ = self.send(cx),
-            (Stage::BackingOff, Cue::Alarm) => self.try_once(cx),
+            (Stage::AwaitingConnection, Cue::Woken) if client(cx).0.is_connected() => self.send(cx),
+            // A create's first retry looks for the node that it may have made, and that waits once more.
+            (Stage::BackingOff, Cue::Alarm) if self.op == SessionOp::Create && self.failures <= 1 => {
+                self.send_when_connected(cx)
+            }
+            (Stage::AwaitingConnection | Stage::BackingOff, Cue::Alarm) => self.send(cx),
             _ => {}
         }
         None
@@ -210,10 +215,15 @@ impl Protocol for InterProcessMutex {
             return None;
         }
         match (self.retry_loop(cue, cx)?, self.op) {
+            (Outcome::Error, SessionOp::List | SessionOp::Watch) => {
+                self.has_failed = true;
+                self.ask(SessionOp::Leave, cx);
+            }
             (Outcome::Error, _) => {
                 self.abandon(cx);
                 return Some(CallResult::Failed);
             }
+            (_, SessionOp::Leave) if self.has_failed => return Some(CallResult::Failed),
             (_, SessionOp::Leave) => return Some(CallResult::GaveUp),
             (Outcome::Gone, _) => return self.rejoin(cx),
             (Outcome::First { revision }, SessionOp::List) => return Some(self.enter(revision, cx)),
