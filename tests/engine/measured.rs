@@ -88,6 +88,15 @@ cases! {
                  { kind = 'delay', on = 'A', from = 'r1', at = '3s', for = '3s', by = '1.7s' }]
         expect = { lock_wait_p99 = '5.6s' }",
 
+    // It wakes up at 3.1 and counts two replicas, which left at 2.7. So the unlock is not taken for done there,
+    // and its resend frees the key on the new primary.
+    a_paused_primary_counts_the_replicas_that_it_had_when_asked: "
+        redis = { topology = 'sentinel', down_after = '2s' }
+        lock = { version = '3.23.5', lease = '20s' }
+        client = [{ name = 'A', work = '1.2s' }]
+        fault = [{ kind = 'pause', on = 'r1', at = '400ms', for = '2.7s' }]
+        expect = { orphan = '0s', lock_unlock_fail_total = 0 }",
+
     multi_lock_unlock_stops_at_the_first_failure: "
         duration = '19s'
         redis = { topology = 'independent' }

@@ -102,8 +102,8 @@ impl Link {
         self.transit().is_none() && self.catches_up()
     }
 
-    /// The proxy accepts at once, where TCP would need a round trip. Returns when that would have ended, or
-    /// `None` if the client gave up during a partition.
+    /// The proxy accepts at once, where TCP would need a round trip. Waits until that would have ended, and
+    /// returns that time, or `None` if the client gave up during a partition.
     fn shake_hands(&self) -> Option<Micros> {
         let Some(mut began) = self.opened_at else { return Some(0) };
         while self.is_held_back() {
@@ -113,7 +113,12 @@ impl Link {
             sleep(duration(5 * MS));
             began = self.network.log.now();
         }
-        Some(began + 2 * self.transit().unwrap_or(0))
+        // Each way takes the delay that is in force when it begins.
+        for _ in 0..2 {
+            began += self.transit().unwrap_or(0);
+            self.network.log.sleep_until(began);
+        }
+        Some(began)
     }
 
     /// A partition loses bytes, or holds them back on a link that catches up.

@@ -93,14 +93,18 @@ impl<'p> RedisServers<'p> {
         packet: &Inbound,
         host: &mut impl Host,
     ) {
+        // A node that wakes up reads in the order of arrival, so it still counts the replicas that left later.
+        if let Inbound::Request(envelope) = packet
+            && envelope.wait_for == WaitFor::Uncounted
+        {
+            let count = self.count_replicas(node, envelope, host.now());
+            return self.deliver(node, NodeInput::Counted(from, count), host);
+        }
         if !self.nodes[node].health.is_running() {
             return self.deliver(node, NodeInput::Packet(from, *packet), host);
         }
         match packet {
             Inbound::Hello => _ = host.reply(from, Outbound::Welcome),
-            Inbound::Request(envelope) if envelope.wait_for == WaitFor::Uncounted => {
-                self.count_replicas(node, from, envelope, host)
-            }
             Inbound::Request(envelope) if self.migration.is_open(host.now()) => {
                 self.serve_migrating(node, from, envelope, host)
             }
@@ -136,6 +140,7 @@ impl<'p> RedisServers<'p> {
             _ if !health.is_running() => self.nodes[node].inbox.push(input),
             NodeInput::Packet(from, packet) => self.receive(node, from, &packet, host),
             NodeInput::Redirected(from, envelope) => self.serve(node, from, &envelope, host),
+            NodeInput::Counted(from, count) => _ = host.reply(from, Outbound::Reply(count)),
             NodeInput::Stream(progress) => self.apply_stream(progress, host),
             NodeInput::Acknowledgement(progress) => self.on_acknowledgement(node, progress, host),
             NodeInput::WaitOver => self.answer_waits(node, host),

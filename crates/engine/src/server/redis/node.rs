@@ -10,7 +10,7 @@ use crate::net::ConnectionId;
 use crate::redis::{Channels, Command, Error, Keyspace, Reply};
 use crate::scenario::{MS, Micros, Persistence};
 use crate::server::health::Health;
-use crate::server::{Envelope, Inbound, Servers};
+use crate::server::{Envelope, Inbound, Response, Servers};
 use crate::trace::{HoldId, NodeId, Stored};
 
 /// What a node deals with in turn, and not at all while it is paused.
@@ -18,6 +18,7 @@ use crate::trace::{HoldId, NodeId, Stored};
 pub(super) enum NodeInput<'p> {
     Packet(ConnectionId, Inbound),
     Redirected(ConnectionId, Envelope),
+    Counted(ConnectionId, Response),
     Stream(Progress),
     Acknowledgement(Progress),
     WaitOver,

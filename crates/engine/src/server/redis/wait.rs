@@ -60,16 +60,11 @@ impl Waits {
 }
 
 impl RedisServers<'_> {
-    pub(super) fn count_replicas(
-        &self,
-        node: NodeId,
-        from: ConnectionId,
-        envelope: &Envelope,
-        host: &mut impl Host,
-    ) {
-        let count = self.replicas_heard(node, REPLICA_TIMEOUT, host.now());
+    /// The answer to `INFO REPLICATION`.
+    pub(super) fn count_replicas(&self, node: NodeId, envelope: &Envelope, now: Micros) -> Response {
+        let count = self.replicas_heard(node, REPLICA_TIMEOUT, now);
         let acknowledged = Some(Acknowledged { wanted: count, got: count });
-        host.reply(from, Outbound::Reply(Response { id: envelope.id, reply: Reply::Ok, acknowledged }));
+        Response { id: envelope.id, reply: Reply::Ok, acknowledged }
     }
 
     /// The request has run, as `handled` says. A client that knows of no replicas sends no `WAIT`.
