@@ -1,8 +1,8 @@
 //! Walks each thread's steps. Lock calls go to the real library; the work and the database are played here.
 
 use leaseline::redis::{Atom, Word};
-use leaseline::scenario::{Action, Anchor, Guard, Owner, Recipe, ResourceKind, Sent};
-use leaseline::trace::{CallResult, Ending, Event, HoldEvent, JobEvent, ProcessId, ThreadId};
+use leaseline::scenario::{Action, Anchor, Guard, Owner, Recipe, Sent};
+use leaseline::trace::{CallResult, Ending, Event, HoldEvent, JobEvent, ProcessId, Row, ThreadId};
 
 use super::Stage;
 use super::client::Client;
@@ -63,10 +63,10 @@ impl<'s> Worker<'s> {
         while self.client.idle_until(start, log).is_ok() {
             (self.job, self.depth, self.token, self.read, self.known) = (self.job + 1, 0, 0, None, None);
             self.note(JobEvent::Began);
-            let outcome = job.steps.iter().try_for_each(|step| {
+            let outcome = job.steps.iter().zip(0..).try_for_each(|(step, place)| {
                 self.client.work(step.length.map_or(0, |length| length.low), log)?;
                 self.perform(step.action)?;
-                self.note(JobEvent::StepDone(step.action));
+                self.note(JobEvent::StepDone(step.action, place));
                 self.stage.after(self.process, Anchor::Step(step.action));
                 Ok(())
             });
@@ -90,6 +90,7 @@ impl<'s> Worker<'s> {
                 self.client.work(plan.latency.low, self.stage.log())
             }
             Action::Lock | Action::Check | Action::Unlock => self.use_lock(action),
+            _ => unreachable!("the harness refuses this step"),
         }
     }
 
@@ -101,7 +102,8 @@ impl<'s> Worker<'s> {
                 record.highest_token = self.token.max(record.highest_token);
             }
             (self.read, self.known) = (Some(record.version), Some(record.version));
-            return self.note(JobEvent::Read { job: self.job, version: record.version });
+            let row = Row { version: record.version, taken: record.version };
+            return self.note(JobEvent::Read { job: self.job, row, is_outdated: false });
         }
         let is_refused = (plan.data.guard.needs_token() && self.token < record.highest_token)
             || (plan.data.guard == Guard::VersionCas && self.known != Some(record.version))
@@ -115,6 +117,7 @@ impl<'s> Worker<'s> {
             read: self.read,
             token: self.token as u32,
             accepted: !is_refused,
+            taken: record.version,
         });
     }
 
@@ -128,7 +131,7 @@ impl<'s> Worker<'s> {
         let owner = match self.stage.library(self.thread).owner {
             Owner::Process => Word { stem: plan.processes[self.process].stem, serial: 0 },
             Owner::Thread => Word { stem, serial: 0 },
-            Owner::Acquisition => Word { stem, serial: self.lock_calls },
+            Owner::Acquisition | Owner::Constant => Word { stem, serial: self.lock_calls },
         };
         if action == Action::Lock {
             self.note_hold(HoldEvent::LockCalled {

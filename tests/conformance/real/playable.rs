@@ -1,7 +1,7 @@
 //! Refuses what the harness would play differently from what the file says.
 
 use leaseline::plan::{Onset, Plan, PlannedFault};
-use leaseline::scenario::{Anchor, FaultKind, Scenario, Sent, Topology};
+use leaseline::scenario::{Action, Anchor, FaultKind, Scenario, Sent, Topology};
 use leaseline::trace::Party;
 
 use crate::Result;
@@ -16,6 +16,13 @@ pub fn check(scenario: &Scenario, plan: &Plan) -> Result<()> {
         .flat_map(|job| job.steps.iter().filter_map(|step| step.length).chain([job.start]).chain(job.repeat));
     if in_jobs.chain([plan.latency, plan.servers.replication_lag]).any(|span| span.is_range()) {
         return Err("the harness cannot play a range of times".into());
+    }
+    let known = [Action::Lock, Action::Check, Action::Unlock, Action::Work, Action::Read, Action::Write];
+    if let Some(action) = Action::ALL.iter().find(|&&action| plan.has(action) && !known.contains(&action)) {
+        return Err(format!("the harness cannot play a `{}` step", action.word()).into());
+    }
+    if plan.names_keys() || plan.data.value.is_some() {
+        return Err("the harness cannot play several keys or a `value`".into());
     }
     if plan.lock_keys > 8 || plan.threads.len() > 32 {
         return Err("the harness cannot keep time with more than 8 keys or 32 threads".into());
