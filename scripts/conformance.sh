@@ -10,6 +10,7 @@ SPRINGS=(7.1.2/7.4.1 5.5.20/3.8.0 6.1.2/4.3.2 6.1.3/4.3.2 6.4.3/5.2.0)
 REDIS_PYS=(8.2.1 4.6.0 5.2.1 6.4.0 7.1.0)
 CURATOR=5.9.0
 SHEDLOCK=6.10.0
+SPRING_TX=7.0.10
 JAVAC_LINT=(--release 17 "-Xlint:all,-path,-classfile" -Werror -proc:none)
 
 is_redis() { [[ $("$1" --version 2>/dev/null) == *" v=$2."* ]]; }
@@ -102,6 +103,7 @@ lint_drivers() {
   need_spring_driver "${SPRINGS[0]}"
   need_java_driver zookeeper "$CURATOR"
   need_java_driver shedlock "$SHEDLOCK"
+  need_java_driver transactions "$SPRING_TX"
   javac "${JAVAC_LINT[@]}" -d "$CONFORMANCE_TOOLS/workload" tests/gclog/workload/Churn.java
   need_python_driver
   "$CONFORMANCE_TOOLS/python/bin/ruff" check --quiet --no-cache "$DRIVERS/python"
@@ -132,6 +134,8 @@ conformance() {
   done
   need_java_driver zookeeper "$CURATOR"
   need_java_driver shedlock "$SHEDLOCK"
+  need_java_driver transactions "$SPRING_TX"
+  need_databases
   need_python_driver
   for version in "${REDIS_PYS[@]}"; do
     need_redis_py "$version"

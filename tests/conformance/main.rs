@@ -7,6 +7,7 @@ mod outcome;
 mod real;
 mod report;
 mod resp;
+mod rows;
 mod system;
 mod trial;
 
@@ -204,7 +205,7 @@ fn compare(case: &Case, arguments: &Arguments) -> Result<Row> {
         folder.disable_cleanup(true);
         eprintln!("{}: logs are in {}", case.name, folder.path().display());
     }
-    Ok(Row::new(&case.name, &report::setting(&plan, series), &comparison?))
+    Ok(Row::new(&case.name, &report::setting(&plan, series)?, &comparison?))
 }
 
 /// The name picks the Redis, so that both get their share and a scenario always has the same.

@@ -3,16 +3,21 @@
 use leaseline::analysis::{Activity, Run, Verdict};
 use leaseline::plan::Plan;
 use leaseline::scenario::{Amount, MS, Measure, Micros, Recipe};
+use leaseline::trace::ProcessId;
+
+use crate::real::database;
+use crate::rows;
 
 pub const ENDS: &str = "ends";
 pub const PROMOTION: &str = "promotion";
 
-const COUNTS: [Measure; 8] = [
+const COUNTS: [Measure; 9] = [
     Measure::Stuck,
     Measure::MaxHolders,
     Measure::Writes,
     Measure::RejectedWrites,
     Measure::BadWrites,
+    Measure::DuplicateCalls,
     Measure::AcquireFailures,
     Measure::UnlockFailures,
     Measure::LocksLost,
@@ -20,8 +25,14 @@ const COUNTS: [Measure; 8] = [
 
 /// 2% of the lease or 100 ms, whichever is larger.
 pub fn tolerance(plan: &Plan) -> Micros {
-    let lease = plan.libraries.iter().filter_map(|library| library.lease).min();
+    let lease = plan.locking_libraries().filter_map(|library| library.lease).min();
     (lease.unwrap_or(0) / 50).max(100 * MS)
+}
+
+/// Alike threads may get in in any order, so all of a client's go by one name.
+pub fn client_name(plan: &Plan, process: ProcessId) -> &str {
+    let client = plan.processes[process].client;
+    &plan.processes.iter().find(|first| first.client == client).unwrap().name
 }
 
 /// What must be exactly the same.
@@ -29,7 +40,7 @@ pub fn tolerance(plan: &Plan) -> Micros {
 pub struct Shape {
     pub verdict: Verdict,
     pub counts: Vec<(&'static str, Amount)>,
-    /// The name of each window, then of each promotion, hold and job's end.
+    /// The name of each window, then of each promotion, hold, dealing with a real database, and job's end.
     pub spans: Vec<String>,
 }
 
@@ -47,21 +58,27 @@ impl Outcome {
         windows.sort_by_key(|window| (window.kind as u8, window.key));
         let windows = windows.iter().map(|window| (window.kind.word().to_string(), [window.from, window.to]));
         let (mut holds, mut ends) = (Vec::new(), Vec::new());
-        for (hold, history) in run.plan.holds.iter().zip(&findings.history.holds) {
-            // Alike threads may get in in any order, so all of a client's go by one name.
-            let client = run.plan.processes[hold.process].client;
-            let name = &run.plan.processes.iter().find(|first| first.client == client).unwrap().name;
+        for ((id, hold), history) in run.plan.holds.iter_enumerated().zip(&findings.history.holds) {
+            let name = client_name(&run.plan, hold.process);
+            let label = match run.plan.names_keys() {
+                true => format!("{name} holds {}", run.plan.names.key_text(hold.key)),
+                false => format!("{name} holds"),
+            };
             for stretch in &history.stretches {
                 let is_hold = stretch.activity == Activity::Holding;
-                holds.extend(is_hold.then(|| (format!("{name} holds"), [stretch.from, stretch.to])));
-                ends.extend(stretch.ending.map(|_| (format!("{name} {ENDS}"), [stretch.to; 2])));
+                holds.extend(is_hold.then(|| (label.clone(), [stretch.from, stretch.to])));
+                let ending = stretch.ending.filter(|_| id == run.plan.first_hold(hold.thread));
+                ends.extend(ending.map(|_| (format!("{name} {ENDS}"), [stretch.to; 2])));
             }
         }
         holds.sort();
         ends.sort();
         let promotions =
             findings.history.primaries[1..].iter().map(|primary| (PROMOTION.into(), [primary.0; 2]));
-        let (spans, edges): (_, Vec<_>) = windows.chain(promotions).chain(holds).chain(ends).unzip();
+        let rows = if database::is_needed(&run.plan) { rows::dealings(run) } else { Vec::new() };
+        let rows = rows.into_iter().map(|(name, at)| (name, [at; 2]));
+        let (spans, edges): (_, Vec<_>) =
+            windows.chain(promotions).chain(holds).chain(rows).chain(ends).unzip();
         // These unlocks do not tell their caller that the key was gone.
         let hides_unlocks = run
             .plan

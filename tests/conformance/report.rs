@@ -1,10 +1,13 @@
 //! Predicted against measured, as a Markdown table.
 
+use leaseline::client::Backend;
 use leaseline::plan::Plan;
 use leaseline::scenario::{Amount, MS, SECOND};
 use leaseline::trace::ProcessId;
 
 use crate::outcome::{Comparison, ENDS, Outcome, PROMOTION, Shape, Spread};
+use crate::real::database;
+use crate::{Result, rows};
 
 const HEADER: &str = "\
 | Scenario | Recipe, Redis | Predicted (s) | Measured (s) | Worst edge / allowed (ms) | Agrees |
@@ -17,14 +20,17 @@ pub struct Row {
 }
 
 /// The first client's library, and the servers.
-pub fn setting(plan: &Plan, series: &str) -> String {
+pub fn setting(plan: &Plan, series: &str) -> Result<String> {
     let library = plan.library_of(ProcessId::FIRST, 0);
     let recipe = library.recipe.word();
     if plan.servers.consensus {
-        return format!("{recipe}, {} members", plan.servers.nodes);
+        return Ok(format!("{recipe}, {} members", plan.servers.nodes));
     }
     let version = library.version.map(|version| format!(" {version}")).unwrap_or_default();
-    format!("{recipe}{version}, {series} {}", plan.servers.topology.word())
+    let redis =
+        (library.backend() != Backend::None).then(|| format!("{series} {}", plan.servers.topology.word()));
+    let parts = [Some(format!("{recipe}{version}")), redis, database::name(plan)?];
+    Ok(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 impl Row {
@@ -64,7 +70,8 @@ pub fn table(rows: &[Row]) -> String {
 }
 
 /// The verdict, how many runs went this way if not all, the spans, and the counts that differ from the other side's.
-/// A brief cell has any promotion and the windows, or else the holds, or else the jobs' ends.
+/// A brief cell has any promotion, any dealings with a real database, and the windows, or else the holds, or else the
+/// jobs' ends.
 fn cell(runs: &[Outcome], shape: &Shape, other: &Shape, is_brief: bool) -> String {
     let alike = runs.iter().filter(|run| run.shape == *shape).count();
     let share = if alike < runs.len() { format!(" in {alike} of {}", runs.len()) } else { String::new() };
@@ -72,8 +79,9 @@ fn cell(runs: &[Outcome], shape: &Shape, other: &Shape, is_brief: bool) -> Strin
     let rank = |name: &String| (name.contains(' '), name.ends_with(ENDS));
     let foremost = shape.spans.iter().find(|name| *name != PROMOTION).map(rank);
     for (name, edges) in shape.spans.iter().zip(Spread::of(runs, shape).chunks(2)) {
-        if !is_brief || name == PROMOTION || Some(rank(name)) == foremost {
-            let shown = if name.ends_with(ENDS) || name == PROMOTION { &edges[1..] } else { edges };
+        let is_always_shown = name == PROMOTION || rows::is_dealing(name);
+        if !is_brief || is_always_shown || Some(rank(name)) == foremost {
+            let shown = if name.ends_with(ENDS) || is_always_shown { &edges[1..] } else { edges };
             parts.push(format!("{name} {}", shown.iter().map(seconds).collect::<Vec<_>>().join("–")));
         }
     }

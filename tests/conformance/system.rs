@@ -16,6 +16,8 @@ pub const NEWEST_SERIES: &str = "8";
 pub const REDIS_SERIES: [&str; 2] = ["7.0", NEWEST_SERIES];
 /// Curator's driver, and ZooKeeper.
 pub const CURATOR: &str = "zookeeper-5.9.0";
+/// Spring's transaction proxy and the JDBC drivers.
+pub const TRANSACTIONS: &str = "transactions-7.0.10";
 
 /// Something that `scripts/conformance.sh` installed.
 pub fn tool(name: &str) -> Result<PathBuf> {
@@ -26,11 +28,16 @@ pub fn tool(name: &str) -> Result<PathBuf> {
 
 /// A JVM that starts quickly, with the jars and classes of something installed.
 pub fn java(name: &str) -> Result<Command> {
+    java_with(&[name])
+}
+
+pub fn java_with(names: &[&str]) -> Result<Command> {
     let mut command = Command::new("java");
     // These only shorten its start.
     command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
     command.args(["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-Xmx256m", "-cp"]);
-    command.arg(format!("{0}:{0}/*", tool(name)?.display()));
+    let paths = names.iter().map(|name| Ok(format!("{0}:{0}/*", tool(name)?.display())));
+    command.arg(paths.collect::<Result<Vec<_>>>()?.join(":"));
     Ok(command)
 }
 

@@ -2,12 +2,15 @@
 //!
 //! A driver gets its settings as `LOCK_…` variables, with times in milliseconds. Only what the scenario
 //! sets is passed on, so the library's own defaults are under test. It then reads `THREAD VERB KEY OWNER`
-//! lines, where the verb is `lock`, `check` or `unlock`, and writes lines that begin with the thread:
+//! lines, where the verb is a step on a lock, and writes lines that begin with the thread:
 //!
 //! - `owner VALUE`, if the library makes up its own value. Inside a call, it then waits for a line;
 //! - `ready`, once it is warmed up and connected;
 //! - `completed COMMAND` inside a call, after which it waits for a line;
 //! - `yes` with any fencing token, `no` or `error`, when the call returns.
+//!
+//! With a database it also reads `THREAD VERB TIMEOUT SQL`, where the verb is `begin`, `query`, `update`, `commit` or
+//! `rollback`. The answer is `yes` with any row, `no` if nothing was changed, `timeout` or `error`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Lines, Write};
@@ -16,16 +19,22 @@ use std::process::{ChildStdout, Command, Stdio};
 
 use leaseline::analysis::Run;
 use leaseline::plan::{Plan, PlannedFault};
-use leaseline::scenario::{FaultKind, Field, LockSettings, MS, Recipe, Retry, Table, Topology, Version};
+use leaseline::scenario::{
+    FaultKind, Field, LockSettings, MS, Owner, Recipe, Retry, Table, Topology, Version,
+};
 use leaseline::trace::{Party, ProcessId};
 
 use super::clock::{self, WallClock};
 use super::owners::Owners;
 use super::site::cluster;
+use super::{abilities, database};
 use crate::Result;
-use crate::system::{CURATOR, Process, java, tool};
+use crate::system::{CURATOR, Process, TRANSACTIONS, java, java_with, tool};
 
 pub type Replies = Lines<BufReader<ChildStdout>>;
+
+/// What a driver stores under `owner = "constant"`. It puts the owner's name into `KEY:taker`.
+pub const CONSTANT_OWNER: &str = "locked";
 
 /// The redis-py under the recipes that have no library.
 const REDIS_PY_BY_HAND: Version = Version(8, 2, 1);
@@ -43,13 +52,21 @@ fn java_driver(name: &str) -> Result<Command> {
     Ok(command)
 }
 
+fn redisson_driver(plan: &Plan, version: Version) -> Result<Command> {
+    let redisson = format!("redisson-{version}");
+    let mut command =
+        if database::is_needed(plan) { java_with(&[&redisson, TRANSACTIONS])? } else { java(&redisson)? };
+    command.arg("Driver");
+    Ok(command)
+}
+
 /// The driver for a recipe, and the lock settings that it can pass on to its library.
 fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
     let library = plan.library_of(process, 0);
     let (topology, is_fenced) = (plan.servers.topology, plan.data.guard.needs_token());
     let is_plain = !plan.servers.is_replicated() && !is_fenced;
     let redisson = |version| {
-        java_driver(&format!("redisson-{version}"))
+        redisson_driver(plan, version)
             .map(|command| (command, "version lease watchdog wait sync timeout resends"))
     };
     let by_hand = || {
@@ -69,6 +86,11 @@ fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
         (Recipe::Spring, Some(version)) if is_plain => {
             check_keys_begin_with("spring:")?;
             (java_driver(&format!("spring-{version}"))?, "version lease watchdog wait retry timeout")
+        }
+        (Recipe::None, _) => {
+            let mut command = java(TRANSACTIONS)?;
+            command.arg("NoLock");
+            (command, "")
         }
         (Recipe::ZooKeeper, _) if !is_fenced => (java_driver(CURATOR)?, "lease wait"),
         _ if plan.processes[process].threads.count > 1 => {
@@ -108,7 +130,7 @@ fn keeps_replicas(plan: &Plan) -> bool {
         && Run::new(plan.clone()).findings.history.primaries.len() == 1
 }
 
-fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 17] {
+fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 19] {
     let ms = |length: i64| (length / MS).to_string();
     let gap = lock.retry.and_then(|retry| if let Retry::Every(gap) = retry { Some(gap.low) } else { None });
     [
@@ -128,6 +150,8 @@ fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static
         ("TRIES", lock.tries.map(|tries| tries.to_string())),
         ("RELEASE", lock.release.map(|release| release.word().into())),
         ("SYNC", lock.sync.map(|is_on| is_on.to_string())),
+        ("HOLD_AT_LEAST", lock.hold_at_least.map(|least| ms(least.0))),
+        ("CONSTANT", (lock.owner == Some(Owner::Constant)).then(|| CONSTANT_OWNER.into())),
         ("TIMEOUT", lock.timeout.and_then(|timeout| timeout.0).map(ms)),
     ]
 }
@@ -148,18 +172,24 @@ impl Driver {
         process: ProcessId,
         lock: &LockSettings,
         ports: &[u16],
+        databases: Option<Vec<String>>,
         folder: &Path,
     ) -> Result<(Driver, Replies)> {
         let (mut command, supported) = program(plan, process)?;
         let is_lost = |key: &&&str| {
             lock.field(key).is_some_and(Field::is_set)
                 && !supported.split(' ').chain(["recipe"]).any(|it| it == **key)
+                && !abilities::has(plan.library_of(process, 0).recipe, key)
         };
         if let Some(key) = lock.keys().iter().find(is_lost) {
             return Err(format!("this recipe's driver cannot set `{key}`").into());
         }
         let ports = ports.iter().map(u16::to_string).collect::<Vec<_>>().join(",");
-        let more = [("PORTS", Some(ports)), ("RESENDS", lock.resends.map(|resends| resends.to_string()))];
+        let more = [
+            ("PORTS", Some(ports)),
+            ("RESENDS", lock.resends.map(|resends| resends.to_string())),
+            ("DATABASES", databases.map(|urls| urls.join(" "))),
+        ];
         for (name, value) in variables(plan, process, lock).into_iter().chain(more) {
             match value {
                 Some(value) => command.env(format!("LOCK_{name}"), value),

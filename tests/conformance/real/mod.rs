@@ -1,7 +1,9 @@
 //! Plays a scenario on real processes, and measures it with the simulation's own analysis.
 
+mod abilities;
 mod client;
 mod clock;
+pub mod database;
 mod deployment;
 mod driver;
 mod ensemble;
@@ -14,6 +16,7 @@ mod proxy;
 mod site;
 mod traffic;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -22,11 +25,12 @@ use leaseline::analysis::Run;
 use leaseline::client::Library;
 use leaseline::plan::Plan;
 use leaseline::scenario::{Micros, Scenario};
-use leaseline::trace::{Ending, Party, ThreadId, Trace};
+use leaseline::trace::{Ending, Party, RecordId, ServiceId, ThreadId, Trace};
 use rustix::process::Signal;
 
 use crate::Result;
 use client::Client;
+use database::{Database, PlayedRecords};
 use deployment::{Deployment, Effect, LOOK_INTERVAL};
 use driver::{Driver, Replies};
 use faults::Agenda;
@@ -48,7 +52,10 @@ struct Stage {
     deployment: Box<dyn Deployment>,
     owners: Owners,
     agenda: Mutex<Agenda>,
-    database: Mutex<Vec<jobs::Record>>,
+    /// With none, jobs use the played records.
+    database: Option<Database>,
+    records: PlayedRecords,
+    calls_made: Mutex<BTreeSet<(RecordId, ServiceId)>>,
     unfinished: AtomicU32,
     /// The first thing that went wrong in the harness itself.
     failure: Mutex<Result<()>>,
@@ -79,11 +86,14 @@ impl Stage {
         let early_turn = plan.servers.consensus.then(|| STARTING.lock().unwrap());
         let deployment = deployment::start(&network, series, folder)?;
         let _turn = early_turn.unwrap_or_else(|| STARTING.lock().unwrap());
+        let database = Database::start(&network, folder)?;
         let owners = Owners::new(plan);
         let (mut clients, mut all_replies) = (Vec::new(), Vec::new());
         for (id, process) in plan.processes.iter_enumerated() {
             let lock = scenario.clients[process.client].lock.over(&scenario.lock);
-            let (driver, mut replies) = Driver::start(plan, id, &lock, &deployment.entrances(id), folder)?;
+            let urls = database.as_ref().map(|database| database.urls(id));
+            let (driver, mut replies) =
+                Driver::start(plan, id, &lock, &deployment.entrances(id), urls, folder)?;
             driver::await_ready(&process.name, &mut replies, &owners)?;
             clients.push(Client::new(driver, process.threads.count));
             all_replies.push(replies);
@@ -95,7 +105,9 @@ impl Stage {
             deployment,
             owners,
             agenda: Mutex::new(Agenda::new(plan)),
-            database: Mutex::new(vec![jobs::Record::default(); plan.lock_keys]),
+            database,
+            records: PlayedRecords::new(plan.records),
+            calls_made: Mutex::default(),
             unfinished: AtomicU32::new(one_off.map(|process| process.threads.count as u32).sum()),
             failure: Mutex::new(Ok(())),
         };
@@ -117,6 +129,7 @@ impl Stage {
                 let next_fault = self.agenda.lock().unwrap().next_due().unwrap_or(end);
                 log.sleep_until(next_fault.min(end).min(log.now() + LOOK_INTERVAL));
                 self.attempt(self.inject_due_faults().and_then(|()| self.deployment.look(&self.owners)));
+                self.attempt(self.database.as_ref().map_or(Ok(()), Database::look));
             }
             log.was_due(end);
             self.deployment.report_live_watchdogs(&self.owners);

@@ -1,9 +1,12 @@
 //! Refuses what the harness would play differently from what the file says.
 
 use leaseline::plan::{Onset, Plan, PlannedFault};
-use leaseline::scenario::{Action, Anchor, FaultKind, Scenario, Sent, Topology};
+use leaseline::scenario::{
+    Action, Anchor, FaultKind, Guard, Isolation, MS, Owner, SECOND, Scenario, Sent, Topology,
+};
 use leaseline::trace::Party;
 
+use super::{abilities, database};
 use crate::Result;
 
 pub fn check(scenario: &Scenario, plan: &Plan) -> Result<()> {
@@ -15,14 +18,7 @@ pub fn check(scenario: &Scenario, plan: &Plan) -> Result<()> {
         .iter()
         .flat_map(|job| job.steps.iter().filter_map(|step| step.length).chain([job.start]).chain(job.repeat));
     if in_jobs.chain([plan.latency, plan.servers.replication_lag]).any(|span| span.is_range()) {
-        return Err("the harness cannot play a range of times".into());
-    }
-    let known = [Action::Lock, Action::Check, Action::Unlock, Action::Work, Action::Read, Action::Write];
-    if let Some(action) = Action::ALL.iter().find(|&&action| plan.has(action) && !known.contains(&action)) {
-        return Err(format!("the harness cannot play a `{}` step", action.word()).into());
-    }
-    if plan.names_keys() || plan.data.value.is_some() {
-        return Err("the harness cannot play several keys or a `value`".into());
+        return Err("the harness cannot play a range of times or a tail".into());
     }
     if plan.lock_keys > 8 || plan.threads.len() > 32 {
         return Err("the harness cannot keep time with more than 8 keys or 32 threads".into());
@@ -34,6 +30,41 @@ pub fn check(scenario: &Scenario, plan: &Plan) -> Result<()> {
         && (scenario.redis.down_after.is_some() || scenario.redis.replication_lag.is_some())
     {
         return Err("the harness plays etcd and ZooKeeper only with their own timing".into());
+    }
+    check_jobs(plan)?;
+    if database::is_needed(plan) { check_database(plan) } else { Ok(()) }
+}
+
+fn check_jobs(plan: &Plan) -> Result<()> {
+    for (id, process) in plan.processes.iter_enumerated() {
+        let library = plan.library_of(id, 0);
+        abilities::check(library.recipe, &plan.jobs[process.client], database::is_needed(plan))?;
+        if library.owner == Owner::Constant && (plan.data.guard.needs_token() || plan.servers.is_replicated())
+        {
+            return Err("the harness plays a constant owner only on one server, with no fencing".into());
+        }
+    }
+    if plan.keys().any(|key| plan.names.key_text(key).contains(char::is_whitespace)) {
+        return Err("the harness cannot pass on a key with a space".into());
+    }
+    Ok(())
+}
+
+fn check_database(plan: &Plan) -> Result<()> {
+    if plan.data.guard == Guard::UniqueKey {
+        return Err("the harness cannot play `unique-key` with transactions or row locks".into());
+    }
+    let Some(idle_timeout) = plan.data.idle_timeout else { return Ok(()) };
+    let unit = if plan.data.isolation == Isolation::RepeatableRead { SECOND } else { MS };
+    if idle_timeout % unit != 0 {
+        return Err(
+            "`idle_timeout` must be whole seconds for MariaDB, and milliseconds for PostgreSQL".into()
+        );
+    }
+    // A commit's length passes on its way to the database, which counts that time as idle.
+    let commits = plan.jobs.iter().flat_map(|job| &job.steps).filter(|step| step.action == Action::Commit);
+    if commits.filter_map(|step| step.length).any(|length| length.low > 0) {
+        return Err("the harness cannot play a commit with a length under `idle_timeout`".into());
     }
     Ok(())
 }

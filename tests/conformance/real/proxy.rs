@@ -5,7 +5,7 @@
 
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread::{JoinHandle, sleep, spawn};
 
@@ -58,6 +58,7 @@ struct Link {
     /// The caller's socket, then the server's.
     ends: [TcpStream; 2],
     hole: Mutex<Option<Hole>>,
+    held_back: Arc<AtomicI64>,
 }
 
 /// What a partition swallowed.
@@ -142,7 +143,8 @@ impl Link {
                     if let Some(hole) = hole.take() {
                         self.mend(hole);
                     }
-                    _ = queue.send((now + transit, buffer[..length].into()));
+                    let extra = if side == 0 { self.held_back.swap(0, SeqCst) } else { 0 };
+                    _ = queue.send((now + transit + extra, buffer[..length].into()));
                 }
                 _ => self.swallow(&mut hole, side, &buffer[..length]),
             }
@@ -249,26 +251,43 @@ struct Route {
 
 /// Dropping it refuses new connections, and ends the others with whatever was in flight.
 pub struct Proxy {
-    port: u16,
+    pub port: u16,
+    /// How much longer the caller's next bytes take.
+    held_back: Arc<AtomicI64>,
     is_closing: Arc<AtomicBool>,
     acceptor: Option<JoinHandle<()>>,
 }
 
 impl Proxy {
+    /// On a port of its own.
+    pub fn between(network: &Arc<Network>, caller: Party, server: Party, server_port: u16) -> Result<Self> {
+        Proxy::open(network, free_port(), Route { caller: Some(caller), server, server_port })
+    }
+
+    pub fn hold_back_next_request(&self, length: Micros) {
+        self.held_back.store(length, SeqCst);
+    }
+
     fn open(network: &Arc<Network>, port: u16, route: Route) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         let is_closing = Arc::new(AtomicBool::new(false));
-        let (network, has_closed) = (network.clone(), is_closing.clone());
+        let held_back = Arc::new(AtomicI64::new(0));
+        let (network, has_closed, extra) = (network.clone(), is_closing.clone(), held_back.clone());
         let acceptor = spawn(move || {
             let callers = listener.incoming().flatten().take_while(|_| !has_closed.load(SeqCst));
-            let links: Vec<_> = callers.flat_map(|caller| join(&network, caller, route)).collect();
+            let links: Vec<_> = callers.flat_map(|caller| join(&network, caller, route, &extra)).collect();
             links.iter().filter_map(std::sync::Weak::upgrade).for_each(|link| link.close());
         });
-        Ok(Proxy { port, is_closing, acceptor: Some(acceptor) })
+        Ok(Proxy { port, held_back, is_closing, acceptor: Some(acceptor) })
     }
 }
 
-fn join(network: &Arc<Network>, caller: TcpStream, route: Route) -> Result<std::sync::Weak<Link>> {
+fn join(
+    network: &Arc<Network>,
+    caller: TcpStream,
+    route: Route,
+    held_back: &Arc<AtomicI64>,
+) -> Result<std::sync::Weak<Link>> {
     let ends = [caller, TcpStream::connect((Ipv4Addr::LOCALHOST, route.server_port))?];
     ends.iter().try_for_each(|end| end.set_nodelay(true))?;
     let link = Arc::new(Link {
@@ -279,6 +298,7 @@ fn join(network: &Arc<Network>, caller: TcpStream, route: Route) -> Result<std::
         opened_at: network.log.has_started().then(|| network.log.now()),
         ends,
         hole: Mutex::default(),
+        held_back: held_back.clone(),
     });
     link.note("> opened");
     for side in 0..2 {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The harness's side of a Java driver. The protocol is described in real/driver.rs. */
@@ -28,23 +29,25 @@ final class Protocol {
         return Optional.ofNullable(System.getenv("LOCK_" + name)).map(Integer::valueOf);
     }
 
-    private static String answer(Library library, String[] words) {
-        try {
-            return library.call(words[1], words[2], words[3]);
-        } catch (Exception error) {
-            error.printStackTrace();
-            return "error";
+    /** Only a scenario with a database has that class, and Spring, on its class path. */
+    private static Runnable handler(Lane lane) throws ReflectiveOperationException {
+        if (System.getenv("LOCK_DATABASES") == null) {
+            return lane::serveLockCalls;
         }
+        return (Runnable) Class.forName("Transactions").getDeclaredConstructor(Lane.class).newInstance(lane);
     }
 
-    void serve(Library library) throws IOException {
+    void serve(Library library) throws IOException, ReflectiveOperationException {
+        List<Lane> lanes = IntStream.range(0, threads.size()).mapToObj(number -> new Lane(number, library)).toList();
+        for (Lane lane : lanes) {
+            threads.get(lane.number).execute(handler(lane));
+        }
         System.gc();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         System.out.println("0 ready");
         for (String line; (line = input.readLine()) != null; ) {
-            String[] words = line.split(" ");
-            threads.get(Integer.parseInt(words[0]))
-                    .execute(() -> System.out.println(words[0] + " " + answer(library, words)));
+            String[] words = line.split(" ", 4);
+            lanes.get(Integer.parseInt(words[0])).add(new Lane.Command(words[1], words[2], words[3]));
         }
         System.exit(0);
     }

@@ -5,6 +5,7 @@ import select
 import sys
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import redis
 
@@ -39,13 +40,25 @@ def completed(command):
     sys.stdin.readline()
 
 
+def unlock_elsewhere(calls, key, owner):
+    """Whatever the unlock raises stays on the other thread, and counts as a failure."""
+    with ThreadPoolExecutor(1) as other_thread:
+        unlocked = other_thread.submit(calls.unlock, key, owner)
+    if unlocked.exception():
+        raise redis.RedisError from unlocked.exception()
+    return unlocked.result()
+
+
 def serve(calls):
     """Each call answers false, true, or a fencing token."""
     say("ready")
     while line := sys.stdin.readline():
         _, verb, key, owner = line.split()
         try:
-            result = getattr(calls, verb)(key, owner)
+            if verb == "unlock-elsewhere":
+                result = unlock_elsewhere(calls, key, owner)
+            else:
+                result = getattr(calls, verb.replace("-", "_"))(key, owner)
             say(*(("yes", int(result)) if result else ("no",)))
         except redis.RedisError:
             traceback.print_exc()

@@ -10,18 +10,24 @@ class Calls:
         timeout = {"socket_timeout": seconds("TIMEOUT")} if setting("TIMEOUT") else {}
         self.client = redis.Redis(HOST, PORTS[0], **timeout)
         with self.client.lock(f"warm-up:{setting('CLIENT')}"):
-            self.held = None
+            self.locks = {key: self.open(key) for key in setting("KEYS").split()}
+
+    def open(self, key):
+        sleep = {"sleep": seconds("RETRY")} if setting("RETRY") else {}
+        return self.client.lock(key, timeout=seconds("LEASE"), blocking_timeout=seconds("WAIT"), **sleep)
 
     def lock(self, key, owner):
-        sleep = {"sleep": seconds("RETRY")} if setting("RETRY") else {}
-        self.held = self.client.lock(key, timeout=seconds("LEASE"), blocking_timeout=seconds("WAIT"), **sleep)
-        return self.held.acquire(token=owner)
+        self.locks[key] = self.open(key)
+        return self.locks[key].acquire(token=owner)
 
-    def check(self, _key, _owner):
-        return self.held.owned()
+    def check(self, key, _owner):
+        return self.locks[key].owned()
 
-    def unlock(self, _key, _owner):
-        self.held.release()
+    def check_exists(self, key, _owner):
+        return self.locks[key].locked()
+
+    def unlock(self, key, _owner):
+        self.locks[key].release()
         return True
 
 

@@ -8,6 +8,7 @@ use leaseline::trace::{ChangedBy, Event, HoldEvent, NodeId, Stored};
 use super::{Node, Site, cluster};
 use crate::Result;
 use crate::real::deployment::LOOK_INTERVAL;
+use crate::real::driver::CONSTANT_OWNER;
 use crate::real::owners::Owners;
 use crate::resp::words;
 
@@ -59,10 +60,19 @@ impl Node {
         let [string, hash, Answer::Int(deadline)] = &answers[..] else { return Ok(Reading::Silent) };
         let owner = if let Answer::Array(fields) = hash { fields.first() } else { Some(string) };
         let Some(Answer::Bulk(owner)) = owner else { return Ok(Reading::Said(None)) };
-        Ok(Reading::Said(Some(Lock {
-            owner: owner.clone(),
-            deadline: (*deadline >= 0).then_some(*deadline),
-        })))
+        let deadline = (*deadline >= 0).then_some(*deadline);
+        Ok(Reading::Said(Some(Lock { owner: self.taker(key, owner)?, deadline })))
+    }
+
+    /// Whose the key is, which a constant value does not say.
+    fn taker(&self, key: &str, value: &str) -> Result<String> {
+        if value == CONSTANT_OWNER
+            && let Some(Answer::Bulk(taker)) =
+                self.ask_if_running(&[vec!["GET".into(), format!("{key}:taker")]])?
+        {
+            return Ok(taker);
+        }
+        Ok(value.into())
     }
 
     fn is_primary(&self) -> Result<Option<bool>> {

@@ -35,9 +35,22 @@ func options(owner string) []redsync.Option {
 	return chosen
 }
 
+func unlockElsewhere(mutex *redsync.Mutex) (ok bool, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		ok, err = mutex.Unlock()
+	}()
+	<-done
+	return ok, err
+}
+
 func call(mutex *redsync.Mutex, verb string) (bool, error) {
-	if verb == "unlock" {
+	switch verb {
+	case "unlock":
 		return mutex.Unlock()
+	case "unlock-elsewhere":
+		return unlockElsewhere(mutex)
 	}
 	err := mutex.Lock()
 	return err == nil, err

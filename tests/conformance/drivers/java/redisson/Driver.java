@@ -89,6 +89,8 @@ public final class Driver {
                 return acquire(lock, Protocol.setting("WAIT"), WATCHDOG && lease > 0 ? -1 : lease);
             case "check":
                 return lock.isHeldByCurrentThread() ? "yes" : "no";
+            case "check-exists":
+                return lock.isLocked() ? "yes" : "no";
             default:
                 lock.unlock();
                 return "yes";

@@ -23,6 +23,7 @@ public final class Driver {
     private final BlockingQueue<Command> commands = new LinkedBlockingQueue<>();
     private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
     private final Duration lease = Duration.ofMillis(Protocol.setting("LEASE").orElse(30_000));
+    private final Duration leastHold = Duration.ofMillis(Protocol.setting("HOLD_AT_LEAST").orElse(0));
     private final LockingTaskExecutor executor;
     private volatile String owner = "";
 
@@ -62,7 +63,7 @@ public final class Driver {
             return runUntilUnlock();
         };
         try {
-            var configuration = new LockConfiguration(Instant.now(), name, lease, Duration.ZERO);
+            var configuration = new LockConfiguration(Instant.now(), name, lease, leastHold);
             return executor.executeWithLock(task, configuration).wasExecuted() ? "yes" : "no";
         } catch (Throwable error) {
             error.printStackTrace();
@@ -80,8 +81,9 @@ public final class Driver {
         Protocol protocol = new Protocol();
         Driver driver = new Driver();
         Executors.newSingleThreadExecutor().submit(driver::runUntilUnlock);
-        String key = PREFIX + System.getenv("LOCK_CLIENT");
         for (int round = 0; round < 20; round++) {
+            // A least hold would keep the last round's key.
+            String key = PREFIX + System.getenv("LOCK_CLIENT") + round;
             if (driver.call("lock", key, "warm-up").equals("yes")) {
                 driver.call("unlock", key, "warm-up");
             }
