@@ -63,7 +63,6 @@ impl Worker<'_> {
         let due = log.now() + length;
         self.progress.is_in_transaction = false;
         let answer = database.holding_back(self.thread, length, || self.ask("commit", length, "-"))?;
-        self.stage.attempt(database.look());
         match answer {
             Answer::Failed => self.lose_transaction(),
             // A driver sends no commit for a transaction with no statement.
@@ -120,18 +119,17 @@ impl Worker<'_> {
 
     fn update(&self) -> Result<Answer, Ending> {
         let request = self.request();
-        let Some(database) = &self.stage.database else {
+        if self.stage.database.is_none() {
             return self.travelling(|| {
                 let stored = self.stage.records.write(&request);
                 self.note(request.event(stored.map(|row| row.taken)));
                 stored.map_or(Answer::Refused, |_| Answer::Done)
             });
-        };
+        }
         let answer = self.ask("update", 0, &sql::update(&request))?;
         // A write that the database kept is found in its journal. One that it refused leaves nothing there.
-        match answer {
-            Answer::Refused => self.note(request.event(None)),
-            _ => self.stage.attempt(database.look()),
+        if matches!(answer, Answer::Refused) {
+            self.note(request.event(None));
         }
         Ok(answer)
     }

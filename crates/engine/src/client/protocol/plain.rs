@@ -30,7 +30,7 @@ pub(super) const SETNX_EXPIRE: Row = Row {
 };
 
 /// Its job skips the calls.
-pub(super) const NO_LOCK: Row = Row { backend: Backend::None, is_written_by_hand: false, ..SET_NX };
+pub(super) const NO_LOCK: Row = Row { backend: Backend::None, ..SET_NX };
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     Library::basic(recipe, settings, Some(DEFAULT_LEASE)).with(settings)

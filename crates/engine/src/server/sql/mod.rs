@@ -125,6 +125,7 @@ impl<'p> Database<'p> {
                 self.transactions.entry(on).and_modify(|it| it.stage = Stage::Committing);
                 host.plan(host.now() + length, DatabaseTask::EndCommit(on));
             }
+            _ if self.is_refused_on_sight(query) => self.run(on, query, host),
             _ => self.run_or_queue(on, query, host),
         }
     }
@@ -139,6 +140,13 @@ impl<'p> Database<'p> {
     /// A read that raises the row's token is an update too.
     fn locks_row(&self, statement: Statement) -> bool {
         statement != Statement::Read || self.rules.guard == Guard::FencingReads
+    }
+
+    /// PostgreSQL neither waits for nor locks a row that the guard rules out as it was last committed. InnoDB locks first.
+    fn is_refused_on_sight(&self, query: &Query) -> bool {
+        let Statement::Write { known, .. } = query.statement else { return false };
+        self.rules.isolation == Isolation::ReadCommitted
+            && !self.records[query.record].committed.accepts(query, known, self.rules.guard)
     }
 
     fn run_or_queue(&mut self, on: ConnectionId, query: &Query, host: &mut impl DatabaseHost) {
@@ -157,6 +165,10 @@ impl<'p> Database<'p> {
             };
             record.lock = Some(Box::new(lock));
         }
+        self.run(on, query, host);
+    }
+
+    fn run(&mut self, on: ConnectionId, query: &Query, host: &mut impl DatabaseHost) {
         let result = match query.statement {
             Statement::Write { read, known } => self.write(on, query, read, known, host),
             _ => self.read(on, query, host),

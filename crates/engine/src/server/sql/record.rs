@@ -21,14 +21,18 @@ impl Contents {
         self.row
     }
 
-    /// A job that has read the row writes one less than it saw. One that has not subtracts one in place.
-    pub fn write(&mut self, query: &Query, known: Option<Row>, guard: Guard) -> bool {
-        let is_accepted = match guard {
+    pub fn accepts(&self, query: &Query, known: Option<Row>, guard: Guard) -> bool {
+        match guard {
             Guard::None => true,
             Guard::Fencing | Guard::FencingReads => query.token >= self.highest_token,
             Guard::VersionCas => known.map(|known| known.version) == Some(self.row.version),
             Guard::UniqueKey => self.row.version == 0,
-        };
+        }
+    }
+
+    /// A job that has read the row writes one less than it saw. One that has not subtracts one in place.
+    pub fn write(&mut self, query: &Query, known: Option<Row>, guard: Guard) -> bool {
+        let is_accepted = self.accepts(query, known, guard);
         if is_accepted {
             self.row = Row { version: self.row.version + 1, taken: known.unwrap_or(self.row).taken + 1 };
             self.highest_token = query.token;

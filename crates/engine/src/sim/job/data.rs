@@ -86,8 +86,9 @@ impl World<'_> {
             QueryResult::Committed => job.progress.transaction = None,
             QueryResult::Refused => {}
             QueryResult::Row(row) => {
-                job.progress.known = Some(row);
                 job.progress.read = was_read.then_some(row).or(job.progress.read);
+                // An update returns no row, so a job that has not read goes on subtracting in place.
+                job.progress.known = job.progress.read.and(Some(row));
             }
         }
         if job.progress.transaction.is_none() {

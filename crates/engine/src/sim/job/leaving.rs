@@ -1,5 +1,5 @@
-//! A job that ends early, as if by an exception. It rolls back, and runs only its `finally` blocks: the unlocks of
-//! the locks that it has.
+//! A job that ends early, as if by an exception. It runs only its `finally` blocks, which are the unlocks of the
+//! locks that it has, and rolls back where it would have committed.
 
 use super::Phase;
 use crate::client::Wake;
@@ -29,6 +29,7 @@ impl World<'_> {
     pub(super) fn skip_to_unlock(&mut self, thread: ThreadId) -> Option<Ending> {
         let progress = &mut self.jobs[thread].progress;
         let leaving = progress.leaving.as_mut()?;
+        let mut has_left_transaction = false;
         for step in &self.plan.job_of(thread).steps[progress.step..] {
             let owed = &mut leaving.keys[step.key];
             if step.action == Action::Lock {
@@ -39,9 +40,14 @@ impl World<'_> {
                 owed.unlocks -= 1;
                 break;
             }
+            has_left_transaction |= step.action == Action::Commit;
             progress.step += 1;
         }
-        Some(leaving.ending)
+        let ending = leaving.ending;
+        if has_left_transaction {
+            self.leave_database(thread);
+        }
+        Some(ending)
     }
 
     /// `unlocks` says how many it owes a hold that it has entered so often.
@@ -53,7 +59,10 @@ impl World<'_> {
         if keys.iter().all(|key| key.unlocks == 0) {
             return self.end_job(thread, ending);
         }
-        self.leave_database(thread);
+        // Giving up on a statement closes its connection.
+        if matches!(self.jobs[thread].phase, Phase::Querying(_)) {
+            self.leave_database(thread);
+        }
         let job = &mut self.jobs[thread];
         job.phase = Phase::Busy;
         job.timer.cancel();

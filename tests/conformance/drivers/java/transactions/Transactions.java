@@ -25,10 +25,25 @@ final class Transactions implements Runnable {
 
     Transactions(Lane lane) {
         this.lane = lane;
-        connection = new SingleConnectionDataSource(System.getenv("LOCK_DATABASES").split(" ")[lane.number], true);
+        String url = System.getenv("LOCK_DATABASES").split(" ")[lane.number];
+        connection = new SingleConnectionDataSource(url, true);
         jdbc = new JdbcTemplate(connection);
         service = Service.proxied(new JdbcTransactionManager(connection));
+        rehearseFailure(url.startsWith("jdbc:postgresql") ? "SELECT pg_sleep(0.05)" : "SELECT SLEEP(0.05)");
         warmUp();
+    }
+
+    /** Loads the classes of a timeout, and of a commit and a rollback on the connection that it has closed. */
+    private void rehearseFailure(String slowQuery) {
+        Runnable timeOut = () -> answer(new Lane.Command("query", "1", slowQuery));
+        Runnable throwAfter = () -> {
+            timeOut.run();
+            throw new EarlyEnd();
+        };
+        for (Runnable body : List.of(timeOut, throwAfter)) {
+            attempt(() -> callMethod(body));
+            replaceFailedConnection();
+        }
     }
 
     private void warmUp() {
@@ -87,21 +102,27 @@ final class Transactions implements Runnable {
         limitWait(command);
     }
 
-    private String callMethod() {
-        service.run(this::methodBody);
+    private String callMethod(Runnable body) {
+        service.run(body);
         return "yes";
+    }
+
+    /** As a pool would. */
+    private void replaceFailedConnection() {
+        if (hasFailed) {
+            connection.resetConnection();
+            hasFailed = false;
+        }
     }
 
     @Override
     public void run() {
+        Runnable body = this::methodBody;
+        Supplier<String> transaction = () -> callMethod(body);
         while (true) {
             Lane.Command command = lane.next();
-            // As a pool would, it replaces a connection that has failed.
-            if (hasFailed) {
-                connection.resetConnection();
-                hasFailed = false;
-            }
-            lane.say(command.verb().equals("begin") ? attempt(this::callMethod) : answer(command));
+            replaceFailedConnection();
+            lane.say(command.verb().equals("begin") ? attempt(transaction) : answer(command));
         }
     }
 }
