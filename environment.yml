@@ -1,8 +1,6 @@
-# The wasm toolchain that ./dev installs when the machine has none.
+# The site's build tools, which ./dev installs when the machine has none.
 channels:
   - conda-forge
 dependencies:
-  - rust=1.96.0
-  - rust-std-wasm32-unknown-unknown=1.96.0
   - trunk=0.21.14
   - binaryen=121

@@ -11,7 +11,7 @@ REDIS_PYS=(8.2.1 4.6.0 5.2.1 6.4.0 7.1.0)
 CURATOR=5.9.0
 SHEDLOCK=6.10.0
 SPRING_TX=7.0.10
-JAVAC_LINT=(--release 17 "-Xlint:all,-path,-classfile" -Werror -proc:none)
+JAVAC_LINT=(--release 25 "-Xlint:all,-path,-classfile" -Werror -proc:none)
 
 is_redis() { [[ $("$1" --version 2>/dev/null) == *" v=$2."* ]]; }
 
@@ -39,7 +39,7 @@ need_redis_servers() {
 # need_java_driver LIBRARY VERSION [MAVEN_OPTION...]
 need_java_driver() {
   local home=$CONFORMANCE_TOOLS/$1-$2 sources=("$DRIVERS"/java/*.java "$DRIVERS/java/$1"/*.java)
-  need_program javac openjdk=17 default-jdk-headless
+  need_program javac openjdk=25 default-jdk-headless
   if [ ! -f "$home/fetched" ]; then
     need_program mvn maven maven
     mvn --quiet --batch-mode --file "$DRIVERS/java/$1/pom.xml" -Dlibrary="$2" -DoutputDirectory="$home" \
@@ -89,7 +89,7 @@ need_faketime() {
 
 need_node_driver() {
   local home=$CONFORMANCE_TOOLS/node
-  need_program npm nodejs npm
+  need_program npm nodejs=26 npm
   mkdir -p "$home"
   cp "$DRIVERS"/node/{driver.mjs,package.json,package-lock.json} "$home"
   cmp -s "$home/package-lock.json" "$home/installed.json" && return

@@ -51,12 +51,15 @@ has_wasm_target() {
   has rustc && [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown 2>/dev/null)" ]
 }
 
-install_conda_toolchain() {
-  local packages
-  packages=$(sed -n '/^dependencies:/,$s/^ *- //p' environment.yml)
-  # shellcheck disable=SC2086 # one word for each package
-  conda_install conda $packages
-  hash -r
+# Without conda, Trunk is built from source and downloads its own wasm-opt.
+install_trunk() {
+  if conda_program >/dev/null; then
+    # shellcheck disable=SC2046 # one word for each package
+    conda_install conda $(sed -n '/^dependencies:/,$s/^ *- //p' environment.yml)
+    hash -r
+  else
+    cargo install --locked --root "$TOOLS" trunk@0.21.14
+  fi
 }
 
 install_rustup() {
@@ -65,23 +68,15 @@ install_rustup() {
 }
 
 need_rust() {
-  if has cargo; then
-    return
-  elif conda_program >/dev/null; then
-    install_conda_toolchain
-  else
-    install_rustup
-  fi
+  has cargo || install_rustup
 }
 
 need_wasm_tools() {
-  if ! has_wasm_target && conda_program >/dev/null; then
-    install_conda_toolchain
-  elif ! has_wasm_target; then
+  if ! has_wasm_target; then
     has rustup || install_rustup
     rustup target add wasm32-unknown-unknown
   fi
-  has trunk || cargo install --locked --root "$TOOLS" trunk@0.21.14
+  has trunk || install_trunk
 
   # The command's version must equal the crate's. A debug build installs in a quarter of the time.
   local version
@@ -92,7 +87,7 @@ need_wasm_tools() {
 }
 
 need_node_modules() {
-  need_program npm nodejs npm
+  need_program npm nodejs=26 npm
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund
 }
 

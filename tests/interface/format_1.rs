@@ -2,7 +2,7 @@
 
 use std::fs::read_to_string;
 
-use leaseline::scenario::{Measure, link, parse};
+use leaseline::scenario::{link, parse};
 
 use crate::support::{entries, meeting_expectations};
 

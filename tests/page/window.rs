@@ -40,7 +40,7 @@ enum Search {
 }
 
 fn through_bytes<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
-    postcard::from_bytes(&postcard::to_allocvec(value).unwrap()).unwrap()
+    postcard::from_bytes(&postcard::to_vec(value).unwrap()).unwrap()
 }
 
 impl Search {

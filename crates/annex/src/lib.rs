@@ -18,7 +18,7 @@ pub fn search(text: String, query: &[u8]) -> Result<Search, JsError> {
 #[wasm_bindgen]
 impl Search {
     pub fn advance(&mut self) -> Result<Vec<u8>, JsError> {
-        Ok(postcard::to_allocvec(&self.0.advance())?)
+        Ok(postcard::to_vec(&self.0.advance())?)
     }
 }
 
@@ -37,6 +37,6 @@ impl LogReader {
     }
 
     pub fn finish(&mut self) -> Result<Vec<u8>, JsError> {
-        Ok(postcard::to_allocvec(&std::mem::take(&mut self.0).finish())?)
+        Ok(postcard::to_vec(&std::mem::take(&mut self.0).finish())?)
     }
 }

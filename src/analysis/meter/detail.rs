@@ -1,6 +1,6 @@
 //! Opens and closes windows and lapses, for a meter that keeps more than totals.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Change, Meter, Troubles};
 use crate::analysis::windows::{Detail, WindowKind};
@@ -69,11 +69,11 @@ impl Meter<'_> {
     }
 
     /// The holds whose backing may have changed. Where it can, it spares a pass over thousands of holders.
-    fn affected_holds(&self, key: Key, change: Change) -> SmallVec<[HoldId; 4]> {
+    fn affected_holds(&self, key: Key, change: Change) -> SmallVec<HoldId, 4> {
         let holders = self.keys[key.index()].holders.all();
         let everyone = || holders.iter().map(|holder| holder.hold).collect();
         let owners = match change {
-            Change::Hold(hold) => return smallvec![hold],
+            Change::Hold(hold) => return SmallVec::from([hold]),
             Change::Primary => return everyone(),
             Change::Owner { old, new } => [old, new],
         };

@@ -10,7 +10,7 @@ use crate::trace::HoldId;
 #[derive(Clone, Default)]
 struct Entry {
     /// Each owner, with how many holds use it. The threads of a process may share one.
-    in_use: SmallVec<[(Word, u32); 1]>,
+    in_use: SmallVec<(Word, u32), 1>,
     still_renewed: Option<Word>,
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Placement {
 /// One run. What has not been placed yet is left out of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Point {
-    pub faults: SmallVec<[Placement; 2]>,
+    pub faults: SmallVec<Placement, 2>,
     pub rival: Option<Micros>,
 }
 

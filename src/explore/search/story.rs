@@ -1,6 +1,6 @@
 //! The order in which a run's telling events came. Runs with the same story do the same harm.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::plan::Plan;
 use crate::redis::{Atom, Key};
@@ -119,7 +119,7 @@ pub(super) struct Narrator<'p> {
     /// The faults before this one are the file's own, and stay where they are.
     first_searched: FaultId,
     /// By key, then node.
-    owners: SmallVec<[Option<Atom>; Limit::Nodes.most() as usize]>,
+    owners: SmallVec<Option<Atom>, { Limit::Nodes.most() as usize }>,
     /// How many beats came before the latest edge of a fault.
     edge: usize,
     story: Story,
@@ -133,7 +133,7 @@ impl<'p> Narrator<'p> {
             plan,
             key,
             first_searched,
-            owners: smallvec![None; keys * plan.servers.nodes],
+            owners: std::iter::repeat_n(None, keys * plan.servers.nodes).collect(),
             edge: 0,
             story,
         }

@@ -121,7 +121,7 @@ pub fn start(Job { topic, ticket, work }: Job) {
     let runner = match work {
         Work::Here(task) => Runner::Here(task),
         Work::Annex(text, query) => {
-            spawn_local(start_in_annex(ticket, text, postcard::to_allocvec(&query).unwrap_or_default()));
+            spawn_local(start_in_annex(ticket, text, postcard::to_vec(&query).unwrap_or_default()));
             Runner::AwaitingAnnex
         }
     };

@@ -126,7 +126,7 @@ pub(super) struct Watchdog<'p> {
     pub library: &'p Library,
     schedule: Schedule,
     /// One for each lock that is not unlocked. Their owners differ if the thread has locked again under a new one.
-    holders: SmallVec<[Holder; 1]>,
+    holders: SmallVec<Holder, 1>,
     /// The position of the one whose turn it is. Each period renews every owner once.
     turn: usize,
     due: Micros,

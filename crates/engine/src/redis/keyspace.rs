@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Atom, Error, Key};
 
-type Fields = SmallVec<[(Atom, Atom); 1]>;
+type Fields = SmallVec<(Atom, Atom), 1>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -171,7 +171,7 @@ impl Keyspace {
     pub fn hset(&mut self, key: Key, field: Atom, value: Atom) -> Result<bool, Error> {
         self.writable()?;
         let Some(fields) = self.fields(key)? else {
-            let value = Value::Hash(Fields::from_buf([(field, value)]));
+            let value = Value::Hash(Fields::from([(field, value)]));
             self.write(key, Some(Entry { value, deadline_ms: None }));
             return Ok(true);
         };

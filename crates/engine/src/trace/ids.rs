@@ -10,6 +10,7 @@ macro_rules! id {
         define_index_type! {
             $(#[$doc])*
             pub struct $name = $raw;
+            MAX_INDEX = $raw::MAX as usize;
             DISABLE_MAX_INDEX_CHECK = cfg!(not(debug_assertions));
         }
     };

@@ -7,7 +7,7 @@ use super::{Acks, Counting, Route};
 use crate::client::io::Io;
 use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::Loss;
-use crate::redis::{Atom, Error, Layout, Op, Reply, Request};
+use crate::redis::{Layout, Op, Reply, Request};
 use crate::scenario::Micros;
 use crate::server::{Acknowledged, Envelope, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{HoldId, NodeId};
@@ -102,7 +102,7 @@ pub struct Call {
     count_resends: u8,
     /// The next round repeats an unlock that no replica acknowledged, which begins with the count.
     counts_again: bool,
-    routes: SmallVec<[Route; 1]>,
+    routes: SmallVec<Route, 1>,
     pub timer: Timer,
     pub tally: Tally,
 }
