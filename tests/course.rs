@@ -288,15 +288,28 @@ fn a_change_that_only_suits_the_run_on_screen_is_refuted() {
 }
 
 #[test]
-fn a_line_that_is_moved_to_a_lucky_place_is_refuted() {
-    let exercise = &Exercise::all_in(&["lessons/13-lock-inside-a-transaction.toml"])[0];
-    // Only B's later start keeps its read behind A's commit.
-    let mut attempt = exercise.set();
-    let steps = "begin, lock, work, read, write, unlock, commit 600ms";
-    for path in ["client.A.steps", "client.B.steps"] {
-        attempt.type_in(attempt.place_at(path).unwrap(), steps).unwrap();
+fn no_move_of_a_line_is_accepted_that_leaves_the_data_outside_the_lock() {
+    for exercise in Exercise::all_in(&["lessons/13-lock-inside-a-transaction.toml"]) {
+        let given = exercise.set().clients[0].job().to_vec();
+        let mut solutions = 0;
+        for (from, to) in (0..given.len()).flat_map(|from| (0..given.len()).map(move |to| (from, to))) {
+            let (mut attempt, mut steps) = (exercise.set(), given.clone());
+            let moved = steps.remove(from);
+            steps.insert(to, moved);
+            attempt.clients.iter_mut().for_each(|client| client.steps = Some(steps.clone()));
+            let goal = exercise.lesson.steps[exercise.step].goal.as_deref().unwrap();
+            let refutation =
+                || finish(lesson::refute(goal, &exercise.model(), &attempt, &Budget::default()), || {});
+            if exercise.judge(&attempt) == Some(Attempt::Solved) && refutation().is_none() {
+                let plan = Plan::new(&attempt).unwrap();
+                assert!(
+                    plan.jobs[0].keeps_data_inside_lock(plan.data.isolation),
+                    "{}: {from} to {to}",
+                    exercise.name
+                );
+                solutions += 1;
+            }
+        }
+        assert!(solutions > 0, "{}", exercise.name);
     }
-    assert_eq!(exercise.judge(&attempt), Some(Attempt::Solved));
-    let goal = exercise.lesson.steps[exercise.step].goal.as_deref().unwrap();
-    assert!(finish(lesson::refute(goal, &exercise.model(), &attempt, &Budget::default()), || {}).is_some());
 }

@@ -150,7 +150,7 @@ fn two_fixes_are_offered_where_no_single_one_holds() {
 fn work_done_twice_is_answered_by_reading_first_or_a_unique_key() {
     let cards = rated(RUNS_TWICE);
     let fixes: Vec<_> = cards.iter().map(|card| &card.fixes[..]).collect();
-    assert_eq!(fixes.len(), 2, "{fixes:?}");
+    assert_eq!(fixes, [[Fix::ReadFirst], [Fix::Guard(Guard::UniqueKey)], [Fix::HoldAtLeast(30 * SECOND)]]);
     for fix in [Fix::ReadFirst, Fix::Guard(Guard::UniqueKey)] {
         assert!(card(&cards, fix).holds(), "{fix:?}");
     }

@@ -108,3 +108,14 @@ fn the_recommended_lease_outlasts_all_the_pauses_on_screen_together() {
         fault = [{ kind = 'pause', on = 'A', at = '1s', for = '12s' }, { kind = 'pause', on = 'A', at = '14s', for = '12s' }]";
     assert!(outlook_of(text).lease > Some(29 * SECOND));
 }
+
+#[test]
+fn repeated_calls_have_odds_of_their_own_where_jobs_make_calls() {
+    let measures_with_odds = |text: &str| {
+        let (_, run) = open(text);
+        let shares = Odds::of(&run.findings.measures).shares(&run.plan);
+        shares.into_iter().map(|(measure, it)| (measure.word(), it.share)).collect::<Vec<_>>()
+    };
+    assert_eq!(measures_with_odds(OPENING)[3], ("duplicate_calls", 1.0));
+    assert_eq!(measures_with_odds(RIVALS).len(), 3);
+}

@@ -45,7 +45,7 @@ fn in_the_double_hold_a_is_frozen_in_its_work_and_redis_knows_only_b() {
         (stores[0].owner.as_str(), stores[0].ttl.as_str(), stores[0].left),
         ("owner B", "PTTL 27501", 916)
     );
-    assert_eq!((data.record.as_str(), data.harm), ("not written yet", None));
+    assert_eq!((data.record.as_str(), data.harm), ("not synced", None));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn at_the_end_the_write_is_bad_and_the_unlock_has_failed() {
         ["erp.call(); called again", "db.write(id, row); bad write", "} finally { lock.unlock(); } fails"]
     );
     assert_eq!((stores[0].owner.as_str(), stores[0].ttl.as_str()), ("no key", "PTTL -2"));
-    assert_eq!((data.record.as_str(), data.harm.unwrap().as_str()), ("v3, written by A", "1 bad write"));
+    assert_eq!((data.record.as_str(), data.harm.unwrap().as_str()), ("synced, written by A", "synced twice"));
 }
 
 #[test]

@@ -167,10 +167,10 @@ fn mistakes_in_the_code_break_with_no_fault_however_far_apart_the_file_starts_it
         ),
     ];
     for (settings, steps) in rows {
-        assert_eq!(smallest(&format!("{settings}\n{}", pair(steps)), "none bad_write"), 0);
+        assert_eq!(smallest(&format!("{settings}\n{}", pair(steps)), "none none bad_write"), 0);
     }
     let whole = pair("['lock', 'begin', 'read', 'write', 'commit 20ms', 'unlock']");
-    assert_eq!(outcome(&whole, "none bad_write"), Outcome::Holds);
+    assert_eq!(outcome(&whole, "none none bad_write"), Outcome::Holds);
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn keys_that_are_taken_in_two_orders_get_stuck() {
         { name = 'A', steps = ['lock a', 'lock b', 'unlock b', 'unlock a'] },
         { name = 'B', start = '1m', steps = ['lock b', 'lock a', 'unlock a', 'unlock b'] },
     ]";
-    assert_eq!(smallest(design, "none stuck"), 0);
+    assert_eq!(smallest(design, "none none stuck"), 0);
 }
 
 #[test]

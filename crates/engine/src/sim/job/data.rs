@@ -2,11 +2,14 @@
 
 use super::Phase;
 use crate::net::ConnectionId;
-use crate::scenario::{Action, Micros};
+use crate::scenario::{Action, MS, Micros};
 use crate::server::{Query, QueryResult, Statement};
 use crate::sim::World;
 use crate::sim::packet::{Packet, Payload};
 use crate::trace::{Ending, Event, JobEvent, Party, ThreadId};
+
+/// With no wait at all, no crash could fall between a call and the write that records it.
+const SHORTEST_CALL: Micros = MS;
 
 impl World<'_> {
     /// The service acts when it is called, however long it then takes to answer.
@@ -17,7 +20,7 @@ impl World<'_> {
             !drops_repeats || self.calls_made.insert((self.plan.threads[thread].record, service));
         let job = self.jobs[thread].number;
         self.env.record(Event::Job(thread, JobEvent::Called { job, service, took_effect }));
-        self.wait(thread, Phase::Calling, length);
+        self.wait(thread, Phase::Calling, length.max(SHORTEST_CALL));
     }
 
     /// As drivers do, it tells the database with the first statement.
