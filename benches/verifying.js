@@ -7,7 +7,7 @@ const OPENING = "scenarios/gc-pause-42s.toml";
 /** Leaves the opening scenario for a safe one, and returns the time from coming back until its cards are rated. */
 async function ratingTime(page) {
   await page.open(bundled("blank"));
-  const followed = await page.follow(bundled("gc-pause-42s"));
+  const followed = await page.follow(`${bundled("gc-pause-42s")}# Not the text that the build has rated.\n`);
   return followed + (await page.evaluate(() => window.bench.until(() => document.querySelector(".fixes:not([aria-busy]) .fix"))));
 }
 

@@ -1,6 +1,7 @@
-//! What the first screen does not need: the Safety, Metrics and Code tabs, the hunt and the exports. The page loads it on demand, as
-//! a module of its own, so its queries and answers are serialisable. An answer is already in words.
+//! Every search of a design, the Metrics and Code tabs, and the exports. The page loads it on demand, as a module of
+//! its own, so its queries and answers are serialisable. An answer is already in words.
 
+mod cards;
 mod files;
 mod hunt;
 mod map;
@@ -8,6 +9,7 @@ mod odds;
 mod run;
 mod safety;
 
+pub use cards::{CardWords, Offer};
 pub use files::{File, Format};
 pub use map::{AxisChoice, Element, Map};
 pub use odds::Figures;
@@ -17,14 +19,24 @@ pub use safety::{Item, Shown};
 use serde::{Deserialize, Serialize};
 
 use crate::draw::Theme;
-use crate::explore::{Outbox, Scope, Task};
+use crate::explore::{Fix, Outbox, Scope, Task};
 use crate::export::safety::Table;
+use crate::lesson::refute;
 use crate::plan::{self, Plan};
-use crate::scenario::{Micros, Scenario, patch};
+use crate::scenario::{Condition, Micros, Scenario, parse, patch};
 use crate::text::Lang;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Query {
+    Cards,
+    /// The file with a card's fixes.
+    Fixed(Vec<Fix>),
+    /// Whether an attempt only meets its goal by luck. `model` is the file of the solution.
+    Exercise {
+        goal: Vec<Condition>,
+        model: String,
+        lang: Lang,
+    },
     /// With further recipes, by their words.
     Table {
         scope: Scope,
@@ -57,6 +69,10 @@ pub enum Query {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
+    Cards(Vec<Offer>),
+    Fixed(String),
+    /// How the attempt breaks, if it does.
+    OnlyLucky(Option<String>),
     /// In English and in Chinese, since it takes too long to search again.
     Table(Box<[Table; 2]>),
     Checklist(Vec<Item>),
@@ -90,6 +106,13 @@ pub fn start(text: String, query: Query) -> Task<Answer> {
         let Ok((scenario, plan)) = plan::load(&text) else { return };
         let source = Source { text, scenario, plan };
         match query {
+            Query::Cards => cards::offers(&source, outbox).await,
+            Query::Fixed(fixes) => cards::apply(&source, &fixes, outbox).await,
+            Query::Exercise { goal, model, lang } => {
+                let Ok(model) = parse(&model) else { return };
+                let found = refute(&goal, &model, &source.scenario, &outbox.budget).await;
+                outbox.send(Answer::OnlyLucky(found.map(|found| lang.only_lucky(&found))));
+            }
             Query::Table { scope, added } => safety::table(&source, scope, &added, outbox).await,
             Query::Checklist(lang) => safety::checklist(&source, lang, outbox).await,
             Query::Map { axes, lang, theme, width } => {

@@ -108,7 +108,7 @@ async fn keep_faults(fixed: &mut Scenario, run: &Run, budget: &Budget) -> Option
 }
 
 /// `None` if one of them changes nothing.
-pub fn with_fixes(fixes: &[Fix], scenario: &Scenario) -> Option<Scenario> {
+pub async fn with_fixes(fixes: &[Fix], scenario: &Scenario, run: &Run, budget: &Budget) -> Option<Scenario> {
     let mut fixed = scenario.clone();
     for fix in fixes {
         let before = fixed.clone();
@@ -117,6 +117,7 @@ pub fn with_fixes(fixes: &[Fix], scenario: &Scenario) -> Option<Scenario> {
             return None;
         }
     }
+    keep_faults(&mut fixed, run, budget).await?;
     Some(fixed)
 }
 
@@ -124,8 +125,7 @@ pub fn with_fixes(fixes: &[Fix], scenario: &Scenario) -> Option<Scenario> {
 async fn card(fixes: Vec<Fix>, scenario: &Scenario, run: &Run, budget: &Budget) -> Option<Card> {
     let answers = |fix: &Fix| Some(fix.answers().among(threats(run))).filter(|it| !it.is_empty());
     let protects = fixes.iter().try_fold(Harms::NONE, |all, fix| Some(all.with(answers(fix)?)))?;
-    let mut fixed = with_fixes(&fixes, scenario)?;
-    keep_faults(&mut fixed, run, budget).await?;
+    let fixed = with_fixes(&fixes, scenario, run, budget).await?;
     let plan = Plan::new(&fixed).ok().filter(|plan| !adds_objection(&run.plan, plan))?;
     let measures = budget.measure(&plan, plan.seed).await;
 

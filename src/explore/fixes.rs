@@ -1,5 +1,7 @@
 //! The usual fixes, and what each changes in a scenario.
 
+use serde::{Deserialize, Serialize};
+
 use super::recipes::{with_recipe, with_redlock};
 use super::{Harms, rewrites};
 use crate::client::{Backend, Library};
@@ -12,7 +14,7 @@ use crate::scenario::{
 /// Replicas report once a second, so a lower `max_lag` would refuse writes on a healthy primary.
 const SHORT_LAG: Micros = 2 * SECOND;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fix {
     Lease(Micros),
     ShorterPause(Micros),

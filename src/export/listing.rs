@@ -1,5 +1,7 @@
 //! A job's steps as short lines of code, in the language of its library.
 
+use serde::{Deserialize, Serialize};
+
 use crate::client::Library;
 use crate::plan::{Job, JobStep, Plan};
 use crate::scenario::time::decimal;
@@ -263,7 +265,7 @@ pub fn listing(job: &Job, library: &Library, plan: &Plan) -> Vec<Line> {
     lines
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     Kept,
     Removed,

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::Page;
 use super::memo::Topic;
-use super::searches::Answer;
+use super::searches::{Answer, Query};
 use crate::analysis::{Run, Verdict};
+use crate::annex::{self, Offer};
 use crate::draw::TimeRange;
 use crate::editor::Action;
-use crate::explore::{Card, with_fixes};
-use crate::scenario::{Recipe, Scenario};
+use crate::scenario::{Recipe, Scenario, parse};
 
 /// A card is named by its place in the answer, which does not change as they are ranked.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,11 @@ pub(super) struct Cards {
     pub before: Option<Before>,
 }
 
+fn offers_in(answer: Option<&Answer>) -> &[Offer] {
+    let Some(Answer::Annex(answer)) = answer else { return &[] };
+    if let annex::Answer::Cards(offers) = &**answer { offers } else { &[] }
+}
+
 impl Page {
     /// They stay through a drag that passes a safe place, so that nothing jumps.
     pub(super) fn offers_fixes(&self) -> bool {
@@ -56,35 +61,32 @@ impl Page {
         self.cards.are_ranked = is_rated && (self.cards.are_ranked || !self.cards.is_attended);
     }
 
-    /// A card for an earlier scenario would undo the edits since.
-    fn current_card(&self, index: usize) -> Option<Rc<Card>> {
-        let Some(Answer::Cards(cards)) = self.memo.current(Topic::Cards, &self.editor) else { return None };
-        cards.get(index).cloned().filter(|_| self.offers_fixes())
+    /// They may be for an earlier run.
+    pub(super) fn latest_offers(&self) -> &[Offer] {
+        offers_in(self.memo.latest(Topic::Cards))
     }
 
-    /// The click that applies a card can be what ends an edit, and its fix then goes on top of that.
-    fn fixed_by(&self, index: usize) -> Option<Scenario> {
-        if let Some(card) = self.current_card(index) {
-            return Some(card.scenario.clone());
+    /// The click can be what ends an edit, so the fix is made anew on top of that.
+    fn apply_card(&mut self, index: usize) {
+        if let Some(offer) = self.latest_offers().get(index).filter(|_| self.is_told()) {
+            let query = Query::Annex(annex::Query::Fixed(offer.fixes.clone()));
+            self.memo.ask(query, &self.editor, &mut self.effects);
         }
-        let Some(Answer::Cards(earlier)) = self.memo.latest(Topic::Cards) else { return None };
-        with_fixes(&earlier.get(index)?.fixes, self.editor.scenario()).filter(|_| self.is_told())
+    }
+
+    /// The run of a card for an earlier scenario would undo the edits since.
+    fn show_how_it_breaks(&mut self, index: usize) -> Option<()> {
+        let offers = offers_in(self.memo.current(Topic::Cards, &self.editor));
+        let offer = offers.get(index).filter(|_| self.offers_fixes())?;
+        let broken = parse(offer.counterexample.as_ref()?).ok()?;
+        self.show_harm(Action::Replace(Box::new(broken)), offer.words(self.lang()).news.clone());
+        Some(())
     }
 
     pub(super) fn on_card(&mut self, msg: CardMsg) {
         match msg {
-            CardMsg::Apply(index) => {
-                if let Some(fixed) = self.fixed_by(index) {
-                    self.compare_with(fixed);
-                }
-            }
-            CardMsg::ShowHowItBreaks(index) => {
-                let card = self.current_card(index);
-                if let Some(found) = card.as_deref().and_then(Card::counterexample) {
-                    let news = self.lang().shown_instead(found);
-                    self.show_harm(Action::Replace(Box::new(found.scenario.clone())), news);
-                }
-            }
+            CardMsg::Apply(index) => self.apply_card(index),
+            CardMsg::ShowHowItBreaks(index) => _ = self.show_how_it_breaks(index),
             CardMsg::Attend(is_attended) => {
                 self.cards.is_attended = is_attended;
                 self.rank_cards();
@@ -94,7 +96,8 @@ impl Page {
     }
 
     /// Makes a change, and keeps the picture from before it on the same axis.
-    fn compare_with(&mut self, changed: Scenario) {
+    pub(super) fn compare_with(&mut self, changed: &str) {
+        let Ok(changed) = parse(changed) else { return };
         let (scenario, run) = (self.editor.scenario().clone(), self.editor.run().clone());
         self.edit(Action::Replace(Box::new(changed)));
         self.editor.view = self.editor.view.union(TimeRange::fit(&run));

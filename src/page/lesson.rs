@@ -6,9 +6,9 @@ use super::memo::Topic;
 use super::searches::{Answer, Query};
 use super::{Page, PlayMsg, Tab};
 use crate::analysis::Measures;
+use crate::annex;
 use crate::draw::TimeRange;
 use crate::editor::Action;
-use crate::explore::Counterexample;
 use crate::lesson::{self, Attempt, is_concealed, is_lesson};
 use crate::scenario::{self, LessonStep, Place, Prediction, Scenario, Section};
 
@@ -61,7 +61,7 @@ impl Lesson {
 pub(super) enum Judgement<'a> {
     Is(Attempt),
     Verifying,
-    OnlyLucky(&'a Counterexample),
+    OnlyLucky(&'a str),
 }
 
 impl Page {
@@ -188,17 +188,25 @@ impl Page {
     /// An attempt that meets its goal in this run is then verified, unless it is the model solution.
     pub(super) fn exercise_to_verify(&self) -> Option<Query> {
         let lesson = self.lesson.as_ref().filter(|_| self.attempt() == Some(Attempt::Solved))?;
-        let model = lesson.model.clone().filter(|model| model != self.editor.scenario())?;
-        Some(Query::Exercise(lesson.current().goal.clone()?, model))
+        let model = lesson.model.as_ref().filter(|&model| model != self.editor.scenario())?;
+        Some(Query::Annex(annex::Query::Exercise {
+            goal: lesson.current().goal.clone()?,
+            model: scenario::patch("", &Scenario::default(), model),
+            lang: self.lang(),
+        }))
     }
 
     /// `None` unless the step is an exercise.
     pub(super) fn judgement(&self) -> Option<Judgement<'_>> {
         let attempt = self.attempt()?;
-        Some(match self.memo.current(Topic::Exercise, &self.editor) {
+        let answer = match self.memo.current(Topic::Exercise, &self.editor) {
+            Some(Answer::Annex(answer)) => Some(&**answer),
+            _ => None,
+        };
+        Some(match answer {
             _ if self.exercise_to_verify().is_none() => Judgement::Is(attempt),
-            Some(Answer::Exercise(None)) => Judgement::Is(attempt),
-            Some(Answer::Exercise(Some(found))) => Judgement::OnlyLucky(found),
+            Some(annex::Answer::OnlyLucky(None)) => Judgement::Is(attempt),
+            Some(annex::Answer::OnlyLucky(Some(how))) => Judgement::OnlyLucky(how),
             _ => Judgement::Verifying,
         })
     }

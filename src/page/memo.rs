@@ -14,6 +14,7 @@ pub enum Topic {
     Hunt,
     Exercise,
     Cards,
+    Fix,
     Selection,
     Why,
     Metrics,
@@ -30,12 +31,12 @@ pub enum Topic {
 impl Topic {
     /// Whether its answer can change the timeline.
     pub(super) fn is_drawn(self) -> bool {
-        matches!(self, Topic::Hunt | Topic::Selection | Topic::Case)
+        matches!(self, Topic::Hunt | Topic::Selection | Topic::Case | Topic::Fix)
     }
 
     /// Whether the user asks for it once, where the others follow the run.
     fn is_errand(self) -> bool {
-        matches!(self, Topic::Hunt | Topic::Case | Topic::File)
+        matches!(self, Topic::Hunt | Topic::Case | Topic::Fix | Topic::File)
     }
 }
 

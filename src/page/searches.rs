@@ -9,13 +9,9 @@ use crate::analysis::Run;
 use crate::annex;
 use crate::draw::{Item, TimeRange};
 use crate::editor::{Action, Editor};
-use crate::explore::{
-    Card, Counterexample, Harm, Mask, Outbox, Task, Update, blame, danger, matters, pair_that_holds, rate,
-    unmasked, unrated_cards,
-};
-use crate::lesson::refute;
+use crate::explore::{Harm, Mask, Outbox, Task, Update, blame, danger, matters, unmasked};
 use crate::redis::Key;
-use crate::scenario::{Condition, Micros, Scenario, patch};
+use crate::scenario::{Micros, Scenario, patch};
 use crate::text::{Lang, teaching};
 use crate::trace::FaultId;
 
@@ -24,13 +20,7 @@ const MOST_STORIES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Query {
-    /// The goal, and the model solution.
-    Exercise(Vec<Condition>, Rc<Scenario>),
-    Cards,
-    Selection {
-        fault: usize,
-        view: TimeRange,
-    },
+    Selection { fault: usize, view: TimeRange },
     Why(Key, Lang),
     Annex(annex::Query),
 }
@@ -39,8 +29,9 @@ impl Query {
     pub(super) fn topic(&self) -> Topic {
         match self {
             Query::Annex(annex::Query::Hunt(_)) => Topic::Hunt,
-            Query::Exercise(..) => Topic::Exercise,
-            Query::Cards => Topic::Cards,
+            Query::Annex(annex::Query::Exercise { .. }) => Topic::Exercise,
+            Query::Annex(annex::Query::Cards) => Topic::Cards,
+            Query::Annex(annex::Query::Fixed(_)) => Topic::Fix,
             Query::Selection { .. } => Topic::Selection,
             Query::Why(..) => Topic::Why,
             Query::Annex(annex::Query::Metrics(_)) => Topic::Metrics,
@@ -69,9 +60,6 @@ pub struct FaultEffect {
 
 #[derive(Clone, Debug)]
 pub enum Answer {
-    /// A run that shows the attempt to be only lucky, if there is one.
-    Exercise(Option<Rc<Counterexample>>),
-    Cards(Vec<Rc<Card>>),
     Selection(Rc<FaultEffect>),
     Why(Rc<[Story]>),
     Annex(Rc<annex::Answer>),
@@ -85,11 +73,6 @@ pub(super) fn work(query: Query, editor: &Editor) -> Work {
     }
     let (scenario, run) = (editor.scenario().clone(), editor.run().clone());
     Work::Here(Task::new(async move |outbox: &Outbox<Answer>| match query {
-        Query::Exercise(goal, model) => {
-            outbox
-                .send(Answer::Exercise(refute(&goal, &model, &scenario, &outbox.budget).await.map(Rc::new)));
-        }
-        Query::Cards => rate_cards(&scenario, &run, outbox).await,
         Query::Selection { fault, view } => {
             let (id, budget) = (FaultId::new(fault), &outbox.budget);
             let danger = danger(run.plan.clone(), id, (view.from, view.to), budget).await;
@@ -100,19 +83,6 @@ pub(super) fn work(query: Query, editor: &Editor) -> Work {
         Query::Why(key, lang) => explain(&run, key, lang, outbox).await,
         Query::Annex(_) => {}
     }))
-}
-
-async fn rate_cards(scenario: &Scenario, run: &Run, outbox: &Outbox<Answer>) {
-    let mut cards = unrated_cards(scenario, run, &outbox.budget).await;
-    let mut shown: Vec<Rc<Card>> = cards.iter().cloned().map(Rc::new).collect();
-    for (index, card) in cards.iter_mut().enumerate() {
-        outbox.send(Answer::Cards(shown.clone()));
-        rate(card, &outbox.budget).await;
-        shown[index] = Rc::new(card.clone());
-    }
-    outbox.send(Answer::Cards(shown.clone()));
-    shown.extend(pair_that_holds(&cards, scenario, run, &outbox.budget).await.map(Rc::new));
-    outbox.send(Answer::Cards(shown));
 }
 
 async fn explain(run: &Run, key: Key, lang: Lang, outbox: &Outbox<Answer>) {
@@ -136,7 +106,7 @@ impl Page {
             wanted.push(Query::Selection { fault, view: self.editor.view });
         }
         if self.layout() == Layout::Full {
-            wanted.extend(self.offers_fixes().then_some(Query::Cards));
+            wanted.extend(self.offers_fixes().then_some(Query::Annex(annex::Query::Cards)));
             wanted.extend(self.queries_of_tab());
         }
         wanted
@@ -149,6 +119,7 @@ impl Page {
                     self.show_harm(Action::Rewrite(shown.text.clone()), shown.news.clone())
                 }
                 annex::Answer::News(news) => self.notice = Some(Notice::News(news.clone())),
+                annex::Answer::Fixed(text) => self.compare_with(text),
                 annex::Answer::Case(text) => self.edit(Action::Rewrite(text.clone())),
                 annex::Answer::File(file) => {
                     self.effects.push(Effect::Download(self.file_name(), file.clone()))

@@ -18,6 +18,26 @@ test("the first screen downloads at most 700,000 bytes, gzipped", async ({ app, 
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(700_000);
 });
 
+test("the cards that the build rated are those that the page finds", async ({ app, page }) => {
+  const rated = async (text) => {
+    await app.open(text);
+    await page.locator(".fixes").getByRole("button", { name: "More…" }).click();
+    await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy");
+    return page.locator(".fixes").innerText();
+  };
+  const prepared = await rated(OPENING);
+  await page.goto("about:blank");
+  expect(await rated(`${OPENING}# Other text, so the page searches.\n`)).toBe(prepared);
+});
+
+test("any link's verdict, timeline and stage show without the second module", async ({ app, page }) => {
+  await page.route("**/leaseline-annex*", () => {});
+  await app.open(bundled("lock-inside-transaction"));
+  await app.expectVerdict("bad-write");
+  await expect(app.stage).toContainText("tx.commit()");
+  await expect(page.locator(".fixes")).toHaveAttribute("aria-busy");
+});
+
 test("a panic's message and place reach the console and the rescue screen", async ({ page, site }) => {
   const errors = [];
   page.on("console", (line) => line.type() === "error" && errors.push(line.text()));

@@ -112,6 +112,7 @@ fn a_rating_is_never_shown_beside_another_run() {
     let cards = window.page.screen().cards.unwrap();
     assert!(cards.faces.iter().all(|face| face.tone == Tone::Plain) && cards.bounds.is_empty());
     window.send(Msg::Card(CardMsg::Apply(0)));
+    window.finish(Topic::Fix);
     assert!(window.text().contains("for = \"50s\"") && window.text().contains("lease = \"60s\""));
 }
 
@@ -177,6 +178,7 @@ fn a_card_that_ends_typing_goes_on_top_of_the_value() {
     let card = faces.iter().find(|face| face.name == "Version CAS").unwrap().index;
     window.send(Msg::Draft(Place { section: Section::Lock, key: "lease" }, "31s".into()));
     window.send(Msg::Card(CardMsg::Apply(card)));
+    window.finish(Topic::Fix);
     assert!(
         window.text().contains("lease = \"31s\"") && window.text().contains("version-cas"),
         "{}",

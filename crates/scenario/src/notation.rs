@@ -104,7 +104,7 @@ impl Edit {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Relation {
     AtMost,
     AtLeast,
@@ -130,7 +130,7 @@ impl Relation {
 }
 
 /// `double_hold = 0s`, `writes >= 2`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Condition {
     pub measure: Measure,
     pub relation: Relation,

@@ -1,16 +1,13 @@
 //! The faces of the fix cards, and the picture from before a fix.
 
-use std::rc::Rc;
-
+use crate::annex::{CardWords, Offer};
 use crate::draw::{self, Options, Scene, Tone};
-use crate::explore::{Card, Rating};
 use crate::export::listing::{Change, difference};
-use crate::page::{Answer, Folded, Page, Topic};
+use crate::page::{Folded, Page, Topic};
 use crate::text::answers;
 use crate::text::verify::VERIFYING;
 
 const FIRST_CARDS: usize = 4;
-const LINES_ON_A_CARD: usize = 4;
 
 pub type Difference = Vec<(Change, String)>;
 
@@ -53,59 +50,50 @@ pub struct Comparison {
 impl Page {
     pub(super) fn card_faces(&self) -> Cards {
         let is_outdated = self.memo.current(Topic::Cards, &self.editor).is_none();
-        let cards: &[Rc<Card>] =
-            if let Some(Answer::Cards(cards)) = self.memo.latest(Topic::Cards) { cards } else { &[] };
+        let cards = self.latest_offers();
         let mut order: Vec<usize> = (0..cards.len()).collect();
         if self.cards.are_ranked {
             // Half an answer has no claim to be seen before the usual ones that break.
-            let rank = |card: &Card| (!card.is_whole_answer(), card.rating == Rating::Fails);
+            let rank = |card: &Offer| (card.tone != Tone::Safe, card.tone == Tone::Harm);
             order.sort_by_cached_key(|&index| rank(&cards[index]));
         }
         let shows_all = self.unfolded.contains(&Folded::Cards);
         order.truncate(if shows_all { cards.len() } else { FIRST_CARDS });
-        let tightest =
-            cards.iter().filter(|card| card.holds() && !is_outdated).min_by_key(|card| card.longest);
+        let holding = cards.iter().filter(|card| card.holds_up_to.is_some() && !is_outdated);
+        let tightest = holding.min_by_key(|card| card.holds_up_to);
         Cards {
             faces: order.into_iter().map(|index| self.card_face(index, &cards[index], is_outdated)).collect(),
             shows_all: (cards.len() > FIRST_CARDS).then_some(shows_all),
-            bounds: tightest.map(|card| self.lang().card_bounds(card)).unwrap_or_default(),
+            bounds: tightest.map(|card| card.words(self.lang()).bounds.clone()).unwrap_or_default(),
             is_busy: self.memo.percent(Topic::Cards).is_some(),
             is_outdated,
         }
     }
 
     /// A rating is never shown beside a run that it is not about.
-    fn card_face(&self, index: usize, card: &Card, is_outdated: bool) -> CardFace {
-        let (lang, measures) = (self.lang(), &card.measures);
-        let (name, cost) = lang.card(card);
-        let [overlap, data] = lang.harms(measures);
-        let changes = if is_outdated { Vec::new() } else { self.editor.scenario().edits_to(&card.scenario) };
-        let mut lines =
-            if is_outdated { Vec::new() } else { difference(&self.editor.run().plan, &card.plan) };
-        lines.retain(|(change, _)| *change != Change::Kept);
-        if lines.is_empty() {
-            lines.extend(changes.iter().map(|edit| (Change::Added, edit.clone())));
-        }
-        lines.truncate(LINES_ON_A_CARD);
-        CardFace {
+    fn card_face(&self, index: usize, card: &Offer, is_outdated: bool) -> CardFace {
+        let CardWords { name, cost, rating, outcome, .. } = card.words(self.lang()).clone();
+        let unrated = CardFace {
             index,
             name,
-            difference: lines,
-            changes: changes.join("\n"),
-            rating: if is_outdated { lang.of(VERIFYING).into() } else { lang.rating(card) },
-            tone: match card.rating {
-                _ if is_outdated => Tone::Plain,
-                _ if card.is_whole_answer() => Tone::Safe,
-                Rating::Fails => Tone::Harm,
-                Rating::Unverified => Tone::Plain,
-                Rating::Verified(_) => Tone::Warning,
-            },
-            outcome: [
-                (overlap, measures.double_hold > 0),
-                (data, measures.bad_writes + measures.duplicate_calls > 0),
-            ],
+            changes: String::new(),
+            difference: Vec::new(),
+            rating: self.lang().of(VERIFYING).into(),
+            tone: Tone::Plain,
+            outcome,
             cost,
-            can_be_shown: !is_outdated && card.counterexample().is_some(),
+            can_be_shown: false,
+        };
+        if is_outdated {
+            return unrated;
+        }
+        CardFace {
+            changes: card.changes.clone(),
+            difference: card.difference.clone(),
+            rating,
+            tone: card.tone,
+            can_be_shown: card.counterexample.is_some(),
+            ..unrated
         }
     }
 

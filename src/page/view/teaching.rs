@@ -88,7 +88,7 @@ impl Page {
                 _ if self.is_concealed() => String::new(),
                 Judgement::Is(attempt) => lang.attempt(attempt).into(),
                 Judgement::Verifying => lang.of(VERIFYING).into(),
-                Judgement::OnlyLucky(found) => lang.only_lucky(found),
+                Judgement::OnlyLucky(how) => how.into(),
             },
             offers_hint: step.hint.is_some() && !lesson.shows_hint,
             hint: step

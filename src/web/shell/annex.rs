@@ -1,6 +1,14 @@
 //! The second module, which is loaded when it is first needed. `crates/annex` is the other side.
 
+use std::cell::Cell;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::annex::{Answer, Query};
+use crate::presets::OPENING;
+use crate::web::browser;
 
 /// What a complaint calls it.
 pub const FILE: &str = "leaseline-annex_bg.wasm";
@@ -41,4 +49,24 @@ extern "C" {
 
 pub async fn load() -> Option<Annex> {
     load_annex().await.ok().map(JsCast::unchecked_into)
+}
+
+/// A visitor who only looks downloads nothing more, and one who acts should not have to wait for it.
+pub fn load_at_first_input() {
+    thread_local! {
+        static HAS_BEGUN: Cell<bool> = const { Cell::new(false) };
+    }
+    for name in ["pointermove", "pointerdown", "keydown"] {
+        browser::listen(&browser::window(), name, |_| {
+            if !HAS_BEGUN.replace(true) {
+                spawn_local(async { _ = load().await });
+            }
+        });
+    }
+}
+
+/// A release build runs this one search itself, and leaves the answer in the page. See `examples/opening_cards.rs`.
+pub fn prepared(text: &str, query: &Query) -> Option<Answer> {
+    let tag = browser::find("#opening-cards").filter(|_| *query == Query::Cards && text == OPENING)?;
+    postcard::from_bytes(&BASE64_URL_SAFE_NO_PAD.decode(tag.text_content()?).ok()?).ok()
 }

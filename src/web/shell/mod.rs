@@ -105,6 +105,7 @@ pub fn start() {
     } else {
         address::listen();
         files::listen();
+        annex::load_at_first_input();
     }
     if let Ok(Some(media)) = browser::window().match_media(IS_DARK) {
         browser::listen(&media, "change", |_| send(Msg::SystemTheme(system_theme())));

@@ -9,7 +9,7 @@ use web_sys::MessageChannel;
 
 use super::annex::{self, Search};
 use super::{send, with_page};
-use crate::explore::{Task, Update};
+use crate::explore::{Outbox, Task, Update};
 use crate::page::{Answer, Job, Msg, Topic, Work};
 use crate::web::browser;
 
@@ -120,6 +120,11 @@ pub fn start(Job { topic, ticket, work }: Job) {
     stop(topic);
     let runner = match work {
         Work::Here(task) => Runner::Here(task),
+        Work::Annex(text, query) if let Some(answer) = annex::prepared(&text, &query) => {
+            Runner::Here(Task::new(async move |outbox: &Outbox<Answer>| {
+                outbox.send(Answer::Annex(Rc::new(answer)))
+            }))
+        }
         Work::Annex(text, query) => {
             spawn_local(start_in_annex(ticket, text, postcard::to_vec(&query).unwrap_or_default()));
             Runner::AwaitingAnnex
