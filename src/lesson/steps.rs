@@ -66,10 +66,11 @@ fn task(client: &Client) -> (impl PartialEq + '_, Vec<String>) {
     ((start.unwrap_or_default().span, work, count, threads, key, repeat), steps)
 }
 
-fn task_in_any_order(client: &Client) -> impl PartialEq + '_ {
-    let (settings, mut steps) = task(client);
-    steps.sort_by_cached_key(String::clone);
-    (settings, steps)
+fn has_same_task_in_any_order((one, other): (&Client, &Client)) -> bool {
+    let ((our_settings, ours), (their_settings, theirs)) = (task(one), task(other));
+    let count = |steps: &[String], step: &String| steps.iter().filter(|&it| it == step).count();
+    our_settings == their_settings
+        && ours.iter().chain(&theirs).all(|step| count(&ours, step) == count(&theirs, step))
 }
 
 fn untimed(fault: &Fault) -> Fault {
@@ -81,7 +82,8 @@ fn have_same_jobs(one: &Scenario, other: &Scenario) -> bool {
 }
 
 fn have_same_jobs_in_any_order(one: &Scenario, other: &Scenario) -> bool {
-    one.clients.iter().map(task_in_any_order).eq(other.clients.iter().map(task_in_any_order))
+    one.clients.len() == other.clients.len()
+        && one.clients.iter().zip(&other.clients).all(has_same_task_in_any_order)
 }
 
 /// These two say what counts as harm.

@@ -62,7 +62,7 @@ fn json_has_every_measure_and_the_windows() {
     }
     assert_eq!(
         [&found["double_hold_ms"], &found["stuck"], &found["bad_writes"]],
-        [&json!(13004), &json!(false), &json!(1)]
+        [&json!(13005), &json!(false), &json!(1)]
     );
     let window = found["windows"].as_array().unwrap().iter().find(|window| window["kind"] == "double_hold");
     let expected = json!({

@@ -54,7 +54,11 @@ impl Page {
         let mut order: Vec<usize> = (0..cards.len()).collect();
         if self.cards.are_ranked {
             // Half an answer has no claim to be seen before the usual ones that break.
-            let rank = |card: &Offer| (card.tone != Tone::Safe, card.tone == Tone::Harm);
+            let rank = |card: &Offer| match card.tone {
+                Tone::Safe => 0_usize,
+                Tone::Plain | Tone::Warning => 1,
+                Tone::Harm => 2,
+            };
             order.sort_by_cached_key(|&index| rank(&cards[index]));
         }
         let shows_all = self.unfolded.contains(&Folded::Cards);
