@@ -63,7 +63,11 @@ impl Offer {
         let mut lines = difference(&source.plan, &card.plan);
         lines.retain(|(change, _)| *change != Change::Kept);
         if lines.is_empty() {
-            lines.extend(changes.iter().map(|edit| (Change::Added, edit.clone())));
+            let line = |edit: &String| match edit.trim_end().strip_suffix(" =") {
+                Some(unset) => (Change::Removed, unset.into()),
+                None => (Change::Added, edit.clone()),
+            };
+            lines.extend(changes.iter().map(line));
         }
         lines.truncate(LINES_ON_A_CARD);
         Offer {

@@ -23,6 +23,8 @@ struct Language {
     elsewhere: [&'static str; 2],
     /// What opens a block that must unlock, and what goes before and after the unlock that closes it.
     guarded: Option<[&'static str; 3]>,
+    /// With no such block, what returns after an unlock if the expression fails.
+    or_unlock: [&'static str; 3],
     /// What a lock is called. In a library's calls, `$` stands for it.
     handle: &'static str,
 }
@@ -33,6 +35,7 @@ const JAVA: Language = Language {
     or_return: ["if (!", ") return;"],
     elsewhere: ["runAsync(() -> ", ")"],
     guarded: Some(["try {", "} finally { ", " }"]),
+    or_unlock: ["if (!", ") { ", "; return; }"],
     handle: "lock",
 };
 const JAVASCRIPT: Language = Language {
@@ -46,6 +49,7 @@ const PYTHON: Language = Language {
     or_return: ["if not ", ": return"],
     elsewhere: ["pool.submit(lambda: ", ")"],
     guarded: Some(["try:", "finally: ", ""]),
+    or_unlock: ["if not ", ": ", "; return"],
     ..JAVA
 };
 const GO: Language = Language {
@@ -53,6 +57,7 @@ const GO: Language = Language {
     or_return: ["if ", " != nil { return }"],
     elsewhere: ["go ", ""],
     guarded: None,
+    or_unlock: ["if ", " != nil { ", "; return }"],
     handle: "mutex",
     ..PYTHON
 };
@@ -158,6 +163,11 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// How it writes a block that must unlock, if its steps can be written so.
+    fn blocks(&self) -> Option<[&'static str; 3]> {
+        self.calls.language.guarded.filter(|_| is_nested(&self.job.steps))
+    }
+
     fn statement(&self, expression: &str) -> String {
         wrapped(expression, self.calls.language.statement)
     }
@@ -165,6 +175,12 @@ impl Writer<'_> {
     fn on_lock(&self, step: &JobStep) -> String {
         let Calls { language, lock, is_tested, check, exists, unlock } = &self.calls;
         let code = match step.action {
+            Action::Lock
+                if self.library.on_fail == OnFail::Unlock && self.blocks().is_none() && !lock.is_empty() =>
+            {
+                let [before, between, after] = language.or_unlock;
+                format!("{before}{lock}{between}{unlock}{after}")
+            }
             Action::Lock if *is_tested && self.library.on_fail != OnFail::Continue => {
                 wrapped(lock, language.or_return)
             }
@@ -234,7 +250,7 @@ fn is_nested(steps: &[JobStep]) -> bool {
 /// A step that the library does nothing for has no line.
 pub fn listing(job: &Job, library: &Library, plan: &Plan) -> Vec<Line> {
     let writer = Writer { plan, job, library, calls: calls(library) };
-    let guarded = writer.calls.language.guarded.filter(|_| is_nested(&job.steps));
+    let guarded = writer.blocks();
     let mut depth = 0;
     let mut lines = Vec::new();
     let mut push = |depth: usize, code: String, step| {

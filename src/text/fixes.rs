@@ -11,7 +11,7 @@ impl Lang {
     /// A card's name, and what it costs.
     pub fn card(self, card: &Card) -> (String, String) {
         let (names, costs): (Vec<String>, Vec<String>) = card.fixes.iter().map(|&fix| self.fix(fix)).unzip();
-        (names.join(" + "), costs.join(self.of(phrase!("; ", "；"))))
+        (names.join(" + "), costs.join(self.of(phrase!(". ", "；"))))
     }
 
     fn fix(self, fix: Fix) -> (String, String) {

@@ -108,3 +108,16 @@ fn a_job_always_has_a_current_line_and_the_store_names_its_node() {
     );
     assert_eq!(at(&bundled("scenarios/get-then-del.toml"), 10_010).actors[0].belief, "is unlocking");
 }
+
+#[test]
+fn an_unlock_after_a_failed_lock_shows_in_the_code_of_every_recipe() {
+    for recipe in Recipe::ALL.iter().filter(|&&recipe| recipe != Recipe::None) {
+        let code_under = |on_fail: &str| {
+            let lock =
+                format!("lock = {{ recipe = '{}', wait = '0s', on_fail = '{on_fail}' }}", recipe.word());
+            let lines = at(&format!("{lock}\nclient = [{{ name = 'A' }}]"), 0).actors.remove(0).lines;
+            lines.into_iter().map(|line| line.code).collect::<Vec<_>>()
+        };
+        assert_ne!(code_under("end"), code_under("unlock"), "{recipe:?}");
+    }
+}

@@ -80,8 +80,8 @@ impl Page {
         let unrated = CardFace {
             index,
             name,
-            changes: String::new(),
-            difference: Vec::new(),
+            changes: card.changes.clone(),
+            difference: card.difference.clone(),
             rating: self.lang().of(VERIFYING).into(),
             tone: Tone::Plain,
             outcome,
@@ -91,14 +91,7 @@ impl Page {
         if is_outdated {
             return unrated;
         }
-        CardFace {
-            changes: card.changes.clone(),
-            difference: card.difference.clone(),
-            rating,
-            tone: card.tone,
-            can_be_shown: card.counterexample.is_some(),
-            ..unrated
-        }
+        CardFace { rating, tone: card.tone, can_be_shown: card.counterexample.is_some(), ..unrated }
     }
 
     pub(super) fn comparison(&self) -> Option<Comparison> {

@@ -4,13 +4,14 @@ use crate::analysis::{
     Belief, CallOutcome, Progress, Run, StepResult, Watchdog, belief_at, belief_of_thread, cast, progress_at,
     watchdog_at,
 };
+use crate::client::Backend;
 use crate::draw::{Palette, Tone};
 use crate::export::listing::listing;
 use crate::page::lines::CarriedLine;
 use crate::page::playback::CAST;
 use crate::page::{LineId, Page};
 use crate::redis::{Atom, Key};
-use crate::scenario::{MS, Micros};
+use crate::scenario::{Action, MS, Micros};
 use crate::text::{Lang, stage, timeline};
 use crate::trace::{HoldId, NodeId, Party, Stored};
 
@@ -144,6 +145,8 @@ impl Instant<'_> {
         let (plan, process) = (&run.plan, run.plan.holds[hold].process);
         let thread = plan.holds[hold].thread;
         let belief = belief_of_thread(run, thread, time);
+        let library = &plan.libraries[plan.processes[process].library_at(time)];
+        let takes_lock = library.backend() != Backend::None && plan.job_of(thread).has(Action::Lock);
         let watchdogs = plan.threads[thread].holds.iter().map(|hold| watchdog_at(run, hold, time));
         let watchdog = watchdogs.min_by_key(|&it| it == Watchdog::Idle).unwrap_or(Watchdog::None);
         let progress = progress_at(run, thread, time);
@@ -158,7 +161,11 @@ impl Instant<'_> {
             is_mistaken: belief == Belief::Holds { backed: false },
             is_frozen: run.findings.history.is_frozen_at(process, time),
             lines: self.lines(hold, progress),
-            watchdog: lang.watchdog(watchdog, plan.servers.consensus),
+            watchdog: if takes_lock {
+                lang.watchdog(watchdog, plan.servers.consensus)
+            } else {
+                String::new()
+            },
             watchdog_tone: match watchdog {
                 Watchdog::Overdue(_) | Watchdog::Retrying | Watchdog::Stopped => Tone::Warning,
                 _ => Tone::Plain,
