@@ -139,5 +139,10 @@ conformance() {
   need_go_drivers
   need_node_driver
   need_faketime
+  if [ "${1:-}" = --samples ]; then
+    run_samples "${@:2}"
+    return
+  fi
   run_conformance "$@"
+  [ $# -gt 0 ] || run_samples
 }

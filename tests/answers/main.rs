@@ -8,6 +8,7 @@ mod mixed;
 mod objections;
 mod odds;
 mod review;
+mod samples;
 mod searches;
 mod sentences;
 

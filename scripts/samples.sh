@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Lints, compiles and runs the Code tab's samples, on the libraries that scripts/conformance.sh installs.
+
+STAND_INS=tests/samples/stand-ins
+
+run_samples() {
+  need_rust
+  need_redis_servers
+  cargo test --locked --test samples -- "$@"
+}
+
+# It follows lint_drivers, which installs the rest. The root's ESLint covers the JavaScript stand-ins.
+lint_samples() {
+  local ruff=("$CONFORMANCE_TOOLS/python/bin/ruff" --config "$DRIVERS/python/ruff.toml" --quiet)
+  cargo clippy --locked --test samples -- --deny warnings
+  "${ruff[@]}" check --no-cache "$STAND_INS"
+  "${ruff[@]}" format --no-cache --diff "$STAND_INS"
+  "$(go env GOROOT)/bin/gofmt" -d "$STAND_INS" | diff /dev/null -
+  need_node_driver
+  cargo test --locked --test samples -- --lint
+}

@@ -1,0 +1,64 @@
+//! The comments above a sample: what it is for, and each setting that its code does not follow.
+
+use super::settings::Settings;
+use super::template::Template;
+use crate::client::{Backend, Objection};
+use crate::scenario::time::spell_duration;
+use crate::scenario::{Action, OnLoss};
+
+pub fn all(settings: &Settings, template: &Template) -> Vec<String> {
+    let phrase = |name| template.phrase(name, &[]);
+    let name = phrase("name").unwrap_or_default();
+    let mut remarks: Vec<String> = ["title", "lacks"].into_iter().filter_map(phrase).collect();
+    remarks.extend(settings.library.objection.map(|objection| objected(&name, objection)));
+    for key in settings.lock_keys() {
+        let setting = format!("{key} = {}", settings.spelled(key));
+        match (why_idle(settings, key), template.limit(key)) {
+            (Some(why), _) if settings.is_changed(key) => remarks.push(format!("{setting} has no effect {why}.")),
+            (None, Some(why)) => remarks.push(format!("{name} cannot do {setting}: {why}.")),
+            _ => {}
+        }
+    }
+    if settings.plan.data.idempotent_calls && !settings.plan.data.is_once() {
+        remarks.push("idempotent_calls has no effect on a counter, where no call is a repeat.".into());
+    }
+    if settings.job.keys.iter().any(|key| key.contains("{thread}")) {
+        remarks.push("The keys are those of the first thread.".into());
+    }
+    if let Some(idle) = settings.job.repeat {
+        remarks.push(format!("The job runs again {} after it ends.", idle.spell(spell_duration)));
+    }
+    remarks
+}
+
+/// Why a key would change nothing in any library.
+fn why_idle(settings: &Settings, key: &str) -> Option<&'static str> {
+    let library = settings.library;
+    match key {
+        _ if library.backend() == Backend::None => Some("without a lock"),
+        "renew" | "renew_every" | "on_renew_error" | "on_loss" | "stop_after" if !library.watchdog => {
+            Some("without a watchdog")
+        }
+        "stop_after" if library.on_loss != OnLoss::Abort => Some("without on_loss = \"abort\""),
+        "retry" | "tries" if library.wait == Some(0) => Some("on a single try"),
+        "token" if !settings.is_fenced() => Some("unless the database is sent a fencing token"),
+        "on_fail" if !settings.job.has(Action::Lock) => Some("without a lock step"),
+        _ => None,
+    }
+}
+
+fn objected(name: &str, objection: Objection) -> String {
+    match objection {
+        Objection::LeaseTooShortToRenew { least } => {
+            format!("{name} cannot renew a lease under {}, so every lock call throws.", spell_duration(least))
+        }
+        Objection::HeldPastLease => {
+            format!("{name} cannot do a hold_at_least above its lease, so every lock call throws.")
+        }
+        Objection::SessionChanged { asked } => {
+            format!("{name} cannot do lease = \"{}\": the server grants another.", spell_duration(asked))
+        }
+        Objection::NoWatchdog { since } => format!("{name} cannot do watchdog = true before {since}."),
+        Objection::NoSuchVersion { asked } => format!("{name} never had a version {asked}."),
+    }
+}
