@@ -12,7 +12,7 @@ mod wait;
 use index_vec::IndexVec;
 
 use super::health::Health;
-use super::{Envelope, Host, Inbound, Outbound, Servers, Task};
+use super::{Envelope, Host, Inbound, Outbound, Servers, Task, WaitFor};
 use crate::net::ConnectionId;
 use crate::random::Chance;
 use crate::redis::{Command, Key, Keyspace, Names};
@@ -93,6 +93,13 @@ impl<'p> RedisServers<'p> {
         packet: &Inbound,
         host: &mut impl Host,
     ) {
+        // A node that wakes up reads in the order of arrival, so it still counts the replicas that left later.
+        if let Inbound::Request(envelope) = packet
+            && envelope.wait_for == WaitFor::Uncounted
+        {
+            let count = self.count_replicas(node, envelope, host.now());
+            return self.deliver(node, NodeInput::Counted(from, count), host);
+        }
         if !self.nodes[node].health.is_running() {
             return self.deliver(node, NodeInput::Packet(from, *packet), host);
         }
@@ -133,6 +140,7 @@ impl<'p> RedisServers<'p> {
             _ if !health.is_running() => self.nodes[node].inbox.push(input),
             NodeInput::Packet(from, packet) => self.receive(node, from, &packet, host),
             NodeInput::Redirected(from, envelope) => self.serve(node, from, &envelope, host),
+            NodeInput::Counted(from, count) => _ = host.reply(from, Outbound::Reply(count)),
             NodeInput::Stream(progress) => self.apply_stream(progress, host),
             NodeInput::Acknowledgement(progress) => self.on_acknowledgement(node, progress, host),
             NodeInput::WaitOver => self.answer_waits(node, host),
@@ -196,6 +204,7 @@ impl<'p> RedisServers<'p> {
             self.show_all(id, ChangedBy::Restart, host);
         }
         self.await_replicas(id, host);
+        self.await_sentinels(id, host);
         self.review(host);
     }
 
