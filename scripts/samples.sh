@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# Lints, compiles and runs the Code tab's samples, on the libraries that scripts/conformance.sh installs.
+# Runs the Code tab's samples on the libraries that scripts/conformance.sh installs, and lints their harness.
 
 STAND_INS=tests/samples/stand-ins
 
 run_samples() {
   need_rust
   need_redis_servers
+  need_node_modules
   cargo test --locked --test samples -- "$@"
 }
 
@@ -16,6 +17,6 @@ lint_samples() {
   "${ruff[@]}" check --no-cache "$STAND_INS"
   "${ruff[@]}" format --no-cache --diff "$STAND_INS"
   "$(go env GOROOT)/bin/gofmt" -d "$STAND_INS" | diff /dev/null -
-  need_node_driver
-  cargo test --locked --test samples -- --lint
+  go vet "$STAND_INS/stand_ins.go"
+  javac "${JAVAC_LINT[@]}" -d "$CONFORMANCE_TOOLS/stand-ins" "$STAND_INS/StandIns.java"
 }

@@ -2,7 +2,6 @@
 
 use leaseline::export::code::{self, Sample};
 use leaseline::plan::{self, Plan};
-use leaseline::scenario::Recipe;
 use leaseline::trace::ProcessId;
 
 use crate::stories::{self, Story};
@@ -33,9 +32,8 @@ impl Case {
         if target.has_quorum() && !settings.contains("redis.topology") {
             text += "redis.topology = 'independent'\nredis.nodes = 3\n";
         }
-        let key = if settings.contains("cluster") { "plain" } else { KEY };
         text += &settings.replace("; ", "\n");
-        text += &format!("\nclient = [{{ name = 'A', key = '{key}', steps = {steps:?} }}]");
+        text += &format!("\nclient = [{{ name = 'A', key = '{KEY}', steps = {steps:?} }}]");
         let name = format!("{}/{name}", target.name());
         let (_, plan) = plan::load(&text).map_err(|error| format!("{name}: {error:?}"))?;
         let sample = code::call(&plan, ProcessId::FIRST, 0);
@@ -57,7 +55,7 @@ pub fn all() -> Result<Vec<Case>> {
             let is_played = !story.needs.iter().any(|word| case.cannot(word));
             cases.push(Case { story: is_played.then_some(story), ..case });
         }
-        let count = if target.is_main || target.is_linted() && target.recipe == Recipe::Redisson { GENERATED.0 } else { GENERATED.1 };
+        let count = if target.is_main { GENERATED.0 } else { GENERATED.1 };
         // Some combinations are no scenario, such as a lease of "none" under most recipes.
         let drawn = generate::jobs(seed).zip(1..).filter_map(|((settings, steps), number)| {
             Case::new(&format!("generated-{number}"), target, &settings, &steps).ok()

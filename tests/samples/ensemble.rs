@@ -77,7 +77,8 @@ impl Member {
     fn about_lease(&self, key: &str, verb: &str) -> Result<Value> {
         let lease = etcd::Etcd.owner(self.port, key)?.ok_or("nobody holds the key")?;
         let body = json!({ "ID": i64::from_str_radix(&lease, 16)? }).to_string();
-        let request = format!("POST /v3/lease/{verb} HTTP/1.0\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        let request =
+            format!("POST /v3/lease/{verb} HTTP/1.0\r\nContent-Length: {}\r\n\r\n{body}", body.len());
         let response = exchange(self.port, &request)?;
         Ok(serde_json::from_str(response.split_once("\r\n\r\n").ok_or("it is not serving")?.1)?)
     }

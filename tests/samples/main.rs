@@ -1,5 +1,5 @@
 //! Compiles the Code tab's samples, and runs them against the real libraries on real servers.
-//! `./dev conformance --samples [WORD...]` runs those with every word in their name, and `--lint` only lints.
+//! `./dev conformance --samples [WORD...]` runs those with every word in their name.
 
 // The harness of the scenarios uses more of these than the samples do.
 #[allow(dead_code)]
@@ -36,8 +36,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 const AT_ONCE: usize = 2;
 
 fn main() -> ExitCode {
-    let (options, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--lint");
-    match check(!options.is_empty(), &words) {
+    match check(&std::env::args().skip(1).collect::<Vec<_>>()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -46,22 +45,22 @@ fn main() -> ExitCode {
     }
 }
 
-fn check(only_lints: bool, words: &[String]) -> Result<()> {
+fn check(words: &[String]) -> Result<()> {
     let mut cases = case::all()?;
     cases.retain(|case| words.iter().all(|word| case.name.contains(word)));
-    cases.retain(|case| case.target.is_linted() || !only_lints);
     if cases.is_empty() {
         return Err(format!("no sample has {words:?} in its name").into());
     }
     // It is kept, for reading a sample that failed and its logs.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("samples");
     compile::all(&cases, &folder)?;
-    if only_lints {
-        return compile::lint(&folder);
-    }
     let played: Vec<&Case> = cases.iter().filter(|case| case.story.is_some()).collect();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(AT_ONCE).build()?;
     let failed = pool.install(|| played.iter().par_bridge().filter(|case| !passes(case, &folder)).count());
+    for own in cases.chunk_by(|one, other| one.target.recipe == other.target.recipe) {
+        let run = own.iter().filter(|case| case.story.is_some()).count();
+        println!("{:<17} {:>4} compiled {run:>4} run", own[0].target.recipe.word(), own.len());
+    }
     println!("{} samples compiled, {} run, {failed} failed", cases.len(), played.len());
     if failed == 0 { Ok(()) } else { Err(format!("their files and logs are in {}", folder.display()).into()) }
 }

@@ -2,7 +2,7 @@
 //!
 //! The calls are `begin`, an SQL statement, `commit`, `rollback`, `work`, `call` and the sequencer's `next`. Around
 //! each job come `idle`, and `threw` if it did. Any answer lets a call return, but `fail` makes it throw, `done` gives
-//! a row whose work is done, and `until stopped` makes the work last until the job is told to stop.
+//! a row whose work is done, `refused` makes an update match no row, and `until stopped` makes the work last until the job is told to stop.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::case::Case;
-use crate::system::{Process, tool};
+use crate::system::{Process, java_with, tool};
 
 /// For a machine that is very busy.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -28,18 +28,16 @@ pub struct Program {
 }
 
 fn command(case: &Case, folder: &Path) -> Result<Command> {
-    let (module, installed) = (&case.module, || tool(&case.target.installed()));
+    let (module, installed) = (&case.module, case.target.installed());
     let mut command;
     match case.sample.language {
         "Java" => {
-            command = Command::new("java");
-            command.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx256m", "-cp"]);
-            command.arg(format!("{}/java/classes:{}/*", folder.display(), installed()?.display()));
+            command = java_with(&[&folder.join("java/classes").to_string_lossy(), &installed])?;
             command.args(["samples.StandIns", module]);
         }
         "Python" => {
             command = Command::new(tool("python/bin/python")?);
-            command.env("PYTHONPATH", installed()?).env("PYTHONUTF8", "1");
+            command.env("PYTHONPATH", tool(&installed)?).env("PYTHONUTF8", "1");
             command.arg(folder.join(format!("python/{module}.py")));
         }
         "Go" => {

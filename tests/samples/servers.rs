@@ -41,7 +41,8 @@ impl Servers {
     }
 
     fn add(&mut self, folder: &Path, settings: &str) -> Result<(u16, Connection)> {
-        let server = Server::new(NEWEST_SERIES, folder.join(format!("redis-{}", self.processes.len())), settings)?;
+        let server =
+            Server::new(NEWEST_SERIES, folder.join(format!("redis-{}", self.processes.len())), settings)?;
         let (process, connection) = server.start(server.command())?;
         self.processes.push(process);
         Ok((server.port, connection))
@@ -77,7 +78,10 @@ impl Servers {
     /// One shard, with no replica.
     fn start_cluster(&mut self, folder: &Path) -> Result<()> {
         let bus = free_port();
-        self.add_primary(folder, &format!("cluster-enabled yes\ncluster-port {bus}\ncluster-announce-ip 127.0.0.1\n"))?;
+        self.add_primary(
+            folder,
+            &format!("cluster-enabled yes\ncluster-port {bus}\ncluster-announce-ip 127.0.0.1\n"),
+        )?;
         self.primaries[0].ask("CLUSTER ADDSLOTSRANGE 0 16383")?;
         await_text(&mut self.primaries[0], "CLUSTER INFO", "cluster_state:ok")
     }
@@ -95,7 +99,9 @@ impl Servers {
     /// How often the first primary has run a command, also inside scripts.
     pub fn calls_of(&mut self, command: &str) -> Result<i64> {
         let Answer::Bulk(counts) = self.primaries[0].ask("INFO commandstats")? else { return Ok(0) };
-        let count = counts.split_once(&format!("cmdstat_{command}:calls=")).and_then(|(_, rest)| rest.split_once(','));
+        let count = counts
+            .split_once(&format!("cmdstat_{command}:calls="))
+            .and_then(|(_, rest)| rest.split_once(','));
         Ok(count.map_or(Ok(0), |(count, _)| count.parse())?)
     }
 }

@@ -5,9 +5,6 @@ use leaseline::scenario::{LockSettings, Recipe};
 
 use crate::system::CURATOR;
 
-/// The Java libraries that `./dev lint` installs.
-const LINTED: [&str; 4] = ["redisson-3.27.2", "spring-7.1.2", "shedlock-6.10.0", CURATOR];
-
 #[derive(Clone, Copy)]
 pub struct Target {
     pub recipe: Recipe,
@@ -16,17 +13,26 @@ pub struct Target {
     pub is_main: bool,
 }
 
+fn defaults(recipe: Recipe) -> Library {
+    Library::new(&LockSettings { recipe: Some(recipe), ..Default::default() }).expect("defaults are valid")
+}
+
+fn newest(recipe: Recipe) -> String {
+    format!("{}-{}", recipe.word(), defaults(recipe).versions_run().last().expect("one is installed"))
+}
+
 pub fn all() -> Vec<Target> {
     let mut targets = Vec::new();
     for &recipe in Recipe::ALL {
-        let settings = LockSettings { recipe: Some(recipe), ..Default::default() };
-        let library = Library::new(&settings).expect("a recipe's defaults are valid");
+        let library = defaults(recipe);
         let Some(usual) = library.version else {
             targets.push(Target { recipe, version: None, is_main: true });
             continue;
         };
-        for &version in library.versions_run() {
-            targets.push(Target { recipe, version: Some(version), is_main: version == usual.to_string() });
+        let (usual, run) = (usual.to_string(), library.versions_run());
+        let main = run.iter().find(|&&version| version == usual).or(run.last());
+        for version in run {
+            targets.push(Target { recipe, version: Some(version), is_main: Some(version) == main });
         }
     }
     targets
@@ -46,7 +52,7 @@ impl Target {
     }
 
     pub fn has_quorum(&self) -> bool {
-        use Recipe::{NodeRedlock, Redlock, RedissonMulti, RedissonRedlock, Redsync};
+        use Recipe::{NodeRedlock, RedissonMulti, RedissonRedlock, Redlock, Redsync};
         matches!(self.recipe, RedissonMulti | RedissonRedlock | Redlock | Redsync | NodeRedlock)
     }
 
@@ -56,15 +62,10 @@ impl Target {
         match self.recipe {
             _ if self.is_redisson() => format!("redisson-{version}"),
             Recipe::Spring | Recipe::RedisPy => self.name(),
-            Recipe::ShedLock => "shedlock-6.10.0".into(),
+            Recipe::ShedLock => newest(Recipe::ShedLock),
             Recipe::ZooKeeper | Recipe::None => CURATOR.into(),
-            _ => "redis-py-8.2.1".into(),
+            _ => newest(Recipe::RedisPy),
         }
-    }
-
-    pub fn is_linted(&self) -> bool {
-        let installed = self.installed();
-        installed.starts_with("redis-py") || LINTED.contains(&installed.as_str())
     }
 
     /// What the library puts before a lock's name.

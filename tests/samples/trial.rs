@@ -32,7 +32,11 @@ pub struct Trial<'c> {
 }
 
 pub fn within<T: PartialOrd + Debug>(what: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
-    if range.contains(&value) { Ok(()) } else { Err(format!("{what} is {value:?}, and not {range:?}").into()) }
+    if range.contains(&value) {
+        Ok(())
+    } else {
+        Err(format!("{what} is {value:?}, and not {range:?}").into())
+    }
 }
 
 pub fn sleep(milliseconds: u64) {
@@ -84,7 +88,9 @@ impl Trial<'_> {
         let began = Instant::now();
         while !self.is_as_expected(key, is_locked)? {
             if !self.case.target.has_quorum() || began.elapsed() > SETTLING {
-                return Err(format!("{key} is {}", if is_locked { "not locked" } else { "still locked" }).into());
+                return Err(
+                    format!("{key} is {}", if is_locked { "not locked" } else { "still locked" }).into()
+                );
             }
             sleep(10);
         }
@@ -150,7 +156,10 @@ impl Trial<'_> {
 
     /// Runs a job that only works, so that what is timed next has its classes and connections.
     pub fn warm_up(&mut self) -> Result<()> {
-        eventually("a first job", || if self.job.next()? == "work" { Ok(()) } else { Err("it failed".into()) })?;
+        eventually(
+            "a first job",
+            || if self.job.next()? == "work" { Ok(()) } else { Err("it failed".into()) },
+        )?;
         self.job.expect(&["idle"])?;
         self.expect_locked(self.key, false)?;
         self.redis.ask(&["CONFIG", "RESETSTAT"]).map(drop)

@@ -49,7 +49,10 @@ impl Writer<'_> {
                 lines.push(self.language.new_flag(&self.numbered("skip_unlock", key), false));
             }
         }
-        lines.extend(self.settings.is_fenced().then(|| self.language.new_token()));
+        lines.extend(self.settings.is_fenced().then(|| self.language.new_number("token")));
+        if (0..self.steps.len()).any(|index| self.builds_on_write(index)) {
+            lines.push(self.language.new_number("updated"));
+        }
         lines.extend(self.language.new_row().filter(|_| self.uses_row()));
         lines
     }
@@ -99,7 +102,9 @@ impl Writer<'_> {
         let lines = match step.action {
             action if action.is_on_lock() && self.settings.library.backend() == Backend::None => {
                 let key = language.quote(self.settings.keys[step.key]);
-                return vec![language.comment(&format!("There is no lock, so {} {key} does nothing.", action.word()))];
+                return vec![
+                    language.comment(&format!("There is no lock, so {} {key} does nothing.", action.word())),
+                ];
             }
             Action::Lock if self.blocks.iter().any(|block| block.opener == index) => self.lock(index),
             Action::Lock => [self.lock(index), self.token_from_sequencer(index)].concat(),
@@ -120,7 +125,8 @@ impl Writer<'_> {
             Action::Call => self.if_work_is_left(index, self.call(step)),
         };
         let has_effect = matches!(step.action, Action::Write | Action::Call | Action::Commit);
-        let stop = (has_effect && self.can_stop()).then(|| language.when(language.is_stopped(), vec![language.leave()]));
+        let stop = (has_effect && self.can_stop())
+            .then(|| language.when(language.is_stopped(), vec![language.leave()]));
         let remark = length.map(|length| language.comment(&format!("This takes {length}.")));
         stop.into_iter().flatten().chain(remark).chain(lines).collect()
     }
@@ -130,7 +136,8 @@ impl Writer<'_> {
         let call = self.phrase("acquire", key).unwrap_or_default();
         let keeps_token = self.template.holds("gives-token") && key == 0;
         if self.settings.library.on_fail == OnFail::Continue {
-            let has_locked = self.steps[..index].iter().any(|step| step.action == Action::Lock && step.key == 0);
+            let has_locked =
+                self.steps[..index].iter().any(|step| step.action == Action::Lock && step.key == 0);
             let used = if keeps_token && has_locked {
                 format!("token = {}", language.larger("token", &call))
             } else if keeps_token {
@@ -145,7 +152,8 @@ impl Writer<'_> {
         let skip = self.skips_unlock(index).then(|| self.skip_unlock(key));
         let leave = skip.into_iter().chain([language.leave()]).collect();
         if keeps_token {
-            [vec![language.statement(&format!("token = {call}"))], language.when("token == 0", leave)].concat()
+            [vec![language.statement(&format!("token = {call}"))], language.when("token == 0", leave)]
+                .concat()
         } else if self.template.holds("gives-token") {
             language.when(&format!("{call} == 0"), leave)
         } else {
@@ -166,7 +174,12 @@ impl Writer<'_> {
     }
 
     fn next_token(&self) -> Lines {
-        self.language.ask(Some("token"), "sequencer", "next", &[self.language.quote(self.settings.keys[0])])
+        let language = self.language;
+        let remark =
+            language.comment("A pause between the grant and this line gives a stale holder the newer token.");
+        let asked =
+            language.ask(Some("token"), "sequencer", "next", &[language.quote(self.settings.keys[0])]);
+        [vec![remark], asked].concat()
     }
 
     fn unlock(&self, index: usize) -> Lines {
@@ -182,33 +195,53 @@ impl Writer<'_> {
     fn check(&self, index: usize) -> Lines {
         let (step, language) = (self.steps[index], self.language);
         let Some(call) = self.phrase(step.action.word(), step.key) else {
-            let (name, key) = (self.phrase("name", 0).unwrap_or_default(), language.quote(self.settings.keys[step.key]));
-            return vec![language.comment(&format!("{name} cannot do {} {key}: it has no such call.", step.action.word()))];
+            let (name, key) =
+                (self.phrase("name", 0).unwrap_or_default(), language.quote(self.settings.keys[step.key]));
+            return vec![
+                language
+                    .comment(&format!("{name} cannot do {} {key}: it has no such call.", step.action.word())),
+            ];
         };
         let forget = self.phrase("forget", step.key).map(|forget| language.statement(&forget));
         let skip = self.skips_unlock(index).then(|| self.skip_unlock(step.key));
-        language.when(&language.not(&call), forget.into_iter().chain(skip).chain([language.leave()]).collect())
+        language
+            .when(&language.not(&call), forget.into_iter().chain(skip).chain([language.leave()]).collect())
     }
 
     fn read(&self, for_update: bool) -> Lines {
         let data = &self.settings.plan.data;
-        let fence = (data.guard == Guard::FencingReads).then(|| self.send(None, "update", sql::raise_token()));
+        let fence = (data.guard == Guard::FencingReads).then(|| self.send("_", "update", sql::raise_token()));
         let row = if self.uses_row() { "row" } else { "_" };
-        fence.into_iter().flatten().chain(self.send(Some(row), "query", sql::read(data, for_update))).collect()
+        fence.into_iter().flatten().chain(self.send(row, "query", sql::read(data, for_update))).collect()
     }
 
     fn write(&self, index: usize) -> Lines {
         let data = &self.settings.plan.data;
-        let writes_since = |read| self.steps[read..index].iter().filter(|step| step.action == Action::Write).count();
-        let earlier = self.read_before(index).map(writes_since);
+        let earlier = self.writes_since_read(index);
         let remark = (earlier.is_none() && data.guard == Guard::VersionCas)
             .then(|| self.language.comment("The job has read no version, so this matches nothing."));
-        remark.into_iter().chain(self.send(None, "update", sql::write(data, earlier, self.language))).collect()
+        let next = (index + 1..self.steps.len()).find(|&next| self.steps[next].action == Action::Write);
+        let result = if next.is_some_and(|next| self.builds_on_write(next)) { "updated" } else { "_" };
+        let sent = self.send(result, "update", sql::write(data, earlier, self.language));
+        let sent = if self.builds_on_write(index) { self.language.when("updated > 0", sent) } else { sent };
+        remark.into_iter().chain(sent).collect()
     }
 
-    fn send(&self, result: Option<&str>, method: &str, statement: Statement) -> Lines {
+    fn writes_since_read(&self, index: usize) -> Option<usize> {
+        let since = &self.steps[self.read_before(index)?..index];
+        Some(since.iter().filter(|step| step.action == Action::Write).count())
+    }
+
+    /// Whether the step expects the version that the job's last write made. If that was refused, a rival made it.
+    fn builds_on_write(&self, index: usize) -> bool {
+        self.steps[index].action == Action::Write
+            && self.settings.plan.data.guard == Guard::VersionCas
+            && self.writes_since_read(index) > Some(0)
+    }
+
+    fn send(&self, result: &str, method: &str, statement: Statement) -> Lines {
         let arguments = [vec![self.language.quote(&statement.text)], statement.arguments].concat();
-        self.language.ask(result, "db", method, &arguments)
+        self.language.ask(Some(result), "db", method, &arguments)
     }
 
     fn call(&self, step: JobStep) -> Lines {
@@ -241,7 +274,8 @@ impl Writer<'_> {
 
     fn uses_lock(&self, index: usize) -> bool {
         let step = self.steps[index];
-        step.action.is_on_lock() && (!step.action.is_check() || self.phrase(step.action.word(), step.key).is_some())
+        step.action.is_on_lock()
+            && (!step.action.is_check() || self.phrase(step.action.word(), step.key).is_some())
     }
 
     fn can_stop(&self) -> bool {
@@ -257,7 +291,10 @@ impl Writer<'_> {
         };
         let is_owed = |block: &Block| {
             let opener = self.steps[block.opener];
-            opener.action == Action::Lock && opener.key == step.key && block.opener < index && Some(index) < block.closer
+            opener.action == Action::Lock
+                && opener.key == step.key
+                && block.opener < index
+                && Some(index) < block.closer
         };
         gives_key_up && self.blocks.iter().any(is_owed)
     }
@@ -272,7 +309,8 @@ impl Writer<'_> {
 
     /// For an unlock that has a line of its own, what tells the `finally` whether it is still to come.
     fn flag_of(&self, unlock: usize) -> Option<String> {
-        let is_flagged = |block: &&Block| !block.closes_last && self.steps[block.opener].action == Action::Lock;
+        let is_flagged =
+            |block: &&Block| !block.closes_last && self.steps[block.opener].action == Action::Lock;
         let number = self.blocks.iter().filter(is_flagged).position(|block| block.closer == Some(unlock))?;
         Some(self.numbered("owes_unlock", number))
     }
@@ -293,7 +331,8 @@ impl Writer<'_> {
 fn node_path(key: &str) -> String {
     let is_dots = key.chars().all(|char| char == '.');
     let spell = |char: char| {
-        if is_dots || char.is_control() || matches!(char, '/' | '%' | '\u{e000}'..='\u{f8ff}' | '\u{fff0}'..) {
+        if is_dots || char.is_control() || matches!(char, '/' | '%' | '\u{e000}'..='\u{f8ff}' | '\u{fff0}'..)
+        {
             char.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect()
         } else {
             char.to_string()

@@ -94,8 +94,10 @@ impl Language {
         self.statement(&format!("{name} = {}", self.truth(value)))
     }
 
-    pub fn new_token(self) -> String {
-        self.pick("long token = 0;", "token = 0", "var token int64", "let token = 0;").into()
+    pub fn new_number(self, name: &str) -> String {
+        let (before, after) =
+            self.pick(("long ", " = 0"), ("", " = 0"), ("var ", " int64"), ("let ", " = 0"));
+        self.statement(&format!("{before}{name}{after}"))
     }
 
     pub fn new_row(self) -> Option<String> {
@@ -109,7 +111,7 @@ impl Language {
     /// What tells the job to stop. The library's file sets it off.
     pub fn new_stop(self) -> Lines {
         let lines: &[&str] = self.pick(
-            &["stop = new CompletableFuture<>();"],
+            &["var stop = sessionLost;"],
             &["stop = threading.Event()"],
             &["ctx, stop := context.WithCancel(context.Background())", "defer stop()"],
             &["const stop = new AbortController();"],
@@ -137,12 +139,22 @@ impl Language {
             return self.when(&condition, vec!["return err".into()]);
         }
         let target = result.filter(|&name| name != "_").map(|name| format!("{name} = ")).unwrap_or_default();
-        vec![self.statement(&format!("{target}{}{object}.{method}({arguments})", self.pick("", "", "", "await ")))]
+        vec![
+            self.statement(&format!(
+                "{target}{}{object}.{method}({arguments})",
+                self.pick("", "", "", "await ")
+            )),
+        ]
     }
 
     pub fn roll_back(self) -> String {
-        self.pick("db.rollbackIfOpen();", "db.rollback_if_open()", "db.RollbackIfOpen()", "await db.rollbackIfOpen();")
-            .into()
+        self.pick(
+            "db.rollbackIfOpen();",
+            "db.rollback_if_open()",
+            "db.RollbackIfOpen()",
+            "await db.rollbackIfOpen();",
+        )
+        .into()
     }
 
     /// Makes a call on another thread, and waits for it.
@@ -173,7 +185,9 @@ impl Language {
     pub fn when(self, condition: &str, body: Lines) -> Lines {
         match (self, &body[..]) {
             (Java | JavaScript, [only]) if only.len() < 40 => vec![format!("if ({condition}) {only}")],
-            (Java | JavaScript, _) => [vec![format!("if ({condition}) {{")], self.indented(body), vec!["}".into()]].concat(),
+            (Java | JavaScript, _) => {
+                [vec![format!("if ({condition}) {{")], self.indented(body), vec!["}".into()]].concat()
+            }
             (Python, _) => [vec![format!("if {condition}:")], self.indented(body)].concat(),
             (Go, _) => [vec![format!("if {condition} {{")], self.indented(body), vec!["}".into()]].concat(),
         }
@@ -185,9 +199,12 @@ impl Language {
         match (self, &last[..]) {
             (Go, [only]) => [line(&format!("defer {only}")), body].concat(),
             (Go, _) => [line("defer func() {"), self.indented(last), line("}()"), body].concat(),
-            (Python, _) => [line("try:"), self.indented(body), line("finally:"), self.indented(last)].concat(),
+            (Python, _) => {
+                [line("try:"), self.indented(body), line("finally:"), self.indented(last)].concat()
+            }
             (Java | JavaScript, _) => {
-                [line("try {"), self.indented(body), line("} finally {"), self.indented(last), line("}")].concat()
+                [line("try {"), self.indented(body), line("} finally {"), self.indented(last), line("}")]
+                    .concat()
             }
         }
     }

@@ -4,7 +4,7 @@ use super::settings::Settings;
 use super::template::Template;
 use crate::client::{Backend, Objection};
 use crate::scenario::time::spell_duration;
-use crate::scenario::{Action, OnLoss};
+use crate::scenario::{Action, Isolation, OnLoss};
 
 pub fn all(settings: &Settings, template: &Template) -> Vec<String> {
     let phrase = |name| template.phrase(name, &[]);
@@ -14,19 +14,46 @@ pub fn all(settings: &Settings, template: &Template) -> Vec<String> {
     for key in settings.lock_keys() {
         let setting = format!("{key} = {}", settings.spelled(key));
         match (why_idle(settings, key), template.limit(key)) {
-            (Some(why), _) if settings.is_changed(key) => remarks.push(format!("{setting} has no effect {why}.")),
+            (Some(why), _) if settings.is_changed(key) => {
+                remarks.push(format!("{setting} has no effect {why}."))
+            }
             (None, Some(why)) => remarks.push(format!("{name} cannot do {setting}: {why}.")),
             _ => {}
         }
     }
-    if settings.plan.data.idempotent_calls && !settings.plan.data.is_once() {
-        remarks.push("idempotent_calls has no effect on a counter, where no call is a repeat.".into());
-    }
+    remarks.extend(on_resource(settings));
     if settings.job.keys.iter().any(|key| key.contains("{thread}")) {
         remarks.push("The keys are those of the first thread.".into());
     }
     if let Some(idle) = settings.job.repeat {
         remarks.push(format!("The job runs again {} after it ends.", idle.spell(spell_duration)));
+    }
+    remarks
+}
+
+/// The `[resource]` keys that are set outside the job, or that it has no use for.
+fn on_resource(settings: &Settings) -> Vec<String> {
+    let (data, job) = (&settings.plan.data, settings.job);
+    let (mut remarks, has_transaction) = (Vec::new(), job.has(Action::Begin));
+    if has_transaction || job.steps.iter().any(|step| step.action.is_read() || step.action == Action::Write) {
+        remarks
+            .push(format!("db is your database client, with a timeout of {}.", spell_duration(data.timeout)));
+    }
+    if let Some(idle) = data.idle_timeout.map(spell_duration) {
+        remarks.push(if has_transaction {
+            format!("The database closes a transaction that has been idle for {idle}.")
+        } else {
+            format!("idle_timeout = \"{idle}\" has no effect without a transaction.")
+        });
+    }
+    if data.isolation == Isolation::RepeatableRead && !has_transaction {
+        remarks.push("isolation = \"repeatable-read\" has no effect without a transaction.".into());
+    }
+    if let Some(value) = data.value {
+        remarks.push(format!("The record's value starts at {value}."));
+    }
+    if data.idempotent_calls && !data.is_once() {
+        remarks.push("idempotent_calls has no effect on a counter, where no call is a repeat.".into());
     }
     remarks
 }

@@ -100,9 +100,9 @@ impl<'p> Settings<'p> {
             ("many", _) => self.plan.servers.voters() > 1,
             ("replicas", _) => self.plan.servers.has_replicas(),
             ("relocks", _) => self.has_step(|action, depth| action == Action::Lock && depth > 0),
-            ("unlocks-unheld", _) => {
-                self.has_step(|action, depth| action.is_unlock() && (depth == 0 || library.on_fail != OnFail::End))
-            }
+            ("unlocks-unheld", _) => self.has_step(|action, depth| {
+                action.is_unlock() && (depth == 0 || library.on_fail != OnFail::End)
+            }),
             ("topology", word) => self.plan.servers.topology.word() == word,
             ("has", word) => self.has_step(|action, _| action.word() == word),
             ("changed", key) => self.is_changed(key),
@@ -174,7 +174,10 @@ impl<'p> Settings<'p> {
         }
         let (library, servers) = (self.library, &self.plan.servers);
         match name {
-            "version" => library.version.map(|version| version.to_string()).unwrap_or_default(),
+            "version" => match library.version {
+                Some(version) => version.to_string(),
+                None => library.versions_run().last().copied().unwrap_or_default().into(),
+            },
             "tries" => library.tries.unwrap_or(u64::MAX).min(most as u64).to_string(),
             "retries" => (self.tries_within_wait() - 1).to_string(),
             "resends" => library.resends.to_string(),

@@ -71,7 +71,9 @@ pub fn write(rules: &DataRules, earlier: Option<usize>, language: Language) -> S
             match earlier {
                 None => update.and(" AND version = NULL"),
                 Some(0) => update.with(" AND version = ?", &language.field("version")),
-                Some(count) => update.with(" AND version = ?", &format!("{} + {count}", language.field("version"))),
+                Some(count) => {
+                    update.with(" AND version = ?", &format!("{} + {count}", language.field("version")))
+                }
             }
         }
     }

@@ -28,8 +28,8 @@ public final class StandIns {
             return new Row(5, 3, ask(text, arguments).equals("done"));
         }
 
-        public void update(String text, Object... arguments) {
-            ask(text, arguments);
+        public long update(String text, Object... arguments) {
+            return ask(text, arguments).equals("refused") ? 0 : 1;
         }
 
         public void commit() {

@@ -25,7 +25,7 @@ export const db = {
     isOpen = true;
   },
   query: async (...words) => ({ value: 5, version: 3, done: (await ask(...words)) === "done" }),
-  update: ask,
+  update: async (...words) => ((await ask(...words)) === "refused" ? 0 : 1),
   async commit() {
     await ask("commit");
     isOpen = false;

@@ -53,8 +53,12 @@ func (*database) Query(text string, arguments ...any) (Row, error) {
 	return Row{Value: 5, Version: 3, Done: answer == "done"}, err
 }
 
-func (*database) Update(text string, arguments ...any) error {
-	return tell(text, arguments...)
+func (*database) Update(text string, arguments ...any) (int64, error) {
+	answer, err := ask(text, arguments...)
+	if answer == "refused" {
+		return 0, nil
+	}
+	return 1, err
 }
 
 func (d *database) Commit() error {
@@ -92,7 +96,7 @@ func log(err error) {
 	fmt.Fprintln(os.Stderr, err)
 }
 
-func Serve(addresses []string) {
+func serve(connect func([]string) error, run func(string) error, addresses []string) {
 	if err := connect(addresses); err != nil {
 		log(err)
 		return

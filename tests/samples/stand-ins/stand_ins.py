@@ -26,7 +26,7 @@ class Database:
         return SimpleNamespace(value=5, version=3, done=ask(*words) == "done")
 
     def update(self, *words):
-        ask(*words)
+        return 0 if ask(*words) == "refused" else 1
 
     def commit(self):
         ask("commit")

@@ -69,7 +69,9 @@ pub const STORIES: &[Story] = &[
     },
     Story {
         name: "cluster",
-        settings: "redis.topology = 'cluster'; lock.lease = '17s'; lock.sync = false; lock.timeout = '2s'",
+        settings: "redis.topology = 'cluster'; lock.lease = '17s'; lock.sync = false; lock.timeout = '2s'; \
+                   resource.guard = 'fencing'",
+        steps: &["lock", "work", "unlock", "write"],
         play: topology,
         ..ON_REDIS
     },
@@ -129,7 +131,8 @@ fn silence(trial: &mut Trial, least: u128) -> Result<()> {
     trial.warm_up()?;
     trial.redis.ask(&["CLIENT", "PAUSE", "20000", "WRITE"])?;
     // redis-py 6 and 7 rest for up to 2 and 4 s before their resends.
-    let rests = least > 300 && trial.case.target.version.is_some_and(|version| version.starts_with(['6', '7']));
+    let rests =
+        least > 300 && trial.case.target.version.is_some_and(|version| version.starts_with(['6', '7']));
     within("the lock call", trial.time(&["idle"])?, least - 20..=if rests { 8000 } else { 2500 })
 }
 
@@ -143,7 +146,11 @@ fn ignored_failure(trial: &mut Trial) -> Result<()> {
 fn constant_owner(trial: &mut Trial) -> Result<()> {
     trial.job.expect(&["work"])?;
     let values = trial.ask("GET", trial.key, &[])?;
-    if values.iter().all(|value| *value == Answer::Bulk("1".into())) { Ok(()) } else { Err(format!("{values:?}").into()) }
+    if values.iter().all(|value| *value == Answer::Bulk("1".into())) {
+        Ok(())
+    } else {
+        Err(format!("{values:?}").into())
+    }
 }
 
 fn topology(trial: &mut Trial) -> Result<()> {
@@ -151,6 +158,6 @@ fn topology(trial: &mut Trial) -> Result<()> {
     trial.expect_ttl(14_000..=17_000)?;
     let syncs = trial.case.plan.libraries[0].sync && !trial.case.cannot("sync");
     within("the count of WAIT", trial.redis.calls_of("wait")?, if syncs { 1..=2 } else { 0..=0 })?;
-    trial.job.expect(&["idle"])?;
+    trial.job.next()?;
     trial.expect_locked(trial.key, false)
 }

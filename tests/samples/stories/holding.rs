@@ -127,7 +127,11 @@ fn renew_rivals_key(trial: &mut Trial, keeps_value: bool) -> Result<()> {
     trial.expect_ttl(28_000..=30_000)?;
     let values = trial.ask("GET", trial.key, &[])?;
     let is_rivals = |value: &Answer| *value == Answer::Bulk("rival".into());
-    if values.iter().all(|value| is_rivals(value) == keeps_value) { Ok(()) } else { Err(format!("{values:?}").into()) }
+    if values.iter().all(|value| is_rivals(value) == keeps_value) {
+        Ok(())
+    } else {
+        Err(format!("{values:?}").into())
+    }
 }
 
 /// A job whose check fails ends, and not even a bare `DEL` follows. Curator asks nobody, and says yes.

@@ -44,7 +44,11 @@ pub const STORIES: &[Story] = &[
         ..ON_REDIS
     },
     Story { name: "elsewhere", settings: "lock.timeout = '2s'", ..ELSEWHERE },
-    Story { name: "elsewhere-by-process", settings: "lock.owner = 'process'; lock.timeout = '2s'", ..ELSEWHERE },
+    Story {
+        name: "elsewhere-by-process",
+        settings: "lock.owner = 'process'; lock.timeout = '2s'",
+        ..ELSEWHERE
+    },
     Story {
         name: "elsewhere-by-acquisition",
         settings: "lock.owner = 'acquisition'",

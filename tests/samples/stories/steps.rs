@@ -12,7 +12,17 @@ pub const STORIES: &[Story] = &[
         name: "whole-job",
         settings: "lock.lease = '17s'; lock.watchdog = false; lock.timeout = '2s'; resource = { kind = 'once', \
                    idempotent_calls = true, guard = 'fencing', isolation = 'repeatable-read' }",
-        steps: &["begin", "lock", "read-for-update", "work", "call pay", "write", "commit", "unlock", "call mail"],
+        steps: &[
+            "begin",
+            "lock",
+            "read-for-update",
+            "work",
+            "call pay",
+            "write",
+            "commit",
+            "unlock",
+            "call mail",
+        ],
         play: whole_job,
         suits: |_| true,
         is_for_every_version: true,
@@ -40,10 +50,22 @@ pub const STORIES: &[Story] = &[
         ..USUAL
     },
     Story {
+        name: "second-write",
+        settings: "lock.timeout = '2s'; resource.guard = 'version-cas'",
+        steps: &["lock", "read", "write", "write", "unlock"],
+        play: second_write,
+        suits: |target| {
+            matches!(target.recipe, Recipe::None | Recipe::SetNx | Recipe::Redsync | Recipe::NodeRedlock)
+        },
+        ..USUAL
+    },
+    Story {
         name: "reentry",
         steps: &["lock", "lock", "work", "unlock", "work", "unlock"],
         play: reentry,
-        suits: |target| matches!(target.recipe, Recipe::Redisson | Recipe::Spring | Recipe::ShedLock | Recipe::ZooKeeper),
+        suits: |target| {
+            matches!(target.recipe, Recipe::Redisson | Recipe::Spring | Recipe::ShedLock | Recipe::ZooKeeper)
+        },
         ..USUAL
     },
 ];
@@ -88,7 +110,8 @@ fn stale_token(trial: &mut Trial) -> Result<()> {
 }
 
 fn sequencer(trial: &mut Trial) -> Result<()> {
-    let write = "UPDATE record SET value = value + 1, token = ? WHERE id = ? AND token <= ? | TOKEN | 42 | TOKEN";
+    let write =
+        "UPDATE record SET value = value + 1, token = ? WHERE id = ? AND token <= ? | TOKEN | 42 | TOKEN";
     within("the token", trial.job.expect_token(write)?, FIRST_SEQUENCED..=i64::MAX)?;
     trial.expect_locked(trial.key, true)
 }
@@ -99,8 +122,11 @@ fn crossed_blocks(trial: &mut Trial) -> Result<()> {
         trial.expect_locked("other", other)
     };
     let (begin, read) = ("begin | READ COMMITTED", "SELECT value, version FROM record WHERE id = ? | 42");
-    let write = "UPDATE record SET value = ?, version = version + 1 WHERE id = ? AND version = ? | 4 | 42 | 3";
-    for (call, own, other) in [(begin, true, false), (read, true, true), (write, false, true), ("commit", false, false)] {
+    let write =
+        "UPDATE record SET value = ?, version = version + 1 WHERE id = ? AND version = ? | 4 | 42 | 3";
+    for (call, own, other) in
+        [(begin, true, false), (read, true, true), (write, false, true), ("commit", false, false)]
+    {
         trial.job.expect(&[call])?;
         expect_keys(trial, own, other)?;
     }
@@ -109,6 +135,16 @@ fn crossed_blocks(trial: &mut Trial) -> Result<()> {
     trial.job.answer("fail")?;
     trial.job.expect(&["rollback", "threw"])?;
     expect_keys(trial, false, false)
+}
+
+/// After a refusal, the next version is a rival's, and the job must not write over it.
+fn second_write(trial: &mut Trial) -> Result<()> {
+    let read = "SELECT value, version FROM record WHERE id = ? | 42";
+    let write = "UPDATE record SET value = ?, version = version + 1 WHERE id = ? AND version = ?";
+    let (first, second) = (format!("{write} | 6 | 42 | 3"), format!("{write} | 7 | 42 | 4"));
+    trial.job.expect(&[read, &first, &second, "idle", read, &first])?;
+    trial.job.answer("refused")?;
+    trial.job.expect(&["idle"])
 }
 
 fn reentry(trial: &mut Trial) -> Result<()> {
