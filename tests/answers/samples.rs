@@ -212,6 +212,7 @@ fn a_sample_says_what_its_library_would_do_instead() {
             "lock.version = '6.1.2'\nlock.watchdog = true",
             "cannot do watchdog = true before 6.4",
         ),
+        (Recipe::RedisPy, "lock.watchdog = true", "no TTL, so watchdog = true has no effect"),
         (Recipe::SetNx, "lock.renew_every = '1s'", "renew_every = \"1s\" has no effect without a watchdog"),
     ] {
         assert!(sample(recipe, lines, &USUAL_STEPS).contains(remark), "{remark}");

@@ -98,8 +98,8 @@ fn javascript(cases: &[&Case], folder: &Path) -> Result<()> {
         let (file, imports) = (format!("{}.mjs", case.module), imports(case, |it| format!("import {it};")));
         write(&folder.join(&file), &format!("{imports}\n{}\n\nawait serve(run);\n", case.sample.code))?;
     }
-    // A job need not use all that is imported, or have a step inside each `try`.
-    let rules = ["--rule", "no-unused-vars: off", "--rule", "no-empty: off"];
+    // A job need not use all that is imported or assigned, or have a step inside each `try`.
+    let rules = ["--rule", "no-unused-vars: off, no-useless-assignment: off, no-empty: off"];
     let mut eslint = Command::new(format!("{ROOT}/node_modules/.bin/eslint"));
     eslint.args(["--max-warnings", "0", "--config", &format!("{ROOT}/eslint.config.js")]);
     run(eslint.args(rules).current_dir(folder))

@@ -86,6 +86,15 @@ impl Servers {
         await_text(&mut self.primaries[0], "CLUSTER INFO", "cluster_state:ok")
     }
 
+    /// Under Sentinel, it is the second server to start.
+    pub fn freeze_replica(&self) -> Result<()> {
+        self.processes[1].set_paused(true)
+    }
+
+    pub fn empty_all_but_last(&mut self) -> Result<()> {
+        self.primaries.iter_mut().rev().skip(1).try_for_each(|primary| primary.ask("FLUSHALL").map(drop))
+    }
+
     /// Each primary's answer.
     pub fn ask(&mut self, command: &[&str]) -> Result<Vec<Answer>> {
         let command = [command.iter().map(|&word| word.into()).collect()];

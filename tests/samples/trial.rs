@@ -144,7 +144,12 @@ impl Trial<'_> {
         } else {
             self.ask("SET", self.key, &["rival"])?;
         }
-        self.ask("PEXPIRE", self.key, &["60000"]).map(drop)
+        self.ask("PEXPIRE", self.key, &["60000"])?;
+        self.reset_counts()
+    }
+
+    pub fn reset_counts(&mut self) -> Result<()> {
+        self.redis.ask(&["CONFIG", "RESETSTAT"]).map(drop)
     }
 
     /// The time until the job has made these calls, in milliseconds.
@@ -162,6 +167,6 @@ impl Trial<'_> {
         )?;
         self.job.expect(&["idle"])?;
         self.expect_locked(self.key, false)?;
-        self.redis.ask(&["CONFIG", "RESETSTAT"]).map(drop)
+        self.reset_counts()
     }
 }

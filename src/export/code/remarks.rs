@@ -11,6 +11,9 @@ pub fn all(settings: &Settings, template: &Template) -> Vec<String> {
     let name = phrase("name").unwrap_or_default();
     let mut remarks: Vec<String> = ["title", "lacks"].into_iter().filter_map(phrase).collect();
     remarks.extend(settings.library.objection.map(|objection| objected(&name, objection)));
+    if settings.library.backend() == Backend::Redis && settings.library.lease.is_none() {
+        remarks.push("The key has no TTL, so watchdog = true has no effect.".into());
+    }
     for key in settings.lock_keys() {
         let setting = format!("{key} = {}", settings.spelled(key));
         match (why_idle(settings, key), template.limit(key)) {

@@ -7,7 +7,12 @@ use leaseline::scenario::Recipe;
 
 use super::{ON_REDIS, Story, USUAL};
 use crate::Result;
+use crate::targets::Target;
 use crate::trial::{Trial, within};
+
+const SYNCS: Story =
+    Story { suits: |target| matches!(target.recipe, Recipe::SetNx | Recipe::Redisson), ..USUAL };
+const VOTES: Story = Story { needs: &["quorum"], suits: Target::has_quorum, ..USUAL };
 
 pub const STORIES: &[Story] = &[
     Story {
@@ -66,6 +71,30 @@ pub const STORIES: &[Story] = &[
                    lock.timeout = '2s'",
         play: topology,
         ..ON_REDIS
+    },
+    Story {
+        name: "replica-awaited",
+        settings: "redis.topology = 'sentinel'; redis.replicas = 1; lock.sync = true; lock.wait = '0s'",
+        play: |trial| freeze_replica(trial, "idle"),
+        ..SYNCS
+    },
+    Story {
+        name: "replica-ignored",
+        settings: "redis.topology = 'sentinel'; redis.replicas = 1; lock.sync = false; lock.wait = '0s'",
+        play: |trial| freeze_replica(trial, "work"),
+        ..SYNCS
+    },
+    Story {
+        name: "majority",
+        settings: "lock.quorum = 'majority'; lock.wait = '1500ms'; lock.timeout = '2s'",
+        play: |trial| lose_one_vote(trial, "work"),
+        ..VOTES
+    },
+    Story {
+        name: "all",
+        settings: "lock.quorum = 'all'; lock.wait = '1500ms'; lock.timeout = '2s'",
+        play: |trial| lose_one_vote(trial, "idle"),
+        ..VOTES
     },
     Story {
         name: "cluster",
@@ -151,6 +180,20 @@ fn constant_owner(trial: &mut Trial) -> Result<()> {
     } else {
         Err(format!("{values:?}").into())
     }
+}
+
+fn freeze_replica(trial: &mut Trial, next_call: &str) -> Result<()> {
+    trial.warm_up()?;
+    trial.redis.freeze_replica()?;
+    trial.job.expect(&[next_call])
+}
+
+/// A rival has the key on one node of three.
+fn lose_one_vote(trial: &mut Trial, next_call: &str) -> Result<()> {
+    trial.warm_up()?;
+    trial.admit_rival()?;
+    trial.redis.empty_all_but_last()?;
+    trial.job.expect(&[next_call])
 }
 
 fn topology(trial: &mut Trial) -> Result<()> {

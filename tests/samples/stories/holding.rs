@@ -1,5 +1,7 @@
 //! While the job holds: renewals, checks, and a lock that is lost.
 
+use std::ops::RangeInclusive;
+
 use leaseline::redis::Answer;
 use leaseline::scenario::Recipe;
 
@@ -8,6 +10,7 @@ use crate::Result;
 use crate::trial::{Trial, sleep, within};
 
 const RENEWS: Story = Story { needs: &["renew", "renew_every"], ..ON_REDIS };
+const FAILS_TO_RENEW: Story = Story { needs: &["on_renew_error", "renew_every"], ..ON_REDIS };
 
 pub const STORIES: &[Story] = &[
     Story {
@@ -44,21 +47,38 @@ pub const STORIES: &[Story] = &[
     },
     Story {
         name: "recreate",
-        settings: "lock.watchdog = true; lock.renew = 'recreate'; lock.renew_every = '300ms'; lock.timeout = '2s'",
+        settings: "lock.lease = '25s'; lock.watchdog = true; lock.renew = 'recreate'; lock.renew_every = '300ms'; \
+                   lock.timeout = '2s'",
         play: recreate,
         ..RENEWS
     },
     Story {
         name: "blind",
-        settings: "lock.watchdog = true; lock.renew = 'blind'; lock.renew_every = '300ms'; lock.timeout = '2s'",
+        settings: "lock.lease = '25s'; lock.watchdog = true; lock.renew = 'blind'; lock.renew_every = '300ms'; \
+                   lock.timeout = '2s'",
         play: |trial| renew_rivals_key(trial, true),
         ..RENEWS
     },
     Story {
         name: "overwrite",
-        settings: "lock.watchdog = true; lock.renew = 'overwrite'; lock.renew_every = '300ms'; lock.timeout = '2s'",
+        settings: "lock.lease = '25s'; lock.watchdog = true; lock.renew = 'overwrite'; lock.renew_every = '300ms'; \
+                   lock.timeout = '2s'",
         play: |trial| renew_rivals_key(trial, false),
         ..RENEWS
+    },
+    Story {
+        name: "renewal-retries",
+        settings: "lock.lease = '25s'; lock.watchdog = true; lock.on_renew_error = 'retry'; \
+                   lock.renew_every = '300ms'; lock.timeout = '2s'",
+        play: |trial| fail_renewals(trial, 24_000..=25_000),
+        ..FAILS_TO_RENEW
+    },
+    Story {
+        name: "renewal-stops",
+        settings: "lock.lease = '25s'; lock.watchdog = true; lock.on_renew_error = 'stop'; \
+                   lock.renew_every = '300ms'; lock.timeout = '2s'",
+        play: |trial| fail_renewals(trial, 15_000..=23_000),
+        ..FAILS_TO_RENEW
     },
     Story {
         name: "check",
@@ -79,7 +99,7 @@ pub const STORIES: &[Story] = &[
 
 fn watchdog(trial: &mut Trial) -> Result<()> {
     trial.job.expect(&["work"])?;
-    trial.redis.ask(&["CONFIG", "RESETSTAT"])?;
+    trial.reset_counts()?;
     sleep(3000);
     trial.expect_ttl(1..=2000)?;
     if !trial.case.cannot("renew_every") {
@@ -124,7 +144,7 @@ fn renew_rivals_key(trial: &mut Trial, keeps_value: bool) -> Result<()> {
     trial.expect_locked(trial.key, true)?;
     trial.admit_rival()?;
     sleep(1000);
-    trial.expect_ttl(28_000..=30_000)?;
+    trial.expect_ttl(23_000..=25_000)?;
     let values = trial.ask("GET", trial.key, &[])?;
     let is_rivals = |value: &Answer| *value == Answer::Bulk("rival".into());
     if values.iter().all(|value| is_rivals(value) == keeps_value) {
@@ -132,6 +152,17 @@ fn renew_rivals_key(trial: &mut Trial, keeps_value: bool) -> Result<()> {
     } else {
         Err(format!("{values:?}").into())
     }
+}
+
+/// For a second, each write is an error. The TTL then shows whether the watchdog has gone on.
+fn fail_renewals(trial: &mut Trial, ttl: RangeInclusive<i64>) -> Result<()> {
+    trial.job.expect(&["work"])?;
+    trial.expect_locked(trial.key, true)?;
+    for replicas in ["1", "0"] {
+        trial.redis.ask(&["CONFIG", "SET", "min-replicas-to-write", replicas])?;
+        sleep(1100);
+    }
+    trial.expect_ttl(ttl)
 }
 
 /// A job whose check fails ends, and not even a bare `DEL` follows. Curator asks nobody, and says yes.
