@@ -4,13 +4,13 @@
 DRIVERS=$PWD/tests/conformance/drivers
 export CONFORMANCE_TOOLS=$TOOLS/conformance
 # The first of each list is the one that the linter and the quick check need.
-REDISSONS=(3.27.2 3.10.3 3.12.5 3.13.6 3.16.1 3.16.8 3.17.7 3.20.0 3.23.5 3.45.1 3.51.0 3.52.0 4.7.0 4.8.0)
+REDISSONS=(3.27.2 3.10.3 3.12.5 3.13.6 3.16.1 3.16.8 3.17.7 3.20.0 3.23.5 3.45.1 3.51.0 3.52.0 4.7.0 4.9.0)
 # Spring Integration, and the Jedis that goes with it.
-SPRINGS=(7.1.2/7.4.1 5.5.20/3.8.0 6.1.2/4.3.2 6.1.3/4.3.2 6.4.3/5.2.0)
+SPRINGS=(7.2.1/8.0.2 5.5.20/3.8.0 6.1.2/4.3.2 6.1.3/4.3.2 6.4.3/5.2.0)
 REDIS_PYS=(8.2.1 4.6.0 5.2.1 6.4.0 7.1.0)
 CURATOR=5.9.0
-SHEDLOCK=6.10.0
-SPRING_TX=7.0.10
+SHEDLOCK=7.10.1
+SPRING_TX=7.1.1
 JAVAC_LINT=(--release 25 "-Xlint:all,-path,-classfile" -Werror -proc:none)
 
 is_redis() { [[ $("$1" --version 2>/dev/null) == *" v=$2."* ]]; }
@@ -41,7 +41,7 @@ need_java_driver() {
   local home=$CONFORMANCE_TOOLS/$1-$2 sources=("$DRIVERS"/java/*.java "$DRIVERS/java/$1"/*.java)
   need_program javac openjdk=25 default-jdk-headless
   if [ ! -f "$home/fetched" ]; then
-    need_program mvn maven maven
+    need_program mvn maven=3.10 maven
     mvn --quiet --batch-mode --file "$DRIVERS/java/$1/pom.xml" -Dlibrary="$2" -DoutputDirectory="$home" \
       -Dmdep.markersDirectory="$home" "${@:3}" dependency:copy-dependencies
     touch "$home/fetched"
@@ -60,7 +60,7 @@ need_spring_driver() {
 need_python_driver() {
   local home=$CONFORMANCE_TOOLS/python
   cmp -s "$DRIVERS/python/requirements.txt" "$home/requirements.txt" && return
-  need_program python3 python python3-venv
+  need_program python3 python=3.15 python3-venv
   python3 -m venv "$home"
   "$home/bin/pip" install --quiet --disable-pip-version-check --requirement "$DRIVERS/python/requirements.txt"
   cp "$DRIVERS/python/requirements.txt" "$home"
@@ -75,7 +75,7 @@ need_redis_py() {
 
 # etcd's server is built from its own module, so that it is as new as the client.
 need_go_drivers() {
-  need_program go go golang
+  need_program go go=1.27 golang
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/redsync" ./redsync
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd" ./etcd
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd-server" go.etcd.io/etcd/server/v3
@@ -108,7 +108,7 @@ lint_drivers() {
   need_python_driver
   "$CONFORMANCE_TOOLS/python/bin/ruff" check --quiet --no-cache "$DRIVERS/python"
   "$CONFORMANCE_TOOLS/python/bin/ruff" format --quiet --no-cache --diff "$DRIVERS/python"
-  need_program go go golang
+  need_program go go=1.27 golang
   go vet -C "$DRIVERS/go" ./...
   "$(go env GOROOT)/bin/gofmt" -d "$DRIVERS/go" | diff /dev/null -
 }

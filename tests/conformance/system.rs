@@ -17,7 +17,7 @@ pub const REDIS_SERIES: [&str; 2] = ["7.0", NEWEST_SERIES];
 /// Curator's driver, and ZooKeeper.
 pub const CURATOR: &str = "zookeeper-5.9.0";
 /// Spring's transaction proxy and the JDBC drivers.
-pub const TRANSACTIONS: &str = "transactions-7.0.10";
+pub const TRANSACTIONS: &str = "transactions-7.1.1";
 
 /// Something that `scripts/conformance.sh` installed.
 pub fn tool(name: &str) -> Result<PathBuf> {

@@ -72,7 +72,7 @@ fn redissons_version_in_a_stored_file_means_nothing_to_the_others() {
         format!("lock = {{ recipe = '{recipe}', version = '3.27.2' }}\nclient = [{{ name = 'A' }}]")
     };
     assert_eq!(versions(&stored("redis-py")), ["redis-py 8.2.1"]);
-    assert!(versions(&stored("spring"))[0].ends_with(" 7.1.2"));
+    assert!(versions(&stored("spring"))[0].ends_with(" 7.2.1"));
 }
 
 #[test]

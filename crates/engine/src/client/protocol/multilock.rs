@@ -18,13 +18,13 @@ use crate::scenario::{LockSettings, MS, Micros, Quorum, Recipe, Span};
 use crate::trace::CallResult;
 
 pub(super) const MULTI_LOCK: Row = Row {
-    versions_run: &["3.16.8", "3.17.7", "3.23.5", "3.27.2", "4.8.0"],
+    versions_run: &["3.16.8", "3.17.7", "3.23.5", "3.27.2", "4.9.0"],
     library,
     protocol: |_| MultiLock::default().into(),
     ..redisson::ROW
 };
 
-pub(super) const RED_LOCK: Row = Row { versions_run: &["3.13.6", "3.16.1", "3.27.2", "4.8.0"], ..MULTI_LOCK };
+pub(super) const RED_LOCK: Row = Row { versions_run: &["3.13.6", "3.16.1", "3.27.2", "4.9.0"], ..MULTI_LOCK };
 
 /// `lock()` is a loop of `tryLock`, each with a wait of this much for each node.
 const ROUND_FOR_EACH_NODE: Micros = 1500 * MS;

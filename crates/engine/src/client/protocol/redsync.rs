@@ -11,7 +11,7 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &["4.17.0"],
+    versions_run: &["4.18.2"],
     library,
     protocol: |_| Redlock::new(Clock::Monotonic, Extends::Always).into(),
 };

@@ -16,7 +16,7 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &["6.10.0"],
+    versions_run: &["7.10.1"],
     library,
     protocol: |_| ShedLock { redis: PlainLock::new(OnError::Stop), awaits_extension: false }.into(),
 };

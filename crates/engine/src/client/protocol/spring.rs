@@ -19,13 +19,13 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &["5.5.20", "6.1.2", "6.1.3", "6.4.3", "7.1.2"],
+    versions_run: &["5.5.20", "6.1.2", "6.1.3", "6.4.3", "7.2.1"],
     library,
     protocol: |_| SpringLock { redis: PlainLock::new(OnError::Stop), is_queued: false }.into(),
 };
 
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
-const DEFAULT_VERSION: Version = Version(7, 1, 2);
+const DEFAULT_VERSION: Version = Version(7, 2, 1);
 const RENEWS: Version = Version(6, 4, 0);
 /// Before, any error from the unlock script was taken to mean that the server lacks `UNLINK`.
 const TRUSTS_UNLINK: Version = Version(7, 0, 0);

@@ -131,7 +131,7 @@ public final class Driver {
         }
         List<RedissonClient> clients = connectAll(Protocol.setting("LEASE").filter(lease -> lease > 0));
         for (int number = 0; number < protocol.threads.size(); number++) {
-            long id = protocol.threads.get(number).submit(() -> Thread.currentThread().getId()).get();
+            long id = protocol.threads.get(number).submit(() -> Thread.currentThread().threadId()).get();
             for (RedissonClient client : clients) {
                 System.out.println(number + " owner " + owner(client.getLock("any"), id));
             }

@@ -14,7 +14,7 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>6.0.0</version>
+      <version>8.0.2</version>
     </dependency>
   </dependencies>
 </project>

@@ -18,7 +18,7 @@ pub(super) const ROW: Row = Row {
     backend: Backend::Consensus,
     takes_no_ttl: false,
     is_written_by_hand: false,
-    versions_run: &["3.7.4"],
+    versions_run: &["3.7.5"],
     library,
     protocol: |_| EtcdMutex::default().into(),
 };

@@ -24,7 +24,7 @@ pub(super) const ROW: Row = Row {
     is_written_by_hand: false,
     versions_run: &[
         "3.10.3", "3.12.5", "3.13.6", "3.16.1", "3.16.8", "3.17.7", "3.20.0", "3.23.5", "3.27.2", "3.45.1",
-        "3.51.0", "3.52.0", "4.7.0", "4.8.0",
+        "3.51.0", "3.52.0", "4.7.0", "4.9.0",
     ],
     library: versions::library,
     protocol: |_| RedissonLock::default().into(),
