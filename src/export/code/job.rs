@@ -39,7 +39,9 @@ impl Writer<'_> {
     fn declarations(&self) -> Lines {
         let mut lines = Vec::new();
         if self.can_stop() {
-            lines.extend(self.language.new_stop());
+            let is_heeded =
+                self.steps.iter().any(|step| step.action == Action::Work || has_effect(step.action));
+            lines.extend(self.language.new_stop(is_heeded));
         }
         for key in 0..self.settings.keys.len() {
             if (0..self.steps.len()).any(|index| self.steps[index].key == key && self.uses_lock(index)) {
@@ -124,8 +126,7 @@ impl Writer<'_> {
             Action::Write => self.if_work_is_left(index, self.write(index)),
             Action::Call => self.if_work_is_left(index, self.call(step)),
         };
-        let has_effect = matches!(step.action, Action::Write | Action::Call | Action::Commit);
-        let stop = (has_effect && self.can_stop())
+        let stop = (has_effect(step.action) && self.can_stop())
             .then(|| language.when(language.is_stopped(), vec![language.leave()]));
         let remark = length.map(|length| language.comment(&format!("This takes {length}.")));
         stop.into_iter().flatten().chain(remark).chain(lines).collect()
@@ -325,6 +326,11 @@ impl Writer<'_> {
         let (key, path) = (self.language.quote(text), self.language.quote(&node_path(text)));
         self.template.phrase(name, &[("lock", &lock), ("key", &key), ("path", &path)])
     }
+}
+
+/// What a job that was told to stop must not do.
+fn has_effect(action: Action) -> bool {
+    matches!(action, Action::Write | Action::Call | Action::Commit)
 }
 
 /// A key as one ZooKeeper node, with the characters that a path refuses or splits at in percent form.

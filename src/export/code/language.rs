@@ -108,12 +108,17 @@ impl Language {
         self.pick("return;", "return", "return nil", "return;").into()
     }
 
-    /// What tells the job to stop. The library's file sets it off.
-    pub fn new_stop(self) -> Lines {
+    /// What tells the job to stop. The library's file sets it off. Go refuses a variable that nothing reads.
+    pub fn new_stop(self, is_heeded: bool) -> Lines {
+        let context = format!(
+            "{}, stop := context.WithCancel(context.Background())",
+            if is_heeded { "ctx" } else { "_" }
+        );
+        let go = [&context, "defer stop()"];
         let lines: &[&str] = self.pick(
             &["var stop = sessionLost;"],
             &["stop = threading.Event()"],
-            &["ctx, stop := context.WithCancel(context.Background())", "defer stop()"],
+            &go,
             &["const stop = new AbortController();"],
         );
         lines.iter().map(|&line| line.into()).collect()

@@ -200,7 +200,9 @@ fn topology(trial: &mut Trial) -> Result<()> {
     trial.job.expect(&["work"])?;
     trial.expect_ttl(14_000..=17_000)?;
     let syncs = trial.case.plan.libraries[0].sync && !trial.case.cannot("sync");
-    within("the count of WAIT", trial.redis.calls_of("wait")?, if syncs { 1..=2 } else { 0..=0 })?;
+    // Redisson sends one even so, and `replica-ignored` shows that its answer does not count.
+    let unasked = i64::from(trial.case.target.is_redisson());
+    within("the count of WAIT", trial.redis.calls_of("wait")?, if syncs { 1..=2 } else { 0..=unasked })?;
     trial.job.next()?;
     trial.expect_locked(trial.key, false)
 }
