@@ -126,6 +126,8 @@ fn go(cases: &[&Case], folder: &Path) -> Result<()> {
     for file in ["go.mod", "go.sum"] {
         fs::copy(format!("{ROOT}/tests/conformance/drivers/go/{file}"), folder.join(file))?;
     }
-    run(Command::new("go").args(["build", "-buildvcs=false", "-o", "program", "."]).current_dir(folder))?;
+    // Optimising takes seconds for each package that imports go-redis.
+    let options = ["-buildvcs=false", "-gcflags=drivers/...=-N -l"];
+    run(Command::new("go").arg("build").args(options).args(["-o", "program", "."]).current_dir(folder))?;
     run(Command::new("go").args(["vet", "./..."]).current_dir(folder))
 }
