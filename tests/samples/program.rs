@@ -107,7 +107,12 @@ impl Program {
         }
     }
 
-    pub fn is_silent_for(&mut self, length: Duration) -> bool {
-        self.calls.recv_timeout(length).is_err()
+    /// Lets the job go on, into a lock call that does not return yet.
+    pub fn expect_to_wait(&mut self) -> Result<()> {
+        self.answer("ok")?;
+        match self.calls.recv_timeout(Duration::from_millis(1200)) {
+            Ok(call) => Err(format!("the job did not wait, and called `{call}`").into()),
+            Err(_) => Ok(()),
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! The lock call: its waits, its tries, its servers, and what follows a failure.
 
-use std::time::Duration;
-
 use leaseline::redis::Answer;
 use leaseline::scenario::Recipe;
 
@@ -40,7 +38,15 @@ pub const STORIES: &[Story] = &[
         name: "timeout",
         settings: "lock.lease = '100s'; lock.wait = '0s'; lock.timeout = '300ms'; lock.resends = 0",
         play: |trial| silence(trial, 300),
-        suits: |target| target.is_on_redis() && !(target.is_redisson() && target.has_quorum()),
+        suits: |target| target.is_on_redis() && !target.is_redisson(),
+        ..USUAL
+    },
+    // Redisson's timeout also covers its first connections, for which a cold JVM needs longer.
+    Story {
+        name: "timeout",
+        settings: "lock.wait = '0s'; lock.timeout = '1800ms'; lock.resends = 0",
+        play: |trial| silence(trial, 1800),
+        suits: |target| target.recipe == Recipe::Redisson,
         ..USUAL
     },
     Story {
@@ -146,10 +152,7 @@ fn notify(trial: &mut Trial) -> Result<()> {
     let mut holder = trial.start_twin()?;
     trial.warm_up()?;
     holder.expect(&["work"])?;
-    trial.job.answer("ok")?;
-    if !trial.job.is_silent_for(Duration::from_millis(1200)) {
-        return Err("it did not wait".into());
-    }
+    trial.job.expect_to_wait()?;
     within("the count of tries", refused(trial)?, 1..=6)?;
     holder.expect(&["idle"])?;
     within("the wait after the unlock", trial.time(&["work"])?, 0..=3000)

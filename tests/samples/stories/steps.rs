@@ -7,6 +7,9 @@ use crate::Result;
 use crate::program::FIRST_SEQUENCED;
 use crate::trial::{Trial, within};
 
+const FENCED_WRITE: &str =
+    "UPDATE record SET value = value + 1, token = ? WHERE id = ? AND token <= ? | TOKEN | 42 | TOKEN";
+
 pub const STORIES: &[Story] = &[
     Story {
         name: "whole-job",
@@ -33,6 +36,15 @@ pub const STORIES: &[Story] = &[
         settings: "lock.lease = '6s'; lock.timeout = '2s'; resource.guard = 'fencing-reads'",
         steps: &["lock", "work", "read", "unlock"],
         play: stale_token,
+        ..USUAL
+    },
+    Story {
+        name: "waiters-token",
+        settings: "lock.wait = 'forever'; resource.guard = 'fencing'",
+        steps: &["lock", "write", "unlock"],
+        needs: &["token"],
+        play: waiters_token,
+        is_for_every_version: true,
         ..USUAL
     },
     Story {
@@ -93,6 +105,8 @@ fn whole_job(trial: &mut Trial) -> Result<()> {
 /// A holder that has lost its lock must not have its successor's token.
 fn stale_token(trial: &mut Trial) -> Result<()> {
     let fence = "UPDATE record SET token = GREATEST(token, ?) WHERE id = ? | TOKEN | 42";
+    // Redisson tries a script with `GET` in it as it connects.
+    trial.reset_counts()?;
     trial.job.expect(&["work"])?;
     if trial.case.target.recipe == Recipe::Redisson {
         within("the count of getToken()", trial.redis.calls_of("get")?, 0..=0)?;
@@ -109,10 +123,17 @@ fn stale_token(trial: &mut Trial) -> Result<()> {
     trial.job.expect(&["SELECT value FROM record WHERE id = ? | 42", "idle"])
 }
 
+/// A call that had to wait returns the token of its own grant.
+fn waiters_token(trial: &mut Trial) -> Result<()> {
+    let mut holder = trial.start_twin()?;
+    let earlier = holder.expect_token(FENCED_WRITE)?;
+    trial.job.expect_to_wait()?;
+    holder.expect(&["idle"])?;
+    within("the waiter's token", trial.job.expect_token(FENCED_WRITE)?, earlier + 1..=FIRST_SEQUENCED - 1)
+}
+
 fn sequencer(trial: &mut Trial) -> Result<()> {
-    let write =
-        "UPDATE record SET value = value + 1, token = ? WHERE id = ? AND token <= ? | TOKEN | 42 | TOKEN";
-    within("the token", trial.job.expect_token(write)?, FIRST_SEQUENCED..=i64::MAX)?;
+    within("the token", trial.job.expect_token(FENCED_WRITE)?, FIRST_SEQUENCED..=i64::MAX)?;
     trial.expect_locked(trial.key, true)
 }
 
