@@ -68,6 +68,6 @@ impl Product for MariaDb {
     }
 
     fn url(&self, port: u16) -> String {
-        format!("jdbc:mariadb://127.0.0.1:{port}/leaseline?user=leaseline")
+        format!("jdbc:mariadb://127.0.0.1:{port}/leaseline?user=leaseline&sslMode=disable")
     }
 }
