@@ -28,6 +28,7 @@ mod measured;
 mod modes;
 mod quorum;
 mod reads;
+mod real_jobs;
 mod redis;
 mod redisson;
 mod runs;

@@ -4,7 +4,6 @@ import os
 import select
 import sys
 import time
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 import redis
@@ -60,6 +59,7 @@ def serve(calls):
             else:
                 result = getattr(calls, verb.replace("-", "_"))(key, owner)
             say(*(("yes", int(result)) if result else ("no",)))
-        except redis.RedisError:
-            traceback.print_exc()
+        except redis.RedisError as error:
+            # A first traceback takes Python 100 ms, which would count as the call's.
+            print(repr(error.__cause__ or error), file=sys.stderr)
             say("error")
