@@ -24,6 +24,13 @@ cases! {
         fault = [{ kind = 'crash', on = 'A', at = '7s' }]
         expect = { orphan = '11s', lock_renew_total = 2 }",
 
+    // Only the one at 4 is set.
+    from_4_9_a_lock_reuses_the_timer_that_is_set: "
+        lock = { version = '4.9.0', lease = '12s' }
+        client = [{ name = 'A', steps = ['lock', 'work 1s', 'unlock', 'work 1s', 'lock', 'work 9s'] }]
+        fault = [{ kind = 'crash', on = 'A', at = '7s' }]
+        expect = { orphan = '9s', lock_renew_total = 1 }",
+
     // The renewal is sent at 10, 11.5, 13 and 14.5, and the connection is back at 15.9.
     old_redisson_reconnects_too_late: "
         redis = { persistence = 'always' }
@@ -392,6 +399,23 @@ fn an_etcd_leader_that_wakes_up_replaced_may_revoke_a_lease_that_was_renewed_mea
     // Two holders in three have kept their lease until then.
     assert!((15..45).contains(&losses_on_waking("6s")));
     assert_eq!(losses_on_waking("20s"), 0);
+}
+
+#[test]
+fn from_redisson_4_9_a_waiter_subscribes_again_at_the_scan_after_its_slot_has_moved() {
+    let woken = |version, work, usually| {
+        let text = format!(
+            "redis = {{ topology = 'cluster' }}
+             lock = {{ version = '{version}' }}
+             client = [{{ name = 'A', work = '{work}' }}, {{ name = 'B', start = '500ms' }}]
+             fault = [{{ kind = 'migrate-slot', at = '1s', for = '1s' }}]"
+        );
+        seeds_in_which(&text, usually, |measures| measures.end < 10_000 * MS)
+    };
+    assert_eq!(woken("4.8.0", "7.1s", false), 0);
+    assert_eq!(woken("4.9.0", "7.1s", true), 300);
+    // An unlock one second after the move is heard only if the scan came first.
+    assert!((40..80).contains(&woken("4.9.0", "3s", false)));
 }
 
 #[test]

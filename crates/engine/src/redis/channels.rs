@@ -37,4 +37,8 @@ impl<C: Copy + PartialEq> Channels<C> {
     pub fn subscribers(&self, channel: Key) -> &[C] {
         self.0.get(&channel).map_or(&[], Vec::as_slice)
     }
+
+    pub fn subscribers_mut(&mut self, channel: Key) -> &mut [C] {
+        self.0.get_mut(&channel).map_or(&mut [], Vec::as_mut_slice)
+    }
 }

@@ -55,6 +55,15 @@ pub enum WaitFor {
     Uncounted,
 }
 
+/// What becomes of a subscription when its key's slot moves to another shard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnSlotMove {
+    Stays,
+    Ends,
+    /// It ends, and its client subscribes again once it has found the slot.
+    Returns,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Envelope {
     pub operation: Operation,
@@ -64,8 +73,7 @@ pub struct Envelope {
     pub batched: bool,
     /// Whether the script keeps its reply, so that a resend gets that and changes nothing.
     pub latched: bool,
-    /// Whether a subscription belongs to its key's slot.
-    pub sharded: bool,
+    pub on_slot_move: OnSlotMove,
     /// Whether its `WAIT` is a `WAITAOF`, on servers that persist.
     pub durable: bool,
     /// Whether an unlock of a key that is gone succeeds.

@@ -10,7 +10,9 @@ mod sql;
 
 pub use config::Servers;
 pub use health::Health;
-pub use message::{Acknowledged, Envelope, Inbound, Operation, Outbound, RequestId, Response, WaitFor};
+pub use message::{
+    Acknowledged, Envelope, Inbound, OnSlotMove, Operation, Outbound, RequestId, Response, WaitFor,
+};
 pub use redis::{RedisServers, RedisTask};
 pub use sessions::{Ensemble, EnsembleTask};
 pub use sql::{DataRules, Database, DatabaseHost, DatabaseTask, Query, QueryResult, Statement};

@@ -9,7 +9,7 @@ use crate::net::{ConnectionId, Loss};
 use crate::random::Chance;
 use crate::redis::{Error, Reply};
 use crate::scenario::{LockSettings, Micros, Recipe, Release, Renew, Retry, Span};
-use crate::server::{Envelope, Inbound, Operation, Outbound, RequestId, Response, WaitFor};
+use crate::server::{Envelope, Inbound, OnSlotMove, Operation, Outbound, RequestId, Response, WaitFor};
 use crate::trace::{Event, HoldEvent, HoldId, NodeId, ProcessId, Renewal, SessionRequest};
 
 /// `granted` gives the session that the server makes of the one asked for, and `period` how often the client
@@ -71,7 +71,7 @@ impl Membership {
             wait_for: WaitFor::Nobody,
             batched: false,
             latched: false,
-            sharded: false,
+            on_slot_move: OnSlotMove::Stays,
             durable: false,
             lenient: false,
             hold,

@@ -9,7 +9,7 @@ use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::Loss;
 use crate::redis::{Layout, Op, Reply, Request};
 use crate::scenario::Micros;
-use crate::server::{Acknowledged, Envelope, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
+use crate::server::{Acknowledged, Envelope, OnSlotMove, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{HoldId, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Call {
             wait_for: WaitFor::Nobody,
             batched: false,
             latched: false,
-            sharded: false,
+            on_slot_move: OnSlotMove::Stays,
             durable: false,
             lenient: false,
             hold,
@@ -163,7 +163,7 @@ impl Call {
             if library.sync && writes_lock { transport.wait_for(policy.counting) } else { WaitFor::Nobody };
         self.message.envelope.batched = order.batched;
         self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
-        self.message.envelope.sharded = policy.shards_subscriptions;
+        self.message.envelope.on_slot_move = policy.on_slot_move;
         self.message.envelope.durable = policy.waits_for_disks;
         self.message.envelope.lenient = policy.unlocks_missing_key;
         self.purpose = order.purpose;

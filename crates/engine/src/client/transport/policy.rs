@@ -2,6 +2,7 @@
 
 use crate::redis::Error;
 use crate::scenario::{MS, Micros, SECOND, Span};
+use crate::server::OnSlotMove;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
@@ -28,8 +29,7 @@ pub struct Policy {
     pub retry_keeps_latch: bool,
     /// Whether the unlock script reports success for a key that is gone.
     pub unlocks_missing_key: bool,
-    /// Whether a subscription in a cluster belongs to its slot, and ends when that moves.
-    pub shards_subscriptions: bool,
+    pub on_slot_move: OnSlotMove,
     pub counting: Counting,
     /// Whether a replica counts only once the write is on its disk, if it has one.
     pub waits_for_disks: bool,
@@ -54,7 +54,7 @@ impl Policy {
         pins_resends: false,
         latches_unlocks: false,
         retry_keeps_latch: false,
-        shards_subscriptions: false,
+        on_slot_move: OnSlotMove::Stays,
         counting: Counting::Never,
         waits_for_disks: false,
         unlocks_missing_key: false,

@@ -33,7 +33,8 @@ impl RedisServers<'_> {
     fn publish(&mut self, node: NodeId, key: Key, host: &mut impl Host) {
         let channels = &mut self.nodes[node].channels;
         channels.retain(key, |subscriber| host.is_open(subscriber.connection));
-        for subscriber in channels.subscribers(key) {
+        let now = host.now();
+        for subscriber in channels.subscribers(key).iter().filter(|subscriber| subscriber.deaf_until <= now) {
             host.reply(subscriber.connection, Outbound::Published(key));
         }
     }

@@ -3,10 +3,14 @@
 use super::requests::refuse;
 use super::{RedisServers, RedisTask, schedule};
 use crate::net::ConnectionId;
+use crate::random::Varying;
 use crate::redis::Error;
-use crate::scenario::Micros;
-use crate::server::{Envelope, Host, Operation};
+use crate::scenario::{MS, Micros, SECOND, Span};
+use crate::server::{Envelope, Host, OnSlotMove, Operation};
 use crate::trace::NodeId;
+
+/// Redisson asks for the cluster's slots every five seconds.
+const NEXT_SCAN: Varying = Varying { usual: 2500 * MS, range: Span::between(0, 5 * SECOND) };
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Migration {
@@ -30,11 +34,17 @@ impl RedisServers<'_> {
         self.migration = Migration { keys_move_at: now + lasts / 2, ends_at, round_trip };
     }
 
-    /// The old shard drops the slot's subscribers, and Redisson does not subscribe again.
+    /// The old shard drops the slot's subscribers. Those that return have missed whatever came meanwhile.
     pub fn close_slot(&mut self, host: &mut impl Host) {
         host.charge(self.lock_keys);
         for key in self.lock_keys() {
-            self.nodes[self.primary].channels.retain(key, |subscriber| !subscriber.is_sharded);
+            let channels = &mut self.nodes[self.primary].channels;
+            channels.retain(key, |subscriber| subscriber.on_slot_move != OnSlotMove::Ends);
+            for subscriber in channels.subscribers_mut(key) {
+                if subscriber.on_slot_move == OnSlotMove::Returns {
+                    subscriber.deaf_until = host.now() + self.scan_chance.pick(NEXT_SCAN);
+                }
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use crate::net::ConnectionId;
 use crate::redis::{Channels, Command, Error, Keyspace, Reply};
 use crate::scenario::{MS, Micros, Persistence};
 use crate::server::health::Health;
-use crate::server::{Envelope, Inbound, Response, Servers};
+use crate::server::{Envelope, Inbound, OnSlotMove, Response, Servers};
 use crate::trace::{HoldId, NodeId, Stored};
 
 /// What a node deals with in turn, and not at all while it is paused.
@@ -36,8 +36,9 @@ pub(super) struct WatchedLock {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Subscriber {
     pub connection: ConnectionId,
-    /// Whether it is dropped when the slot moves.
-    pub is_sharded: bool,
+    pub on_slot_move: OnSlotMove,
+    /// When its client will have found the slot that moved.
+    pub deaf_until: Micros,
 }
 
 /// The reply that an unlock left behind for its own resends.

@@ -61,8 +61,10 @@ impl Node<'_> {
     #[inline(always)]
     fn execute(&mut self, request: &Request, envelope: &Envelope, from: ConnectionId, now: Micros) -> Reply {
         if request.op == Op::Subscribe {
-            self.channels
-                .subscribe(request.key, Subscriber { connection: from, is_sharded: envelope.sharded });
+            let subscriber =
+                Subscriber { connection: from, on_slot_move: envelope.on_slot_move, deaf_until: 0 };
+            self.channels.retain(request.key, |other| other.connection != from || other == subscriber);
+            self.channels.subscribe(request.key, subscriber);
         } else if request.op == Op::Unsubscribe {
             self.channels.retain(request.key, |subscriber| subscriber.connection != from);
         } else if envelope.latched {

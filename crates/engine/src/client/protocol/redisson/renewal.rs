@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
-use super::versions::{COUNTS_WATCHED_HOLDS, SHARES_RENEWAL_TIMER};
+use super::versions::{COUNTS_WATCHED_HOLDS, KEEPS_ONE_TIMER, SHARES_RENEWAL_TIMER};
 use crate::client::context::Context;
 use crate::client::io::Io;
 use crate::client::renewal::{Holder, Renewer, Report};
@@ -63,7 +63,7 @@ impl Entry<'_> {
 /// The timers that a process's entries share. Each renews every key.
 ///
 /// A lock that is taken while no other is watched starts a timer, and a timer ends when it finds nothing
-/// to renew. So an unlock and a lock within one period leave two running.
+/// to renew. So an unlock and a lock within one period leave two running, until the version that keeps one.
 #[derive(Clone, Debug, Default)]
 struct RenewalTask {
     period: Micros,
@@ -79,7 +79,8 @@ impl RenewalTask {
         if self.entries == 0 {
             self.drop_past_timers(io.now());
         }
-        if self.entries == 0 || library.renew_every < self.period {
+        let reuses_timer = library.is_since(KEEPS_ONE_TIMER) && !self.due.is_empty();
+        if (self.entries == 0 && !reuses_timer) || library.renew_every < self.period {
             self.period = library.renew_every;
             self.due.push(Reverse(io.after(self.period, library.transport.tick)));
         }

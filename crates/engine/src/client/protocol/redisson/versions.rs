@@ -5,6 +5,7 @@ use crate::client::library::DEFAULT_LEASE;
 use crate::client::transport::{Acks, Backoff, Connecting, Counting, Meanwhile, Policy, Reconnect, Style};
 use crate::redis::Layout;
 use crate::scenario::{LockSettings, MS, Micros, OnError, Owner, Recipe, Retry, SECOND, Span, Version};
+use crate::server::OnSlotMove;
 use crate::trace::Renewal;
 
 /// Fixed for format 1, so that a stored scenario keeps its meaning.
@@ -61,6 +62,10 @@ const RETRY_KEEPS_LATCH: Version = Version(3, 52, 0);
 const STOPS_WAITING_FOR_DISKS: Version = Version(4, 0, 0);
 /// A request passes over the pool's dead connections, and opens a new one.
 const SKIPS_DEAD_CONNECTIONS: Version = Version(4, 3, 1);
+/// A lock starts no renewal timer while one is set.
+pub const KEEPS_ONE_TIMER: Version = Version(4, 9, 0);
+/// A scan of the cluster that finds a slot moved subscribes on its new shard.
+const SUBSCRIPTIONS_FOLLOW_SLOT: Version = Version(4, 9, 0);
 
 /// The watchdog's defects, for the analysis to name.
 impl Library {
@@ -138,10 +143,17 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
     } else {
         Counting::Never
     };
+    let on_slot_move = if version >= SUBSCRIPTIONS_FOLLOW_SLOT {
+        OnSlotMove::Returns
+    } else if version >= SHARDS_SUBSCRIPTIONS {
+        OnSlotMove::Ends
+    } else {
+        OnSlotMove::Stays
+    };
     Policy {
         resend_gap,
         rests_after_timeout: version >= RESTS_AFTER_TIMEOUT,
-        shards_subscriptions: version >= SHARDS_SUBSCRIPTIONS,
+        on_slot_move,
         counting,
         tick: Some(tick(version, timeout)),
         resends_unsynced_writes: version < STOPS_RESENDING_UNSYNCED_WRITES,
