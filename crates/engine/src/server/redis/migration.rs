@@ -37,12 +37,13 @@ impl RedisServers<'_> {
     /// The old shard drops the slot's subscribers. Those that return have missed whatever came meanwhile.
     pub fn close_slot(&mut self, host: &mut impl Host) {
         host.charge(self.lock_keys);
+        let mut scans = self.replica_chance.branch("scans");
         for key in self.lock_keys() {
             let channels = &mut self.nodes[self.primary].channels;
             channels.retain(key, |subscriber| subscriber.on_slot_move != OnSlotMove::Ends);
             for subscriber in channels.subscribers_mut(key) {
                 if subscriber.on_slot_move == OnSlotMove::Returns {
-                    subscriber.deaf_until = host.now() + self.scan_chance.pick(NEXT_SCAN);
+                    subscriber.deaf_until = host.now() + scans.pick(NEXT_SCAN);
                 }
             }
         }

@@ -55,8 +55,6 @@ pub struct RedisServers<'p> {
     replica_connections: u32,
     /// When replicas try to reconnect, and when they report to `WAITAOF`.
     replica_chance: Chance,
-    /// When clients find a slot that has moved.
-    scan_chance: Chance,
     /// The latest `fsync` that a `WAITAOF` has needed.
     replicas_sync_at: Option<Micros>,
 }
@@ -71,7 +69,6 @@ impl<'p> RedisServers<'p> {
             nodes: Ids::up_to(config.nodes).iter().map(node).collect(),
             primary: NodeId::FIRST,
             replica_chance: chance.branch("replicas"),
-            scan_chance: chance.branch("scans"),
             replicas_sync_at: None,
             detector: Detector::new(chance),
             migration: Migration::default(),
