@@ -64,6 +64,8 @@ func main() {
 		node := client.NewClient(&client.Options{
 			Addr:                  "127.0.0.1:" + port,
 			ContextTimeoutEnabled: true, MaxRetries: -1, DialerRetries: 1,
+			// An unlock has no deadline, so it waits this long, which is the recipe's timeout.
+			ReadTimeout: 3 * time.Second,
 		})
 		pools = append(pools, goredis.NewPool(node))
 	}
