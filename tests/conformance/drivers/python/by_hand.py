@@ -16,7 +16,9 @@ from protocol import HOST, PORTS, completed, seconds, serve, setting
 RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end"
 FENCED = "if redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) then return redis.call('INCR', KEYS[2]) end"
 # A constant does not tell the harness whose the key is, so the same step notes that beside it.
-SIGNED = "if redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) then return redis.call('SET', KEYS[2], ARGV[3]) end"
+SIGNED = (
+    "if redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) then return redis.call('SET', KEYS[2], ARGV[3]) end"
+)
 CONSTANT = setting("CONSTANT")
 LEASE_MS = int(setting("LEASE") or 30_000)
 IS_REDLOCK = setting("RECIPE") == "redlock"
@@ -67,7 +69,8 @@ class Calls:
         if setting("FENCED"):
             return self.majority(lambda node: node.eval(FENCED, 2, key, f"{{{key}}}:token", owner, LEASE_MS))
         if CONSTANT:
-            return self.majority(lambda node: bool(node.eval(SIGNED, 2, key, f"{key}:taker", CONSTANT, LEASE_MS, owner)))
+            taker = f"{key}:taker"
+            return self.majority(lambda node: bool(node.eval(SIGNED, 2, key, taker, CONSTANT, LEASE_MS, owner)))
         if setting("RECIPE") != "setnx-expire":
             return self.majority(lambda node: node.set(key, owner, nx=True, px=LEASE_MS))
         taken = self.majority(lambda node: node.setnx(key, owner))
