@@ -197,6 +197,7 @@ fn dodging_the_conflict_solves_nothing() {
         ("client.B.steps", "lock, unlock"),
         ("resource.kind", "counter"),
         ("resource.value", "9"),
+        ("resource.isolation", "read-committed"),
         ("client.A.steps", "lock, read, work 1ms, write, unlock"),
     ];
     for exercise in Exercise::all_in(LESSONS) {
@@ -311,5 +312,16 @@ fn no_move_of_a_line_is_accepted_that_leaves_the_data_outside_the_lock() {
             }
         }
         assert!(solutions > 0, "{}", exercise.name);
+    }
+}
+
+#[test]
+fn shutting_a_client_out_mends_no_code() {
+    for exercise in Exercise::all_in(&LESSONS[12..]) {
+        let mut attempt = exercise.set();
+        for (path, value) in [("client.A.lock.timeout", "1ms"), ("client.A.lock.wait", "0s")] {
+            attempt.type_in(attempt.place_at(path).unwrap(), value).unwrap();
+        }
+        assert_eq!(exercise.judge(&attempt), Some(Attempt::NotYet), "{}", exercise.name);
     }
 }

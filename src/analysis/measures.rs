@@ -1,7 +1,7 @@
 //! The figures of one run. `docs/model.md` defines each.
 
 use crate::scenario::{Amount, HarmKind, Limit, Measure, Micros};
-use crate::trace::{CallResult, HoldEvent, HoldId, Renewal};
+use crate::trace::{CallResult, HoldEvent, HoldId, Renewal, ServiceId};
 
 /// Whether any job got its work done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -9,6 +9,8 @@ pub enum Work {
     Done,
     /// The run ended before any job had had its chance.
     CutOff,
+    /// A record says that its work is done, so this call will never be made for it.
+    CallLost(ServiceId),
     #[default]
     NotDone,
 }

@@ -33,7 +33,7 @@ impl Measures {
             Measures { max_holders: 0, lock_calls: 1.., .. } => Verdict::NobodyGotIn,
             Measures { kept_waiting: Some(KeptWaiting { is_starved: true, .. }), .. } => Verdict::Starved,
             Measures { late_writes: 1.., .. } => Verdict::Unfinished,
-            Measures { work: Work::NotDone, .. } => Verdict::NoWorkDone,
+            Measures { work: Work::NotDone | Work::CallLost(_), .. } => Verdict::NoWorkDone,
             Measures { work: Work::CutOff, .. } | Measures { unfinished: 1.., .. } => Verdict::Unfinished,
             Measures { kept_waiting: Some(_), .. } => Verdict::Unfinished,
             Measures { work: Work::Done, .. } => Verdict::Safe,

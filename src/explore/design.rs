@@ -4,10 +4,9 @@ use super::Harms;
 use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
 use crate::plan::{Job, Plan};
-use crate::redis::Key;
 use crate::scenario::time::LONGEST;
 use crate::scenario::{Client, MS, Micros, Moment, OnFail, SECOND, Scenario, Span};
-use crate::trace::{HoldId, LibraryId, RecordId};
+use crate::trace::{HoldId, LibraryId, RecordId, ThreadId};
 
 /// With more different pairs than this, the rest are left out, and nothing is said to hold.
 const MOST_PAIRS: usize = 12;
@@ -31,6 +30,18 @@ pub struct Design {
     pub longest: Micros,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Thing {
+    Key(usize),
+    Record(RecordId),
+}
+
+/// A thread's keys, and its record.
+type Uses = Vec<Thing>;
+
+/// One thread of a role, counted from 0.
+type Actor<'r> = (&'r Role, usize);
+
 /// One way in which clients lock and work.
 struct Role {
     client: Client,
@@ -38,9 +49,10 @@ struct Role {
     table: usize,
     library: LibraryId,
     locks: bool,
-    /// In order.
-    keys: Vec<Key>,
-    record: RecordId,
+    /// What each of its threads uses.
+    threads: Vec<Uses>,
+    /// All of those in order, each with the first thread that uses it.
+    users: Vec<(Thing, usize)>,
     /// Whether several processes play it.
     is_shared: bool,
 }
@@ -56,16 +68,15 @@ impl Design {
         let roles = roles(scenario, plan);
         let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
         let (mut pairs, mut races) = (Vec::new(), Vec::new());
-        for (first, rival, key) in meetings.by_ref().take(MOST_PAIRS) {
-            let key = key.filter(|_| !plan.names_keys()).map(|key| plan.names.key_text(key));
-            let pair = pair(&as_written, [first, rival], key, lead(plan));
+        for [first, rival] in meetings.by_ref().take(MOST_PAIRS) {
+            let pair = pair(&as_written, [first, rival], lead(plan));
             if plan.servers.voters() > 1 && plan.latency.is_range() {
                 let race =
                     Scenario { network: pair.network.clone(), ..pinned(&pair, plan, |span| span.high) };
                 races.extend((1..=RACE_SEEDS).map(|seed| Scenario { seed: Some(seed), ..race.clone() }));
             }
             let [slow, fast] = [pinned(&pair, plan, |span| span.high), pinned(&pair, plan, |span| span.low)];
-            let unlocks_unheld = plan.libraries[rival.library].on_fail != OnFail::End;
+            let unlocks_unheld = plan.libraries[rival.0.library].on_fail != OnFail::End;
             let trio = unlocks_unheld.then(|| with_loser(&slow, plan));
             for pinned in [slow, fast].into_iter().chain(trio) {
                 if !pairs.contains(&pinned) {
@@ -87,12 +98,21 @@ impl Design {
     }
 }
 
+fn uses_of(thread: ThreadId, plan: &Plan) -> Uses {
+    let thread = &plan.threads[thread];
+    let keys = thread.holds.iter().map(|hold| Thing::Key(plan.holds[hold].key.index()));
+    keys.chain([Thing::Record(thread.record)]).collect()
+}
+
 fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
     let mut roles: Vec<Role> = Vec::new();
     for process in &plan.processes {
-        let mut keys: Vec<Key> = process.holds.iter().map(|hold| plan.holds[hold].key).collect();
-        keys.sort_by_cached_key(|key| key.index());
-        keys.dedup();
+        let uses: Vec<Uses> = process.threads.iter().map(|thread| uses_of(thread, plan)).collect();
+        let of_thread =
+            |(thread, uses): (usize, &Uses)| uses.iter().map(|&it| (it, thread)).collect::<Vec<_>>();
+        let mut users: Vec<(Thing, usize)> = uses.iter().enumerate().flat_map(of_thread).collect();
+        users.sort_unstable();
+        users.dedup_by_key(|(thing, _)| *thing);
         // Threads on one key meet inside their process, and two show that as well as twenty.
         let record = plan.threads[process.threads.first].record;
         let shares_key = |hold: HoldId| plan.holds[hold].sibling != hold;
@@ -100,8 +120,7 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
         let threads = (shares_record || process.holds.iter().any(shares_key)).then_some(2);
         for (changes, &(_, library)) in process.libraries.iter().enumerate() {
             let is_same = |role: &&mut Role| {
-                (role.library, &role.keys, role.record, role.client.threads)
-                    == (library, &keys, record, threads)
+                (role.library, &role.threads, role.client.threads) == (library, &uses, threads)
                     && plan.jobs[role.table].keys == plan.jobs[process.client].keys
                     && plan.jobs[role.table].steps == plan.jobs[process.client].steps
             };
@@ -118,8 +137,8 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
                 table: process.client,
                 library,
                 locks,
-                keys: keys.clone(),
-                record,
+                threads: uses.clone(),
+                users: users.clone(),
                 is_shared: false,
             });
         }
@@ -127,18 +146,31 @@ fn roles(scenario: &Scenario, plan: &Plan) -> Vec<Role> {
     roles
 }
 
-/// The role with each that wants its record or one of its keys, and that key. One that is alone meets a copy of itself.
-fn meetings_of<'r>(role: &'r Role, roles: &'r [Role]) -> Vec<(&'r Role, &'r Role, Option<Key>)> {
-    let meeting = |rival: &'r Role| {
-        let key = role.keys.iter().copied().find(|key| rival.keys.binary_search(key).is_ok());
-        (key.is_some() || role.record == rival.record).then_some((role, rival, key))
-    };
+/// A pair of threads for each way in which those of two roles can want the same keys or record.
+fn threads_that_meet<'r>(role: &'r Role, rival: &'r Role) -> Vec<[Actor<'r>; 2]> {
+    let (mut pairs, mut ways) = (Vec::new(), Vec::new());
+    for (ours, uses) in role.threads.iter().enumerate() {
+        let user_of = |thing: &Thing| rival.users.binary_search_by_key(thing, |&(thing, _)| thing).ok();
+        for theirs in uses.iter().filter_map(user_of).map(|place| rival.users[place].1) {
+            let place_of = |thing: &Thing| rival.threads[theirs].iter().position(|other| other == thing);
+            let way: Vec<Option<usize>> = uses.iter().map(place_of).collect();
+            if !ways.contains(&way) {
+                ways.push(way);
+                pairs.push([(role, ours), (rival, theirs)]);
+            }
+        }
+    }
+    pairs
+}
+
+/// The role with each that wants its record or one of its keys. One that is alone meets a copy of itself.
+fn meetings_of<'r>(role: &'r Role, roles: &'r [Role]) -> Vec<[Actor<'r>; 2]> {
     let others = roles.iter().filter(|&other| !std::ptr::eq(other, role));
-    let mut meetings: Vec<_> = others.filter_map(meeting).collect();
+    let mut meetings: Vec<_> = others.flat_map(|rival| threads_that_meet(role, rival)).collect();
     // A client that takes no lock on a key of its own is a bystander, unless all are like that.
     let is_bystander = !role.locks && roles.iter().any(|other| other.locks);
     if role.is_shared || (meetings.is_empty() && !is_bystander) {
-        meetings.extend(meeting(role));
+        meetings.extend(threads_that_meet(role, role));
     }
     meetings
 }
@@ -153,13 +185,21 @@ fn lead(plan: &Plan) -> Micros {
     ((longest_job + lease_of(plan) + failover) / SECOND + 1).min(LONGEST / SECOND / 4) * SECOND
 }
 
-fn pair(design: &Scenario, [first, rival]: [&Role; 2], key: Option<&str>, lead: Micros) -> Scenario {
-    let on_key = |role: &Role| Client {
-        key: role.client.key.as_deref().map(|own| key.unwrap_or(own).into()),
-        start: Some(Moment::at(lead)),
-        ..role.client.clone()
-    };
-    let (first, mut rival) = (on_key(first), Client { threads: None, ..on_key(rival) });
+/// The client that plays one thread's part. Threads that meet inside their process stay two.
+fn client_of((role, thread): Actor, start: Micros) -> Client {
+    let mut client = Client { start: Some(Moment::at(start)), ..role.client.clone() };
+    if client.threads.is_none() || thread > 0 {
+        client.threads = None;
+        let names = client.steps.iter_mut().flatten().filter(|step| step.action.is_on_lock());
+        for key in names.map(|step| &mut step.name).chain([&mut client.key]).flatten() {
+            *key = key.replace("{thread}", &(thread + 1).to_string());
+        }
+    }
+    client
+}
+
+fn pair(design: &Scenario, [first, rival]: [Actor; 2], lead: Micros) -> Scenario {
+    let (first, mut rival) = (client_of(first, lead), Client { threads: None, ..client_of(rival, lead) });
     if rival.name == first.name {
         rival.name = Some(if first.name.as_deref() == Some("B") { "A" } else { "B" }.into());
     }

@@ -27,18 +27,25 @@ pub(super) fn read_first(steps: &mut Vec<Step>) {
     }
 }
 
-/// The last lock that is taken is the first to go.
-pub(super) fn unlock_at_end(steps: &mut Vec<Step>) {
-    let mut held: Vec<Option<String>> = Vec::new();
-    for step in steps.iter() {
+/// The places of the locks that no unlock follows.
+fn open_locks<K: PartialEq>(steps: &[Step], key_of: impl Fn(&Step) -> K) -> Vec<usize> {
+    let mut open: Vec<usize> = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let is_closed = |&lock: &usize| step.action.is_unlock() && key_of(&steps[lock]) == key_of(step);
         if step.action == Action::Lock {
-            held.push(step.name.clone());
-        } else if let Some(place) = held.iter().rposition(|key| step.action.is_unlock() && *key == step.name)
-        {
-            held.remove(place);
+            open.push(index);
+        } else if let Some(place) = open.iter().rposition(is_closed) {
+            open.remove(place);
         }
     }
-    steps.extend(held.into_iter().rev().map(|name| Step { name, ..Step::of(Action::Unlock) }));
+    open
+}
+
+/// The last lock that is taken is the first to go.
+pub(super) fn unlock_at_end(steps: &mut Vec<Step>) {
+    for lock in open_locks(steps, |step| step.name.clone()).into_iter().rev() {
+        steps.push(Step { name: steps[lock].name.clone(), ..Step::of(Action::Unlock) });
+    }
 }
 
 pub(super) fn unlock_on_same_thread(steps: &mut [Step]) {
@@ -62,12 +69,11 @@ pub(super) fn write_inside_lock(steps: &mut Vec<Step>) {
 
 /// Takes the locks before the transaction begins, and keeps them until it has committed.
 pub(super) fn transaction_inside_lock(steps: &mut Vec<Step>) {
-    let (Some(begin), Some(commit)) = (position(steps, Action::Begin), position(steps, Action::Commit))
-    else {
+    let Some(commit) = position(steps, Action::Commit) else { return };
+    unlock_after(steps, commit);
+    let Some((begin, commit)) = position(steps, Action::Begin).zip(position(steps, Action::Commit)) else {
         return;
     };
-    unlock_after(steps, commit);
-    let commit = position(steps, Action::Commit).unwrap_or(commit);
     let locks: Vec<Step> = steps.extract_if(begin..commit, |step| step.action == Action::Lock).collect();
     steps.splice(begin..begin, locks);
 }
@@ -94,21 +100,25 @@ pub(super) fn check_before_write(steps: &mut Vec<Step>) {
     }
 }
 
-/// Renames the keys so that the job first takes them in alphabetical order. Each unlock follows its lock.
+/// Takes a key before any that it would be nested in and that comes later in the alphabet. No key is held for less
+/// of the job, so each still guards what it did.
 pub(super) fn lock_in_order(steps: &mut [Step], own_key: &str) {
     let key_of = |step: &Step| step.name.clone().unwrap_or_else(|| own_key.into());
-    let (mut as_taken, mut in_order): (Vec<String>, Vec<String>) = Default::default();
-    for key in steps.iter().filter(|step| step.action == Action::Lock).map(key_of) {
-        if let Err(place) = in_order.binary_search(&key) {
-            in_order.insert(place, key.clone());
-            as_taken.push(key);
+    let mut has_moved = false;
+    for index in 0..steps.len() {
+        let (key, held) = (key_of(&steps[index]), open_locks(&steps[..index], key_of));
+        let is_new =
+            steps[index].action == Action::Lock && held.iter().all(|&lock| key_of(&steps[lock]) != key);
+        if let Some(&later) = held.iter().find(|&&lock| is_new && key_of(&steps[lock]) > key) {
+            steps[later..=index].rotate_right(1);
+            has_moved = true;
         }
     }
-    for step in steps.iter_mut().filter(|step| step.action.is_on_lock()) {
-        let place = as_taken.iter().position(|key| *key == key_of(step));
-        if let Some(place) = place.filter(|&place| in_order[place] != as_taken[place]) {
-            step.name = Some(in_order[place].clone());
-        }
+    // Unlocks that stand together then close their blocks from the inside out.
+    for unlocks in
+        steps.chunk_by_mut(|one, next| has_moved && one.action.is_unlock() && next.action.is_unlock())
+    {
+        unlocks.sort_by_cached_key(|step| std::cmp::Reverse(key_of(step)));
     }
 }
 

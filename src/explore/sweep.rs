@@ -90,12 +90,8 @@ impl Axis {
             "lease",
             Span::between((lease / 10).max(Library::SHORTEST_LEASE), (3 * lease).min(LONGEST)),
         );
-        for index in 0..scenario.clients.len().min(6) {
-            offer(
-                Section::Client(index),
-                "work",
-                up_to(scenario.clients[index].work.map_or(0, |work| work.high).max(lease)),
-            );
+        for (index, client) in scenario.clients.iter().enumerate().take(6) {
+            offer(Section::Client(index), "work", up_to(client.work.map_or(0, |work| work.high).max(lease)));
             offer(Section::Client(index), "start", whole_run);
         }
         offer(Section::Lock, "wait", up_to(lease));

@@ -245,6 +245,8 @@ impl Verifier {
         match self.calm.smallest(harm).or(search.smallest(harm)) {
             Some(found) => Outcome::Breaks(Box::new(found.clone())),
             None if self.calm.has_idle_run => Outcome::NoWorkDone,
+            // Never is no answer to twice.
+            None if search.has_lost_call && harm == HarmKind::DuplicateCall => Outcome::NoWorkDone,
             None if self.calm.has_gaps || search.has_gaps => Outcome::NotFound,
             None => Outcome::Holds,
         }

@@ -93,7 +93,7 @@ impl Diagram<'_> {
             }
             Event::Job(thread, JobEvent::Called { service, took_effect, .. }) => {
                 let outcome = self.run.findings.call_outcome(thread, at, service, took_effect);
-                Message::note(at, client_of(thread)?, &lang.call(service, outcome, &self.run.plan))
+                Message::note(at, client_of(thread)?, lang.call(service, outcome, &self.run.plan))
             }
             Event::Job(thread, JobEvent::Staged) => {
                 Message::arrow(at, client_of(thread)?, Party::Database, lang.of(words::UNCOMMITTED))

@@ -4,8 +4,8 @@ use crate::analysis::{Measures, Verdict};
 use crate::explore::{Budget, finish};
 use crate::plan::Plan;
 use crate::scenario::{
-    Action, Amount, Client, Condition, Edit, Error, Expect, Fault, Place, ResourceKind, Scenario, Section,
-    Step,
+    Action, Amount, Client, Condition, Edit, Error, Expect, Fault, Isolation, Place, ResourceKind, Scenario,
+    Section, Step,
 };
 
 /// `key` is the list of the step that the edits come from.
@@ -86,9 +86,15 @@ fn have_same_jobs_in_any_order(one: &Scenario, other: &Scenario) -> bool {
         && one.clients.iter().zip(&other.clients).all(has_same_task_in_any_order)
 }
 
-/// These two say what counts as harm.
+/// These say what counts as harm, and what the database is.
 fn have_same_record(one: &Scenario, other: &Scenario) -> bool {
-    let record = |it: &Scenario| (it.resource.kind == Some(ResourceKind::Once), it.resource.value);
+    let record = |it: &Scenario| {
+        (
+            it.resource.kind == Some(ResourceKind::Once),
+            it.resource.value,
+            it.resource.isolation == Some(Isolation::RepeatableRead),
+        )
+    };
     record(one) == record(other)
 }
 

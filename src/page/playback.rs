@@ -208,6 +208,6 @@ impl Page {
         let playback = self.player.playback.as_ref().filter(|_| self.setting.likes_motion)?;
         let leg = &playback.legs[playback.leg()];
         let progress = ((playback.now_ms - leg.arrives_ms) / (BEAT_MS * FLIGHT_SHARE)) as f32;
-        Some(Flight { message: leg.beat?.message?, progress }).filter(|_| (0.0..0.999).contains(&progress))
+        (0.0..0.999).contains(&progress).then_some(Flight { message: leg.beat?.message?, progress })
     }
 }

@@ -140,7 +140,7 @@ impl Page {
 
     fn current_annex(&self, topic: Topic) -> Option<&annex::Answer> {
         let Some(Answer::Annex(answer)) = self.memo.current(topic, &self.editor) else { return None };
-        Some(&**answer).filter(|_| self.is_told())
+        self.is_told().then_some(&**answer)
     }
 
     fn current_table(&self) -> Option<&Table> {

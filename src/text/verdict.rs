@@ -76,6 +76,14 @@ impl Lang {
             Verdict::NobodyGotIn => {
                 Some(self.of(phrase!("No lock call succeeded.", "没有一次加锁成功。")).into())
             }
+            Verdict::NoWorkDone if let Work::CallLost(service) = measures.work => {
+                let service = run.plan.service_name(service);
+                Some(say!(
+                    self,
+                    "A job wrote the record and ended before it called {service}, so any other job will skip that call.",
+                    "任务写入记录之后、调用 {service} 之前就结束了，其他任务都会跳过这次调用。"
+                ))
+            }
             Verdict::NoWorkDone => Some(self.why_no_work_was_done(measures).into()),
             Verdict::Starved => self.still_waiting(run),
             Verdict::Unfinished if measures.unfinished == 0 => self.still_waiting(run),
@@ -131,6 +139,9 @@ impl Lang {
                     self.list(&cycle.iter().map(|it| run.plan.holder_name(it.waiter)).collect::<Vec<_>>());
                 say!(self, "Deadlock: {who} wait for each other for ever", "死锁：{who} 永远互相等待")
             }
+            Verdict::NoWorkDone if matches!(measures.work, Work::CallLost(_)) => self
+                .of(phrase!("Marked as done, but the call was never made", "已标记为完成，调用却从未发出"))
+                .into(),
             Verdict::BadWrite if run.plan.data.is_once() => match measures.bad_writes {
                 1 => self
                     .of(phrase!("No overlap, yet the work was done twice", "没有双持有，任务却执行了两次"))

@@ -1,8 +1,8 @@
 use leaseline::analysis::{Run, Verdict, Work};
-use leaseline::explore::{Card, Fix, Outcome, Rating, cards, rate, unrated_cards};
+use leaseline::explore::{Card, Fix, Outcome, Rating, cards, rate, unrated_cards, with_fixes};
 use leaseline::plan::Plan;
 use leaseline::presets::PRESETS;
-use leaseline::scenario::{Guard, HarmKind, SECOND};
+use leaseline::scenario::{Guard, HarmKind, SECOND, Step};
 use leaseline::text::Lang;
 
 use super::{RUNS_TWICE, open, preset, work};
@@ -197,4 +197,33 @@ fn a_guard_on_the_data_is_no_whole_answer_to_a_repeated_call() {
     let guard = card(&cards, Fix::Guard(Guard::VersionCas));
     assert!(!guard.is_whole_answer());
     assert_eq!(Lang::En.rating(guard), "Holds for writes, not calls");
+}
+
+fn steps_under(fix: Fix, steps: &str) -> String {
+    let (scenario, run) = open(&format!("client = [{{ name = 'A', steps = [{steps}] }}]"));
+    let fixed = work(async |budget| with_fixes(&[fix], &scenario, &run, budget).await).unwrap_or(scenario);
+    fixed.clients[0].job().iter().map(Step::spell).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn locking_in_one_order_keeps_each_key_around_what_it_guarded() {
+    assert_eq!(
+        steps_under(Fix::SameOrder, "'lock b', 'work', 'lock a', 'unlock a', 'write', 'unlock b'"),
+        "lock a, lock b, work, unlock a, write, unlock b"
+    );
+    assert_eq!(
+        steps_under(Fix::SameOrder, "'lock c', 'lock b', 'lock a', 'unlock a', 'unlock b', 'unlock c'"),
+        "lock a, lock b, lock c, unlock c, unlock b, unlock a"
+    );
+}
+
+#[test]
+fn a_transaction_that_follows_the_unlocks_is_taken_inside_them() {
+    assert_eq!(
+        steps_under(
+            Fix::TransactionInsideLock,
+            "'lock a', 'lock b', 'lock c', 'unlock c', 'unlock b', 'unlock a', 'begin', 'commit'"
+        ),
+        "lock a, lock b, lock c, begin, commit, unlock c, unlock b, unlock a"
+    );
 }

@@ -24,7 +24,7 @@ fn every_key_has_a_label_and_a_row_somewhere() {
         let mut editor = Editor::new(text);
         for item in [Item::Fault(0), Item::Fault(1), Item::Client(0), Item::Store, Item::Database] {
             let exists = item != Item::Fault(1) || editor.scenario().faults.len() > 1;
-            editor.apply(Action::Select(Some(item).filter(|_| exists)));
+            editor.apply(Action::Select(exists.then_some(item)));
             shown.extend(rows(&editor, Lang::En));
         }
     }

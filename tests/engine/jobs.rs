@@ -78,6 +78,18 @@ cases! {
         expect = { writes = 5, bad_writes = 3 }"
         => Why::TookWithoutLooking,
 
+    so_does_a_second_write_after_one_look: "
+        resource.value = 1
+        client = [{ name = 'A', steps = ['lock', 'read', 'write', 'write', 'unlock'] }]
+        expect = { writes = 2, bad_writes = 1 }"
+        => Why::TookWithoutLooking,
+
+    a_record_that_is_marked_done_before_its_call_can_lose_it: "
+        resource.kind = 'once'
+        client = [{ name = 'w', count = 2, steps = ['lock', 'read', 'write', 'work', 'call erp', 'unlock'] }]
+        fault = [{ kind = 'crash', on = 'w1', after = 'write' }]
+        expect = { verdict = 'no-work-done', writes = 1 }",
+
     a_guard_takes_no_call_back: "
         resource = { kind = 'once', guard = 'version-cas' }
         lock.recipe = 'none'

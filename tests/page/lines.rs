@@ -21,7 +21,7 @@ fn line(step: usize) -> LineId {
 
 /// Each client's steps, as the text has them.
 fn jobs(window: &Window) -> Vec<String> {
-    let clients = scenario::parse(&window.text()).unwrap().clients;
+    let clients = scenario::parse(window.text()).unwrap().clients;
     clients.iter().map(|client| client.job().iter().map(Step::spell).collect::<Vec<_>>().join(", ")).collect()
 }
 

@@ -9,5 +9,6 @@ mod generate;
 #[path = "../support/seeded.rs"]
 mod seeded;
 mod simulation;
+mod steps;
 
 use seeded::seeded;

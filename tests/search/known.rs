@@ -190,3 +190,25 @@ fn only_the_service_can_stop_a_call_from_being_repeated_after_a_crash() {
     let with_key = design.replace("'once'", "'once', idempotent_calls = true");
     assert!(outcome(&with_key, "crash client duplicate_call").counterexample().is_none());
 }
+
+#[test]
+fn any_thread_can_be_the_one_that_meets_a_rival() {
+    let design = "client = [
+        { name = 'A', threads = 3, key = 'sku:{thread}' },
+        { name = 'B', key = 'sku:3', start = '20s', steps = ['lock other', 'read', 'work', 'write', 'unlock other'] },
+    ]";
+    assert_eq!(smallest(design, "none none bad_write"), 0);
+    let crossed = "client = [
+        { name = 'A', threads = 3, steps = ['lock all', 'lock k{thread}', 'unlock k{thread}', 'unlock all'] },
+        { name = 'B', start = '20s', steps = ['lock k3', 'lock all', 'unlock all', 'unlock k3'] },
+    ]";
+    assert_eq!(smallest(crossed, "none none stuck"), 0);
+}
+
+#[test]
+fn a_design_that_can_lose_a_call_does_not_hold_against_repeating_it() {
+    let design = "resource.kind = 'once'
+        client = [{ name = 'A', steps = ['lock', 'read', 'write', 'call erp', 'unlock'] }]";
+    assert_eq!(outcome(design, "none none duplicate_call"), Outcome::Holds);
+    assert_eq!(outcome(design, "crash client duplicate_call"), Outcome::NoWorkDone);
+}

@@ -6,8 +6,9 @@ use crate::trace::{HoldId, JobEvent};
 
 impl Run {
     pub fn bad_write_reason(&self, bad: &BadWrite) -> Reason {
-        if bad.write.is_by_same_job(bad.over) && self.plan.data.is_once() {
-            return self.blame(bad.write, Why::WroteTwice);
+        if bad.write.is_by_same_job(bad.over) {
+            let why = if self.plan.data.is_once() { Why::WroteTwice } else { Why::TookWithoutLooking };
+            return self.blame(bad.write, why);
         }
         self.why_both_went_ahead(bad.write, bad.over)
     }

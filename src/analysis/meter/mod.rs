@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use work::WorkTracker;
 
 use super::Measures;
+use super::Work;
 use super::hold::{HoldState, LockCall};
 use super::windows::{Act, BadWrite, Detail, DuplicateCall, WindowKind};
 use crate::plan::{Hold, Mode, Plan};
@@ -306,6 +307,16 @@ impl<'p> Meter<'p> {
         }
     }
 
+    /// A call that the job which wrote a once-only record has ended without making, and that nobody else has made.
+    fn lost_call(&self) -> Option<ServiceId> {
+        let written = self.records.iter_enumerated().filter(|_| self.plan.data.is_once());
+        written.filter_map(|(record, it)| Some((record, it.latest_write()?))).find_map(|(record, write)| {
+            let mut services = self.plan.job_of(write.thread).steps.iter().filter_map(|step| step.service);
+            let has_ended = self.work.has_ended(write.thread, write.job);
+            services.find(|&service| has_ended && !self.first_calls.contains_key(&(record, service)))
+        })
+    }
+
     fn on_call(&mut self, call: Act, service: ServiceId) {
         let name = (self.plan.threads[call.thread].record, service);
         let Some(&first) = self.first_calls.get(&name) else {
@@ -393,7 +404,8 @@ impl Sink for Meter<'_> {
             Event::RunEnded { unfinished, late_writes, cut_short } => {
                 self.measures.late_writes = late_writes;
                 self.measures.unfinished = unfinished;
-                self.measures.work = self.work.at_end(unfinished);
+                let lost_call = self.lost_call();
+                self.measures.work = lost_call.map_or(self.work.at_end(unfinished), Work::CallLost);
                 self.measures.cut_short = cut_short;
                 self.on_run_ended(now);
             }

@@ -19,6 +19,10 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub fn latest_write(&self) -> Option<Act> {
+        self.latest.map(|latest| latest.write)
+    }
+
     /// Takes a write, and the version that its job read. If it is bad, returns the write that makes it so.
     pub fn write(&mut self, write: Act, read: Option<u32>, rules: &DataRules) -> Option<Act> {
         let version = self.latest.map_or(0, |latest| latest.version) + 1;
@@ -28,12 +32,13 @@ impl Record {
         }
         let spoiler = match rules.kind {
             ResourceKind::Once => self.latest_by_another.or(Some(previous)),
-            // A job that has not looked takes one even if none is left.
-            ResourceKind::Counter if read.is_none() => {
-                Some(previous).filter(|_| rules.value.is_some_and(|value| value < version.into()))
-            }
             ResourceKind::Counter => {
-                self.latest_by_another.filter(|other| read.is_some_and(|read| read < other.version))
+                let unseen =
+                    self.latest_by_another.filter(|other| read.is_some_and(|read| read < other.version));
+                // A job that has not looked since the last write takes one even if none is left.
+                let is_blind = read.is_none() || previous.write.is_by_same_job(write);
+                let is_overdrawn = rules.value.is_some_and(|value| value < version.into());
+                unseen.or((is_blind && is_overdrawn).then_some(previous))
             }
         };
         spoiler.map(|spoiler| spoiler.write)

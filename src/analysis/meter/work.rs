@@ -22,6 +22,8 @@ pub(super) struct WorkTracker<'p> {
     rules: &'p DataRules,
     /// The number of each thread's latest job, counted from 1.
     latest_job: IndexVec<ThreadId, u32>,
+    /// How many of each thread's jobs have ended.
+    ended: IndexVec<ThreadId, u32>,
     /// Jobs under way, and finished ones, whose writes may still be on their way to the database.
     jobs: FxHashMap<(ThreadId, u32), Progress>,
     is_done: bool,
@@ -34,6 +36,7 @@ impl<'p> WorkTracker<'p> {
         WorkTracker {
             rules: &plan.data,
             latest_job: index_vec![0; plan.threads.len()],
+            ended: index_vec![0; plan.threads.len()],
             jobs: FxHashMap::default(),
             is_done: false,
             has_had_a_chance: false,
@@ -42,10 +45,15 @@ impl<'p> WorkTracker<'p> {
 
     #[inline]
     pub fn on_job(&mut self, thread: ThreadId, event: JobEvent) {
+        self.ended[thread] += u32::from(matches!(event, JobEvent::Ended(_)));
         // One job that got its work done settles the matter.
         if !self.is_done {
             self.follow(thread, event);
         }
+    }
+
+    pub fn has_ended(&self, thread: ThreadId, job: u32) -> bool {
+        job <= self.ended[thread]
     }
 
     fn follow(&mut self, thread: ThreadId, event: JobEvent) {

@@ -63,12 +63,23 @@ pub(super) struct Search {
     pub has_gaps: bool,
     /// Whether in some run the work did not get done.
     pub has_idle_run: bool,
+    /// Whether in some run a record was marked as done without its call.
+    pub has_lost_call: bool,
     pub runs: u64,
 }
 
 impl Search {
     pub fn new(wanted: Harms, aim: Aim, allowance: u64) -> Search {
-        Search { wanted, aim, allowance, found: Vec::new(), has_gaps: false, has_idle_run: false, runs: 0 }
+        Search {
+            wanted,
+            aim,
+            allowance,
+            found: Vec::new(),
+            has_gaps: false,
+            has_idle_run: false,
+            has_lost_call: false,
+            runs: 0,
+        }
     }
 
     pub fn smallest(&self, harm: HarmKind) -> Option<&Counterexample> {

@@ -41,7 +41,7 @@ pub(super) struct Probe {
     pub harms: Harms,
     /// Whether a job held a lock that the store did not back.
     pub is_exposed: bool,
-    pub is_work_done: bool,
+    pub work: Work,
     pub has_unfinished_job: bool,
     pub is_cut_short: bool,
 }
@@ -109,7 +109,7 @@ impl Space {
 
     /// The same under a later seed. `None` unless the store has sessions, whose timing varies most.
     pub fn redrawn(&self, later_by: u64) -> Option<Space> {
-        let seed = Some(self.plan.seed.checked_add(later_by)?).filter(|_| self.has_sessions());
+        let seed = self.plan.seed.checked_add(later_by).filter(|_| self.has_sessions());
         Space::of_rivals(&Scenario { seed: Some(seed?), ..self.scenario.clone() }, &self.forms, self.longest)
     }
 
@@ -187,7 +187,7 @@ impl Space {
             story: narrator.into_story(),
             harms: Harms::of(&measures),
             is_exposed: measures.stale > 0,
-            is_work_done: measures.work == Work::Done,
+            work: measures.work,
             has_unfinished_job: measures.unfinished > 0,
             is_cut_short: measures.cut_short.is_some(),
         }

@@ -4,6 +4,7 @@ use super::line::{Cell, Line, Next};
 use super::space::{Placement, Point, Probe, Space};
 use super::story::Story;
 use super::{Aim, Counterexample, Coverage, Harms, Search};
+use crate::analysis::Work;
 use crate::explore::Budget;
 use crate::random::Stream;
 use crate::scenario::{Expect, HarmKind, Micros, SECOND, Span};
@@ -68,7 +69,7 @@ impl<'a> Walk<'a> {
             self.walk(&Point::default(), &faults).await;
         } else if faults.is_empty() {
             // A job that fails even alone must not hide behind a rival that does its work.
-            self.search.has_idle_run |= !self.probe(&Point::default()).await.is_work_done;
+            self.search.has_idle_run |= self.probe(&Point::default()).await.work != Work::Done;
             self.walk(&Point::default(), &[Axis::Arrival]).await;
         } else {
             self.alone = self.probe(&Point::default()).await.story;
@@ -115,7 +116,8 @@ impl<'a> Walk<'a> {
         search.runs += 1;
         search.has_gaps |= probe.is_cut_short;
         if self.space.is_whole(point) {
-            search.has_idle_run |= !probe.is_work_done || probe.has_unfinished_job;
+            search.has_idle_run |= probe.work != Work::Done || probe.has_unfinished_job;
+            search.has_lost_call |= matches!(probe.work, Work::CallLost(_));
             for harm in probe.harms.among(search.wanted).iter() {
                 if self.smallest(harm).is_none_or(|size| point.size() < size) {
                     self.best.retain(|(found, _)| *found != harm);

@@ -145,7 +145,7 @@ impl Instant<'_> {
         let (plan, process) = (&run.plan, run.plan.holds[hold].process);
         let thread = plan.holds[hold].thread;
         let belief = belief_of_thread(run, thread, time);
-        let library = &plan.libraries[plan.processes[process].library_at(time)];
+        let library = plan.library_of(process, time);
         let takes_lock = library.backend() != Backend::None && plan.job_of(thread).has(Action::Lock);
         let watchdogs = plan.threads[thread].holds.iter().map(|hold| watchdog_at(run, hold, time));
         let watchdog = watchdogs.min_by_key(|&it| it == Watchdog::Idle).unwrap_or(Watchdog::None);
