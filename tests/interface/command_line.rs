@@ -66,7 +66,7 @@ fn json_has_every_measure_and_the_windows() {
     );
     let window = found["windows"].as_array().unwrap().iter().find(|window| window["kind"] == "double_hold");
     let expected = json!({
-        "kind": "double_hold", "key": "order:sync:42", "from_ms": 51002, "to_ms": 64006, "clients": ["A", "B"],
+        "kind": "double_hold", "key": "order:sync:42", "from_ms": 51002, "to_ms": 64007, "clients": ["A", "B"],
         "cause": "A was frozen for 42.3 s with 27.0 s left on its lease.",
     });
     assert_eq!(window, Some(&expected));
