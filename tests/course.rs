@@ -325,3 +325,21 @@ fn shutting_a_client_out_mends_no_code() {
         assert_eq!(exercise.judge(&attempt), Some(Attempt::NotYet), "{}", exercise.name);
     }
 }
+
+#[test]
+fn steps_that_only_dodge_the_harm_are_refuted() {
+    let rows = [
+        (LESSONS[12], &["A", "B"][..], "begin, lock, work, unlock, commit 600ms, read, write"),
+        (LESSONS[13], &["A"], "check, lock, read, work 4s, call Payment 1s, write, unlock"),
+    ];
+    for (file, clients, steps) in rows {
+        let exercise = &Exercise::all_in(&[file])[0];
+        let mut attempt = exercise.set();
+        for client in clients {
+            attempt.type_in(attempt.place_at(&format!("client.{client}.steps")).unwrap(), steps).unwrap();
+        }
+        let goal = exercise.lesson.steps[exercise.step].goal.as_deref().unwrap();
+        let refutation = finish(lesson::refute(goal, &exercise.model(), &attempt, &Budget::default()), || {});
+        assert!(refutation.is_some(), "{steps}");
+    }
+}

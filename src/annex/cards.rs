@@ -10,7 +10,8 @@ use crate::export::listing::{Change, difference};
 use crate::scenario::Micros;
 use crate::text::Lang;
 
-const LINES_ON_A_CARD: usize = 4;
+const LINES_ON_A_CARD: usize = 7;
+const LINES_BETWEEN_CHANGES: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CardWords {
@@ -57,11 +58,21 @@ fn words(card: &Card, lang: Lang) -> CardWords {
     }
 }
 
+/// A few lines between two changes stay, to show what a line has moved past.
+fn changed_part(lines: &[(Change, String)]) -> Vec<(Change, String)> {
+    let is_kept = |line: &(Change, String)| line.0 == Change::Kept;
+    let runs: Vec<_> = lines.chunk_by(|one, next| is_kept(one) == is_kept(next)).collect();
+    let is_shown = |&(index, run): &(usize, &&[(Change, String)])| {
+        let is_between = 0 < index && index + 1 < runs.len();
+        !is_kept(&run[0]) || (is_between && run.len() <= LINES_BETWEEN_CHANGES)
+    };
+    runs.iter().enumerate().filter(is_shown).flat_map(|(_, run)| run.iter().cloned()).collect()
+}
+
 impl Offer {
     fn new(card: &Card, source: &Source) -> Self {
         let changes = source.scenario.edits_to(&card.scenario);
-        let mut lines = difference(&source.plan, &card.plan);
-        lines.retain(|(change, _)| *change != Change::Kept);
+        let mut lines = changed_part(&difference(&source.plan, &card.plan));
         if lines.is_empty() {
             let line = |edit: &String| match edit.trim_end().strip_suffix(" =") {
                 Some(unset) => (Change::Removed, unset.into()),

@@ -1,17 +1,20 @@
 //! A scenario without its faults and starts: the pairs of clients that can meet on a key.
 
 use super::Harms;
+use super::limits::{may_wait_in_a_ring, up_to_latency};
 use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
 use crate::plan::{Job, Plan};
 use crate::scenario::time::LONGEST;
-use crate::scenario::{Client, MS, Micros, Moment, OnFail, SECOND, Scenario, Span};
+use crate::scenario::{Action, Client, HarmKind, MS, Micros, Moment, OnFail, SECOND, Scenario, Span};
 use crate::trace::{HoldId, LibraryId, RecordId, ThreadId};
 
 /// With more different pairs than this, the rest are left out, and nothing is said to hold.
 const MOST_PAIRS: usize = 12;
 /// A third of such races leave the winner a bare majority that has a given node.
 const RACE_SEEDS: u64 = 16;
+/// A harm in one run of fifty is then found nineteen times in twenty.
+const LATENCY_SEEDS: u64 = 150;
 /// With no latency at all, no fault could fall between a request and its reply.
 const LEAST_LATENCY: Micros = MS / 10;
 
@@ -26,6 +29,9 @@ pub struct Design {
     /// Where nodes vote and latency varies, pairs that come at once under several seeds, so that the vote splits.
     pub(super) races: Vec<Scenario>,
     pub(super) harms: Harms,
+    /// The harms that it cannot be shown to hold against, and some runs with no fault that may have them.
+    pub(super) unproved: Harms,
+    pub(super) samples: Vec<Scenario>,
     /// The largest fault that is tried.
     pub longest: Micros,
 }
@@ -57,6 +63,12 @@ struct Role {
     is_shared: bool,
 }
 
+impl Role {
+    fn takes(&self, action: Action) -> bool {
+        (self.locks || action != Action::Lock) && self.client.job().iter().any(|step| step.action == action)
+    }
+}
+
 impl Design {
     pub fn new(scenario: &Scenario, plan: &Plan) -> Design {
         let as_written = Scenario {
@@ -67,9 +79,14 @@ impl Design {
         };
         let roles = roles(scenario, plan);
         let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
-        let (mut pairs, mut races) = (Vec::new(), Vec::new());
+        let (mut pairs, mut races, mut samples) = (Vec::new(), Vec::new(), Vec::new());
+        let harms = Harms::possible_in(plan);
+        let mut unproved = up_to_latency(plan).among(harms);
         for [first, rival] in meetings.by_ref().take(MOST_PAIRS) {
             let pair = pair(&as_written, [first, rival], lead(plan));
+            if !unproved.is_empty() {
+                samples.extend((1..=LATENCY_SEEDS).map(|seed| Scenario { seed: Some(seed), ..pair.clone() }));
+            }
             if plan.servers.voters() > 1 && plan.latency.is_range() {
                 let race =
                     Scenario { network: pair.network.clone(), ..pinned(&pair, plan, |span| span.high) };
@@ -88,8 +105,13 @@ impl Design {
         let is_single = matches!(&plan.faults.raw[..], [fault] if fault.on.len() <= 1);
         let with_own_fault =
             is_single.then(|| Scenario { faults: scenario.faults.clone(), ..as_written.clone() });
-        let harms = Harms::possible_in(plan);
-        Design { pairs, has_more_pairs, as_written, with_own_fault, races, harms, longest: usual_bound(plan) }
+        if may_wait_in_a_ring(plan) {
+            let clients = as_written.clients.iter().map(|client| Client { start: None, ..client.clone() });
+            samples.push(Scenario { clients: clients.collect(), ..as_written.clone() });
+            unproved = unproved.with(Harms::only(HarmKind::Stuck));
+        }
+        let longest = usual_bound(plan);
+        Design { pairs, has_more_pairs, as_written, with_own_fault, races, harms, unproved, samples, longest }
     }
 
     /// With another bound on the size of faults.
@@ -163,13 +185,17 @@ fn threads_that_meet<'r>(role: &'r Role, rival: &'r Role) -> Vec<[Actor<'r>; 2]>
     pairs
 }
 
-/// The role with each that wants its record or one of its keys. One that is alone meets a copy of itself.
+/// The role with each that wants its record or one of its keys. One that has no match among them meets a copy of itself.
 fn meetings_of<'r>(role: &'r Role, roles: &'r [Role]) -> Vec<[Actor<'r>; 2]> {
     let others = roles.iter().filter(|&other| !std::ptr::eq(other, role));
     let mut meetings: Vec<_> = others.flat_map(|rival| threads_that_meet(role, rival)).collect();
     // A client that takes no lock on a key of its own is a bystander, unless all are like that.
     let is_bystander = !role.locks && roles.iter().any(|other| other.locks);
-    if role.is_shared || (meetings.is_empty() && !is_bystander) {
+    let has_rival = |test: &dyn Fn(&Role) -> bool| meetings.iter().any(|[_, (rival, _)]| test(rival));
+    let is_only_one = |action| role.takes(action) && !has_rival(&|rival| rival.takes(action));
+    let is_unmatched =
+        meetings.is_empty() || [Action::Lock, Action::Write, Action::Call].into_iter().any(is_only_one);
+    if role.is_shared || (is_unmatched && !is_bystander) {
         meetings.extend(threads_that_meet(role, role));
     }
     meetings

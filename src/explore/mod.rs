@@ -15,6 +15,7 @@ mod fixes;
 mod fleet;
 mod hunt;
 mod incident;
+mod limits;
 mod masked;
 mod odds;
 mod probe;

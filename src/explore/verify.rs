@@ -109,6 +109,9 @@ impl Verifier {
         calm.has_gaps = design.has_more_pairs || spaces.len() < design.pairs.len();
         calm.cover(&mut spaces, budget).await;
         calm.try_as_it_is(&design.as_written, None, budget).await;
+        for sample in design.samples.iter().filter(|_| !harms.among(design.unproved).is_empty()) {
+            calm.try_as_it_is(sample, None, budget).await;
+        }
         Verifier { design, harms, calm }
     }
 
@@ -248,6 +251,7 @@ impl Verifier {
             // Never is no answer to twice.
             None if search.has_lost_call && harm == HarmKind::DuplicateCall => Outcome::NoWorkDone,
             None if self.calm.has_gaps || search.has_gaps => Outcome::NotFound,
+            None if self.design.unproved.contains(harm) => Outcome::NotFound,
             None => Outcome::Holds,
         }
     }

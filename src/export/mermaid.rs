@@ -1,4 +1,4 @@
-//! The run on one key as a Mermaid sequence diagram.
+//! The run on one key, and on the others that its jobs lock, as a Mermaid sequence diagram.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -49,7 +49,8 @@ impl Message {
 
 struct Diagram<'a> {
     run: &'a Run,
-    key: Key,
+    /// For each key, whether it is drawn.
+    is_drawn: Vec<bool>,
     lang: Lang,
 }
 
@@ -57,7 +58,13 @@ impl Diagram<'_> {
     /// `None` for a hold on another key.
     fn client(&self, hold: HoldId) -> Option<Party> {
         let hold = &self.run.plan.holds[hold];
-        (hold.key == self.key).then_some(Party::Process(hold.process))
+        self.is_drawn[hold.key.index()].then_some(Party::Process(hold.process))
+    }
+
+    /// With the key's name, where there can be a doubt.
+    fn about(&self, key: Key, text: &str) -> String {
+        let plan = &self.run.plan;
+        if plan.names_keys() { format!("{}: {text}", plan.names.key_text(key)) } else { text.into() }
     }
 
     /// A waiter's polls all say the same, so only a change of command or of outcome is drawn.
@@ -80,6 +87,7 @@ impl Diagram<'_> {
             }
             let reply = Line::new(exchange, &self.run.plan).reply;
             let text = format!("{name} = {}", reply.as_deref().unwrap_or(self.lang.of(words::WIPED)));
+            let text = self.about(self.run.plan.holds[exchange.hold].key, &text);
             Some(Message::arrow(exchange.logged_at(), client, Party::Node(exchange.node), text))
         })
     }
@@ -112,11 +120,13 @@ impl Diagram<'_> {
                 self.write_outcome(at, thread, accepted),
             ),
             // Redisson's reply for success is (nil), which reads as a failure.
-            Event::Hold(hold, HoldEvent::Returned(CallResult::Acquired { .. })) => {
-                Message::note(at, self.client(hold)?, lang.of(words::HOLDS))
-            }
-            Event::Key { node, key, by: ChangedBy::Expiry, .. } if key == self.key => {
-                Message::note(at, Party::Node(node), lang.of(words::EXPIRES))
+            Event::Hold(hold, HoldEvent::Returned(CallResult::Acquired { .. })) => Message::note(
+                at,
+                self.client(hold)?,
+                self.about(self.run.plan.holds[hold].key, lang.of(words::HOLDS)),
+            ),
+            Event::Key { node, key, by: ChangedBy::Expiry, .. } if self.is_drawn[key.index()] => {
+                Message::note(at, Party::Node(node), self.about(key, lang.of(words::EXPIRES)))
             }
             Event::Promoted { node } => Message::note(at, Party::Node(node), lang.of(words::PROMOTED)),
             _ => return None,
@@ -155,6 +165,15 @@ impl Diagram<'_> {
         })
     }
 
+    fn deadlock(&self) -> impl Iterator<Item = Message> {
+        let plan = &self.run.plan;
+        self.run.findings.measures.deadlock.iter().map(|blocked| {
+            let waiter = &plan.holds[blocked.waiter];
+            let text = self.about(waiter.key, &self.lang.waits_for(&plan.holder_name(blocked.holder)));
+            Message::note(blocked.since, Party::Process(waiter.process), text)
+        })
+    }
+
     /// In order of time. One past the most that can be drawn shows that there are more.
     fn messages(&self) -> Vec<Message> {
         let enough = MOST_LINES + 1;
@@ -163,6 +182,7 @@ impl Diagram<'_> {
         messages.extend(events.take(enough));
         messages.extend(self.faults().take(enough));
         messages.extend(self.double_holds().take(enough));
+        messages.extend(self.deadlock().take(enough));
         messages.sort_by_cached_key(|message| message.at);
         messages
     }
@@ -178,7 +198,13 @@ impl Diagram<'_> {
 }
 
 pub fn diagram(run: &Run, lang: Lang) -> String {
-    let diagram = Diagram { run, key: run.findings.keys[0], lang };
+    let (plan, worst) = (&run.plan, run.findings.keys[0]);
+    let mut is_drawn = vec![false; plan.lock_keys];
+    let in_deadlock = run.findings.measures.deadlock.iter().map(|blocked| plan.holds[blocked.waiter].thread);
+    for thread in plan.threads_around(worst).chain(in_deadlock) {
+        plan.threads[thread].holds.iter().for_each(|hold| is_drawn[plan.holds[hold].key.index()] = true);
+    }
+    let diagram = Diagram { run, is_drawn, lang };
     let mut messages = diagram.messages();
     if messages.len() > MOST_LINES {
         messages.truncate(MOST_LINES);

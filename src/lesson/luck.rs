@@ -1,8 +1,8 @@
 //! Tells a fix from a change that happens to suit the one run on screen.
 
-use crate::explore::{Budget, Counterexample, Design, Harms, Outcome, Verifier, largest_fault};
-use crate::plan::Plan;
-use crate::scenario::{Amount, Condition, HarmKind, Measure, Scenario};
+use crate::explore::{Budget, Design, Harms, Outcome, Verifier, largest_fault};
+use crate::plan::{Job, Plan};
+use crate::scenario::{Amount, Client, Condition, Fault, FaultKind, HarmKind, Measure, Micros, Scenario};
 
 /// The harm that a condition rules out altogether.
 fn forbids(condition: &Condition) -> Option<HarmKind> {
@@ -17,27 +17,48 @@ fn forbids(condition: &Condition) -> Option<HarmKind> {
     (is_zero_wanted && !condition.holds(least)).then_some(harm)
 }
 
-/// With one fault like the lesson's own, and no larger.
-async fn outcome(scenario: &Scenario, harm: HarmKind, budget: &Budget) -> Option<Outcome> {
+/// One fault like one of these, and no larger than the bound that the plan gives.
+type Trial<'a> = (&'a [Fault], fn(&Plan) -> Micros);
+
+async fn outcome(
+    scenario: &Scenario,
+    (faults, bound): Trial<'_>,
+    harm: HarmKind,
+    budget: &Budget,
+) -> Option<Outcome> {
     let plan = Plan::new(scenario).ok()?;
-    let design = Design::new(scenario, &plan).up_to(largest_fault(&plan));
+    let design = Design::new(scenario, &plan).up_to(bound(&plan));
     let verifier = Verifier::new(design, Harms::only(harm), budget).await;
-    Some(verifier.with_a_fault_like(&scenario.faults, budget).await)
+    Some(verifier.with_a_fault_like(faults, budget).await)
 }
 
-/// A run in which the attempt does a harm that the goal forbids, and that the model solution is verified not to do.
-/// So a lesson can still ask for a fix that it goes on to break.
+fn longest_job(plan: &Plan) -> Micros {
+    plan.jobs.iter().map(Job::longest).max().unwrap_or(0)
+}
+
+/// How the attempt does a harm that the goal forbids, or gets no work done, where the model solution is verified
+/// to hold. So a lesson can still ask for a fix that it goes on to break.
 pub async fn refute(
     goal: &[Condition],
     model: &Scenario,
     attempt: &Scenario,
     budget: &Budget,
-) -> Option<Counterexample> {
+) -> Option<Outcome> {
+    let pause = [Fault { kind: Some(FaultKind::Pause), ..Fault::default() }];
+    let mut trials: Vec<Trial> = vec![(&attempt.faults, largest_fault)];
+    // Steps in another order may be kept apart only by how long they take, which a short pause shows.
+    let has_other_steps = !model.clients.iter().map(Client::job).eq(attempt.clients.iter().map(Client::job));
+    if attempt.faults.is_empty() && has_other_steps {
+        trials.push((&pause, longest_job));
+    }
     for harm in goal.iter().filter_map(forbids) {
-        if let Outcome::Breaks(found) = outcome(attempt, harm, budget).await?
-            && outcome(model, harm, budget).await? == Outcome::Holds
-        {
-            return Some(*found);
+        for &trial in &trials {
+            let found = outcome(attempt, trial, harm, budget).await?;
+            if matches!(found, Outcome::Breaks(_) | Outcome::NoWorkDone)
+                && outcome(model, trial, harm, budget).await? == Outcome::Holds
+            {
+                return Some(found);
+            }
         }
     }
     None

@@ -59,7 +59,11 @@ impl Lang {
     pub fn overdone(self, writes: u64, rules: &DataRules) -> Option<String> {
         let (verb, times) = (self.verb(rules), self.times(writes));
         rules.most_writes().filter(|&most| writes > most)?;
-        match rules.value.map(|value| self.named(rules, value.to_string())) {
+        let start = |value: u64| match rules.name {
+            Some(_) => self.named(rules, value.to_string()),
+            None => say!(self, "only {value} left", "只剩 {value} 个"),
+        };
+        match rules.value.map(start) {
             Some(start) => Some(say!(self, "{start}, {verb} {times}", "{start}，却{verb}了{times}")),
             None => rules.verb.is_some().then(|| say!(self, "{verb} {times}", "{verb}了{times}")),
         }

@@ -2,7 +2,7 @@
 
 use super::{Lang, Phrase};
 use crate::analysis::{Measures, Verdict};
-use crate::explore::Counterexample;
+use crate::explore::Outcome;
 use crate::lesson::{Attempt, Flaw};
 use crate::scenario::{Amount, Condition, Level, Measure, Prediction, Text};
 
@@ -119,8 +119,9 @@ impl Lang {
         })
     }
 
-    pub fn only_lucky(self, found: &Counterexample) -> String {
-        let breaks = self.breaks_at(found);
+    pub fn only_lucky(self, outcome: &Outcome) -> String {
+        let idle = phrase!("On its own, a job gets no work done", "单独运行时，有任务做不完工作");
+        let breaks = outcome.counterexample().map_or(self.of(idle).into(), |found| self.breaks_at(found));
         say!(self, "It works only this time. {breaks}.", "只是这次没事：{breaks}。")
     }
 

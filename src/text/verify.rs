@@ -16,8 +16,8 @@ phrases! {
         "两个故障的组合只做了抽样，没有列出的组合仍可能出问题。";
     VOTE_NEVER_SPLITS = "Under a fixed latency, independent nodes never split their vote; give the latency a range to try that.",
         "延迟固定时，独立节点不会出现分票；把延迟设为一个范围即可检验这种情形。";
-    NOT_FOUND_MEANS = "“Not proved”: the search ran out of budget, or could only sample how a varying latency splits a vote.",
-        "“未证实”：搜索用完了预算，或者延迟波动造成的各种分票情形只做了抽样。";
+    NOT_FOUND_MEANS = "“Not proved”: the search ran out of budget, or could only sample a varying latency or a ring of waits.",
+        "“未证实”：搜索用完了预算，或者对延迟波动、循环等待的情形只做了抽样。";
 }
 
 pub fn harm(harm: HarmKind) -> Phrase {

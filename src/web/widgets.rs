@@ -22,7 +22,6 @@ pub mod icon {
     pub const PLUS: &str = "M8 3.5v9M3.5 8h9";
     pub const MINUS: &str = "M3.5 8h9";
     pub const CLOSE: &str = "m4 4 8 8M12 4l-8 8";
-    pub const GRIP: &str = "M4 6h8M4 10h8";
     pub const TICK: &str = "m3 8.5 3.5 3.5L13 4.5";
     pub const BIN: &str = "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9";
     pub const THEME: &str = "M13.5 9.5A6 6 0 1 1 6.5 2.5a4.7 4.7 0 0 0 7 7z";

@@ -84,3 +84,11 @@ fn the_schema_has_every_key_of_every_table() {
     assert_eq!(schema["properties"]["redis"]["properties"]["topology"]["enum"][1], "sentinel");
     assert_eq!(schema["properties"]["expect"]["properties"]["verdict"]["enum"][9], "no-work-done");
 }
+
+#[test]
+fn the_diagram_of_a_deadlock_has_both_keys_and_both_waits() {
+    let diagram = mermaid::diagram(&preset("two-keys-deadlock").1, Lang::En);
+    for note in ["account:1: holds", "account:2: holds", "account:2: waits for B", "account:1: waits for A"] {
+        assert!(diagram.contains(note), "{note} in {diagram}");
+    }
+}

@@ -129,12 +129,12 @@ test("a click on the risk map loads that case", async ({ app }) => {
 test("cards that hold come first, and one that breaks shows how", async ({ app, page }) => {
   await app.open();
   await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy", { timeout: 30_000 });
-  await expect(page.locator(".fix b")).toHaveText([/✓ Holds/, /✓ Holds/, "Breaks at a 40.0 s pause", /^Breaks/]);
+  await expect(page.locator(".fix b")).toHaveText([/✓ Holds/, "Breaks at a 40.0 s pause", "Holds for writes, not calls", /^Breaks/]);
   await expect(page.locator(".fixes")).toContainText("up to 5 min");
   await page.locator(".fixes").getByRole("button", { name: "More…" }).click();
   await page.locator(".fix", { hasText: "Fencing token" }).getByRole("button", { name: "Show me" }).click();
   await expect(app.problem).toContainText("still gives a bad write");
-  await expect(app.verdict).toContainText("1 bad write");
+  await expect(app.verdict).toContainText("synced twice");
   await app.linked.toContain('guard = "fencing"');
   await app.button("Undo").click();
   await expect(app.headline).toContainText("13.0 s");

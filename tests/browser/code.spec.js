@@ -17,6 +17,7 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
       await app.open(OVERSELL);
       await expect(app.headline).toContainText("stock 1, sold twice");
       await line(app, "commit").scrollIntoViewIfNeeded();
+      if (name === "mouse") await line(app, "unlock").hover();
       const pointer = await pointerOf(page);
       await carry(app, pointer, line(app, "unlock").locator(".handle"), await app.centre(line(app, "commit")));
       await expect(line(app, "commit")).toHaveAttribute("data-carry", "below");
@@ -39,7 +40,8 @@ test("Escape puts a carried line back", async ({ app, page }) => {
 
 test("the keyboard moves, removes and adds lines, and the focus follows", async ({ app, page }) => {
   await app.open(OVERSELL);
-  await line(app, "unlock").locator(".handle").focus();
+  await app.stage.locator(".actor ol").first().focus();
+  for (let step = 0; step < 6; step++) await page.keyboard.press("Tab");
   await page.keyboard.press("ArrowDown");
   await app.expectVerdict("safe");
   await expect(line(app, "unlock").locator(".handle")).toBeFocused();
@@ -53,12 +55,25 @@ test("the keyboard moves, removes and adds lines, and the focus follows", async 
   await app.linked.toContain('"work", "call API", "write"');
 });
 
+test("keys that come faster than frames move one line, and arrows add none", async ({ app, page }) => {
+  await app.open(OVERSELL);
+  await line(app, "unlock").hover();
+  await line(app, "unlock").locator(".handle").focus();
+  await page.evaluate(() => {
+    for (let press = 0; press < 3; press++) {
+      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp", bubbles: true }));
+    }
+  });
+  await app.stage.locator(".actor select").first().press("ArrowDown");
+  await app.linked.toContain('["begin", "lock", "unlock", "read", "work", "write", "commit 300ms"]');
+});
+
 test("a move that cannot run says which step it would break", async ({ app, page }) => {
   await app.open(OVERSELL);
   const pointer = mouse(page);
   await carry(app, pointer, line(app, "commit"), await app.centre(line(app, "begin")));
   await pointer.release();
-  await expect(app.status).toContainText('step 1, "commit 300ms"');
+  await expect(app.problem).toContainText('step 1, "commit 300ms"');
   await app.expectNothingToUndo();
 });
 
@@ -66,7 +81,7 @@ test("a card shows its fix as a diff, and applies it", async ({ app, page }) => 
   await app.open(OVERSELL);
   await expect(page.locator(".fixes")).not.toHaveAttribute("aria-busy");
   await expect(page.locator(".fixes ins").first()).toContainText("tx.");
-  await page.locator(".fixes ins").first().click();
+  await app.button("Commit before unlock").click();
   await app.expectVerdict("safe");
   await app.linked.toContain('["lock", "begin", "read", "work", "write", "commit 300ms", "unlock"]');
 });
@@ -75,8 +90,8 @@ test("the picker finds mistakes by the words that people search for", async ({ a
   await app.open();
   await app.openPicker();
   for (const words of ["@Transactional", "tryLock", "超卖", "死锁"]) {
-    await app.dialog.getByRole("searchbox").fill(words);
-    await expect(app.dialog.locator("section button").first()).toBeVisible();
-    expect(await app.dialog.locator("section button").count()).toBeLessThan(10);
+    await app.dialog.getByLabel("Search scenarios").fill(words);
+    await expect(app.dialog.locator(".choice").first()).toBeVisible();
+    expect(await app.dialog.locator(".choice").count()).toBeLessThan(10);
   }
 });

@@ -55,19 +55,19 @@ test("a job's steps are added, reordered, timed and removed", async ({ app }) =>
   const editor = app.panel("selection").locator('[data-key="steps"]');
   const step = (index) => editor.getByRole("listitem").nth(index);
   await editor.getByLabel("Add a step").selectOption("check");
-  await app.linked.toContain('steps = ["lock", "read", "work", "check", "write", "unlock"]');
+  await app.linked.toContain('steps = ["lock", "read", "work", "check", "call ERP", "write", "unlock"]');
   await expect(editor.getByLabel("Add a step")).toHaveValue("");
-  await expect(app.verdict).not.toContainText(/1\s*bad write|bad write\s*1/);
+  await expect(app.verdict).not.toContainText("twice");
   await step(3).getByLabel("Move earlier").click();
   await step(3).getByLabel("Length").fill("20s");
   await step(3).getByLabel("Length").press("Enter");
   await step(1).getByLabel("Remove").click();
-  await app.linked.toContain('steps = ["lock", "check", "work 20s", "write", "unlock"]');
+  await app.linked.toContain('steps = ["lock", "check", "work 20s", "call ERP", "write", "unlock"]');
 });
 
 test("a guard stops the bad write and leaves the overlap", async ({ app }) => {
   await app.open();
-  await expect(app.label("overwrites B")).toBeVisible();
+  await expect(app.label("synced twice")).toBeVisible();
   await app.moreSettings();
   await app.field("guard", "lock").selectOption("fencing");
   await expect(app.label("write refused, token 1")).toBeVisible();
@@ -109,7 +109,7 @@ test("a recipe is marked as checked only for the versions that were run", async 
   await app.moreSettings();
   await page.getByLabel("Version", { exact: true }).fill("3.15.0");
   await page.keyboard.press("Enter");
-  await expect(page.locator(".fidelity")).toHaveText(/^Redisson 3\.15\.0 is modelled from its source\. These were run: 3\.10\.3, .*4\.8\.0$/);
+  await expect(page.locator(".fidelity")).toHaveText(/^Redisson 3\.15\.0 is modelled from its source\. These were run: 3\.10\.3, .*4\.9\.0$/);
 });
 
 test("a session that the server would cap says so beside the settings", async ({ app, page }) => {

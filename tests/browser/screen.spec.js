@@ -46,7 +46,8 @@ test("the picker groups every bundled scenario, and searches them", async ({ app
   await page.keyboard.type("no such thing");
   await expect(app.dialog).toContainText("No scenario matches");
   await app.dialog.getByLabel("Search scenarios").fill("SHEDLOCK");
-  await choices.click();
+  await expect(choices).toHaveCount(2);
+  await choices.first().click();
   await app.linked.toBe(bundled("shedlock-overrun"));
   await expect(app.dialog).toHaveCount(0);
 });

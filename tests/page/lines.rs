@@ -78,6 +78,7 @@ fn a_card_shows_its_fix_as_lines_of_code() {
     let card = window.page.screen().cards.unwrap().faces.remove(0);
     let has = |change, code: &str| card.difference.iter().any(|it| it.0 == change && it.1.trim() == code);
     assert!(has(Change::Removed, "tx.commit();") && has(Change::Added, "tx.commit();"), "{card:?}");
+    assert!(has(Change::Kept, "} finally { lock.unlock(); }"), "{card:?}");
     window.send(Msg::Card(CardMsg::Apply(card.index)));
     window.finish(Topic::Fix);
     assert_eq!(jobs(&window), ["lock, begin, read, work, write, commit 300ms, unlock"; 2]);

@@ -212,3 +212,40 @@ fn a_design_that_can_lose_a_call_does_not_hold_against_repeating_it() {
     assert_eq!(outcome(design, "none none duplicate_call"), Outcome::Holds);
     assert_eq!(outcome(design, "crash client duplicate_call"), Outcome::NoWorkDone);
 }
+
+#[test]
+fn one_slow_write_among_fast_messages_is_found_or_left_unproved() {
+    let design = "network.latency = '1ms..20ms'
+        client = [{ name = 'A', steps = ['lock', 'read', 'work', 'unlock', 'write'] }]";
+    assert_eq!(smallest(design, "none none bad_write"), 0);
+    assert_eq!(outcome(design, "none none double_hold"), Outcome::Holds);
+    assert_eq!(outcome(&design.replace("20ms", "2ms"), "none none bad_write"), Outcome::NotFound);
+    let inside = design.replace("'unlock', 'write'", "'write', 'unlock'");
+    assert_eq!(outcome(&inside, "none none bad_write"), Outcome::Holds);
+}
+
+#[test]
+fn a_client_that_only_reads_hides_nothing() {
+    for reader in ["'read'", "'lock', 'read', 'unlock'"] {
+        let design = format!(
+            "client = [{{ name = 'A', steps = ['begin', 'lock', 'read', 'write', 'unlock', 'commit 300ms'] }},
+                       {{ name = 'B', steps = [{reader}] }}]"
+        );
+        assert_eq!(smallest(&design, "none none bad_write"), 0);
+    }
+}
+
+#[test]
+fn a_ring_of_three_gets_stuck_though_no_two_do() {
+    let ring = |last: [&str; 2]| {
+        let client = |([outer, inner], start): ([&str; 2], u32)| {
+            format!(
+                "[[client]]\nname = 'w{start}'\nstart = '{start}s'
+                steps = ['lock {outer}', 'work', 'lock {inner}', 'unlock {inner}', 'unlock {outer}']\n"
+            )
+        };
+        [(["a", "b"], 0), (["b", "c"], 10), (last, 20)].map(client).concat()
+    };
+    assert_eq!(smallest(&ring(["c", "a"]), "none none stuck"), 0);
+    assert_eq!(outcome(&ring(["a", "c"]), "none none stuck"), Outcome::Holds);
+}

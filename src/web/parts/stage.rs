@@ -10,7 +10,7 @@ use crate::page::{LineMsg, Msg};
 use crate::text::{Lang, stage, timeline};
 use crate::web::dom::{El, View, el, text};
 use crate::web::shell::lines::{line_name, press_line};
-use crate::web::widgets::{icon, icon_button, label, picture};
+use crate::web::widgets::{icon, icon_button, label};
 
 fn line(line: &CodeLine, lang: Lang) -> El {
     let item = el(if line.state == LineState::Past { "li past" } else { "li" })
@@ -21,8 +21,7 @@ fn line(line: &CodeLine, lang: Lang) -> El {
         .with(text("code", &line.code))
         .with(text("b", &line.note).tone(line.tone));
     let Some(id) = line.id else { return item };
-    let handle =
-        el("button handle").attr("aria-label", &lang.line_of_job(line.code.trim())).with(picture(icon::GRIP));
+    let handle = el("button handle").attr("aria-label", &lang.line_of_job(line.code.trim()));
     // The handle takes the Delete key, so the keyboard needs no second stop on each line.
     let remove = icon_button(icon::CLOSE, stage::REMOVE_LINE, lang, Msg::Line(LineMsg::Remove(id)));
     item.attr("data-line", &line_name(id))
@@ -40,7 +39,11 @@ fn actor(actor: &Actor, lang: Lang) -> El {
         .hue(actor.hue)
         .when(actor.is_frozen, "data-frozen", "")
         .with(heading)
-        .with(el("ol").all(actor.lines.iter().map(|it| line(it, lang))))
+        .with(
+            el("ol")
+                .when(actor.client.is_some(), "tabindex", "0")
+                .all(actor.lines.iter().map(|it| line(it, lang))),
+        )
         .with(
             el("footer bar")
                 .with(text("p watchdog", &actor.watchdog).tone(actor.watchdog_tone))

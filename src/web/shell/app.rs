@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use gloo_render::{AnimationFrame, request_animation_frame};
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlDialogElement, HtmlTextAreaElement};
+use web_sys::{HtmlDialogElement, HtmlElement, HtmlTextAreaElement};
 use yew::html::Scope;
 use yew::{Component, Context, Html};
 
@@ -31,6 +31,10 @@ pub fn redraw() {
 }
 
 pub fn focus_when_drawn(spot: Spot) {
+    // The next key can come before the next frame, and must find the line at its new place.
+    if matches!(spot, Spot::Line(_)) {
+        focus(spot);
+    }
     FOCUS.set(Some(spot));
 }
 
@@ -130,7 +134,10 @@ fn focus(spot: Spot) -> Option<()> {
         Spot::Selection => "[data-panel=selection] :is(input, select)",
         Spot::Tab => "[role=tab][aria-selected=true]",
         Spot::Line(line) => {
-            return browser::find(&format!("[data-line='{}'] .handle", line_name(line)))?.focus().ok();
+            let item = format!("[data-line='{}']", line_name(line));
+            // A handle can take the focus only once its list has it.
+            browser::find(&item)?.parent_element()?.unchecked_into::<HtmlElement>().focus().ok()?;
+            return browser::find(&format!("{item} .handle"))?.focus().ok();
         }
         Spot::SourceLine(_) => "#source",
     })?;
