@@ -60,6 +60,7 @@ test("Firefox runs the editor, the single file and an embed", async ({ firefox: 
   await shows(".before ::-p-text(0 bad writes)");
   await page.reload();
   await shows("svg.canvas ::-p-text(version CAS)");
+  await shows(".fixes:not([aria-busy]) .fix");
   await page.click("[data-tab=code]");
   await shows(".tab ::-p-text(getLock)");
 

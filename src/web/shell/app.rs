@@ -31,8 +31,8 @@ pub fn redraw() {
 }
 
 pub fn focus_when_drawn(spot: Spot) {
-    // The next key can come before the next frame, and must find the line at its new place.
-    if matches!(spot, Spot::Line(_)) {
+    // The next key can come before the next frame, and these two are on the page already.
+    if matches!(spot, Spot::Line(_) | Spot::Timeline) {
         focus(spot);
     }
     FOCUS.set(Some(spot));
