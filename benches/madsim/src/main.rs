@@ -107,7 +107,7 @@ async fn spend(ms: RangeInclusive<u64>) {
 async fn client(host: u8, tally: Arc<Tally>) {
     let endpoint = Endpoint::bind(address(host)).await.expect("a free address");
     spend(START_MS).await;
-    for job in 0.. {
+    for job in 0..=u32::MAX {
         while call(&endpoint, REDIS, Command::SetNx((host, job))).await != Some(1) {
             spend(RETRY_MS).await;
         }
