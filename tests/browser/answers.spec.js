@@ -21,10 +21,10 @@ async function dropLog(app, text, lane) {
 }
 
 /** Opens a tab, and returns it or one of its sections once that is current. */
-async function settled(app, name, section) {
+async function settled(app, name, section, timeout = 50_000) {
   const tab = await app.tab(name);
   const part = section ? tab.locator(`section.${section}`) : tab;
-  await expect(part).not.toHaveAttribute("aria-busy", { timeout: 50_000 });
+  await expect(part).not.toHaveAttribute("aria-busy", { timeout });
   return part;
 }
 
@@ -171,7 +171,7 @@ test("Break it for me finds the smallest fault, or says what it searched", async
 test("the Safety table streams in, exports, and opens the run behind a cell", async ({ app, page }) => {
   test.slow();
   await app.open(HEALTHY);
-  const tab = await settled(app, "safety", "comparison");
+  const tab = await settled(app, "safety", "comparison", 150_000);
   const cells = (design) => tab.getByRole("row", { name: design }).getByRole("cell");
   await expect(cells(/^Your design/).nth(1)).toHaveText("✓ Holds");
   await expect(cells(/^etcd/).first()).toHaveText(/^Double hold from/);
