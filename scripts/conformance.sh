@@ -147,6 +147,9 @@ conformance() {
     run_samples "${@:2}"
     return
   fi
-  run_conformance "$@"
+  # A scenario that disagrees says nothing about the samples, so they run either way.
+  local status=0
+  run_conformance "$@" || status=$?
   [ $# -gt 0 ] || run_samples
+  return "$status"
 }

@@ -1,7 +1,7 @@
 //! One step of a job: `lock`, `lock order:42`, `work 5s`, `call erp 2s`.
 
 use super::time::{normalize, spell_duration};
-use super::{Action, Cause, Span};
+use super::{Action, Cause, MS, Span};
 
 /// The most words in an action that is typed with spaces, as `read for update` is.
 const MOST_WORDS: usize = 3;
@@ -23,6 +23,9 @@ impl Step {
         Step::of(Action::Write),
         Step::of(Action::Unlock),
     ];
+
+    /// What PostgreSQL took to put a commit on disk, with 16 clients at work.
+    pub const DEFAULT_COMMIT: Span = Span::exactly(5 * MS);
 
     pub const fn of(action: Action) -> Self {
         Step { action, name: None, length: None }

@@ -2,7 +2,7 @@
 
 use leaseline::plan::{Onset, Plan, PlannedFault};
 use leaseline::scenario::{
-    Action, Anchor, FaultKind, Guard, Isolation, MS, Owner, SECOND, Scenario, Sent, Topology,
+    Action, Anchor, FaultKind, Guard, Isolation, MS, Owner, SECOND, Step, Scenario, Sent, Topology,
 };
 use leaseline::trace::Party;
 
@@ -63,8 +63,8 @@ fn check_database(plan: &Plan) -> Result<()> {
     }
     // A commit's length passes on its way to the database, which counts that time as idle.
     let commits = plan.jobs.iter().flat_map(|job| &job.steps).filter(|step| step.action == Action::Commit);
-    if commits.filter_map(|step| step.length).any(|length| length.low > 0) {
-        return Err("the harness cannot play a commit with a length under `idle_timeout`".into());
+    if commits.filter_map(|step| step.length).any(|length| length.low > Step::DEFAULT_COMMIT.low) {
+        return Err("the harness cannot play a slow commit under `idle_timeout`".into());
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::trace::ServiceId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JobStep {
     pub action: Action,
-    /// Every `work` step has one.
+    /// Every `work` and `commit` step has one.
     pub length: Option<Span>,
     /// For a step on a lock, which of the job's keys it is on.
     pub key: usize,
@@ -29,9 +29,14 @@ impl Job {
         check(client.job())?;
         let keys = keys_of(client);
         let work = client.work.unwrap_or(Client::DEFAULT_WORK);
+        let usual_length = |action| match action {
+            Action::Work => Some(work),
+            Action::Commit => Some(Step::DEFAULT_COMMIT),
+            _ => None,
+        };
         let planned = |step: &Step| JobStep {
             action: step.action,
-            length: step.length.or((step.action == Action::Work).then_some(work)),
+            length: step.length.or(usual_length(step.action)),
             key: key_of(step, client).and_then(|key| keys.iter().position(|it| it == key)).unwrap_or(0),
             service: step
                 .name

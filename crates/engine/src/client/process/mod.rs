@@ -335,6 +335,11 @@ impl<'p> Client<'p> {
                 call.restart_timeout(request, library, &mut Io { runtime, host });
                 None
             }
+            Arrival::Replaced(caller, request) => {
+                let (call, library, runtime) = self.call(caller)?;
+                call.time_out_now(request, library, &mut Io { runtime, host });
+                None
+            }
         }
     }
 

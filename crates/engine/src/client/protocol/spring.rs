@@ -29,6 +29,8 @@ const DEFAULT_VERSION: Version = Version(7, 2, 1);
 const RENEWS: Version = Version(6, 4, 0);
 /// Before, any error from the unlock script was taken to mean that the server lacks `UNLINK`.
 const TRUSTS_UNLINK: Version = Version(7, 0, 0);
+/// Spring Boot pairs it with Commons Pool 2.13.
+const HAS_NEW_POOL: Version = Version(7, 1, 0);
 
 /// A `version` that the registry never had is Redisson's, in a file that has changed its recipe.
 fn is_release(Version(major, minor, _): Version) -> bool {
@@ -42,12 +44,13 @@ fn unlocks_atomically(version: Version) -> bool {
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let (version, objection) = Library::version_among(settings, is_release, DEFAULT_VERSION);
+    let connections = if version >= HAS_NEW_POOL { Connecting::JEDIS } else { Connecting::OLD_JEDIS };
     let library = Library {
         version: Some(version),
         objection,
         layout: Layout::OwnedString,
         owner: Owner::Process,
-        transport: Policy { connections: Connecting::JEDIS, ..Policy::PLAIN },
+        transport: Policy { connections, ..Policy::PLAIN },
         release: if unlocks_atomically(version) { Release::Compare } else { Release::GetDel },
         ..Library::basic(recipe, settings, Some(60 * SECOND))
     }

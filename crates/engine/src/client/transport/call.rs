@@ -210,10 +210,19 @@ impl Call {
     }
 
     pub fn restart_timeout(&mut self, request: RequestId, library: &Library, io: &mut Io<impl Host>) {
-        let is_current = request == self.message.envelope.id && !self.waiting.is_empty();
-        if let Some(timeout) = self.timeout(library).filter(|_| is_current) {
+        if let Some(timeout) = self.timeout(library).filter(|_| self.awaits(request)) {
             self.ring_after(timeout, library, io);
         }
+    }
+
+    pub fn time_out_now(&mut self, request: RequestId, library: &Library, io: &mut Io<impl Host>) {
+        if self.awaits(request) {
+            self.ring_after(0, library, io);
+        }
+    }
+
+    fn awaits(&self, request: RequestId) -> bool {
+        request == self.message.envelope.id && !self.waiting.is_empty()
     }
 
     #[inline(always)]
@@ -291,8 +300,12 @@ impl Call {
             self.resend(library, io);
             return false;
         }
-        for &route in &self.routes {
-            io.runtime.transport.give_up(route, self.message.envelope.id, io.host);
+        let request = self.message.envelope.id;
+        let give_up = |&route: &Route| io.runtime.transport.give_up(route, request, io.host);
+        self.routes = self.routes.iter().filter_map(give_up).collect();
+        if !self.routes.is_empty() {
+            self.restart_timeout(request, library, io);
+            return false;
         }
         let changes_count = matches!(
             self.message.envelope.operation,

@@ -40,6 +40,8 @@ pub enum Arrival {
     Answer(Answer),
     /// A round of the handshake that this request waits for is over, and its timeout starts again.
     Welcomed(Caller, RequestId),
+    /// The pool has a connection in place of the one on which this request timed out, so it can fail now.
+    Replaced(Caller, RequestId),
     Published(Voter, Key),
 }
 
@@ -191,18 +193,22 @@ impl Transport {
         shared.tell(unsubscribe, host);
     }
 
-    /// The request has timed out.
-    fn give_up(&mut self, route: Route, request: RequestId, host: &mut impl Host) {
-        match route {
-            Route::Own(socket) => {
-                if let Some(connection) = self.loans.give_up(socket, request, host)
-                    && self.connecting.style != Style::KeptPool
-                {
-                    self.pool(connection.server).drop_spares();
-                }
+    /// The request has timed out. Returns the new connection that it waits for before it fails, if any.
+    fn give_up(&mut self, route: Route, request: RequestId, host: &mut impl Host) -> Option<Route> {
+        let lost = match route {
+            Route::Own(socket) => self.loans.give_up(socket, request, host)?,
+            Route::Shared(node) => {
+                self.endpoints[node].shared.remove(request);
+                return None;
             }
-            Route::Shared(node) => _ = self.endpoints[node].shared.remove(request),
+        };
+        if self.connecting.style != Style::KeptPool {
+            self.pool(lost.connection.server).drop_spares();
         }
+        // A connection that never opened was not the pool's to replace.
+        let was_open = lost.rounds_left == 0 && lost.connection.server.as_node().is_some();
+        (was_open && self.connecting.replaces_before_failing)
+            .then(|| Route::Own(self.loans.replace(lost, self.connecting.handshake, host)))
     }
 
     /// The request that a reply answers.
@@ -272,9 +278,14 @@ impl Transport {
             return None;
         }
         let loan = self.loans.get_mut(connection)?;
+        let (caller, request) = (loan.message.caller, loan.message.envelope.id);
+        if loan.is_replacement && loan.rounds_left == 1 {
+            self.loans.end(connection);
+            endpoint.pool.give_back(connection);
+            return Some(Arrival::Replaced(caller, request));
+        }
         loan.on_welcome(host);
-        let welcomed = Arrival::Welcomed(loan.message.caller, loan.message.envelope.id);
-        self.connecting.times_each_round_trip.then_some(welcomed)
+        self.connecting.times_each_round_trip.then_some(Arrival::Welcomed(caller, request))
     }
 
     fn on_reset(&mut self, connection: ConnectionId, at: Micros, host: &mut impl Host) {

@@ -117,6 +117,8 @@ pub struct Connecting {
     pub handshake: u8,
     /// Whether each of them, and then the request, gets the whole timeout.
     pub times_each_round_trip: bool,
+    /// Whether a request that times out first opens another connection for the pool, and only then fails.
+    pub replaces_before_failing: bool,
     /// How the connection that the whole process shares comes back.
     pub reconnect: Reconnect,
 }
@@ -126,9 +128,12 @@ impl Connecting {
         style: Style::Pool,
         handshake: 2,
         times_each_round_trip: true,
+        replaces_before_failing: false,
         reconnect: Reconnect::ON_DEMAND,
     };
-    pub const JEDIS: Connecting = Connecting { style: Style::UntestedPool, ..Connecting::POOL };
+    pub const OLD_JEDIS: Connecting = Connecting { style: Style::UntestedPool, ..Connecting::POOL };
+    /// From Commons Pool 2.13, `invalidateObject` adds an object, on the caller's thread.
+    pub const JEDIS: Connecting = Connecting { replaces_before_failing: true, ..Connecting::OLD_JEDIS };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

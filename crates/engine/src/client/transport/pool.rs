@@ -5,7 +5,7 @@ use slotmap::SecondaryMap;
 use super::message::Message;
 use crate::client::Host;
 use crate::net::{ConnectionId, Loss, Socket};
-use crate::server::RequestId;
+use crate::server::{Inbound, RequestId};
 use crate::trace::{Party, ProcessId};
 
 /// A process's free connections to one server.
@@ -76,6 +76,8 @@ pub(super) struct Loan {
     pub message: Message,
     /// The request goes out when this many round trips of the handshake are over.
     pub rounds_left: u8,
+    /// Its request has timed out, and only waits for this connection to take the old one's place in the pool.
+    pub is_replacement: bool,
 }
 
 impl Loan {
@@ -109,7 +111,16 @@ impl Loans {
         } else {
             message.greet(connection, host);
         }
-        self.0.insert(connection.socket, Loan { connection, message: *message, rounds_left: handshake });
+        let loan = Loan { connection, message: *message, rounds_left: handshake, is_replacement: false };
+        self.0.insert(connection.socket, loan);
+    }
+
+    /// Opens a connection in place of the one on which a request timed out.
+    pub fn replace(&mut self, lost: Loan, handshake: u8, host: &mut impl Host) -> Socket {
+        let connection = host.open(lost.connection.client, lost.connection.server);
+        host.send(connection, Inbound::Hello, lost.message.loss);
+        self.0.insert(connection.socket, Loan { connection, rounds_left: handshake, is_replacement: true, ..lost });
+        connection.socket
     }
 
     pub fn get(&self, connection: ConnectionId) -> Option<&Loan> {
@@ -125,17 +136,11 @@ impl Loans {
         self.0.remove(connection.socket)
     }
 
-    /// Closes the connection and returns it, unless the request was answered and another has it by now.
-    pub fn give_up(
-        &mut self,
-        socket: Socket,
-        request: RequestId,
-        host: &mut impl Host,
-    ) -> Option<ConnectionId> {
+    /// Closes the connection and returns its loan, unless the request was answered and another has it by now.
+    pub fn give_up(&mut self, socket: Socket, request: RequestId, host: &mut impl Host) -> Option<Loan> {
         let connection = self.0.get(socket).filter(|loan| loan.message.envelope.id == request)?.connection;
-        self.end(connection);
         host.close(connection);
-        Some(connection)
+        self.end(connection)
     }
 
     /// Closes those to a server whose requests have a timeout to end them.
