@@ -81,8 +81,15 @@ need_go_drivers() {
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd-server" go.etcd.io/etcd/server/v3
 }
 
+# Not from conda-forge: under its 0.9.8 every timed wait of a JVM returns at once, and the client runs late.
 need_faketime() {
-  need_program faketime libfaketime faketime
+  if has faketime; then
+    :
+  elif has brew; then
+    brew install libfaketime
+  else
+    apt_install faketime || fail "please install libfaketime 0.9.10 or later"
+  fi
   # shellcheck disable=SC2016 # the inner shell expands it
   faketime -m now sh -c 'printf %s "$LD_PRELOAD"' >"$CONFORMANCE_TOOLS/faketime-library"
 }

@@ -10,6 +10,11 @@ cases! {
         expect = { double_hold = '0s', writes = 2, bad_writes = 1 }"
         => Why::UnlockedBeforeCommit,
 
+    a_commit_with_no_length_is_slower_than_a_waiter: "
+        client = [{ name = 'w', count = 2, steps = ['begin', 'lock', 'read', 'work', 'write', 'unlock', 'commit'] }]
+        expect = { double_hold = '0s', writes = 2, bad_writes = 1 }"
+        => Why::UnlockedBeforeCommit,
+
     commit_before_the_unlock_is_safe: "
         client = [{ name = 'w', count = 2, steps = ['begin', 'lock', 'read', 'write', 'commit 1s', 'unlock'] }]
         expect = { verdict = 'safe', writes = 2 }",

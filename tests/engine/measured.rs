@@ -31,6 +31,40 @@ cases! {
         fault = [{ kind = 'crash', on = 'A', at = '7s' }]
         expect = { orphan = '9s', lock_renew_total = 1 }",
 
+    // The unlock at 1 times out at 2, and the pool's new connection at 3.
+    jedis_replaces_its_connection_before_the_call_fails: "
+        lock = { recipe = 'spring', lease = '8s', timeout = '1s' }
+        client = [{ name = 'A', work = '1s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '4s' }]
+        expect = { orphan = '5s', lock_unlock_fail_total = 1 }",
+
+    jedis_fails_at_once_if_the_new_connection_opens: "
+        lock = { recipe = 'spring', lease = '8s', timeout = '1s' }
+        client = [{ name = 'A', work = '1s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '1s' }]
+        expect = { orphan = '6s', lock_unlock_fail_total = 1 }",
+
+    // The renewal of 19.2 has a connection to time out on, and then its replacement. The next is too late.
+    springs_watchdog_has_a_connection_of_its_own: "
+        lock = { recipe = 'spring', watchdog = true, lease = '11539ms' }
+        client = [{ name = 'A', work = '15743ms' }, { name = 'B', start = '16s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '15473ms', for = '7355ms' }]
+        expect = { verdict = 'safe', writes = 2 }",
+
+    an_older_pool_replaces_nothing: "
+        lock = { recipe = 'spring', version = '7.0.0', lease = '8s', timeout = '1s' }
+        client = [{ name = 'A', work = '1s' }]
+        fault = [{ kind = 'partition', on = 'A', from = 'r1', at = '500ms', for = '4s' }]
+        expect = { orphan = '6s', lock_unlock_fail_total = 1 }",
+
+    // The renewal of 2.7 is resent at 7.55. The key expires at 8.1, while the `WAIT` behind `NOSCRIPT` runs.
+    a_new_primary_lacks_the_script_of_a_resent_renewal: "
+        redis = { topology = 'sentinel', down_after = '1s' }
+        lock = { lease = '8.1s' }
+        client = [{ name = 'A', work = '12s' }]
+        fault = [{ kind = 'pause', on = 'r1', at = '2s', for = '30s' }]
+        expect = { verdict = 'lock-lost' }",
+
     // The renewal is sent at 10, 11.5, 13 and 14.5, and the connection is back at 15.9.
     old_redisson_reconnects_too_late: "
         redis = { persistence = 'always' }

@@ -2,7 +2,7 @@
 
 use leaseline::plan::{Onset, Plan, PlannedFault};
 use leaseline::scenario::{
-    Action, Anchor, FaultKind, Guard, Isolation, MS, Owner, SECOND, Step, Scenario, Sent, Topology,
+    Action, Anchor, FaultKind, Guard, Isolation, MS, Owner, SECOND, Scenario, Sent, Step, Topology,
 };
 use leaseline::trace::Party;
 

@@ -47,6 +47,8 @@ pub enum Error {
     ClusterDown,
     #[error("TRYAGAIN Multiple keys request during rehashing of slot")]
     TryAgain,
+    #[error("NOSCRIPT No matching script. Please use EVAL.")]
+    NoScript,
     /// Not from Redis: nothing listens on the node's port.
     #[error("Connection refused")]
     Refused,

@@ -78,6 +78,8 @@ pub struct Envelope {
     pub durable: bool,
     /// Whether an unlock of a key that is gone succeeds.
     pub lenient: bool,
+    /// Whether it names its script by a digest, without knowing that this node has it.
+    pub assumes_script: bool,
     /// For the trace.
     pub hold: HoldId,
     pub sent_at: Micros,

@@ -34,6 +34,7 @@ const IOREDIS: Connecting = Connecting {
     handshake: 3,
     times_each_round_trip: false,
     replaces_before_failing: false,
+    has_spare: false,
     reconnect: Reconnect {
         gap: Backoff { first: Span::exactly(50 * MS), doublings: 16, longest: 5 * SECOND },
         jitter: Span::between(0, 199 * MS),

@@ -74,6 +74,7 @@ impl Membership {
             on_slot_move: OnSlotMove::Stays,
             durable: false,
             lenient: false,
+            assumes_script: false,
             hold,
             sent_at: 0,
         }

@@ -44,7 +44,9 @@ fn unlocks_atomically(version: Version) -> bool {
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let (version, objection) = Library::version_among(settings, is_release, DEFAULT_VERSION);
-    let connections = if version >= HAS_NEW_POOL { Connecting::JEDIS } else { Connecting::OLD_JEDIS };
+    let jedis = if version >= HAS_NEW_POOL { Connecting::JEDIS } else { Connecting::OLD_JEDIS };
+    // Its watchdog first renews at the grant, while the thread may still be at work on the lock.
+    let connections = Connecting { has_spare: settings.watchdog == Some(true) && version >= RENEWS, ..jedis };
     let library = Library {
         version: Some(version),
         objection,

@@ -7,7 +7,7 @@ use super::{Acks, Counting, Route};
 use crate::client::io::Io;
 use crate::client::{Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::Loss;
-use crate::redis::{Layout, Op, Reply, Request};
+use crate::redis::{Error, Layout, Op, Reply, Request};
 use crate::scenario::Micros;
 use crate::server::{Acknowledged, Envelope, OnSlotMove, Operation, RequestId, WAIT_TIMEOUT, WaitFor};
 use crate::trace::{HoldId, NodeId};
@@ -119,6 +119,7 @@ impl Call {
             on_slot_move: OnSlotMove::Stays,
             durable: false,
             lenient: false,
+            assumes_script: false,
             hold,
             sent_at: 0,
         };
@@ -166,6 +167,7 @@ impl Call {
         self.message.envelope.on_slot_move = policy.on_slot_move;
         self.message.envelope.durable = policy.waits_for_disks;
         self.message.envelope.lenient = policy.unlocks_missing_key;
+        self.message.envelope.assumes_script = false;
         self.purpose = order.purpose;
         self.pinned_to = (policy.pins_resends && writes_lock).then_some(transport.primary);
         self.again = Voters::NONE;
@@ -250,6 +252,10 @@ impl Call {
             self.on_counted(count.wanted, library, io);
             return false;
         }
+        if response.reply == Reply::Error(Error::NoScript) {
+            self.on_unknown_script(library, io);
+            return false;
+        }
         let policy = &library.transport;
         if response.acknowledged.is_some_and(|acknowledged| is_too_few(acknowledged, policy.acks)) {
             self.tally.unsynced = true;
@@ -265,6 +271,13 @@ impl Call {
             return true;
         }
         self.waiting.is_empty() && self.end_round(library, io)
+    }
+
+    /// It loads the script and tries again, which is not one of its resends.
+    #[cold]
+    fn on_unknown_script(&mut self, library: &Library, io: &mut Io<impl Host>) {
+        self.message.envelope.assumes_script = false;
+        self.send(self.tally.asked, library, io);
     }
 
     /// The write follows the count.
@@ -315,6 +328,8 @@ impl Call {
         if !changes_count || is_synced || library.transport.resends_unsynced_writes {
             self.again = self.again.with(self.waiting);
         }
+        self.message.envelope.assumes_script |=
+            library.transport.caches_scripts && is_synced && !self.message.counts_replicas();
         self.waiting = Voters::NONE;
         self.tally.timed_out = true;
         self.end_round(library, io)

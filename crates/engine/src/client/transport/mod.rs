@@ -202,7 +202,7 @@ impl Transport {
                 return None;
             }
         };
-        if self.connecting.style != Style::KeptPool {
+        if self.connecting.style != Style::KeptPool && !self.connecting.has_spare {
             self.pool(lost.connection.server).drop_spares();
         }
         // A connection that never opened was not the pool's to replace.

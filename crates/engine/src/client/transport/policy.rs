@@ -29,6 +29,8 @@ pub struct Policy {
     pub retry_keeps_latch: bool,
     /// Whether the unlock script reports success for a key that is gone.
     pub unlocks_missing_key: bool,
+    /// Whether scripts go by their digest, so that a resend after a timeout can name one that a new primary lacks.
+    pub caches_scripts: bool,
     pub on_slot_move: OnSlotMove,
     pub counting: Counting,
     /// Whether a replica counts only once the write is on its disk, if it has one.
@@ -54,6 +56,7 @@ impl Policy {
         pins_resends: false,
         latches_unlocks: false,
         retry_keeps_latch: false,
+        caches_scripts: false,
         on_slot_move: OnSlotMove::Stays,
         counting: Counting::Never,
         waits_for_disks: false,
@@ -119,6 +122,8 @@ pub struct Connecting {
     pub times_each_round_trip: bool,
     /// Whether a request that times out first opens another connection for the pool, and only then fails.
     pub replaces_before_failing: bool,
+    /// Whether its watchdog has run beside a thread, so that the pool has another connection after a timeout.
+    pub has_spare: bool,
     /// How the connection that the whole process shares comes back.
     pub reconnect: Reconnect,
 }
@@ -129,6 +134,7 @@ impl Connecting {
         handshake: 2,
         times_each_round_trip: true,
         replaces_before_failing: false,
+        has_spare: false,
         reconnect: Reconnect::ON_DEMAND,
     };
     pub const OLD_JEDIS: Connecting = Connecting { style: Style::UntestedPool, ..Connecting::POOL };

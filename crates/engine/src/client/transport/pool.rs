@@ -119,7 +119,10 @@ impl Loans {
     pub fn replace(&mut self, lost: Loan, handshake: u8, host: &mut impl Host) -> Socket {
         let connection = host.open(lost.connection.client, lost.connection.server);
         host.send(connection, Inbound::Hello, lost.message.loss);
-        self.0.insert(connection.socket, Loan { connection, rounds_left: handshake, is_replacement: true, ..lost });
+        self.0.insert(
+            connection.socket,
+            Loan { connection, rounds_left: handshake, is_replacement: true, ..lost },
+        );
         connection.socket
     }
 

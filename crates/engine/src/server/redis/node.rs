@@ -7,7 +7,7 @@ use super::failover::Reach;
 use super::replication::{Progress, Upstream};
 use super::wait::Waits;
 use crate::net::ConnectionId;
-use crate::redis::{Channels, Command, Error, Keyspace, Reply};
+use crate::redis::{Channels, Command, Error, Keyspace, Op, Reply};
 use crate::scenario::{MS, Micros, Persistence};
 use crate::server::health::Health;
 use crate::server::{Envelope, Inbound, OnSlotMove, Response, Servers};
@@ -58,6 +58,8 @@ pub(super) struct Node<'p> {
     /// One for each lock key.
     pub locks: Vec<WatchedLock>,
     pub latches: FxHashMap<HoldId, Latch>,
+    /// The scripts that it has been sent, as they are not replicated. `None` on the first primary, which has all.
+    scripts: Option<Vec<Op>>,
     /// `None` unless the disk can lag behind the memory.
     pub disk: Option<Disk>,
     /// `None` for a primary.
@@ -82,6 +84,7 @@ impl Node<'_> {
             channels: Channels::default(),
             locks: vec![WatchedLock::default(); lock_keys],
             latches: FxHashMap::default(),
+            scripts: is_replica.then(Vec::new),
             disk: (config.persistence == Persistence::EverySecond).then(Disk::default),
             upstream: is_replica.then(|| Upstream::in_step_with(NodeId::FIRST)),
             departed: Vec::new(),
@@ -96,6 +99,12 @@ impl Node<'_> {
     pub fn keyspace_at(&mut self, now: Micros) -> &mut Keyspace {
         self.keyspace.now_ms = (now + self.clock_offset).div_euclid(MS);
         &mut self.keyspace
+    }
+
+    /// Returns whether it lacked the script until now.
+    pub fn learn_script(&mut self, script: Op) -> bool {
+        let lacking = self.scripts.as_mut().filter(|scripts| !scripts.contains(&script));
+        lacking.map(|scripts| scripts.push(script)).is_some()
     }
 
     /// Replaces all its contents, on the disk too.

@@ -24,6 +24,9 @@ impl RedisServers<'_> {
                 return refuse(node, from, envelope, Error::ClusterDown, host);
             }
             self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, now);
+            if self.nodes[node].learn_script(request.op) && envelope.assumes_script {
+                return self.refuse_unknown_script(node, from, envelope, host);
+            }
         }
         let reply = self.nodes[node].execute(request, envelope, from, now);
         let has_written = !self.nodes[node].keyspace.changes.is_empty();
@@ -38,6 +41,20 @@ impl RedisServers<'_> {
         } else {
             self.answer_when_replicated(from, envelope, reply, handled, has_written, host);
         }
+    }
+
+    /// The `WAIT` behind it runs all the same, and the client hears of neither until that is over.
+    #[cold]
+    fn refuse_unknown_script(
+        &mut self,
+        node: NodeId,
+        from: ConnectionId,
+        envelope: &Envelope,
+        host: &mut impl Host,
+    ) {
+        let reply = Reply::Error(Error::NoScript);
+        let handled = Exchange { handled: Some((host.now(), reply)), ..envelope.exchange(node) };
+        self.answer_when_replicated(from, envelope, reply, handled, false, host);
     }
 
     /// A cluster's node that has been cut off for `down_after` serves nothing.

@@ -53,6 +53,8 @@ pub const SHARES_RENEWAL_TIMER: Version = Version(3, 44, 0);
 const FORGETS_REENTRY: Version = Version(3, 46, 0);
 /// `WAITAOF` in place of `WAIT`, if the primary has an append-only file.
 const WAITS_FOR_DISKS: Version = Version(3, 46, 0);
+/// `useScriptCache` is on by default.
+const CACHES_SCRIPTS: Version = Version(3, 46, 0);
 const RETRIES_UNSYNCED_AGAIN: Version = Version(3, 47, 0);
 /// Gaps with jitter, and one more resend.
 const HAS_DELAY_STRATEGIES: Version = Version(3, 48, 0);
@@ -163,6 +165,7 @@ fn transport(version: Version, timeout: Option<Micros>) -> Policy {
         latches_unlocks: version >= LATCHES_UNLOCKS,
         retry_keeps_latch: version >= RETRY_KEEPS_LATCH,
         unlocks_missing_key: version < REFUSES_MISSING_KEY,
+        caches_scripts: version >= CACHES_SCRIPTS,
         acks,
         waits_for_disks: (WAITS_FOR_DISKS..STOPS_WAITING_FOR_DISKS).contains(&version),
         retries_unsynced: (RETRIES_UNSYNCED..STOPS_RETRYING_UNSYNCED).contains(&version)
