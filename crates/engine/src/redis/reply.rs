@@ -2,7 +2,9 @@
 
 use super::Atom;
 
+// Here and in `Error`, a whole word for the tag is quicker to copy than a packed one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u64)]
 pub enum Reply {
     Ok,
     Nil,
@@ -26,6 +28,7 @@ impl From<Option<Atom>> for Reply {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[repr(u64)]
 pub enum Error {
     #[error("ERR syntax error")]
     Syntax,

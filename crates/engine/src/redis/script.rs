@@ -114,13 +114,12 @@ impl Request {
     }
 
     /// Runs the request. Subscriptions belong to a connection, so the caller keeps them in `Channels`.
-    #[inline]
     pub fn run(&self, keyspace: &mut Keyspace) -> Reply {
         self.try_run(keyspace).unwrap_or_else(Reply::Error)
     }
 
-    #[inline]
-    fn try_run(&self, keyspace: &mut Keyspace) -> Result<Reply, Error> {
+    #[inline(always)]
+    pub(crate) fn try_run(&self, keyspace: &mut Keyspace) -> Result<Reply, Error> {
         let (key, owner) = (self.key, Atom::Word(self.owner));
         Ok(match self.op {
             Op::SetNx | Op::SetXx => {

@@ -104,6 +104,12 @@ impl Envelope {
         }
     }
 
+    /// The same once a node has run it.
+    #[inline]
+    pub fn handled(&self, node: NodeId, at: Micros, reply: Reply) -> Exchange {
+        Exchange { handled: Some((at, reply)), counts: !self.batched, ..self.exchange(node) }
+    }
+
     /// Whether it only keeps up a session that no lock depends on.
     pub fn is_idle(&self) -> bool {
         matches!(self.operation, Operation::Session(request) if request.is_idle)

@@ -67,6 +67,10 @@ impl Turn {
     }
 }
 
+/// Where an event whose turn has come is kept.
+#[derive(Clone, Copy)]
+pub(super) struct Place(usize);
+
 /// Where the next event waits.
 #[derive(Clone, Copy)]
 pub(super) enum Next {
@@ -124,9 +128,21 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub fn pop_other(&mut self) -> Pending {
+    pub fn pop_other(&mut self) -> Place {
         let Reverse(turn) = self.turns.pop().expect("something else is next");
-        self.others.remove(Turn(turn).place())
+        Place(Turn(turn).place())
+    }
+
+    /// Most events are clients' timers, which are read in place and not moved out whole.
+    #[inline(always)]
+    pub fn take_if_timer(&mut self, Place(place): Place) -> Option<(ProcessId, TimerName)> {
+        let Pending::ClientTimer(process, name) = self.others[place] else { return None };
+        self.others.remove(place);
+        Some((process, name))
+    }
+
+    pub fn take(&mut self, Place(place): Place) -> Pending {
+        self.others.remove(place)
     }
 
     /// How many events it has ever been given.

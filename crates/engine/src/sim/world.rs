@@ -8,7 +8,7 @@ use super::fault::Faults;
 use super::job::JobState;
 use super::packet::{Packet, Payload};
 use super::process::{Delivery, ProcessState};
-use super::queue::{Next, Pending};
+use super::queue::{Next, Pending, Place};
 use crate::plan::Plan;
 use crate::random::Chance;
 use crate::redis::Keyspace;
@@ -149,8 +149,11 @@ impl<'p> World<'p> {
                     self.receive(&packet)
                 }
                 Next::Other => {
-                    let pending = self.env.queue.pop_other();
-                    self.perform(pending)
+                    let place = self.env.queue.pop_other();
+                    match self.env.queue.take_if_timer(place) {
+                        Some((process, name)) => self.wake_client_timer(process, name),
+                        None => self.perform(place),
+                    }
                 }
             }
             #[cfg(debug_assertions)]
@@ -222,11 +225,11 @@ impl<'p> World<'p> {
         self.service.keyspace(node, time)
     }
 
-    #[inline(always)]
-    fn perform(&mut self, pending: Pending) {
-        match pending {
+    #[inline(never)]
+    fn perform(&mut self, place: Place) {
+        match self.env.queue.take(place) {
             Pending::Packet(packet) => self.receive_boxed(&packet),
-            Pending::ClientTimer(process, name) => self.wake_client_timer(process, name),
+            Pending::ClientTimer(..) => unreachable!("the loop takes timers itself"),
             Pending::JobTimer(thread) => self.wake_job_timer(thread),
             Pending::StopTimer(thread) => self.wake_stop_timer(thread),
             Pending::Database(task) => self.database.perform(task, &mut self.env),

@@ -150,7 +150,7 @@ impl Call {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, order: Order, library: &Library, io: &mut Io<impl Host>) {
         let (policy, transport) = (&library.transport, &mut io.runtime.transport);
         let op = match order.operation {
@@ -252,7 +252,7 @@ impl Call {
             self.on_counted(count.wanted, library, io);
             return false;
         }
-        if response.reply == Reply::Error(Error::NoScript) {
+        if matches!(response.reply, Reply::Error(Error::NoScript)) {
             self.on_unknown_script(library, io);
             return false;
         }

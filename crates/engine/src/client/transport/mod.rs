@@ -164,7 +164,7 @@ impl Transport {
         let Endpoint { pool, shared } = &mut self.endpoints[node];
         let uses_pool = matches!(self.connecting.style, Style::Pool | Style::UntestedPool | Style::KeptPool)
             && message.subscribes_to().is_none()
-            && (shared.is_open() || self.connecting.reconnect.meanwhile == Meanwhile::Dial);
+            && (self.connecting.reconnect.meanwhile == Meanwhile::Dial || shared.is_open());
         if uses_pool && pool.take_dead() {
             message.fail(Error::Reset, self.process, Party::Node(node), host);
             return Route::Shared(node);

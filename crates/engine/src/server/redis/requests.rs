@@ -33,13 +33,11 @@ impl RedisServers<'_> {
         if has_written {
             self.settle(node, ChangedBy::Hold(envelope.hold), host);
         }
-        let handled =
-            Exchange { handled: Some((now, reply)), counts: !envelope.batched, ..envelope.exchange(node) };
         if envelope.wait_for == WaitFor::Nobody || matches!(reply, Reply::Error(_)) {
             let answered_at = host.reply(from, envelope.answer(reply));
-            host.log(Exchange { answered_at, ..handled });
+            host.log(Exchange { answered_at, ..envelope.handled(node, now, reply) });
         } else {
-            self.answer_when_replicated(from, envelope, reply, handled, has_written, host);
+            self.answer_when_replicated(node, from, envelope, reply, has_written, host);
         }
     }
 
@@ -53,8 +51,7 @@ impl RedisServers<'_> {
         host: &mut impl Host,
     ) {
         let reply = Reply::Error(Error::NoScript);
-        let handled = Exchange { handled: Some((host.now(), reply)), ..envelope.exchange(node) };
-        self.answer_when_replicated(from, envelope, reply, handled, false, host);
+        self.answer_when_replicated(node, from, envelope, reply, false, host);
     }
 
     /// A cluster's node that has been cut off for `down_after` serves nothing.
@@ -89,7 +86,7 @@ impl Node<'_> {
         } else if envelope.lenient && request.op == Op::Release(Layout::Hash) {
             return request.release_even_if_gone(self.keyspace_at(now));
         }
-        request.run(self.keyspace_at(now))
+        request.try_run(self.keyspace_at(now)).unwrap_or_else(Reply::Error)
     }
 
     /// Redisson's unlock latch.

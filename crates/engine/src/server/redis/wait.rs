@@ -67,17 +67,17 @@ impl RedisServers<'_> {
         Response { id: envelope.id, reply: Reply::Ok, acknowledged }
     }
 
-    /// The request has run, as `handled` says. A client that knows of no replicas sends no `WAIT`.
+    /// The request has run. A client that knows of no replicas sends no `WAIT`.
     pub(super) fn answer_when_replicated(
         &mut self,
+        node: NodeId,
         from: ConnectionId,
         envelope: &Envelope,
         reply: Reply,
-        handled: Exchange,
         has_written: bool,
         host: &mut impl Host,
     ) {
-        let node = handled.node;
+        let handled = envelope.handled(node, host.now(), reply);
         let replicas = match envelope.wait_for {
             WaitFor::Nobody | WaitFor::Uncounted => 0,
             WaitFor::Replicas(count) => count,
