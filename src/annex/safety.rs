@@ -26,7 +26,7 @@ pub(super) async fn table(source: &Source, scope: Scope, added: &[String], outbo
             outbox.budget.progress.set((done * columns + column + 1, rows * columns));
             outbox.send(Answer::Table(tables.clone()));
         };
-        comparison.search(row, &outbox.budget, report).await;
+        comparison.search(row, 0..columns, &outbox.budget, report).await;
     }
 }
 

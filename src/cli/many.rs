@@ -1,10 +1,13 @@
 //! Runs many simulations on all cores, with a progress bar on a terminal. Ctrl-C cancels.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
+use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
 
-use super::Failure;
+use super::{Failure, Outcome};
 use crate::explore::{Budget, finish};
 
 #[derive(clap::Args)]
@@ -22,6 +25,37 @@ impl Cores {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         pool.map(|pool| pool.install(work)).map_err(|error| Failure::BadInput(error.to_string()))
     }
+
+    /// Searches for each item, side by side. Shows each result as soon as it and all before it are known.
+    pub fn stream<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl AsyncFn(&T, &Budget) -> R + Sync,
+        show: impl Fn(&R) -> Outcome + Sync,
+    ) -> Result<Vec<R>, Failure> {
+        let bar = progress(items.len() as u64);
+        let results = Mutex::new(InOrder { shown: Vec::new(), early: BTreeMap::new() });
+        let search_one = |(index, item)| {
+            let result = finish(work(item, &Budget::default()), || {});
+            bar.inc(1);
+            let InOrder { shown, early } = &mut *results.lock().expect("no search panics");
+            early.insert(index, result);
+            while let Some(next) = early.remove(&shown.len()) {
+                bar.suspend(|| show(&next))?;
+                shown.push(next);
+            }
+            Ok(())
+        };
+        // A bridge hands the items out in order, so the first rows are the first to be done.
+        self.run(|| items.iter().enumerate().par_bridge().try_for_each(search_one))??;
+        Ok(results.into_inner().expect("no search panics").shown)
+    }
+}
+
+struct InOrder<R> {
+    shown: Vec<R>,
+    /// By their index, those that wait for an earlier one.
+    early: BTreeMap<usize, R>,
 }
 
 /// It draws nothing unless standard error is a terminal.

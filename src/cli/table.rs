@@ -4,16 +4,23 @@ use unicode_width::UnicodeWidthStr;
 
 const GAP: usize = 3;
 
-pub(super) fn table(rows: &[Vec<String>]) -> String {
-    let width_of =
-        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max();
-    let mut table = String::new();
-    for row in rows {
-        let padded = |(column, cell): (usize, &String)| {
-            format!("{cell}{}", " ".repeat(width_of(column).unwrap_or(0) + GAP - cell.width()))
-        };
-        table += row.iter().enumerate().map(padded).collect::<String>().trim_end();
-        table.push('\n');
+pub(super) fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// A cell that is wider than its column pushes the rest along.
+pub(super) fn line(cells: impl IntoIterator<Item = impl AsRef<str>>, widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, room) in cells.into_iter().zip(widths) {
+        line += cell.as_ref();
+        line += &" ".repeat(room.saturating_sub(width(cell.as_ref())) + GAP);
     }
-    table
+    line.trim_end().into()
+}
+
+pub(super) fn table(rows: &[Vec<String>]) -> String {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max();
+    let widths: Vec<usize> = (0..columns).filter_map(widest).collect();
+    rows.iter().map(|row| line(row, &widths) + "\n").collect()
 }

@@ -1,20 +1,20 @@
 //! `leaseline verify`
 
-use rayon::prelude::*;
+use std::ops::Range;
 
-use super::many::{Cores, progress, search};
-use super::table::table;
+use super::many::{Cores, search};
+use super::table::{line, table, width};
 use super::{Outcome, Source, print, print_json};
 use crate::draw::Theme;
-use crate::explore::{self, Budget, Comparison, Design, Finding, Harms, Scope, Verifier, finish};
+use crate::explore::{self, Budget, Comparison, Counterexample, Design, Finding, Harms, Scope, Verifier};
 use crate::export::safety::Table;
 use crate::export::verified;
 use crate::plan::Plan;
 use crate::scenario::time::parse_duration;
-use crate::scenario::{FaultClass, MS, Micros, Recipe, Scenario};
+use crate::scenario::{FaultClass, HarmKind, MS, Micros, Recipe, Scenario};
 use crate::text::Lang;
 use crate::text::verify::{
-    FAULT, NO_FAULT, NOT_FOUND_MEANS, TWO_FAULTS, TWO_FAULTS_SAMPLED, VOTE_NEVER_SPLITS, harm,
+    FAULT, NO_FAULT, NOT_FOUND, NOT_FOUND_MEANS, TWO_FAULTS, TWO_FAULTS_SAMPLED, VOTE_NEVER_SPLITS, harm,
 };
 
 #[derive(clap::Args)]
@@ -67,37 +67,40 @@ pub(super) fn verify(options: &Options, lang: Lang) -> Outcome {
     design.longest = options.up_to.unwrap_or(design.longest);
     let verifier = search(async |budget| Verifier::new(design, Harms::all(), budget).await);
 
+    let calm = verifier.with_no_fault();
     let classes = verifier.classes();
-    let mut singles = verifier.with_no_fault();
+    let layout = Layout::new(&calm, &classes, lang);
+    let tell = |line: String| if options.json { Ok(()) } else { print(line) };
+    tell(layout.heading())?;
+    tell(layout.row(&calm))?;
     let with_one = async |&class: &FaultClass, budget: &Budget| verifier.with_one_fault(class, budget).await;
-    singles.extend(options.cores.run(|| side_by_side(&classes, with_one))?);
-
-    let mut twos = Vec::new();
-    for (index, &first) in classes.iter().enumerate().filter(|_| options.faults == 2) {
-        twos.extend(classes[index..].iter().map(|&second| [first, second]));
-    }
-    let with_two =
-        async |&two: &[FaultClass; 2], budget: &Budget| verifier.with_two_faults(two, &singles, budget).await;
-    let doubles = options.cores.run(|| side_by_side(&twos, with_two))?;
-
-    if options.json {
-        return print_json(&verified::findings(&[singles, doubles].concat(), verifier.design.longest, lang));
-    }
-    print(table(&rows(&singles, lang)))?;
-    print(lang.holds_means(verifier.design.longest))?;
+    let with_faults = options.cores.stream(&classes, with_one, |row| tell(layout.row(row)))?;
+    let singles = [calm.clone(), with_faults.concat()].concat();
+    tell(format!("\n{}", lang.holds_means(verifier.design.longest)))?;
     if plan.servers.voters() > 1 && !plan.latency.is_range() {
-        print(lang.of(VOTE_NEVER_SPLITS))?;
+        tell(lang.of(VOTE_NEVER_SPLITS).into())?;
     }
     if singles.iter().any(|finding| finding.outcome == explore::Outcome::NotFound) {
-        print(lang.of(NOT_FOUND_MEANS))?;
+        tell(lang.of(NOT_FOUND_MEANS).into())?;
     }
+
+    let mut doubles = Vec::new();
     if options.faults == 2 {
-        print(format_args!("\n{}\n", lang.of(TWO_FAULTS)))?;
-        let broken = doubles.iter().filter_map(|finding| finding.outcome.counterexample());
-        let row =
-            |found: &explore::Counterexample| vec![lang.of(harm(found.harm)).into(), lang.breaks_at(found)];
-        print(table(&broken.map(row).collect::<Vec<_>>()))?;
-        print(lang.of(TWO_FAULTS_SAMPLED))?;
+        tell(format!("\n{}\n", lang.of(TWO_FAULTS)))?;
+        let with_later = |(index, &first)| classes[index..].iter().map(move |&second| [first, second]);
+        let twos: Vec<[FaultClass; 2]> = classes.iter().enumerate().flat_map(with_later).collect();
+        let with_two = async |&two: &[FaultClass; 2], budget: &Budget| {
+            verifier.with_two_faults(two, &singles, budget).await
+        };
+        let tell_broken = |findings: &Vec<Finding>| {
+            let mut broken = findings.iter().filter_map(|finding| finding.outcome.counterexample());
+            broken.try_for_each(|found| tell(layout.row_of_two(found)))
+        };
+        doubles = options.cores.stream(&twos, with_two, tell_broken)?.concat();
+        tell(format!("\n{}", lang.of(TWO_FAULTS_SAMPLED)))?;
+    }
+    if options.json {
+        print_json(&verified::findings(&[singles, doubles].concat(), verifier.design.longest, lang))?;
     }
     Ok(())
 }
@@ -110,14 +113,17 @@ fn compare(scenario: &Scenario, plan: &Plan, format: Format, options: &Options, 
     };
     let mut comparison = Comparison::new(scenario, plan, scope, &options.with);
     comparison.longest = options.up_to.unwrap_or(comparison.longest);
-    let cells_of = async |&row: &usize, budget: &Budget| {
+    let cells_of = async |(row, columns): &(usize, Range<usize>), budget: &Budget| {
         let mut cells = Vec::new();
-        comparison.search(row, budget, |column, worst| cells.push((row, column, worst))).await;
+        comparison
+            .search(*row, columns.clone(), budget, |column, worst| cells.push((*row, column, worst)))
+            .await;
         cells
     };
-    let rows: Vec<usize> = (0..comparison.contenders.len()).collect();
+    let parts_of = |row| comparison.column_groups().into_iter().map(move |columns| (row, columns));
+    let parts: Vec<_> = (0..comparison.contenders.len()).flat_map(parts_of).collect();
     let mut compared = Table::new(&comparison, lang);
-    for (row, column, worst) in options.cores.run(|| side_by_side(&rows, cells_of))? {
+    for (row, column, worst) in options.cores.stream(&parts, cells_of, |_| Ok(()))?.concat() {
         compared.fill(row, column, &worst, ("", &Scenario::default()));
     }
     match format {
@@ -135,27 +141,39 @@ fn compare(scenario: &Scenario, plan: &Plan, format: Format, options: &Options, 
     }
 }
 
-/// Searches for each item on a thread of its own, and keeps their order.
-fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl AsyncFn(&T, &Budget) -> Vec<R> + Sync) -> Vec<R> {
-    let bar = progress(items.len() as u64);
-    let one = |item| {
-        let findings = finish(work(item, &Budget::default()), || {});
-        bar.inc(1);
-        findings
-    };
-    items.par_iter().with_max_len(1).flat_map_iter(one).collect()
+/// A row for each fault and a column for each harm, whose widths are fixed before any row is known.
+struct Layout {
+    harms: Vec<HarmKind>,
+    widths: Vec<usize>,
+    lang: Lang,
 }
 
-/// A row for each fault, and a column for each harm.
-fn rows(findings: &[Finding], lang: Lang) -> Vec<Vec<String>> {
-    let harms = findings.iter().take_while(|finding| finding.faults.is_empty()).map(|finding| finding.harm);
-    let headings = [FAULT].into_iter().chain(harms.map(harm));
-    let mut rows = vec![headings.map(|heading| lang.of(heading).into()).collect()];
-    for row in findings.chunk_by(|one, next| one.faults == next.faults) {
-        let name = row[0].faults.first().map_or(lang.of(NO_FAULT).into(), |&class| lang.fault_class(class));
-        rows.push(
-            [name].into_iter().chain(row.iter().map(|finding| lang.outcome(&finding.outcome))).collect(),
-        );
+impl Layout {
+    fn new(calm: &[Finding], classes: &[FaultClass], lang: Lang) -> Layout {
+        let harms: Vec<HarmKind> = calm.iter().map(|finding| finding.harm).collect();
+        let names = classes.iter().map(|&class| width(&lang.fault_class(class)));
+        let first = names.fold(width(lang.of(NO_FAULT)), usize::max);
+        // No outcome has more words than this one.
+        let cells = harms.iter().map(|&it| width(lang.of(harm(it))).max(width(lang.of(NOT_FOUND))));
+        Layout { widths: [first].into_iter().chain(cells).collect(), harms, lang }
     }
-    rows
+
+    fn heading(&self) -> String {
+        let headings = [FAULT].into_iter().chain(self.harms.iter().copied().map(harm));
+        line(headings.map(|heading| self.lang.of(heading)), &self.widths)
+    }
+
+    fn row(&self, findings: &[Finding]) -> String {
+        let lang = self.lang;
+        let class = findings.first().and_then(|finding| finding.faults.first());
+        let name = class.map_or(lang.of(NO_FAULT).into(), |&class| lang.fault_class(class));
+        line(
+            [name].into_iter().chain(findings.iter().map(|finding| lang.outcome(&finding.outcome))),
+            &self.widths,
+        )
+    }
+
+    fn row_of_two(&self, found: &Counterexample) -> String {
+        line([self.lang.of(harm(found.harm)), &self.lang.breaks_at(found)], &self.widths)
+    }
 }

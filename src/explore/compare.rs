@@ -1,5 +1,7 @@
 //! Designs against faults: the user's own and the usual alternatives, with the same job and lease.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::probe::usual_bound;
@@ -123,8 +125,20 @@ impl Comparison {
         Comparison { scope, contenders, faults, longest: usual_bound(plan) }
     }
 
-    /// Reports each cell of one row, by its column, as soon as it is known.
-    pub async fn search(&self, row: usize, budget: &Budget, mut report: impl FnMut(usize, Worst)) {
+    /// The columns, in groups that can be searched apart from each other.
+    pub fn column_groups(&self) -> Vec<Range<usize>> {
+        let group = if self.scope == Scope::Two { self.faults.len() } else { 1 };
+        (0..self.faults.len()).step_by(group).map(|first| first..first + group).collect()
+    }
+
+    /// Reports each of these cells of one row, by its column, as soon as it is known. They are whole groups.
+    pub async fn search(
+        &self,
+        row: usize,
+        columns: Range<usize>,
+        budget: &Budget,
+        mut report: impl FnMut(usize, Worst),
+    ) {
         let Contender { scenario, plan, .. } = &self.contenders[row];
         let verifier =
             Verifier::new(Design::new(scenario, plan).up_to(self.longest), Harms::all(), budget).await;
@@ -133,7 +147,8 @@ impl Comparison {
             Worst::of(&own, self.scope)
         };
         let mut findings = Vec::new();
-        for (column, class) in self.faults.iter().enumerate() {
+        for column in columns {
+            let class = &self.faults[column];
             findings.extend(verifier.with_one_fault(*class, budget).await);
             if self.scope != Scope::Two {
                 report(column, worst(class, &findings));

@@ -17,7 +17,7 @@ fn table(text: &str, scope: Scope, rows: &[usize]) -> Table {
     let mut table = Table::new(&comparison, Lang::En);
     for &row in rows {
         let report = |column, worst| table.fill(row, column, &worst, (text, &scenario));
-        work(async |budget| comparison.search(row, budget, report).await);
+        work(async |budget| comparison.search(row, 0..comparison.faults.len(), budget, report).await);
     }
     table
 }
