@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Source};
-use crate::analysis::Run;
 use crate::draw::Tone;
 use crate::explore::{Card, Fix, Outbox, Rating, pair_that_holds, rate, unrated_cards, with_fixes};
 use crate::export::listing::{Change, difference};
@@ -105,7 +104,8 @@ impl Offer {
 
 /// Sends the cards as soon as each has been tried on this run, and again as each is rated.
 pub(super) async fn offers(source: &Source, outbox: &Outbox<Answer>) {
-    let (run, budget) = (Run::new(source.plan.clone()), &outbox.budget);
+    let budget = &outbox.budget;
+    let run = budget.run_as_written(source.plan.clone()).await;
     let mut cards = unrated_cards(&source.scenario, &run, budget).await;
     let mut offers: Vec<Offer> = cards.iter().map(|card| Offer::new(card, source)).collect();
     for (index, card) in cards.iter_mut().enumerate().filter(|(_, card)| card.rating == Rating::Unverified) {
@@ -120,7 +120,7 @@ pub(super) async fn offers(source: &Source, outbox: &Outbox<Answer>) {
 }
 
 pub(super) async fn apply(source: &Source, fixes: &[Fix], outbox: &Outbox<Answer>) {
-    let run = Run::new(source.plan.clone());
+    let run = outbox.budget.run_as_written(source.plan.clone()).await;
     if let Some(fixed) = with_fixes(fixes, &source.scenario, &run, &outbox.budget).await {
         outbox.send(Answer::Fixed(source.text_of(&fixed)));
     }

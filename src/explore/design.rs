@@ -4,7 +4,7 @@ use super::Harms;
 use super::limits::{may_wait_in_a_ring, up_to_latency};
 use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
-use crate::plan::{Job, Plan};
+use crate::plan::Plan;
 use crate::scenario::time::LONGEST;
 use crate::scenario::{Action, Client, HarmKind, MS, Micros, Moment, OnFail, SECOND, Scenario, Span};
 use crate::trace::{HoldId, LibraryId, RecordId, ThreadId};
@@ -29,9 +29,12 @@ pub struct Design {
     /// Where nodes vote and latency varies, pairs that come at once under several seeds, so that the vote splits.
     pub(super) races: Vec<Scenario>,
     pub(super) harms: Harms,
-    /// The harms that it cannot be shown to hold against, and some runs with no fault that may have them.
+    /// The harms that it cannot be shown to hold against.
     pub(super) unproved: Harms,
-    pub(super) samples: Vec<Scenario>,
+    /// Where one slow message can decide, the pairs with their ranges left as they are.
+    unpinned: Vec<Scenario>,
+    /// Where clients may wait in a ring, all of them starting together.
+    all_at_once: Option<Scenario>,
     /// The largest fault that is tried.
     pub longest: Micros,
 }
@@ -79,14 +82,12 @@ impl Design {
         };
         let roles = roles(scenario, plan);
         let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
-        let (mut pairs, mut races, mut samples) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut pairs, mut races, mut unpinned) = (Vec::new(), Vec::new(), Vec::new());
         let harms = Harms::possible_in(plan);
         let mut unproved = up_to_latency(plan).among(harms);
         for [first, rival] in meetings.by_ref().take(MOST_PAIRS) {
             let pair = pair(&as_written, [first, rival], lead(plan));
-            if !unproved.is_empty() {
-                samples.extend((1..=LATENCY_SEEDS).map(|seed| Scenario { seed: Some(seed), ..pair.clone() }));
-            }
+            unpinned.extend((!unproved.is_empty()).then(|| pair.clone()));
             if plan.servers.voters() > 1 && plan.latency.is_range() {
                 let race =
                     Scenario { network: pair.network.clone(), ..pinned(&pair, plan, |span| span.high) };
@@ -105,13 +106,34 @@ impl Design {
         let is_single = matches!(&plan.faults.raw[..], [fault] if fault.on.len() <= 1);
         let with_own_fault =
             is_single.then(|| Scenario { faults: scenario.faults.clone(), ..as_written.clone() });
+        let mut all_at_once = None;
         if may_wait_in_a_ring(plan) {
             let clients = as_written.clients.iter().map(|client| Client { start: None, ..client.clone() });
-            samples.push(Scenario { clients: clients.collect(), ..as_written.clone() });
+            all_at_once = Some(Scenario { clients: clients.collect(), ..as_written.clone() });
             unproved = unproved.with(Harms::only(HarmKind::Stuck));
         }
         let longest = usual_bound(plan);
-        Design { pairs, has_more_pairs, as_written, with_own_fault, races, harms, unproved, samples, longest }
+        Design {
+            pairs,
+            has_more_pairs,
+            as_written,
+            with_own_fault,
+            races,
+            harms,
+            unproved,
+            unpinned,
+            all_at_once,
+            longest,
+        }
+    }
+
+    /// Some runs with no fault that may have the unproved harms.
+    pub(super) fn samples(&self) -> impl Iterator<Item = Scenario> {
+        let seeded = self
+            .unpinned
+            .iter()
+            .flat_map(|pair| (1..=LATENCY_SEEDS).map(|seed| Scenario { seed: Some(seed), ..pair.clone() }));
+        seeded.chain(self.all_at_once.clone())
     }
 
     /// With another bound on the size of faults.
@@ -207,7 +229,7 @@ fn lead(plan: &Plan) -> Micros {
     let failover =
         if servers.is_replicated() { servers.failover_time() + servers.demotion_time() } else { 0 };
     let least_hold = plan.libraries.iter().map(|library| library.hold_at_least).max().unwrap_or(0);
-    let longest_job = plan.jobs.iter().map(Job::longest).fold(least_hold, Micros::max);
+    let longest_job = plan.longest_job().max(least_hold);
     ((longest_job + lease_of(plan) + failover) / SECOND + 1).min(LONGEST / SECOND / 4) * SECOND
 }
 

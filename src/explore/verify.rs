@@ -109,8 +109,10 @@ impl Verifier {
         calm.has_gaps = design.has_more_pairs || spaces.len() < design.pairs.len();
         calm.cover(&mut spaces, budget).await;
         calm.try_as_it_is(&design.as_written, None, budget).await;
-        for sample in design.samples.iter().filter(|_| !harms.among(design.unproved).is_empty()) {
-            calm.try_as_it_is(sample, None, budget).await;
+        if !harms.among(design.unproved).is_empty() {
+            for sample in design.samples() {
+                calm.try_as_it_is(&sample, None, budget).await;
+            }
         }
         Verifier { design, harms, calm }
     }

@@ -1,7 +1,7 @@
 //! Tells a fix from a change that happens to suit the one run on screen.
 
 use crate::explore::{Budget, Design, Harms, Outcome, Verifier, largest_fault};
-use crate::plan::{Job, Plan};
+use crate::plan::Plan;
 use crate::scenario::{Amount, Client, Condition, Fault, FaultKind, HarmKind, Measure, Micros, Scenario};
 
 /// The harm that a condition rules out altogether.
@@ -32,10 +32,6 @@ async fn outcome(
     Some(verifier.with_a_fault_like(faults, budget).await)
 }
 
-fn longest_job(plan: &Plan) -> Micros {
-    plan.jobs.iter().map(Job::longest).max().unwrap_or(0)
-}
-
 /// How the attempt does a harm that the goal forbids, or gets no work done, where the model solution is verified
 /// to hold. So a lesson can still ask for a fix that it goes on to break.
 pub async fn refute(
@@ -49,7 +45,7 @@ pub async fn refute(
     // Steps in another order may be kept apart only by how long they take, which a short pause shows.
     let has_other_steps = !model.clients.iter().map(Client::job).eq(attempt.clients.iter().map(Client::job));
     if attempt.faults.is_empty() && has_other_steps {
-        trials.push((&pause, longest_job));
+        trials.push((&pause, Plan::longest_job));
     }
     for harm in goal.iter().filter_map(forbids) {
         for &trial in &trials {

@@ -37,8 +37,7 @@ pub(super) struct Cards {
 }
 
 fn offers_in(answer: Option<&Answer>) -> &[Offer] {
-    let Some(Answer::Annex(answer)) = answer else { return &[] };
-    if let annex::Answer::Cards(offers) = &**answer { offers } else { &[] }
+    if let Some(annex::Answer::Cards(offers)) = answer.and_then(Answer::of_annex) { offers } else { &[] }
 }
 
 impl Page {

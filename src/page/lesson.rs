@@ -41,6 +41,8 @@ pub(super) struct Lesson {
     given: Scenario,
     pub measures: Measures,
     model: Option<Rc<Scenario>>,
+    /// The same as a file, which is how the annex takes it.
+    model_text: String,
     /// `Some(None)` once the outcome was revealed with no prediction made.
     pub prediction: Option<Option<Prediction>>,
     pub shows_hint: bool,
@@ -159,6 +161,10 @@ impl Page {
         let model = source.steps[step].goal.as_ref().and_then(|_| lesson::solved(&source, step).ok());
         self.lesson = Some(Lesson {
             measures: self.editor.run().findings.measures.clone(),
+            model_text: model
+                .as_ref()
+                .map(|it| scenario::patch("", &Scenario::default(), it))
+                .unwrap_or_default(),
             model: model.map(Rc::new),
             prediction: None,
             shows_hint: false,
@@ -188,10 +194,10 @@ impl Page {
     /// An attempt that meets its goal in this run is then verified, unless it is the model solution.
     pub(super) fn exercise_to_verify(&self) -> Option<Query> {
         let lesson = self.lesson.as_ref().filter(|_| self.attempt() == Some(Attempt::Solved))?;
-        let model = lesson.model.as_ref().filter(|&model| model != self.editor.scenario())?;
+        lesson.model.as_ref().filter(|&model| model != self.editor.scenario())?;
         Some(Query::Annex(annex::Query::Exercise {
             goal: lesson.current().goal.clone()?,
-            model: scenario::patch("", &Scenario::default(), model),
+            model: lesson.model_text.clone(),
             lang: self.lang(),
         }))
     }
@@ -199,10 +205,7 @@ impl Page {
     /// `None` unless the step is an exercise.
     pub(super) fn judgement(&self) -> Option<Judgement<'_>> {
         let attempt = self.attempt()?;
-        let answer = match self.memo.current(Topic::Exercise, &self.editor) {
-            Some(Answer::Annex(answer)) => Some(&**answer),
-            _ => None,
-        };
+        let answer = self.memo.current(Topic::Exercise, &self.editor).and_then(Answer::of_annex);
         Some(match answer {
             _ if self.exercise_to_verify().is_none() => Judgement::Is(attempt),
             Some(annex::Answer::OnlyLucky(None)) => Judgement::Is(attempt),

@@ -65,6 +65,12 @@ pub enum Answer {
     Annex(Rc<annex::Answer>),
 }
 
+impl Answer {
+    pub(super) fn of_annex(&self) -> Option<&annex::Answer> {
+        if let Answer::Annex(answer) = self { Some(answer) } else { None }
+    }
+}
+
 pub(super) fn work(query: Query, editor: &Editor) -> Work {
     if let Query::Annex(query) = query {
         // Under a drag, the text has yet to follow the picture.

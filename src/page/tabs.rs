@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::memo::Topic;
-use super::searches::{Answer, Query};
+use super::searches::Query;
 use super::{Effect, Page, Spot};
 use crate::annex::{self, AxisChoice, Format};
 use crate::editor::Action;
@@ -139,8 +139,7 @@ impl Page {
     }
 
     fn current_annex(&self, topic: Topic) -> Option<&annex::Answer> {
-        let Some(Answer::Annex(answer)) = self.memo.current(topic, &self.editor) else { return None };
-        self.is_told().then_some(&**answer)
+        self.memo.current(topic, &self.editor)?.of_annex().filter(|_| self.is_told())
     }
 
     fn current_table(&self) -> Option<&Table> {

@@ -1,6 +1,7 @@
 //! Small pieces that several parts share.
 
-use web_sys::{Event, File, HtmlInputElement};
+use wasm_bindgen::JsCast;
+use web_sys::{Event, File, HtmlInputElement, KeyboardEvent};
 use yew::TargetCast;
 use yew::virtual_dom::ListenerKind;
 
@@ -91,6 +92,19 @@ pub fn select(label: &str, options: &[(String, String)], chosen: &str) -> El {
         text("option", label).attr("value", value).property("selected", value == chosen)
     };
     el("select").attr("aria-label", label).attr("data-chosen", chosen).all(options.iter().map(option))
+}
+
+/// A menu that shows its label, and whose choices add something.
+pub fn menu_to_add(label: &str, mut options: Vec<(String, String)>) -> El {
+    options.insert(0, (String::new(), label.into()));
+    // In a closed menu an arrow chooses at once, which would add with each press. Space or Alt+↓ opens it.
+    select(label, &options, "").on(ListenerKind::onkeydown, |event| {
+        let press: &KeyboardEvent = event.unchecked_ref();
+        if press.key().starts_with("Arrow") && !press.alt_key() {
+            event.prevent_default();
+        }
+        None
+    })
 }
 
 /// A box for code-like text. `spec` is an `input` or `textarea` with its classes.

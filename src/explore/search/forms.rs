@@ -1,7 +1,7 @@
 //! The forms that each kind of fault can take: whom it hits, and from whom it cuts them off.
 
 use crate::explore::probe::lease_of;
-use crate::plan::{Onset, Plan, PlannedFault, can_hit, is_reserved_name};
+use crate::plan::{DATABASE_NAME, Onset, Plan, PlannedFault, can_hit, is_reserved_name};
 use crate::scenario::{Fault, FaultKind, Micros, Moment, Offset, Persistence, Recipe, Span};
 use crate::trace::{NodeId, Party, ProcessId};
 
@@ -150,6 +150,11 @@ impl Form {
     fn losing_power(mut self) -> Form {
         self.fault.power_loss = Some(true);
         self
+    }
+
+    /// Whether it only comes between a client and the database.
+    pub(super) fn only_hits_database(&self) -> bool {
+        matches!(self.fault.from.as_deref(), Some([far_side]) if far_side == DATABASE_NAME)
     }
 
     /// The fault as a file has it.

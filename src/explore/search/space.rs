@@ -107,9 +107,9 @@ impl Space {
         Some(Space { has_rival: true, ..Space::of_faults(scenario, forms, Key(0), longest)? })
     }
 
-    /// The same under a later seed. `None` unless the store has sessions, whose timing varies most.
+    /// The same under a later seed. `None` unless a fault can upset sessions, whose timing varies most.
     pub fn redrawn(&self, later_by: u64) -> Option<Space> {
-        let seed = self.plan.seed.checked_add(later_by).filter(|_| self.has_sessions());
+        let seed = self.plan.seed.checked_add(later_by).filter(|_| self.upsets_sessions());
         Space::of_rivals(&Scenario { seed: Some(seed?), ..self.scenario.clone() }, &self.forms, self.longest)
     }
 
@@ -121,8 +121,9 @@ impl Space {
         self.forms[fault].scale != Scale::None
     }
 
-    pub(super) fn has_sessions(&self) -> bool {
-        self.plan.servers.consensus
+    /// Whether the store has sessions, and a fault can upset them.
+    pub(super) fn upsets_sessions(&self) -> bool {
+        self.plan.servers.consensus && !self.forms.iter().all(Form::only_hits_database)
     }
 
     pub(super) fn latency(&self) -> Micros {

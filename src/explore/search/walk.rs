@@ -180,7 +180,7 @@ impl<'a> Walk<'a> {
     /// also tried at even steps, which begin elsewhere for each start.
     fn size_hints(&self, point: &Point) -> Vec<Micros> {
         let Some(latest) = point.faults.last().filter(|_| point.rival.is_none()) else { return Vec::new() };
-        if !self.space.has_sessions() {
+        if !self.space.upsets_sessions() {
             return Vec::new();
         }
         let instant = self.space.instant;

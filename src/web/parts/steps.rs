@@ -1,15 +1,11 @@
 //! A client's steps as a list of controls, and the menu that adds one.
 
-use wasm_bindgen::JsCast;
-use web_sys::{Event, KeyboardEvent};
-use yew::virtual_dom::ListenerKind;
-
 use crate::editor::{self, JobEdit, Reach};
 use crate::page::Msg;
 use crate::scenario::{Action, Place, Section, Step};
 use crate::text::{Lang, page};
 use crate::web::dom::{El, el};
-use crate::web::widgets::{icon, icon_button, prompt, select};
+use crate::web::widgets::{icon, icon_button, menu_to_add, prompt, select};
 
 use super::settings::drafted;
 
@@ -22,20 +18,8 @@ fn actions(client: usize, lang: Lang) -> Vec<(String, String)> {
     Action::WORDS.iter().map(|&word| (word.into(), lang.option(place, word))).collect()
 }
 
-/// In a closed menu an arrow chooses at once, which would add a step with each press. Space or Alt+↓ opens it.
-fn stay_closed(event: &Event) -> Option<Msg> {
-    let press: &KeyboardEvent = event.unchecked_ref();
-    if press.key().starts_with("Arrow") && !press.alt_key() {
-        event.prevent_default();
-    }
-    None
-}
-
 pub fn add_step(client: usize, reach: Reach, lang: Lang) -> El {
-    let mut options = actions(client, lang);
-    options.insert(0, (String::new(), lang.of(page::ADD_STEP).into()));
-    select(lang.of(page::ADD_STEP), &options, "")
-        .on(ListenerKind::onkeydown, stay_closed)
+    menu_to_add(lang.of(page::ADD_STEP), actions(client, lang))
         .choose(move |word| Some(edit(client, JobEdit::Add(word.parse().ok()?), reach)))
 }
 

@@ -75,9 +75,11 @@ struct Taken {
 
 type Blamed<T> = Result<T, (Cause, &'static str)>;
 
+pub const DATABASE_NAME: &str = "db";
+
 pub fn is_reserved_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    name == "db"
+    name == DATABASE_NAME
         || name == "sentinel"
         || name.strip_prefix('r').is_some_and(|number| number.parse::<u8>().is_ok())
 }

@@ -6,7 +6,7 @@ mod job;
 mod libraries;
 mod servers;
 
-pub use cast::{Hold, Mode, Process, Thread, is_reserved_name};
+pub use cast::{DATABASE_NAME, Hold, Mode, Process, Thread, is_reserved_name};
 pub use faults::{Onset, PlannedFault, can_hit};
 pub use job::{Job, JobStep};
 
@@ -147,7 +147,7 @@ impl Plan {
         match party {
             Party::Node(node) => format!("r{}", node.index() + 1),
             Party::Detector => "sentinel".into(),
-            Party::Database => "db".into(),
+            Party::Database => DATABASE_NAME.into(),
             Party::Process(process) => self.processes[process].name.clone(),
         }
     }
@@ -213,5 +213,10 @@ impl Plan {
         let faults = faults.map(|fault| fault.longest_effect(&self.servers, lease).min(LONGEST));
         let planned: Micros = faults.chain(latest).chain(queues.into_iter().max()).sum();
         (planned + lease + Self::GRACE).min(LONGEST)
+    }
+
+    /// How long a job can take, with no waiting.
+    pub fn longest_job(&self) -> Micros {
+        self.jobs.iter().map(Job::longest).max().unwrap_or(0)
     }
 }

@@ -10,7 +10,7 @@ use crate::text::safety::{ADD_DESIGN, CLICK_TO_SEE, DESIGN, FAULTS_TRIED, WHAT_B
 use crate::text::verify::VERIFYING;
 use crate::text::{Lang, Phrase, answers, safety, teaching};
 use crate::web::dom::{El, View, el, text};
-use crate::web::widgets::{copy_button, icon, label, picture, progress, select};
+use crate::web::widgets::{copy_button, icon, label, menu_to_add, picture, progress, select};
 
 const SCOPES: [Scope; 3] = [Scope::Usual, Scope::Every, Scope::Two];
 
@@ -68,8 +68,7 @@ impl SafetyTab {
         let chosen = SCOPES.iter().position(|&scope| scope == self.scope).unwrap_or(0);
         let scope = select(lang.of(FAULTS_TRIED), &scopes, &chosen.to_string())
             .choose(|index| Some(Msg::Safety(SafetyMsg::Scope(*SCOPES.get(index.parse::<usize>().ok()?)?))));
-        let recipes = [&[(String::new(), lang.of(ADD_DESIGN).into())], &self.further[..]].concat();
-        let add = select(lang.of(ADD_DESIGN), &recipes, "")
+        let add = menu_to_add(lang.of(ADD_DESIGN), self.further.clone())
             .choose(|word| Some(Msg::Safety(SafetyMsg::Add(word.parse().ok()?))));
         let worded = match self.table.answer.as_deref() {
             Some(Answer::Table(tables)) => Some(&tables[usize::from(lang == Lang::Zh)]),
