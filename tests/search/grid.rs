@@ -70,7 +70,7 @@ const FAULT: Choices = &[
         "pause|pause|stall|crash|crash|interrupt|partition|partition|delay|clock-jump|failover|evict",
     ),
     ("on", 100, "A|A|B|r1|r1|r2"),
-    ("from", 35, "db"),
+    ("from", 50, "db|r1, db|r1, r2, r3, db"),
     ("power_loss", 40, "true"),
     ("by", 100, "1s|1s|-1s"),
 ];

@@ -57,17 +57,21 @@ impl Form {
         }
         let plain = Form::plain(kind, &[client], plan);
         let database = plain.from(&[Party::Database], plan);
+        // A write that waits for the database keeps its job in the lock, while no renewal gets through.
+        let detector = plan.servers.has_replicas().then_some(Party::Detector);
+        let everyone: Vec<Party> = nodes(plan).chain(detector).chain([Party::Database]).collect();
+        let both = plain.from(&everyone, plan);
         match kind {
             // A job that has crashed does not go on, however soon its process is back.
             FaultKind::Crash => vec![Form { scale: Scale::None, ..plain }],
             FaultKind::Partition => {
                 let some_nodes = some_nodes(plan).map(|nodes| plain.from(&nodes, plan));
-                [plain, database].into_iter().chain(some_nodes).collect()
+                [plain, database, both].into_iter().chain(some_nodes).collect()
             }
             // One late message can be overtaken, and a link that stays slow keeps its order.
             FaultKind::Delay => {
                 let for_a_while = [1, 2].map(|thirds| plain.lasting(lease_of(plan) * thirds / 3));
-                [plain.lasting(instant), database.lasting(instant), plain, database]
+                [plain.lasting(instant), database.lasting(instant), plain, database, both]
                     .into_iter()
                     .chain(for_a_while)
                     .collect()
