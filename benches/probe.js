@@ -90,4 +90,19 @@ async function framesUntil(isDone) {
   return { time: last - began, longestGap };
 }
 
-window.bench = { drag, framesUntil, progressOf, rests, timeOf, until, withText };
+/** When the page first has an element that fits. */
+const firstSight = (selector) =>
+  new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector(selector)) return;
+      observer.disconnect();
+      resolve(performance.now());
+    });
+    observer.observe(document, { subtree: true, childList: true, attributes: true });
+  });
+
+const RATED_CARD = ".fixes:not([aria-busy]) .fix";
+/** Only a page that is loaded to time its opening watches for it. */
+const opening = location.search.includes("timed") && Promise.all(["svg.canvas", RATED_CARD].map(firstSight));
+
+window.bench = { RATED_CARD, opening, drag, framesUntil, progressOf, rests, timeOf, until, withText };

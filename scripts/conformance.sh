@@ -121,18 +121,20 @@ lint_drivers() {
 }
 
 run_conformance() {
-  need_rust
-  need_redis_servers
   cargo test --locked --test conformance -- "$@"
 }
 
 quick_conformance() {
+  need_rust
+  need_redis_servers
   need_java_driver redisson "${REDISSONS[0]}"
   run_conformance --commands tests/conformance/scenarios/redisson/short-pause.toml
 }
 
 conformance() {
   local version
+  need_rust
+  need_redis_servers
   for version in "${REDISSONS[@]}"; do
     need_java_driver redisson "$version"
   done

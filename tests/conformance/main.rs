@@ -157,19 +157,30 @@ fn compare_commands() -> bool {
 fn compare_scenarios(cases: &[Case], arguments: &Arguments) -> bool {
     let (queue, rows) = (Mutex::new(cases.iter().enumerate()), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().next();
+    let play = |case: &Case| {
+        let row =
+            compare(case, arguments).unwrap_or_else(|error| Row::failure(&case.name, &error.to_string()));
+        eprintln!("{}", row.text);
+        row
+    };
     std::thread::scope(|scope| {
         for _ in 0..arguments.jobs.max(1) {
             scope.spawn(|| {
                 while let Some((index, case)) = next() {
-                    let row = compare(case, arguments)
-                        .unwrap_or_else(|error| Row::failure(&case.name, &error.to_string()));
-                    eprintln!("{}", row.text);
+                    let row = play(case);
                     rows.lock().unwrap().push((index, row));
                 }
             });
         }
     });
     let mut rows = rows.into_inner().unwrap();
+    // A client that waits for a core is late in ways that the harness cannot see. Only a time can be excused so.
+    if arguments.jobs > 1 && !arguments.once {
+        for (index, row) in rows.iter_mut().filter(|(_, row)| row.is_only_mistimed) {
+            *row = play(&cases[*index]);
+            row.was_played_alone = true;
+        }
+    }
     rows.sort_by_key(|(index, row)| (!row.agrees, *index));
     let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
     println!("\n{}", report::table(&rows));

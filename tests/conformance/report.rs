@@ -16,6 +16,9 @@ const HEADER: &str = "\
 pub struct Row {
     pub text: String,
     pub agrees: bool,
+    /// Whether it disagrees only in a time, and has the right verdict, counts and spans.
+    pub is_only_mistimed: bool,
+    pub was_played_alone: bool,
     needs_other_seeds: bool,
 }
 
@@ -40,6 +43,7 @@ impl Row {
         let ours = if error.is_some() { real } else { &comparison.predicted[0].shape };
         let predicted = cell(comparison.predicted, ours, real, agrees);
         let measured = cell(&comparison.measured, real, ours, agrees);
+        let is_only_mistimed = !agrees && error.is_some();
         let error = error.map_or("–".into(), |error| (error / MS).to_string());
         let needs_other_seeds = agrees && !comparison.default_seed_agrees();
         let word = match (agrees, needs_other_seeds) {
@@ -50,11 +54,18 @@ impl Row {
         let allowed = comparison.tolerance / MS;
         let text =
             format!("| {name} | {setting} | {predicted} | {measured} | {error} / {allowed} | {word} |");
-        Row { text, agrees, needs_other_seeds }
+        Row { text, agrees, is_only_mistimed, was_played_alone: false, needs_other_seeds }
     }
 
     pub fn failure(name: &str, error: &str) -> Self {
-        Row { text: format!("| {name} | did not run: {error} |"), agrees: false, needs_other_seeds: false }
+        let text = format!("| {name} | did not run: {error} |");
+        Row {
+            text,
+            agrees: false,
+            is_only_mistimed: false,
+            was_played_alone: false,
+            needs_other_seeds: false,
+        }
     }
 }
 
@@ -62,8 +73,9 @@ pub fn table(rows: &[Row]) -> String {
     let lines: Vec<_> = rows.iter().map(|row| row.text.as_str()).collect();
     let agree = rows.iter().filter(|row| row.agrees).count();
     let over_seeds = rows.iter().filter(|row| row.needs_other_seeds).count();
+    let alone = rows.iter().filter(|row| row.was_played_alone).count();
     format!(
-        "{HEADER}\n{}\n\n{agree} of {} scenarios agree, {over_seeds} of them only over seeds.",
+        "{HEADER}\n{}\n\n{agree} of {} scenarios agree, {over_seeds} of them only over seeds. {alone} were played again alone.",
         lines.join("\n"),
         rows.len()
     )
