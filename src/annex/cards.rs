@@ -9,7 +9,7 @@ use crate::export::listing::{Change, difference};
 use crate::scenario::Micros;
 use crate::text::Lang;
 
-const LINES_ON_A_CARD: usize = 7;
+const LINES_ON_A_CARD: usize = 10;
 const LINES_BETWEEN_CHANGES: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,15 +57,37 @@ fn words(card: &Card, lang: Lang) -> CardWords {
     }
 }
 
-/// A few lines between two changes stay, to show what a line has moved past.
+/// A few lines between two changes stay, to show what a line has moved past. More become one mark.
 fn changed_part(lines: &[(Change, String)]) -> Vec<(Change, String)> {
     let is_kept = |line: &(Change, String)| line.0 == Change::Kept;
     let runs: Vec<_> = lines.chunk_by(|one, next| is_kept(one) == is_kept(next)).collect();
-    let is_shown = |&(index, run): &(usize, &&[(Change, String)])| {
+    let mut shown = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
         let is_between = 0 < index && index + 1 < runs.len();
-        !is_kept(&run[0]) || (is_between && run.len() <= LINES_BETWEEN_CHANGES)
-    };
-    runs.iter().enumerate().filter(is_shown).flat_map(|(_, run)| run.iter().cloned()).collect()
+        if !is_kept(&run[0]) || (is_between && run.len() <= LINES_BETWEEN_CHANGES) {
+            shown.extend_from_slice(run);
+        } else if is_between {
+            shown.push(omission());
+        }
+    }
+    shown
+}
+
+fn omission() -> (Change, String) {
+    (Change::Kept, "…".into())
+}
+
+/// Unchanged lines are the first to go, so that no change is cut off for their sake.
+fn fit_on_card(lines: &mut Vec<(Change, String)>) {
+    if lines.len() > LINES_ON_A_CARD {
+        lines.iter_mut().filter(|line| line.0 == Change::Kept).for_each(|line| *line = omission());
+        lines.dedup_by(|next, line| *line == omission() && *next == omission());
+    }
+    if lines.len() > LINES_ON_A_CARD {
+        lines.truncate(LINES_ON_A_CARD - 1);
+        lines.pop_if(|last| *last == omission());
+        lines.push(omission());
+    }
 }
 
 impl Offer {
@@ -79,7 +101,7 @@ impl Offer {
             };
             lines.extend(changes.iter().map(line));
         }
-        lines.truncate(LINES_ON_A_CARD);
+        fit_on_card(&mut lines);
         Offer {
             fixes: card.fixes.clone(),
             words: [Lang::En, Lang::Zh].map(|lang| words(card, lang)),

@@ -54,7 +54,10 @@ pub(super) async fn checklist(source: &Source, lang: Lang, outbox: &Outbox<Answe
         let shown = demonstration.map(|shown| {
             let is_on_screen = (&shown.clients, &shown.faults) == (&own.clients, &own.faults);
             let change = lang.of(if is_on_screen { answers::SHOWN_ALREADY } else { answers::REPLACED_RUN });
-            Shown { text: source.text_of(&shown), news: lang.sentences([risk.clone(), change.into()]) }
+            // The timeline draws a wait as one bar, however often it polls.
+            let polls = (check == Check::NoSpinning).then(|| lang.of(answers::POLLS_COUNTED).into());
+            let news = lang.sentences([risk.clone(), change.into()].into_iter().chain(polls));
+            Shown { text: source.text_of(&shown), news }
         });
         Item { standing, title, risk, shown, handout: (check == Check::Alerts).then(|| ALERT_RULES.into()) }
     };

@@ -103,6 +103,11 @@ async fn false_claims(scenario: &Scenario, plan: &Plan, lang: Lang, budget: &Bud
     let mut failures = Vec::new();
     for (key, claims) in [("holds", &scenario.expect.holds), ("breaks", &scenario.expect.breaks)] {
         for &claim in claims.iter().flatten() {
+            let place = Place { section: Section::Expect, key };
+            if !Harms::possible_in(plan).contains(claim.harm) {
+                failures.push((place, lang.impossible_harm(claim)));
+                continue;
+            }
             let verifier = Verifier::new(Design::new(scenario, plan), Harms::only(claim.harm), budget).await;
             let findings = match claim.fault {
                 Some(class) => verifier.with_one_fault(class, budget).await,
@@ -110,8 +115,7 @@ async fn false_claims(scenario: &Scenario, plan: &Plan, lang: Lang, budget: &Bud
             };
             let outcome = findings.first().map(|finding| &finding.outcome);
             if outcome.map(explore::Outcome::word) != Some(key) {
-                failures
-                    .push((Place { section: Section::Expect, key }, lang.false_claim(claim, key, outcome)));
+                failures.push((place, lang.false_claim(claim, key, outcome)));
             }
         }
     }

@@ -42,6 +42,7 @@ fn add(steps: &mut Vec<Step>, action: Action) {
         }
         Action::Check | Action::CheckExists => first(|it| matches!(it, Action::Call | Action::Write)),
         Action::Call => write,
+        Action::Write => first(|it| it == Action::Commit).map(|commit| commit.min(last_unlock)),
         Action::Lock if first(|it| it == Action::Lock).is_none() => Some(0),
         Action::Read | Action::ReadForUpdate => first(|it| !matches!(it, Action::Lock | Action::Begin)),
         _ => None,

@@ -43,12 +43,15 @@ impl Card {
         if let Rating::Verified(outcome) = &self.rating { outcome.counterexample() } else { None }
     }
 
-    /// Whether its jobs make calls that neither it nor the service keeps from being repeated.
+    /// Whether its jobs make calls that neither it nor the service keeps from being repeated, or made in vain.
     pub fn leaves_calls_open(&self) -> bool {
         let open = Harms::possible_in(&self.plan).without(self.protects);
-        self.protects.contains(HarmKind::BadWrite)
-            && open.contains(HarmKind::DuplicateCall)
-            && !self.plan.data.idempotent_calls
+        let may_repeat = open.contains(HarmKind::DuplicateCall) && !self.plan.data.idempotent_calls;
+        // A counter's calls are never repeats, but one whose write is refused has been made for nothing.
+        let is_wasted = !self.plan.data.is_once()
+            && self.measures.rejected_writes > 0
+            && self.plan.jobs.iter().any(|job| job.has(Action::Call));
+        self.protects.contains(HarmKind::BadWrite) && (may_repeat || is_wasted)
     }
 
     /// Whether it holds, and leaves the data open to no other harm.

@@ -4,7 +4,7 @@ use super::Harms;
 use super::limits::{may_wait_in_a_ring, up_to_latency};
 use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
-use crate::plan::Plan;
+use crate::plan::{Job, Plan};
 use crate::scenario::time::LONGEST;
 use crate::scenario::{Action, Client, HarmKind, MS, Micros, Moment, OnFail, SECOND, Scenario, Span};
 use crate::trace::{HoldId, LibraryId, RecordId, ThreadId};
@@ -14,7 +14,7 @@ const MOST_PAIRS: usize = 12;
 /// A third of such races leave the winner a bare majority that has a given node.
 const RACE_SEEDS: u64 = 16;
 /// A harm in one run of fifty is then found nineteen times in twenty.
-const LATENCY_SEEDS: u64 = 150;
+const SAMPLE_SEEDS: u64 = 150;
 /// With no latency at all, no fault could fall between a request and its reply.
 const LEAST_LATENCY: Micros = MS / 10;
 
@@ -31,7 +31,9 @@ pub struct Design {
     pub(super) harms: Harms,
     /// The harms that it cannot be shown to hold against.
     pub(super) unproved: Harms,
-    /// Where one slow message can decide, the pairs with their ranges left as they are.
+    /// The pairs in which a commit with no length of its own follows the unlock, with that commit made slow.
+    pub(super) slow_commits: Vec<Scenario>,
+    /// Where one slow message or the middle of a range can decide, the pairs with their ranges left as they are.
     unpinned: Vec<Scenario>,
     /// Where clients may wait in a ring, all of them starting together.
     all_at_once: Option<Scenario>,
@@ -83,17 +85,22 @@ impl Design {
         let roles = roles(scenario, plan);
         let mut meetings = roles.iter().flat_map(|role| meetings_of(role, &roles));
         let (mut pairs, mut races, mut unpinned) = (Vec::new(), Vec::new(), Vec::new());
+        let mut slow_commits = Vec::new();
         let harms = Harms::possible_in(plan);
         let mut unproved = up_to_latency(plan).among(harms);
         for [first, rival] in meetings.by_ref().take(MOST_PAIRS) {
             let pair = pair(&as_written, [first, rival], lead(plan));
             unpinned.extend((!unproved.is_empty()).then(|| pair.clone()));
+            if plan.jobs[first.0.table].lengths().any(|length| length.is_range()) {
+                unpinned.push(with_rival_at_any_time(&pair, plan));
+            }
             if plan.servers.voters() > 1 && plan.latency.is_range() {
                 let race =
                     Scenario { network: pair.network.clone(), ..pinned(&pair, plan, |span| span.high) };
                 races.extend((1..=RACE_SEEDS).map(|seed| Scenario { seed: Some(seed), ..race.clone() }));
             }
             let [slow, fast] = [pinned(&pair, plan, |span| span.high), pinned(&pair, plan, |span| span.low)];
+            slow_commits.extend(with_slow_commit(&fast, &plan.jobs[first.0.table], plan));
             let unlocks_unheld = plan.libraries[rival.0.library].on_fail != OnFail::End;
             let trio = unlocks_unheld.then(|| with_loser(&slow, plan));
             for pinned in [slow, fast].into_iter().chain(trio) {
@@ -121,18 +128,19 @@ impl Design {
             races,
             harms,
             unproved,
+            slow_commits,
             unpinned,
             all_at_once,
             longest,
         }
     }
 
-    /// Some runs with no fault that may have the unproved harms.
+    /// Some runs with no fault that the pinned pairs do not stand for.
     pub(super) fn samples(&self) -> impl Iterator<Item = Scenario> {
         let seeded = self
             .unpinned
             .iter()
-            .flat_map(|pair| (1..=LATENCY_SEEDS).map(|seed| Scenario { seed: Some(seed), ..pair.clone() }));
+            .flat_map(|pair| (1..=SAMPLE_SEEDS).map(|seed| Scenario { seed: Some(seed), ..pair.clone() }));
         seeded.chain(self.all_at_once.clone())
     }
 
@@ -258,6 +266,25 @@ fn pair(design: &Scenario, [first, rival]: [Actor; 2], lead: Micros) -> Scenario
         clock: None,
         ..design.clone()
     }
+}
+
+fn with_rival_at_any_time(pair: &Scenario, plan: &Plan) -> Scenario {
+    let mut spread = pair.clone();
+    if let Some(start) = &mut spread.clients[1].start {
+        start.span = Span::between(start.span.low, start.span.low + plan.longest_job().min(start.span.low));
+    }
+    spread
+}
+
+/// A commit's usual length is only a guess. Outside the lock it can take longer than any rival needs to read.
+fn with_slow_commit(pair: &Scenario, first_job: &Job, plan: &Plan) -> Option<Scenario> {
+    let slow = Span::exactly(((plan.longest_job() / SECOND + 1) * SECOND).min(LONGEST));
+    let mut slowed = pair.clone();
+    let steps = slowed.clients[0].steps.as_mut()?;
+    for place in first_job.commits_after_unlock() {
+        steps[place].length.get_or_insert(slow);
+    }
+    (slowed != *pair).then_some(slowed)
 }
 
 /// Adds a copy of the rival that comes just after the first client is in. What it does once it has been turned

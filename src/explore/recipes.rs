@@ -13,7 +13,10 @@ pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
         Some(Objection::LeaseTooShortToRenew { least }) => least,
         Some(Objection::SessionChanged { .. }) => library.lease.unwrap_or(lease),
         Some(Objection::HeldPastLease) => library.hold_at_least,
-        Some(Objection::NoWatchdog { .. } | Objection::NoSuchVersion { .. }) | None => lease,
+        Some(
+            Objection::NoWatchdog { .. } | Objection::NoZeroWait { .. } | Objection::NoSuchVersion { .. },
+        )
+        | None => lease,
     }
 }
 

@@ -109,11 +109,15 @@ impl Verifier {
         calm.has_gaps = design.has_more_pairs || spaces.len() < design.pairs.len();
         calm.cover(&mut spaces, budget).await;
         calm.try_as_it_is(&design.as_written, None, budget).await;
-        if !harms.among(design.unproved).is_empty() {
-            for sample in design.samples() {
-                calm.try_as_it_is(&sample, None, budget).await;
-            }
+        for sample in design.samples() {
+            calm.try_as_it_is(&sample, None, budget).await;
         }
+        // Only harm counts here. A rival that gives up on so slow a commit says nothing against the design.
+        let has_idle_run = calm.has_idle_run;
+        let slowed =
+            design.slow_commits.iter().filter_map(|pair| Space::of_rivals(pair, &[], design.longest));
+        calm.cover(&mut slowed.collect::<Vec<_>>(), budget).await;
+        calm.has_idle_run = has_idle_run;
         Verifier { design, harms, calm }
     }
 

@@ -29,6 +29,7 @@ phrases! {
     IN_BRACKETS = "In brackets: the 95% interval of the sampling alone.", "括号内是 95% 置信区间，只反映抽样误差。";
     SHOW_ME = "Show me", "演示一下";
     SHOWN_ALREADY = "The run on screen shows it.", "当前这次运行就能看到。";
+    POLLS_COUNTED = "The Metrics tab counts the polls, beside what waiting for a message would cost.", "“指标”页统计了轮询次数，并与等待解锁消息的做法作了对比。";
     REPLACED_RUN = "This run shows it, in place of your faults and starts; Undo brings them back.", "这次运行演示了这一点，它替换了原有的故障和开始时间，可以撤销。";
     TO_CHECK = "To check yourself: ", "需自行确认：";
     ALERT_RULES = "Alert rules for Prometheus", "Prometheus 告警规则";

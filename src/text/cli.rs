@@ -45,6 +45,11 @@ impl Lang {
         }
     }
 
+    pub fn impossible_harm(self, claim: Claim) -> String {
+        let claim = claim.spell();
+        say!(self, "{claim}: these jobs cannot do that harm", "{claim}：这些任务不可能造成这种危害")
+    }
+
     pub fn tally(self, passed: usize, failed: usize) -> String {
         say!(self, "{passed} passed, {failed} failed", "{passed} 个通过，{failed} 个失败")
     }

@@ -49,6 +49,11 @@ impl Lang {
                     "{name} 没有 {asked} 版，这里按 {used} 运行。"
                 )
             }
+            Objection::NoZeroWait { since } => say!(
+                self,
+                "Before version {since}, {name} takes a wait of 0 to be over at the first node, so every lock call fails.",
+                "{name} 在 {since} 版之前会把为 0 的等待时间当作已经超时，每次加锁都会失败。"
+            ),
             Objection::NoWatchdog { since } => say!(
                 self,
                 "{name} cannot renew a lock before version {since}, so no watchdog runs.",

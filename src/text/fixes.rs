@@ -189,7 +189,7 @@ impl Lang {
                         phrase!("Holds for the calls", "调用不会重复")
                     }
                     _ if card.leaves_calls_open() => {
-                        phrase!("Holds for writes, not calls", "写入正确，调用仍会重复")
+                        phrase!("Holds for writes, not calls", "写入正确，调用仍会多发")
                     }
                     some if some.without(Harms::TO_DATA).is_empty() => {
                         phrase!("Holds for the data", "数据始终正确")

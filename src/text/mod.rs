@@ -35,6 +35,7 @@ mod errors;
 mod fidelity;
 mod fixes;
 pub mod gclog;
+mod near_misses;
 pub mod page;
 mod reasons;
 pub mod safety;

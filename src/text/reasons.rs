@@ -241,6 +241,16 @@ impl Lang {
                 "{who}'s check could not confirm the lock, so its job stopped and left the key behind.",
                 "{who} 的检查没能确认自己持有锁，任务随即中止，锁留在了那里。"
             ),
+            Why::CheckThrew { since } => say!(
+                self,
+                "This lock's check throws before Redisson {since}, so {who}'s job stopped and left the key behind.",
+                "在 Redisson {since} 之前，这种锁的检查会抛出异常，{who} 的任务随即中止，锁留在了那里。"
+            ),
+            Why::UnlockedOnOldPrimary => say!(
+                self,
+                "{who}'s unlock reached only the old primary, so the key stayed on the new one.",
+                "{who} 的解锁只送到了旧主节点，锁还留在新主节点上。"
+            ),
             Why::FewerUnlocksThanLocks => say!(
                 self,
                 "{who}'s job locked more often than it unlocked.",

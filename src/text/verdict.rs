@@ -2,6 +2,7 @@
 
 use super::{Lang, plural};
 use crate::analysis::{Activity, Blocked, Happening, Measures, Run, Verdict, Window, WindowKind, Work};
+use crate::plan::Job;
 use crate::trace::{Ending, ProcessId, ThreadId};
 
 const MOST_WAITS_TOLD: usize = 3;
@@ -84,7 +85,7 @@ impl Lang {
                     "任务写入记录之后、调用 {service} 之前就结束了，其他任务都会跳过这次调用。"
                 ))
             }
-            Verdict::NoWorkDone => Some(self.why_no_work_was_done(measures).into()),
+            Verdict::NoWorkDone => Some(self.why_no_work_was_done(run).into()),
             Verdict::Starved => self.still_waiting(run),
             Verdict::Unfinished if measures.unfinished == 0 => self.still_waiting(run),
             Verdict::CutShort | Verdict::Unfinished => None,
@@ -93,6 +94,7 @@ impl Lang {
         let detail = self.sentences(
             cause
                 .into_iter()
+                .chain(self.near_misses(run))
                 .chain(self.failed_reads(run))
                 .chain(self.objections(&run.plan))
                 .chain(self.caveat(measures)),
@@ -245,11 +247,15 @@ impl Lang {
         }
     }
 
-    fn why_no_work_was_done(self, measures: &Measures) -> &'static str {
-        self.of(match measures {
+    fn why_no_work_was_done(self, run: &Run) -> &'static str {
+        self.of(match &run.findings.measures {
             Measures { jobs_finished: 0, .. } => {
                 phrase!("No job reached the end of its steps.", "没有一个任务执行完全部步骤。")
             }
+            _ if run.plan.jobs.iter().any(Job::never_commits) => phrase!(
+                "A job begins a transaction and never commits, so its write is rolled back.",
+                "任务开启了事务却从未提交，写入被回滚了。"
+            ),
             Measures { rejected_writes: 0, .. } => phrase!(
                 "Each job that reached its end had a write that the database never got.",
                 "执行到最后的任务都有写入没能送达数据库。"

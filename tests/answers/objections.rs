@@ -31,6 +31,11 @@ fn the_summary_gives_each_objection_with_its_cause() {
             "实际是 2 秒",
         ),
         (
+            "recipe = 'redisson-multi', version = '3.16.8', wait = '0s'",
+            "takes a wait of 0 to be over at the first node",
+            "每次加锁都会失败",
+        ),
+        (
             "recipe = 'spring', version = '6.3.0', watchdog = true",
             "cannot renew a lock before version 6.4.0",
             "不支持续期",

@@ -181,6 +181,20 @@ sentences! {
         fault = [{ kind = 'evict', on = 'r1', at = '1s' }]"
         => "ShedLock's unlock threw and sent nothing", "解锁时直接抛出异常";
 
+    lucky_unlock_before_commit: "
+        client = [{ name = 'A', steps = ['begin', 'lock', 'read', 'write', 'unlock', 'commit'] }]"
+        => "That was luck: A unlocks before its commit", "A 先解锁后提交";
+
+    call_whose_write_is_refused: "
+        resource.guard = 'version-cas'
+        lock.recipe = 'none'
+        client = [{ name = 'w', count = 2, steps = ['read', 'work', 'call pay', 'write'] }]"
+        => "called pay though its write was refused", "却调用了 pay";
+
+    transaction_with_no_commit: "
+        client = [{ name = 'A', steps = ['lock', 'begin', 'read', 'write', 'unlock'] }]"
+        => "begins a transaction and never commits", "从未提交";
+
     failed_read: "
         client = [{ name = 'A' }, { name = 'B', start = '3s' }]
         fault = [{ kind = 'partition', on = 'B', from = 'db', at = '2s' }]"

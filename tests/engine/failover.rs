@@ -66,6 +66,14 @@ cases! {
         fault = [{ kind = 'failover', at = '5s', for = '2s' }]
         expect = { stale = '10s', expired_keys = 1 }",
 
+    unlock_on_a_replaced_primary_leaves_the_key_on_the_new_one: "
+        redis = { topology = 'sentinel', down_after = '2s' }
+        lock = { recipe = 'set-nx' }
+        client = [{ name = 'A', work = '3500ms' }]
+        fault = [{ kind = 'partition', on = 'r1', at = '500ms', for = '2500ms' }]
+        expect = { orphan = '26.5s' }"
+        => Why::UnlockedOnOldPrimary,
+
     lost_unlock_comes_back_as_an_orphan: "
         redis = { topology = 'sentinel', replication_lag = '2s' }
         lock = { recipe = 'set-nx' }

@@ -3,6 +3,21 @@
 use leaseline::analysis::Why;
 
 cases! {
+    // B has r1, and waits for A's keys on the others.
+    a_multilock_with_some_nodes_does_not_wait_for_itself: "
+        redis = { topology = 'independent', nodes = 3 }
+        lock = { recipe = 'redisson-multi' }
+        client = [{ name = 'A', work = '2s' }, { name = 'B', start = '5s' }]
+        fault = [{ kind = 'evict', on = 'r1', at = '1.5s' }]
+        expect = { verdict = 'stuck' }",
+
+    an_old_multilocks_check_throws: "
+        redis = { topology = 'independent', nodes = 3 }
+        lock = { recipe = 'redisson-multi', version = '3.17.7' }
+        client = [{ name = 'A', steps = ['lock', 'read', 'check', 'write', 'unlock'] }]
+        expect = { writes = 0 }"
+        => Why::CheckThrew { since: leaseline::scenario::Version(3, 27, 2) },
+
     redlock_asks_and_releases_everywhere: "
         redis = { topology = 'independent' }
         lock = { recipe = 'redlock', wait = '0s', lease = '1m' }

@@ -157,6 +157,7 @@ fn a_file_can_claim_that_its_design_holds_or_breaks() {
             1,
             "-:3: pause client double_hold: Breaks from 29.0 s",
         ),
+        ("expect.holds = ['pause client duplicate_call']", 1, "these jobs cannot do that harm"),
         ("expect.holds = ['failover server stuck']", 1, "that fault cannot happen here"),
         ("expect.holds = ['pause client']", 2, "pause client bad_write"),
     ];

@@ -63,6 +63,10 @@ fn a_transaction_is_removed_and_added_whole() {
     window.edit(Action::EditJob(1, JobEdit::Add(scenario::Action::Begin), Reach::OneClient));
     assert_eq!(jobs(&window)[1], "lock, begin, read, work, write, commit, unlock");
 
+    send(&mut window, &[LineMsg::Remove(LineId { thread: ThreadId::new(1), step: 4 })]);
+    window.edit(Action::EditJob(1, JobEdit::Add(scenario::Action::Write), Reach::OneClient));
+    assert_eq!(jobs(&window)[1], "lock, begin, read, work, write, commit, unlock");
+
     // They no longer run the same code.
     send(&mut window, &[LineMsg::Shift(line(1), -1)]);
     assert_eq!(
@@ -79,6 +83,8 @@ fn a_card_shows_its_fix_as_lines_of_code() {
     let has = |change, code: &str| card.difference.iter().any(|it| it.0 == change && it.1.trim() == code);
     assert!(has(Change::Removed, "tx.commit();") && has(Change::Added, "tx.commit();"), "{card:?}");
     assert!(has(Change::Kept, "} finally { lock.unlock(); }"), "{card:?}");
+    // The read, the work and the write lie between, and must not seem to be gone.
+    assert!(has(Change::Kept, "…"), "{card:?}");
     window.send(Msg::Card(CardMsg::Apply(card.index)));
     window.finish(Topic::Fix);
     assert_eq!(jobs(&window), ["lock, begin, read, work, write, commit 300ms, unlock"; 2]);

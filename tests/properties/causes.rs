@@ -184,7 +184,7 @@ impl Facts<'_> {
             Why::Crashed => self.ended(Ending::Crashed),
             Why::Interrupted => self.ended(Ending::Interrupted),
             Why::Aborted => self.ended(Ending::Aborted),
-            Why::CheckFailed => {
+            Why::CheckFailed | Why::CheckThrew { .. } => {
                 self.ended(Ending::Aborted) && self.count(Action::Check) + self.count(Action::CheckExists) > 0
             }
             Why::NeverUnlocked => self.count(Action::Unlock) == 0,
@@ -197,6 +197,7 @@ impl Facts<'_> {
             }
             Why::UnlockRefusedInMigration => release_replies().contains(&Reply::Error(Error::TryAgain)),
             Why::UnlockStoppedAt(_) => unlocked && uses_recipe(Recipe::RedissonMulti),
+            Why::UnlockedOnOldPrimary => unlocked && history.primaries.len() > 1,
             Why::UnlockThrew => unlocked && was_refused && uses_recipe(Recipe::ShedLock),
             Why::ExtraHold | Why::ExtraHoldStillRenewed => {
                 unlocked && self.counted_more_acquires_than_grants()

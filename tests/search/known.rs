@@ -249,3 +249,31 @@ fn a_ring_of_three_gets_stuck_though_no_two_do() {
     assert_eq!(smallest(&ring(["c", "a"]), "none none stuck"), 0);
     assert_eq!(outcome(&ring(["a", "c"]), "none none stuck"), Outcome::Holds);
 }
+
+#[test]
+fn a_commit_after_the_unlock_can_be_slower_than_usual() {
+    let design = |steps: &str| format!("client = [{{ name = 'A', steps = [{steps}] }}]");
+    let late = "'begin', 'lock', 'work 2s', 'read', 'write', 'unlock', 'commit'";
+    assert_eq!(smallest(&design(late), "none none bad_write"), 0);
+    let timed = late.replace("'commit'", "'commit 5ms'");
+    let with_row_lock = late.replace("'read'", "'read-for-update'").replace("2s", "9s");
+    let inside = late.replace("'unlock', 'commit'", "'commit', 'unlock'");
+    for steps in [timed, with_row_lock, inside] {
+        assert_eq!(outcome(&design(&steps), "none none bad_write"), Outcome::Holds, "{steps}");
+    }
+}
+
+#[test]
+fn a_harm_in_the_middle_of_a_range_is_found() {
+    let design = "lock = { lease = '30s', watchdog = false }
+        client = [{ name = 'A', steps = ['lock', 'read', 'work 1s..40s', 'check', 'work 5s', 'write', 'unlock'] }]";
+    assert_eq!(smallest(design, "none none bad_write"), 0);
+}
+
+/// The write waits five seconds for the database, and by then the lease is over.
+#[test]
+fn a_client_can_be_cut_off_from_the_store_and_the_database_at_once() {
+    let design = "client = [{ name = 'A', work = '27s' }]";
+    assert!((17 * SECOND..=21 * SECOND).contains(&smallest(design, "partition client double_hold")));
+    assert!(outcome(design, "delay client double_hold").counterexample().is_some());
+}

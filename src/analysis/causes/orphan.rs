@@ -133,7 +133,10 @@ impl Run {
             Ending::Crashed => Why::Crashed,
             Ending::Interrupted => Why::Interrupted,
             Ending::LockFailed => Why::NestedLockFailed,
-            Ending::Aborted if events.any(is_failed_check) => Why::CheckFailed,
+            Ending::Aborted if events.any(is_failed_check) => {
+                let since = self.acting_at(hold, at).and_then(|it| it.library.checks_only_since());
+                since.map_or(Why::CheckFailed, |since| Why::CheckThrew { since })
+            }
             Ending::Aborted => Why::Aborted,
             Ending::Finished | Ending::ReadFailed | Ending::RolledBack => {
                 let has_unlocked = events.any(|event| event == HoldEvent::UnlockCalled { ends_hold: false });
@@ -187,7 +190,9 @@ impl Run {
             })
         };
         let was_released_elsewhere = was_ours == Some(true) && self.plan.servers.voters() == 1;
-        if was_released_elsewhere || leftovers.iter().any(came_after_release) {
+        if was_released_elsewhere && sent.last().is_some_and(|last| !is_left_on(last.node)) {
+            Why::UnlockedOnOldPrimary
+        } else if was_released_elsewhere || leftovers.iter().any(came_after_release) {
             Why::CameBack
         } else {
             Why::UnlockFailed

@@ -1,7 +1,7 @@
 //! Every cause that a run can be given.
 
 use crate::analysis::Incident;
-use crate::scenario::Micros;
+use crate::scenario::{Micros, Version};
 use crate::trace::{HoldId, NodeId};
 
 /// A cause, and the hold that it happened to.
@@ -92,6 +92,10 @@ pub enum Why {
     Aborted,
     /// The job stopped at a `check` that said no, or had no answer.
     CheckFailed,
+    /// The same, where `check` throws before this version.
+    CheckThrew {
+        since: Version,
+    },
     NeverUnlocked,
     FewerUnlocksThanLocks,
     /// The job ended at a lock call that failed while it held.
@@ -104,6 +108,8 @@ pub enum Why {
     UnlockRefusedInMigration,
     /// MultiLock's unlock threw at this node, which no longer had the key, and never asked the rest.
     UnlockStoppedAt(NodeId),
+    /// The unlock ran on a primary that had been replaced.
+    UnlockedOnOldPrimary,
     /// ShedLock's unlock throws after a refused extension, and sends nothing.
     UnlockThrew,
     /// The unlock succeeded and left the key, because an acquire had counted twice.

@@ -4,7 +4,7 @@ use index_vec::index_vec;
 
 use super::Meter;
 use crate::analysis::{Blocked, LockCall};
-use crate::redis::{Atom, Key, Word};
+use crate::redis::{Atom, Key, Layout, Word};
 use crate::scenario::{Recipe, Release};
 use crate::trace::{HoldId, Stored, ThreadId};
 
@@ -77,8 +77,10 @@ impl Meter<'_> {
         let own_copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(call.owner));
         let is_kept_out = || match state.held() {
             Some(_) => !library.reenters() && library.renews_in_time(),
+            // A hash lets its owner in, so a MultiLock that has some nodes is waiting for the others.
             None => {
-                self.keys[key.index()].left_behind.is_none()
+                library.layout() == Layout::String
+                    && self.keys[key.index()].left_behind.is_none()
                     && self.is_refused_to_all_who_use(key, call.owner)
             }
         };

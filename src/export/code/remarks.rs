@@ -89,6 +89,9 @@ fn objected(name: &str, objection: Objection) -> String {
             format!("{name} cannot do lease = \"{}\": the server grants another.", spell_duration(asked))
         }
         Objection::NoWatchdog { since } => format!("{name} cannot do watchdog = true before {since}."),
+        Objection::NoZeroWait { since } => {
+            format!("{name} cannot do wait = \"0s\" before {since}, so every lock call fails.")
+        }
         Objection::NoSuchVersion { asked } => format!("{name} never had a version {asked}."),
     }
 }

@@ -2,10 +2,11 @@
 
 use crate::editor::{self, JobEdit, Reach};
 use crate::page::Msg;
+use crate::scenario::time::spell_duration;
 use crate::scenario::{Action, Place, Section, Step};
 use crate::text::{Lang, page};
 use crate::web::dom::{El, el};
-use crate::web::widgets::{icon, icon_button, menu_to_add, prompt, select};
+use crate::web::widgets::{field, icon, icon_button, menu_to_add, select};
 
 use super::settings::drafted;
 
@@ -35,7 +36,9 @@ fn argument(place: Place, steps: &[Step], index: usize, shown: &str, lang: Lang)
         action if action.is_on_lock() => page::STEP_KEY,
         _ => page::STEP_LENGTH,
     };
-    let input = prompt("input", lang.of(name), drafted_part.unwrap_or(&steps[index].argument()));
+    let input = field("input", lang.of(name), drafted_part.unwrap_or(&steps[index].argument()));
+    let usual = (steps[index].action == Action::Commit).then(|| spell_duration(Step::DEFAULT_COMMIT.low));
+    let input = input.attr("placeholder", usual.as_deref().unwrap_or(lang.of(name)));
     drafted(input, move |typed| Msg::Draft(place, format!("{before}{typed}{after}")))
 }
 

@@ -69,6 +69,8 @@ pub enum Objection {
     SessionChanged { asked: Micros },
     /// This version cannot renew. The first that can is given.
     NoWatchdog { since: Version },
+    /// Every lock call fails, because this version takes a wait of 0 to be over. The first that does not is given.
+    NoZeroWait { since: Version },
     /// The library never had this version, and runs as its default one.
     NoSuchVersion { asked: Version },
 }

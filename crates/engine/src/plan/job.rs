@@ -88,6 +88,22 @@ impl Job {
         })
     }
 
+    /// The places of the commits that come when the job has let go of every lock that it took.
+    pub fn commits_after_unlock(&self) -> impl Iterator<Item = usize> {
+        let (mut depth, mut has_locked) = (0_u32, false);
+        self.steps.iter().enumerate().filter_map(move |(place, step)| {
+            has_locked |= step.action == Action::Lock;
+            depth += u32::from(step.action == Action::Lock);
+            depth = depth.saturating_sub(step.action.is_unlock().into());
+            (step.action == Action::Commit && has_locked && depth == 0).then_some(place)
+        })
+    }
+
+    /// Whether its transaction is left open, and so rolled back.
+    pub fn never_commits(&self) -> bool {
+        self.has(Action::Begin) && !self.has(Action::Commit)
+    }
+
     pub fn lengths(&self) -> impl Iterator<Item = Span> {
         self.steps.iter().filter_map(|step| step.length)
     }

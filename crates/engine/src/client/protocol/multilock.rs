@@ -12,9 +12,9 @@ use crate::client::io::Clock;
 use crate::client::release::Releasing;
 use crate::client::transport::Tally;
 use crate::client::tries::AFTER_ERROR;
-use crate::client::{Host, Library, Voters};
+use crate::client::{Host, Library, Objection, Voters};
 use crate::redis::Op;
-use crate::scenario::{LockSettings, MS, Micros, Quorum, Recipe, Span};
+use crate::scenario::{LockSettings, MS, Micros, Quorum, Recipe, Span, Version};
 use crate::trace::CallResult;
 
 pub(super) const MULTI_LOCK: Row = Row {
@@ -31,7 +31,18 @@ const ROUND_FOR_EACH_NODE: Micros = 1500 * MS;
 
 fn library(recipe: Recipe, settings: &LockSettings) -> Library {
     let quorum = if recipe == Recipe::RedissonRedlock { Quorum::Majority } else { Quorum::All };
-    Library { quorum: Some(settings.quorum.unwrap_or(quorum)), ..versions::library(recipe, settings) }
+    let library = versions::library(recipe, settings);
+    let fails_at_once = library.wait == Some(0) && !library.is_since(MULTILOCK_TAKES_ZERO_WAIT);
+    let objection = fails_at_once.then_some(Objection::NoZeroWait { since: MULTILOCK_TAKES_ZERO_WAIT });
+    Library { quorum: Some(settings.quorum.unwrap_or(quorum)), objection, ..library }
+}
+
+impl Library {
+    /// The first version that can check, if this is a MultiLock or RedLock whose check throws.
+    pub fn checks_only_since(&self) -> Option<Version> {
+        let is_multilock = matches!(self.recipe, Recipe::RedissonMulti | Recipe::RedissonRedlock);
+        (is_multilock && !self.is_since(MULTILOCK_ANSWERS_IS_HELD)).then_some(MULTILOCK_ANSWERS_IS_HELD)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -256,7 +267,7 @@ impl Protocol for MultiLock {
     }
 
     fn check<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
-        if cx.library().is_since(MULTILOCK_ANSWERS_IS_HELD) {
+        if cx.library().checks_only_since().is_none() {
             self.node.check(cx)
         } else {
             Some(CallResult::Checked { held: None })
