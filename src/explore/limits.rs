@@ -8,7 +8,8 @@ use crate::scenario::{Action, Guard, HarmKind};
 pub(super) fn up_to_latency(plan: &Plan) -> Harms {
     let rules = &plan.data;
     let is_exposed = plan.latency.bounds().high > rules.timeout
-        || plan.jobs.iter().any(|job| !job.keeps_data_inside_lock(rules.isolation));
+        || plan.jobs.iter().any(|job| !job.keeps_data_inside_lock(rules.isolation))
+        || plan.jobs.iter().any(|job| job.commits_after_unlock().next().is_some());
     let mut open = Vec::new();
     open.extend((!matches!(rules.guard, Guard::VersionCas | Guard::UniqueKey)).then_some(HarmKind::BadWrite));
     open.extend((!rules.idempotent_calls).then_some(HarmKind::DuplicateCall));

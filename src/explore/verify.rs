@@ -52,7 +52,7 @@ fn alone(forms: Vec<Form>) -> Vec<Vec<Form>> {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Breaks(Box<Counterexample>),
-    /// No run does the harm, but some get no work done even with no fault.
+    /// None was found, but some get no work done even with no fault.
     NoWorkDone,
     /// None was found, but the search did not cover every run.
     NotFound,

@@ -189,7 +189,17 @@ sentences! {
         resource.guard = 'version-cas'
         lock.recipe = 'none'
         client = [{ name = 'w', count = 2, steps = ['read', 'work', 'call pay', 'write'] }]"
-        => "called pay though its write was refused", "却调用了 pay";
+        => "called pay though its write did not take effect", "却调用了 pay";
+
+    call_whose_transaction_is_lost: "
+        resource.idle_timeout = '1s'
+        client = [{ name = 'A', steps = ['lock', 'begin', 'read', 'call pay 2s', 'write', 'commit', 'unlock'] },
+                  { name = 'B', start = '5s' }]"
+        => "A called pay though its write did not take effect", "却调用了 pay";
+
+    one_client_that_forgets_its_commit: "
+        client = [{ name = 'A' }, { name = 'B', steps = ['lock', 'begin', 'read', 'commit', 'begin', 'write', 'unlock'] }]"
+        => "B never commits", "B 从未提交事务";
 
     transaction_with_no_commit: "
         client = [{ name = 'A', steps = ['lock', 'begin', 'read', 'write', 'unlock'] }]"
@@ -213,4 +223,11 @@ fn the_story_of_work_done_twice_shows_the_lock_changing_hands() {
         "B does the work again, without looking whether it is done.",
     ];
     assert_eq!(said[2..], story);
+}
+
+#[test]
+fn a_write_that_is_committed_inside_the_lock_is_not_called_luck() {
+    let steps = "'lock', 'begin', 'read', 'write', 'commit', 'unlock', 'begin', 'commit'";
+    let (_, run) = open(&format!("client = [{{ name = 'A', steps = [{steps}] }}]"));
+    assert_eq!(Lang::En.summary(&run).detail, "1 job finished.");
 }

@@ -15,6 +15,14 @@ cases! {
         expect = { double_hold = '0s', writes = 2, bad_writes = 1 }"
         => Why::UnlockedBeforeCommit,
 
+    a_key_of_its_own_does_not_cover_a_commit: "
+        client = [
+          { name = 'A', steps = ['lock a', 'begin', 'lock', 'read', 'write', 'unlock', 'commit 1s', 'unlock a'] },
+          { name = 'B', steps = ['lock b', 'begin', 'lock', 'read', 'write', 'unlock', 'commit 1s', 'unlock b'] },
+        ]
+        expect = { double_hold = '0s', bad_writes = 1 }"
+        => Why::UnlockedBeforeCommit,
+
     commit_before_the_unlock_is_safe: "
         client = [{ name = 'w', count = 2, steps = ['begin', 'lock', 'read', 'write', 'commit 1s', 'unlock'] }]
         expect = { verdict = 'safe', writes = 2 }",

@@ -255,6 +255,8 @@ fn a_commit_after_the_unlock_can_be_slower_than_usual() {
     let design = |steps: &str| format!("client = [{{ name = 'A', steps = [{steps}] }}]");
     let late = "'begin', 'lock', 'work 2s', 'read', 'write', 'unlock', 'commit'";
     assert_eq!(smallest(&design(late), "none none bad_write"), 0);
+    let under_another_key = late.replace("'commit'", "'lock audit', 'commit', 'unlock audit'");
+    assert_eq!(smallest(&design(&under_another_key), "none none bad_write"), 0);
     let timed = late.replace("'commit'", "'commit 5ms'");
     let with_row_lock = late.replace("'read'", "'read-for-update'").replace("2s", "9s");
     let inside = late.replace("'unlock', 'commit'", "'commit', 'unlock'");

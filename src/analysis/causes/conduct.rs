@@ -14,6 +14,8 @@ pub(in crate::analysis) struct Conduct {
     pub held_since_read: Vec<HoldId>,
     /// When it gave up the last of those, if that was before its commit.
     pub let_go_at: Option<Micros>,
+    /// Whether it let go of any of its keys between its write and its commit.
+    pub let_go_of_some: bool,
     /// Whether it had stopped waiting for the write when the database took it.
     pub had_moved_on: bool,
 }
@@ -58,6 +60,7 @@ impl Run {
                         held.remove(place);
                     }
                     since_read.retain(|hold| held.contains(hold));
+                    conduct.let_go_of_some |= is_staged && conduct.held.iter().any(|it| !held.contains(it));
                     if is_staged
                         && !conduct.held.is_empty()
                         && conduct.held.iter().all(|it| !held.contains(it))
@@ -75,6 +78,7 @@ impl Run {
                 JobEvent::TransactionEnded { .. } => {
                     (is_staged, is_in_transaction) = (false, false);
                     conduct.let_go_at = None;
+                    conduct.let_go_of_some = false;
                 }
                 JobEvent::StepDone(Action::Commit, _) => conduct.had_moved_on = is_in_transaction,
                 JobEvent::StepDone(Action::Write, _) if !is_in_transaction => unanswered_writes += 1,

@@ -66,7 +66,12 @@ impl Run {
         ];
         match suspicions.into_iter().find(|(is_so, ..)| *is_so) {
             Some((_, act, why)) => self.blame(act, why),
-            None => self.overlap_of(ours, theirs).unwrap_or(self.blame(theirs, Why::WroteUnlocked)),
+            None => self.overlap_of(ours, theirs).unwrap_or_else(|| {
+                self.blame(
+                    theirs,
+                    if they.let_go_of_some { Why::UnlockedBeforeCommit } else { Why::WroteUnlocked },
+                )
+            }),
         }
     }
 

@@ -88,20 +88,38 @@ impl Job {
         })
     }
 
-    /// The places of the commits that come when the job has let go of every lock that it took.
+    /// The places of the commits of a write that come when a key has been let go since the job's first read or write.
+    /// Another key may still be held, but rivals need not want that one.
     pub fn commits_after_unlock(&self) -> impl Iterator<Item = usize> {
-        let (mut depth, mut has_locked) = (0_u32, false);
+        let mut depths = vec![0_u32; self.keys.len()];
+        let (mut has_data, mut has_unlocked, mut has_written) = (false, false, false);
         self.steps.iter().enumerate().filter_map(move |(place, step)| {
-            has_locked |= step.action == Action::Lock;
-            depth += u32::from(step.action == Action::Lock);
-            depth = depth.saturating_sub(step.action.is_unlock().into());
-            (step.action == Action::Commit && has_locked && depth == 0).then_some(place)
+            let depth = &mut depths[step.key];
+            match step.action {
+                Action::Lock => *depth += 1,
+                Action::Unlock | Action::UnlockElsewhere => {
+                    has_unlocked |= has_data && *depth == 1;
+                    *depth = depth.saturating_sub(1);
+                }
+                Action::Read | Action::ReadForUpdate => has_data = true,
+                Action::Write => (has_data, has_written) = (true, true),
+                Action::Begin => has_written = false,
+                Action::Commit => {
+                    has_data = false;
+                    return (std::mem::take(&mut has_unlocked) && has_written).then_some(place);
+                }
+                Action::Work | Action::Call | Action::Check | Action::CheckExists => {}
+            }
+            None
         })
     }
 
-    /// Whether its transaction is left open, and so rolled back.
+    /// Whether it writes in a transaction that it leaves open, and so rolls back.
     pub fn never_commits(&self) -> bool {
-        self.has(Action::Begin) && !self.has(Action::Commit)
+        let last_steps = self.steps.iter().rev().map(|step| step.action);
+        let mut since_commit = last_steps.take_while(|&action| action != Action::Commit);
+        since_commit.any(|action| action == Action::Write)
+            && since_commit.any(|action| action == Action::Begin)
     }
 
     pub fn lengths(&self) -> impl Iterator<Item = Span> {
