@@ -428,7 +428,7 @@ fn an_etcd_leader_that_wakes_up_replaced_may_revoke_a_lease_that_was_renewed_mea
              client = [{{ name = 'A', work = '22s' }}]
              fault = [{{ kind = 'pause', on = 'r1', at = '1s', for = '15s' }}]"
         );
-        seeds_in_which(&text, false, |measures| (measures.stale - 6000 * MS).abs() < 20 * MS)
+        seeds_in_which(&text, false, |measures| (5490 * MS..6020 * MS).contains(&measures.stale))
     };
     // Two holders in three have kept their lease until then.
     assert!((15..45).contains(&losses_on_waking("6s")));
@@ -459,4 +459,16 @@ fn a_ttl_of_zero_is_an_error_unless_the_write_is_refused_first() {
     assert_eq!(request(Op::SetXx, 0).run(&mut keyspace), Reply::Error(Error::SetExpiry));
     keyspace.refuses_writes = Some(Error::NoReplicas);
     assert_eq!(request(Op::Acquire(Layout::String), 0).run(&mut keyspace), Reply::Error(Error::NoReplicas));
+}
+
+#[test]
+fn an_etcd_waiter_can_get_in_just_before_a_replaced_leader_revokes_its_lease() {
+    let (_, plan) = load(
+        "duration = '28s'
+        lock = { recipe = 'etcd', lease = '6s' }
+        client = [{ name = 'A', work = '22s' }, { name = 'B', start = '500ms' }]
+        fault = [{ kind = 'pause', on = 'r1', at = '1s', for = '15s' }]",
+    );
+    let have_both_lost = |measures: Measures| measures.double_hold > 0 && measures.unlock_failures == 2;
+    assert!((1..=500).map(|seed| measure(&plan, seed)).any(have_both_lost));
 }

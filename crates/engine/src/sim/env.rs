@@ -220,7 +220,7 @@ impl server::Host for Env<'_> {
                 | RedisTask::WaitOver(_)
                 | RedisTask::Redirected(_),
             )
-            | Task::Ensemble(EnsembleTask::TimeOut(_)) => Rank::Ordinary,
+            | Task::Ensemble(EnsembleTask::TimeOut(_) | EnsembleTask::Revoke(_)) => Rank::Ordinary,
         };
         self.queue.schedule(at, rank, Pending::Server(task));
     }

@@ -6,7 +6,7 @@ use super::store::{Notice, SessionId};
 use super::{Ensemble, EnsembleTask};
 use crate::net::ConnectionId;
 use crate::redis::{Error, Reply};
-use crate::scenario::Micros;
+use crate::scenario::{MS, Micros, Span};
 use crate::server::{Envelope, Health, Host, Inbound, Operation, Outbound, Task};
 use crate::trace::{Exchange, NodeId, SessionOp};
 
@@ -16,6 +16,10 @@ use crate::trace::{Exchange, NodeId, SessionOp};
 const LOSES_WRITE: u8 = 75;
 /// How often it revokes the leases that it thinks have run out, and passes that on to its successor.
 const ENDS_OLD_SESSIONS: u8 = 15;
+/// Half the time, it first serves its own clients, so a waiter can get in and then lose its lease. Its lessor looks
+/// every 500 ms.
+const REVOKES_LATE: u8 = 50;
+const REVOKES_AFTER: Span = Span::between(10 * MS, 500 * MS);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Standing {
@@ -45,6 +49,8 @@ pub(super) struct Member {
     pub standing: Standing,
     /// The sessions as an etcd leader knew them, if it was replaced during a pause. It wakes up believing that it leads.
     pub old_deadlines: Option<Vec<(SessionId, Micros)>>,
+    /// The same, once it has woken and is about to act on them.
+    revokes_by: Vec<(SessionId, Micros)>,
     /// What came while it was paused.
     inbox: Vec<(ConnectionId, Inbound)>,
     waiting: VecDeque<Waiting>,
@@ -154,6 +160,15 @@ impl Ensemble {
         }
     }
 
+    pub(super) fn revoke_old_leases(&mut self, node: NodeId, host: &mut impl Host) {
+        let member = &mut self.members[node];
+        let deadlines = std::mem::take(&mut member.revokes_by);
+        if member.health.is_running() && member.standing == Standing::InTouch {
+            self.store.sweep_by(&deadlines, host);
+            self.pass_notices_on(host);
+        }
+    }
+
     /// A member that runs deals with whatever it can of what it has put off.
     pub(super) fn catch_up(&mut self, node: NodeId, host: &mut impl Host) {
         self.time_requests_out(node, host);
@@ -162,7 +177,14 @@ impl Ensemble {
             if let Some(deadlines) = &old_deadlines
                 && self.chance.happens(ENDS_OLD_SESSIONS)
             {
-                self.store.sweep_by(deadlines, host);
+                let mut timing = self.chance.branch("revocation");
+                if timing.happens(REVOKES_LATE) {
+                    self.members[node].revokes_by.clone_from(deadlines);
+                    let at = host.now() + timing.draw(REVOKES_AFTER).unwrap_or(0);
+                    host.schedule(at, Task::Ensemble(EnsembleTask::Revoke(node)));
+                } else {
+                    self.store.sweep_by(deadlines, host);
+                }
             }
             self.store.notices.append(&mut self.members[node].backlog);
             self.pass_notices_on(host);

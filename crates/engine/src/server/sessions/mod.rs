@@ -28,6 +28,8 @@ pub enum EnsembleTask {
     Review,
     /// A request may have waited too long at this member.
     TimeOut(NodeId),
+    /// A leader that woke up replaced gets round to revoking leases.
+    Revoke(NodeId),
 }
 
 #[derive(Clone)]
@@ -67,6 +69,7 @@ impl Ensemble {
     pub(super) fn perform(&mut self, task: EnsembleTask, host: &mut impl Host) {
         match task {
             EnsembleTask::Sweep => self.sweep(host),
+            EnsembleTask::Revoke(node) => self.revoke_old_leases(node, host),
             EnsembleTask::Review => self.review(host),
             EnsembleTask::TimeOut(node) => self.time_requests_out(node, host),
         }
