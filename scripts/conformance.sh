@@ -78,7 +78,17 @@ need_go_drivers() {
   need_program go go=1.27 golang
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/redsync" ./redsync
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd" ./etcd
+  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/leader-election" ./kubernetes
+  go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/advisory" ./advisory
   go build -C "$DRIVERS/go" -buildvcs=false -o "$CONFORMANCE_TOOLS/etcd-server" go.etcd.io/etcd/server/v3
+}
+
+# Without it, only the scenarios that need it fail.
+need_api_server() {
+  need_program openssl openssl openssl
+  [ -x "$CONFORMANCE_TOOLS/kubernetes/bin/kube-apiserver" ] && return
+  conda_program >/dev/null && conda_install conformance/kubernetes kubernetes-server=1.34 && return
+  echo "dev: please install micromamba, to fetch kube-apiserver" >&2
 }
 
 # Not from conda-forge: under its 0.9.8 every timed wait of a JVM returns at once, and the client runs late.
@@ -150,6 +160,7 @@ conformance() {
     need_redis_py "$version"
   done
   need_go_drivers
+  need_api_server
   need_node_driver
   need_faketime
   if [ "${1:-}" = --samples ]; then

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the databases that tests/conformance plays transactions on. The harness starts and stops them.
+# Installs the databases that tests/conformance plays transactions and advisory locks on. The harness starts and stops them.
 
 # The folder of a PostgreSQL server that the system has. Debian keeps it off the PATH.
 system_postgresql() {
@@ -37,8 +37,23 @@ need_mariadb() {
   ln -sf "$(command -v mariadbd)" "$(command -v mariadb)" "$bin"
 }
 
+# Debian's package would start a service, so it is only unpacked.
+need_pgbouncer() {
+  local home=$CONFORMANCE_TOOLS/pgbouncer PATH=$PATH:/usr/sbin
+  [ -x "$home/bin/pgbouncer" ] && return
+  mkdir -p "$home/bin"
+  if has pgbouncer || { has brew && brew install pgbouncer; }; then
+    ln -sf "$(command -v pgbouncer)" "$home/bin"
+  else
+    apt_install --no-install-recommends 'libevent-2.1-7*' libc-ares2 || return
+    (cd "$home" && apt-get download -qq pgbouncer && dpkg --extract pgbouncer_*.deb .) || return
+    ln -sf "$home/usr/sbin/pgbouncer" "$home/bin"
+  fi
+}
+
 # Without one, only the scenarios that need it fail.
 need_databases() {
   need_postgresql || echo "dev: please install PostgreSQL, or micromamba to fetch it" >&2
   need_mariadb || echo "dev: please install MariaDB's server and client" >&2
+  need_pgbouncer || echo "dev: please install PgBouncer" >&2
 }

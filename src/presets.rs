@@ -27,7 +27,9 @@ presets![
     "late-write" "unlock-before-commit" "version-check" "select-for-update"
     "lock-inside-transaction" "snapshot-before-lock" "paid-twice" "crash-after-call" "two-keys-deadlock"
     "unlock-after-failed-lock" "ignored-try-lock" "unlock-on-another-thread" "is-locked" "constant-owner"
-    "slow-to-stop" "short-job-runs-twice" "starved-waiter" "fleet" "contended"
+    "slow-to-stop" "short-job-runs-twice" "starved-waiter" "readers-share" "frozen-reader" "read-lock-upgrade"
+    "readers-starve-writer" "fair-dead-waiter" "semaphore-leak" "semaphore-extra-release" "k8s-cut-off"
+    "k8s-frozen-leader" "advisory-idle" "advisory-vanished" "advisory-pooler" "fleet" "contended"
 ];
 
 /// What the page opens on.

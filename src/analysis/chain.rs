@@ -202,7 +202,7 @@ impl Run {
         let own = &history.holds[hold];
         let held_from = own.held_since(lapse.from).unwrap_or(lapse.from);
         let node = match lapse.trigger {
-            Event::Key { node, .. } => node,
+            Event::Key { node, .. } | Event::Seat { node, .. } => node,
             _ => history.primary_at(lapse.from - 1),
         };
         let extension = self.last_extension(planned.key, node, lapse.from).filter(|_| held_from < lapse.from);

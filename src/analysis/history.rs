@@ -258,7 +258,7 @@ impl History {
                     self.incidents[index].to = at;
                 }
             }
-            Event::RunEnded { .. } => {}
+            Event::Seat { .. } | Event::RunEnded { .. } => {}
         }
     }
 

@@ -72,6 +72,7 @@ impl HoldState {
             | HoldEvent::Renewal(_)
             | HoldEvent::RenewalBlocked
             | HoldEvent::StillRenewing(_)
+            | HoldEvent::NeverWoken
             | HoldEvent::StillRefused(_) => {}
         }
     }

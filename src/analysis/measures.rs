@@ -59,6 +59,8 @@ pub struct Measures {
     pub work: Work,
     /// A cycle of waits, or none. Each holder's thread is the next to wait.
     pub deadlock: Vec<Blocked>,
+    /// A lock call that sleeps until a message which will never come.
+    pub never_woken: Option<HoldId>,
     pub kept_waiting: Option<KeptWaiting>,
     /// One-off jobs that had not ended when the run did.
     pub unfinished: u32,

@@ -8,6 +8,7 @@ mod map;
 mod odds;
 mod run;
 mod safety;
+mod selection;
 
 pub use cards::{CardWords, Offer};
 pub use files::{File, Format};
@@ -15,10 +16,11 @@ pub use map::{AxisChoice, Element, Map};
 pub use odds::Figures;
 pub use run::{Code, Metrics};
 pub use safety::{Item, Shown};
+pub use selection::FaultEffect;
 
 use serde::{Deserialize, Serialize};
 
-use crate::draw::Theme;
+use crate::draw::{Theme, TimeRange};
 use crate::explore::{Fix, Outbox, Scope, Task};
 use crate::export::safety::Table;
 use crate::lesson::refute;
@@ -31,6 +33,10 @@ pub enum Query {
     Cards,
     /// The file with a card's fixes.
     Fixed(Vec<Fix>),
+    Selection {
+        fault: usize,
+        view: TimeRange,
+    },
     /// Whether an attempt only meets its goal by luck. `model` is the file of the solution.
     Exercise {
         goal: Vec<Condition>,
@@ -71,6 +77,7 @@ pub enum Query {
 pub enum Answer {
     Cards(Vec<Offer>),
     Fixed(String),
+    Selection(FaultEffect),
     /// How the attempt breaks, if it does.
     OnlyLucky(Option<String>),
     /// In English and in Chinese, since it takes too long to search again.
@@ -108,6 +115,7 @@ pub fn start(text: String, query: Query) -> Task<Answer> {
         match query {
             Query::Cards => cards::offers(&source, outbox).await,
             Query::Fixed(fixes) => cards::apply(&source, &fixes, outbox).await,
+            Query::Selection { fault, view } => selection::effect(&source, fault, view, outbox).await,
             Query::Exercise { goal, model, lang } => {
                 let Ok(model) = parse(&model) else { return };
                 let found = refute(&goal, &model, &source.scenario, &outbox.budget).await;

@@ -17,7 +17,7 @@ pub(super) async fn table(source: &Source, scope: Scope, added: &[String], outbo
     let (rows, columns) = (comparison.contenders.len(), comparison.faults.len());
     // Stores with sessions take far the longest, so they come last.
     let mut order: Vec<usize> = (0..rows).collect();
-    order.sort_by_key(|&row| row > 0 && comparison.contenders[row].plan.servers.consensus);
+    order.sort_by_key(|&row| row > 0 && comparison.contenders[row].plan.servers.is_consensus());
     for (done, row) in order.into_iter().enumerate() {
         let report = |column, worst| {
             for table in tables.iter_mut() {

@@ -6,7 +6,7 @@ use crate::analysis::measure;
 use crate::explore::{self, Budget, Design, Harms, Verifier};
 use crate::lesson;
 use crate::plan::Plan;
-use crate::scenario::{self, Error, Place, Scenario, Section, Verdict};
+use crate::scenario::{self, Claim, Error, Place, Scenario, Section, Verdict};
 use crate::text::Lang;
 use crate::text::cli::{FAILED, NOTHING_TO_CHECK, PASSED};
 
@@ -83,8 +83,9 @@ fn check_one(source: &Source, lang: Lang) -> Result<Checked, Failure> {
     for mismatch in measures.mismatches(&scenario.expect) {
         failures.push((mismatch.place(), lang.mismatch(mismatch)));
     }
-    if scenario.expect.has_claims_on_design() {
-        failures.extend(search(async |budget| false_claims(&scenario, &plan, lang, budget).await));
+    let designs = claimed_designs(&scenario).map_err(|error| source.refuse(&error, lang))?;
+    for design in &designs {
+        failures.extend(search(async |budget| false_claims(design, lang, budget).await));
     }
     failures.extend(flaws.into_iter().map(|(place, flaw)| (place, lang.flaw(flaw))));
     for (place, message) in &failures {
@@ -98,12 +99,42 @@ fn check_one(source: &Source, lang: Lang) -> Result<Checked, Failure> {
     Ok(Checked::Passed)
 }
 
+/// The file's own design or a step's, with what is said to hold and to break.
+struct ClaimedDesign<'s> {
+    scenario: Scenario,
+    plan: Plan,
+    section: Section,
+    holds: &'s [Claim],
+    breaks: &'s [Claim],
+}
+
+fn claimed_designs(file: &Scenario) -> Result<Vec<ClaimedDesign<'_>>, Error> {
+    let of_file = (Section::Expect, &file.expect.holds, &file.expect.breaks);
+    let of_steps =
+        file.steps.iter().enumerate().map(|(index, it)| (Section::Step(index), &it.holds, &it.breaks));
+    let mut designs = Vec::new();
+    for (section, holds, breaks) in of_steps.chain([of_file]) {
+        let (holds, breaks) = (holds.as_deref().unwrap_or_default(), breaks.as_deref().unwrap_or_default());
+        if holds.is_empty() && breaks.is_empty() {
+            continue;
+        }
+        let scenario = match section {
+            Section::Step(index) => lesson::stage(file, index)?,
+            _ => file.clone(),
+        };
+        let plan = Plan::new(&scenario)?;
+        designs.push(ClaimedDesign { scenario, plan, section, holds, breaks });
+    }
+    Ok(designs)
+}
+
 /// The entries of `holds` and `breaks` that `verify` does not bear out.
-async fn false_claims(scenario: &Scenario, plan: &Plan, lang: Lang, budget: &Budget) -> Vec<(Place, String)> {
+async fn false_claims(design: &ClaimedDesign<'_>, lang: Lang, budget: &Budget) -> Vec<(Place, String)> {
+    let ClaimedDesign { scenario, plan, section, holds, breaks } = design;
     let mut failures = Vec::new();
-    for (key, claims) in [("holds", &scenario.expect.holds), ("breaks", &scenario.expect.breaks)] {
-        for &claim in claims.iter().flatten() {
-            let place = Place { section: Section::Expect, key };
+    for (key, claims) in [("holds", holds), ("breaks", breaks)] {
+        for &claim in *claims {
+            let place = Place { section: *section, key };
             if !Harms::possible_in(plan).contains(claim.harm) {
                 failures.push((place, lang.impossible_harm(claim)));
                 continue;

@@ -70,7 +70,7 @@ pub(super) fn node_y(subject: &Subject, node: NodeId, hold: HoldId, lanes: &[Lan
         Content::Node(shown) if shown != node => None,
         Content::Node(_) | Content::Leader => Some((lane.y + lane.area.bottom()) / 2.0),
         Content::Nodes => Some(lane.row_y(node) + NODE_ROW / 2.0),
-        Content::Holds(_) | Content::Keys | Content::Database => None,
+        Content::Holds(_) | Content::Keys | Content::Seats(_) | Content::Database => None,
     })
 }
 

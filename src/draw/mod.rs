@@ -99,6 +99,7 @@ impl Options<'_> {
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     scenario: &'a Scenario,
+    run: &'a Run,
     plan: &'a Plan,
     trace: &'a Trace,
     findings: &'a Findings,
@@ -115,6 +116,7 @@ impl<'a> Subject<'a> {
     fn new(run: &'a Run, scenario: &'a Scenario, options: &'a Options) -> Self {
         Subject {
             scenario,
+            run,
             plan: &run.plan,
             trace: &run.trace,
             findings: &run.findings,
@@ -183,6 +185,7 @@ fn draw_content(subject: &Subject, lane: &Lane, canvas: &mut Canvas) {
         Content::Node(node) => store::draw_sawtooth(subject, lane, Some(*node), canvas),
         Content::Leader => store::draw_sawtooth(subject, lane, None, canvas),
         Content::Nodes => store::draw_rows(subject, lane, canvas),
+        Content::Seats(seats) => seats.draw(subject, lane, canvas),
         Content::Keys => keys::draw(subject, lane, canvas),
         Content::Database => database::draw(subject, lane, canvas),
     }

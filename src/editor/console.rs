@@ -26,7 +26,7 @@ impl Editor {
         let node = node.min(NodeId::new(plan.servers.nodes - 1));
         if self.document.error.is_some() {
             return ConsoleReply::Refused;
-        } else if plan.servers.consensus {
+        } else if !plan.servers.is_redis() {
             return ConsoleReply::NotRedis;
         }
         let keyspace = World::new(plan, plan.seed).without_log().keyspace_at(node, self.playhead);

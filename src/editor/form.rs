@@ -80,13 +80,15 @@ impl Form<'_> {
         Library::on(&settings, &self.plan.servers).ok()
     }
 
-    /// Keys that the table does not have are left out.
+    /// Keys that the table or its recipe does not have are left out.
     pub fn rows(&self, section: Section, keys: &[&'static str]) -> Vec<Row> {
-        let defaults = self.defaults(section);
-        keys.iter().filter_map(|&key| self.row(Place { section, key }, &*defaults)).collect()
+        let (defaults, library) = (self.defaults(section), self.library_of(section));
+        keys.iter()
+            .filter_map(|&key| self.row(Place { section, key }, &*defaults, library.as_ref()))
+            .collect()
     }
 
-    fn row(&self, place: Place, defaults: &dyn Table) -> Option<Row> {
+    fn row(&self, place: Place, defaults: &dyn Table, library: Option<&Library>) -> Option<Row> {
         let clock = self.scenario.zero_clock();
         let field = self.scenario.field(place)?;
         let value = match (place.section, place.key) {
@@ -95,11 +97,15 @@ impl Form<'_> {
             }
             _ => field.typed(clock),
         };
+        if value.is_none() && library.is_some_and(|library| !Library::takes(library.recipe, place.key)) {
+            return None;
+        }
         let default = defaults.field(place.key).and_then(|field| field.typed(clock));
+        let own_label = library.and_then(|library| settings::own_label(place.key, library));
         Some(Row {
             place,
-            label: self.lang.of(settings::label(place)?),
-            own_name: self.library_of(place.section).map_or("", |it| settings::own_name(place.key, &it)),
+            label: self.lang.of(own_label.or(settings::label(place))?),
+            own_name: library.map_or("", |library| settings::own_name(place.key, library)),
             control: self.control(place, field.shape(), value.as_deref()),
             value: value.unwrap_or_default(),
             default: default.unwrap_or_else(|| self.lang.of(settings::absent(place)).into()),

@@ -4,11 +4,12 @@ use super::Editor;
 use super::form::{Control, Form, Row};
 use super::settings::{ENDS, TENTH, job_end};
 use super::snap::round;
+use crate::client::Backend;
 use crate::draw::Item;
 use crate::scenario::{Action, FaultKind, Micros, Place, Section, TokenSource, Topology};
 use crate::text::{Lang, editing as words, timeline};
 
-const FIRST_LOCK_KEYS: &[&str] = &["recipe", "lease", "watchdog"];
+const FIRST_LOCK_KEYS: &[&str] = &["recipe", "lease", "watchdog", "mode", "permits", "renew_deadline"];
 const OTHER_LOCK_KEYS: &[&str] = &[
     "version",
     "wait",
@@ -28,6 +29,7 @@ const OTHER_LOCK_KEYS: &[&str] = &[
     "sync",
     "timeout",
     "resends",
+    "release_on_cancel",
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +82,8 @@ impl Form<'_> {
 
     fn topology_rows(&self) -> Vec<Row> {
         let keys: &[&str] = match self.plan.servers.topology {
-            _ if self.plan.servers.consensus => &["replicas", "down_after"],
+            _ if self.plan.servers.is_consensus() => &["replicas", "down_after"],
+            _ if !self.plan.servers.is_redis() => &[],
             Topology::Single => &["topology", "persistence"],
             Topology::Independent => &["topology", "nodes", "persistence"],
             Topology::Sentinel | Topology::Cluster => &[
@@ -96,6 +99,12 @@ impl Form<'_> {
         self.rows(Section::Redis, keys)
     }
 
+    /// What decides how long a lock in the database lasts.
+    fn session_rows(&self) -> Vec<Row> {
+        let keeps_lock = self.plan.servers.backend == Backend::Database;
+        self.rows(Section::Resource, if keeps_lock { &["idle_timeout", "pooler"] } else { &[] })
+    }
+
     fn fault_panel(&self, index: usize) -> Panel {
         let section = Section::Fault(index);
         let fault = &self.plan.faults[index];
@@ -103,15 +112,19 @@ impl Form<'_> {
         let is_on_node = fault.on.iter().any(|party| party.as_node().is_some());
         let mut keys = if fault.kind.follows_primary() { Vec::new() } else { vec!["on"] };
         keys.extend_from_slice(if is_anchored { &["after", "of"] } else { &["at"] });
-        keys.extend(fault.kind.own_keys().iter().filter(|&&key| key != "power_loss" || is_on_node));
+        // A client that loses power closes no connection.
+        let minds_power = is_on_node != (self.plan.servers.backend == Backend::Database);
+        keys.extend(fault.kind.own_keys().iter().filter(|&&key| key != "power_loss" || minds_power));
         let mut rows = self.rows(section, &keys);
         // The settings that decide what the fault does.
         match fault.kind {
-            FaultKind::Failover if !self.plan.servers.consensus => {
+            FaultKind::Failover if !self.plan.servers.is_consensus() => {
                 rows.extend(self.rows(Section::Redis, &["replication_lag", "down_after"]));
                 rows.extend(self.rows(Section::Lock, &["sync"]));
             }
-            FaultKind::Crash if is_on_node => rows.extend(self.rows(Section::Redis, &["persistence"])),
+            FaultKind::Crash if is_on_node && self.plan.servers.is_redis() => {
+                rows.extend(self.rows(Section::Redis, &["persistence"]))
+            }
             _ => {}
         }
         let more = self.rows(section, if is_anchored { &["at"] } else { &["after"] });
@@ -149,6 +162,7 @@ impl Form<'_> {
 
     fn store_panel(&self) -> Panel {
         let mut rows = self.topology_rows();
+        rows.extend(self.session_rows());
         rows.extend(self.rows(Section::Network, &["latency"]));
         self.panel_for(self.lang.store(self.plan), rows)
     }
@@ -176,6 +190,7 @@ impl Form<'_> {
             token_matters && quorum_locks().any(|library| library.token == TokenSource::Store);
 
         let mut rows = self.rows(Section::Lock, if is_lockless { &["recipe"] } else { FIRST_LOCK_KEYS });
+        rows.extend(self.session_rows());
         let mut topology = self.topology_rows();
         rows.extend(topology.extract_if(.., |row| row.place.key == "topology"));
         let mut more = self.rows(Section::Lock, OTHER_LOCK_KEYS);
@@ -184,6 +199,7 @@ impl Form<'_> {
         // What the file sets is in view, but for two keys that nearly every file has.
         let is_notable = |row: &mut Row| match row.place.key {
             "version" | "wait" => false,
+            "retry" if plan.servers.backend == Backend::Kubernetes => true,
             key => !row.value.is_empty() || (token_matters && key == "token"),
         };
         rows.extend(more.extract_if(.., is_notable));

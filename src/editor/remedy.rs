@@ -62,7 +62,7 @@ fn remove_obstacle(obstacle: &Error, before: &Scenario, wanted: &mut Scenario) -
         (Cause::NeedsReplicas, _) => use_topology(Topology::Sentinel, words::USE_SENTINEL),
         (Cause::NeedsCluster, _) => use_topology(Topology::Cluster, words::USE_CLUSTER),
         (Cause::NeedsQuorumRecipe(_) | Cause::NotRedis(_), None)
-            if chose_recipe && wanted.redis.topology == Some(Topology::Independent) =>
+            if chose_recipe && obstacle.place.is_some_and(|place| place.key == "topology") =>
         {
             wanted.redis.topology = None;
             Some(words::USE_SINGLE)

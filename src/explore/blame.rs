@@ -116,7 +116,7 @@ pub struct Blame {
 }
 
 async fn happens_without(deleted: &[FaultId], harm: &Harm, run: &Run, budget: &Budget) -> bool {
-    harm.is_in(&budget.run_as_written(run.plan.without_faults(deleted)).await)
+    harm.is_in(&budget.run_unlogged(run.plan.without_faults(deleted)).await)
 }
 
 /// The last faults to begin before the harm was over, in order.

@@ -126,8 +126,14 @@ impl Budget {
         self.analyse(plan, trace).await
     }
 
-    /// The same with no command log, ending at the plan's `duration`.
+    /// The same, ending at the plan's `duration`. It is the run that the page shows.
     pub async fn run_as_written(&self, plan: Plan) -> Run {
+        let trace = self.trace(&plan, World::new(&plan, plan.seed)).await;
+        self.analyse(plan, trace).await
+    }
+
+    /// That with no command log, which some causes are read from.
+    pub(super) async fn run_unlogged(&self, plan: Plan) -> Run {
         let trace = self.trace(&plan, World::new(&plan, plan.seed).without_log()).await;
         self.analyse(plan, trace).await
     }

@@ -12,8 +12,10 @@ use crate::scenario::{FaultKind, Guard, MS, Micros, TokenSource};
 const SHORT_PAUSE: Micros = 200 * MS;
 
 /// Each applies only where the design has that mistake.
-const MISTAKES: [Fix; 12] = [
+const MISTAKES: [Fix; 14] = [
     Fix::TakeALock,
+    Fix::NoPooler,
+    Fix::StopBeforeRelease,
     Fix::HeedFailure,
     Fix::Unlock,
     Fix::SameThread,
@@ -59,7 +61,7 @@ pub(super) fn candidates(run: &Run) -> Vec<Vec<Fix>> {
     let hits_server = |fault: &PlannedFault| {
         fault.kind != FaultKind::Pause && fault.on.iter().all(|party| party.as_process().is_none())
     };
-    let may_lose_counter = !run.plan.servers.consensus && run.plan.faults.iter().any(hits_server);
+    let may_lose_counter = run.plan.servers.is_redis() && run.plan.faults.iter().any(hits_server);
     let with_sound_tokens = |fix| match fix {
         Fix::Guard(guard) if guard.needs_token() && uses_no_counter => vec![vec![fix, Fix::Sequencer]],
         Fix::Guard(Guard::FencingReads) if may_lose_counter => vec![vec![fix], vec![fix, Fix::Sequencer]],
@@ -81,10 +83,10 @@ fn single_fixes(run: &Run) -> Vec<Fix> {
     let lease = lease_of(&run.plan);
     match run.findings.measures.verdict() {
         Verdict::NobodyGotIn => return vec![Fix::Majority],
-        Verdict::Starved => return vec![Fix::Queue, Fix::BoundedWait(lease), Fix::NoWatchdog],
+        Verdict::Starved => return vec![Fix::FairLock, Fix::Queue, Fix::BoundedWait(lease), Fix::NoWatchdog],
         Verdict::Deadlock => {
             let has_no_ttl = run.plan.locking_libraries().any(|library| library.lease.is_none());
-            let fixes = [Fix::SameOrder, Fix::BoundedWait(lease), Fix::NoWatchdog];
+            let fixes = [Fix::SameOrder, Fix::WriteLock, Fix::BoundedWait(lease), Fix::NoWatchdog];
             return fixes.into_iter().chain(longer_lease.filter(|_| has_no_ttl)).collect();
         }
         _ => {}
@@ -102,6 +104,9 @@ fn single_fixes(run: &Run) -> Vec<Fix> {
         }
         Some(Why::NoLock | Why::OldSnapshot | Why::UnlockedBeforeCommit) => vec![Fix::RowLock],
         Some(Why::OtherKeyThan(_)) => vec![Fix::SameKey, Fix::RowLock],
+        Some(Why::LetInWith(_)) => vec![Fix::WriteLock, Fix::LeasedLock, Fix::RowLock],
+        Some(Why::ConnectionIdle { .. }) => vec![Fix::Ping, Fix::RowLock],
+        Some(Why::Vanished) => vec![Fix::IdleTimeout(lease)],
         Some(Why::NotRenewed { .. }) => vec![Fix::Watchdog, Fix::HalfTheWork],
         Some(Why::SplitBrain { .. }) => vec![Fix::MinReplicas, Fix::Redlock],
         Some(Why::Restarted { .. }) => vec![Fix::SyncedDisk, Fix::Redlock],
@@ -110,7 +115,7 @@ fn single_fixes(run: &Run) -> Vec<Fix> {
     };
     let mut fixes = MISTAKES.to_vec();
     fixes.extend(answers);
-    fixes.push(unique_key);
+    fixes.extend([Fix::LeasedLock, unique_key]);
     fixes.extend(longer_lease);
     fixes.extend([Fix::Redlock, Fix::CheckBeforeWrite]);
     fixes.extend((!run.plan.data.guard.needs_token()).then_some(Fix::Guard(Guard::Fencing)));

@@ -176,7 +176,7 @@ pub async fn rate(card: &mut Card, budget: &Budget) {
             ..Fault::default()
         });
     }
-    let mut outcome = verifier.with_a_fault_like(&provoked.faults, budget).await;
+    let mut outcome = verifier.with_a_fault_like(&provoked, budget).await;
     // One fault on two clients can be too little to show what went wrong here.
     let plan = Plan::new(&provoked).unwrap_or_else(|_| card.plan.clone());
     let is_larger = plan.faults.len() > 1 || plan.threads.len() > 2;

@@ -1,7 +1,7 @@
 //! A scenario without its faults and starts: the pairs of clients that can meet on a key.
 
 use super::Harms;
-use super::limits::{may_wait_in_a_ring, up_to_latency};
+use super::limits::{MOST_PERMITS, beyond_pairs, may_wait_in_a_ring, up_to_latency};
 use super::probe::{lease_of, usual_bound};
 use crate::client::Backend;
 use crate::plan::{Job, Plan};
@@ -103,7 +103,9 @@ impl Design {
             slow_commits.extend(with_slow_commit(&fast, &plan.jobs[first.0.table], plan));
             let unlocks_unheld = plan.libraries[rival.0.library].on_fail != OnFail::End;
             let trio = unlocks_unheld.then(|| with_loser(&slow, plan));
-            for pinned in [slow, fast].into_iter().chain(trio) {
+            let permits = plan.libraries[rival.0.library].permits.filter(|&permits| permits <= MOST_PERMITS);
+            let crowd = permits.map(|permits| with_crowd(trio.as_ref().unwrap_or(&slow), permits));
+            for pinned in [slow, fast].into_iter().chain(trio).chain(crowd) {
                 if !pairs.contains(&pinned) {
                     pairs.push(pinned);
                 }
@@ -119,6 +121,7 @@ impl Design {
             all_at_once = Some(Scenario { clients: clients.collect(), ..as_written.clone() });
             unproved = unproved.with(Harms::only(HarmKind::Stuck));
         }
+        unproved = unproved.with(beyond_pairs(plan).among(harms));
         let longest = usual_bound(plan);
         Design {
             pairs,
@@ -300,6 +303,15 @@ fn with_loser(pair: &Scenario, plan: &Plan) -> Scenario {
     };
     trio.clients.insert(1, loser);
     trio
+}
+
+/// Gives the rival a thread for each permit, and one that finds any permit too many.
+fn with_crowd(pair: &Scenario, permits: u32) -> Scenario {
+    let mut crowded = pair.clone();
+    if let Some(rival) = crowded.clients.last_mut() {
+        rival.threads = Some(u64::from(permits) + 1);
+    }
+    crowded
 }
 
 /// The first client works as long as it can, and replicas lag as much. The rival and the network take this end

@@ -7,8 +7,8 @@ use super::{Harms, rewrites};
 use crate::client::{Backend, Library};
 use crate::plan::Plan;
 use crate::scenario::{
-    Client, Duration, FaultKind, Guard, HarmKind, Lease, Micros, OnFail, Owner, Patience, Persistence,
-    Recipe, Release, Renew, SECOND, Scenario, Span, Step, TokenSource,
+    Action, Client, Duration, FaultKind, Guard, HarmKind, Lease, LockMode, Micros, OnFail, Owner, Patience,
+    Persistence, Pooler, Recipe, Release, Renew, SECOND, Scenario, Span, Step, TokenSource,
 };
 
 /// Replicas report once a second, so a lower `max_lag` would refuse writes on a healthy primary.
@@ -51,6 +51,15 @@ pub enum Fix {
     /// A store that serves its waiters in order.
     Queue,
     Majority,
+    FairLock,
+    WriteLock,
+    /// In place of a semaphore.
+    LeasedLock,
+    StopBeforeRelease,
+    /// For a lock in the database.
+    Ping,
+    IdleTimeout(Micros),
+    NoPooler,
 }
 
 fn edit_steps(scenario: &mut Scenario, change: impl Fn(&mut Vec<Step>)) {
@@ -61,6 +70,18 @@ fn edit_steps(scenario: &mut Scenario, change: impl Fn(&mut Vec<Step>)) {
             client.steps = Some(steps);
         }
     }
+}
+
+fn switch_within_redisson(scenario: &mut Scenario, recipe: Recipe) {
+    scenario.set_everywhere(|settings| &mut settings.recipe, Some(recipe));
+    scenario.all_lock_settings().for_each(|settings| *settings = Library::own_settings(recipe, settings));
+}
+
+/// Three pings fit into the idle timeout.
+fn ping_in_time(scenario: &mut Scenario) {
+    let every = scenario.resource.idle_timeout.map(|idle| Duration((idle.0 / 3).max(1)));
+    scenario.set_everywhere(|settings| &mut settings.watchdog, Some(true));
+    scenario.set_everywhere(|settings| &mut settings.renew_every, every);
 }
 
 impl Fix {
@@ -83,6 +104,8 @@ impl Fix {
             | Fix::SameThread
             | Fix::BoundedWait(_)
             | Fix::Queue
+            | Fix::FairLock
+            | Fix::IdleTimeout(_)
             | Fix::Majority => Harms::only(HarmKind::Stuck),
             _ => Harms::all(),
         }
@@ -93,6 +116,7 @@ impl Fix {
         let any = |test: fn(&Library) -> bool| {
             plan.libraries.iter().any(|library| library.backend() == Backend::Redis && test(library))
         };
+        let is_in_database = plan.servers.backend == Backend::Database;
         let locks = plan.locking_libraries().next().is_some();
         match self {
             Fix::Lease(lease) if locks => {
@@ -200,6 +224,35 @@ impl Fix {
             }
             Fix::Queue if any(|_| true) && scenario.faults.is_empty() => {
                 *scenario = with_recipe(scenario, Recipe::Etcd, plan)
+            }
+            Fix::FairLock if any(|it| matches!(it.recipe, Recipe::Redisson | Recipe::RedissonRw)) => {
+                switch_within_redisson(scenario, Recipe::RedissonFair)
+            }
+            Fix::LeasedLock if any(|it| it.permits.is_some()) => {
+                switch_within_redisson(scenario, Recipe::Redisson)
+            }
+            Fix::WriteLock => {
+                // Those who only read stay readers.
+                let shared = scenario.lock.clone();
+                for client in scenario.clients.iter_mut() {
+                    let mode = client.lock.over(&shared).mode.unwrap_or(LockMode::Write);
+                    let writes =
+                        client.job().iter().any(|step| matches!(step.action, Action::Write | Action::Call));
+                    if mode == LockMode::Upgrade || (mode == LockMode::Read && writes) {
+                        client.lock.mode = Some(LockMode::Write);
+                    }
+                }
+            }
+            Fix::StopBeforeRelease if plan.libraries.iter().any(|it| it.release_on_cancel) => {
+                scenario.set_everywhere(|settings| &mut settings.release_on_cancel, None)
+            }
+            Fix::Ping if is_in_database => ping_in_time(scenario),
+            Fix::IdleTimeout(idle) if is_in_database && plan.data.idle_timeout.is_none() => {
+                scenario.resource.idle_timeout = Some(Duration(idle));
+                ping_in_time(scenario);
+            }
+            Fix::NoPooler if is_in_database && plan.data.pooler != Pooler::None => {
+                scenario.resource.pooler = None
             }
             Fix::Majority if any(|it| it.recipe == Recipe::RedissonMulti) => {
                 let needy =

@@ -253,7 +253,7 @@ async fn recommended_lease(
         lease_for_all(plan, lease).filter(|&accepted| accepted == lease)?;
         let mut leased = scenario.clone();
         leased.set_everywhere(|settings| &mut settings.lease, Some(Lease(Some(lease))));
-        leased.faults.retain(|fault| class_of(fault) == Some(CLIENT_PAUSE));
+        leased.faults.retain(|fault| class_of(fault, scenario) == Some(CLIENT_PAUSE));
         let survives_own_pauses = budget.try_out(&leased).await?.stale == 0;
         let design = Design::new(&leased, &Plan::new(&leased).ok()?).up_to(pause);
         let verifier = Verifier::new(design, Harms::only(HarmKind::DoubleHold), budget).await;

@@ -7,7 +7,7 @@ use crate::scenario::{Duration, FaultKind, SECOND, Scenario};
 use crate::trace::{ChangedBy, FaultId};
 
 /// What keeps the classic lost lock from showing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Mask {
     /// The client waits for a replica.
     Wait,

@@ -1,6 +1,6 @@
 //! What the searches share: moving a fault in a plan without checking it again, and their bounds.
 
-use crate::client::DEFAULT_LEASE;
+use crate::client::{Backend, DEFAULT_LEASE};
 use crate::plan::{Onset, Plan};
 use crate::scenario::time::LONGEST;
 use crate::scenario::{MS, Micros, Span};
@@ -18,10 +18,12 @@ pub(super) fn at(time: Micros) -> Onset {
     Onset::At(Span::exactly(time))
 }
 
-/// The longest lease in use, or a usual one if there is none.
+/// The longest lease in use, or a usual one if there is none. A lock in the database has its idle timeout.
 pub(super) fn lease_of(plan: &Plan) -> Micros {
     plan.locking_libraries()
-        .filter_map(|library| library.lease)
+        .filter_map(|library| {
+            library.lease.or(plan.data.idle_timeout.filter(|_| library.backend() == Backend::Database))
+        })
         .max()
         .filter(|&lease| lease > 0)
         .unwrap_or(DEFAULT_LEASE)

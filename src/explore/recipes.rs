@@ -3,7 +3,9 @@
 use super::probe::lease_of;
 use crate::client::{Backend, Library, Objection};
 use crate::plan::Plan;
-use crate::scenario::{Action, FaultKind, Lease, LockSettings, Micros, Patience, Recipe, Scenario, Topology};
+use crate::scenario::{
+    Action, FaultKind, Lease, LockSettings, Micros, Patience, Recipe, SECOND, Scenario, Topology,
+};
 
 /// The lease nearest to this one that the real system takes as it is, with these settings.
 pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
@@ -13,8 +15,14 @@ pub(super) fn accepted_lease(settings: &LockSettings, lease: Micros) -> Micros {
         Some(Objection::LeaseTooShortToRenew { least }) => least,
         Some(Objection::SessionChanged { .. }) => library.lease.unwrap_or(lease),
         Some(Objection::HeldPastLease) => library.hold_at_least,
+        Some(Objection::TimesOutOfOrder) => {
+            (library.renew_deadline.unwrap_or(0) / SECOND + 1).max(lease / SECOND) * SECOND
+        }
         Some(
-            Objection::NoWatchdog { .. } | Objection::NoZeroWait { .. } | Objection::NoSuchVersion { .. },
+            Objection::NoSuchSetting(_)
+            | Objection::NoWatchdog { .. }
+            | Objection::NoZeroWait { .. }
+            | Objection::NoSuchVersion { .. },
         )
         | None => lease,
     }
@@ -33,10 +41,11 @@ pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> S
     let mut other = scenario.clone();
     let bare = LockSettings { recipe: Some(recipe), ..LockSettings::default() };
     let accepted = |lease| Lease(Some(accepted_lease(&bare, lease)));
-    let is_redis = Backend::of(recipe) != Backend::Consensus;
-    let steps = other.clients.iter_mut().flat_map(|client| client.steps.iter_mut().flatten());
-    for step in steps.filter(|step| step.action == Action::CheckExists && !is_redis) {
-        step.action = Action::Check;
+    let is_redis = matches!(Backend::of(recipe), Backend::Redis | Backend::None);
+    for steps in other.clients.iter_mut().flat_map(|client| &mut client.steps) {
+        let lacking = steps.iter_mut().filter(|step| !Library::has_step(recipe, step.action));
+        lacking.for_each(|step| step.action = Action::Check);
+        steps.retain(|step| Library::has_step(recipe, step.action));
     }
     let kept = |settings: &mut LockSettings| LockSettings {
         lease: settings.lease.and_then(|lease| lease.0).filter(|&lease| lease > 0).map(accepted),
@@ -47,7 +56,11 @@ pub(super) fn with_recipe(scenario: &Scenario, recipe: Recipe, plan: &Plan) -> S
     };
     other.all_lock_settings().for_each(|settings| *settings = kept(settings));
     other.lock.lease.get_or_insert(accepted(lease_of(plan)));
+    other.all_lock_settings().for_each(|settings| *settings = Library::own_settings(recipe, settings));
     other.set_everywhere(|settings| &mut settings.recipe, Some(recipe));
+    if matches!(Backend::of(recipe), Backend::Kubernetes | Backend::Database) {
+        other.redis = Default::default();
+    }
     on_its_topology(other, plan)
 }
 

@@ -8,11 +8,10 @@ use super::{Budget, Design, Harms, Verifier, drills};
 use crate::analysis::{Run, Why};
 use crate::client::{Backend, Library};
 use crate::plan::{Job, Plan, Process};
-use crate::redis::Layout;
 use crate::scenario::time::LONGEST;
 use crate::scenario::{
-    Action, Anchor, Fault, FaultKind, Guard, HarmKind, MS, Micros, OnFail, Owner, Recipe, Release, Retry,
-    Scenario, Sent, Span,
+    Action, Anchor, Fault, FaultKind, Guard, HarmKind, LockMode, MS, Micros, OnFail, Owner, Pooler, Recipe,
+    Release, Retry, Scenario, Sent, Span,
 };
 
 /// How many of a run's windows are searched for a cause.
@@ -87,18 +86,27 @@ impl Check {
                     && library.on_fail != OnFail::Continue
             }
             _ if library.backend() == Backend::None => true,
+            Check::DataInsideLock if library.shares() && library.mode != LockMode::Upgrade => {
+                !job.has(Action::Write) && !job.has(Action::Call)
+            }
             Check::DataInsideLock => job.keeps_data_inside_lock(plan.data.isolation),
             Check::AtomicAcquire => library.recipe != Recipe::SetnxExpire,
             // Spring's threads queue on a lock of their own first.
+            Check::UniqueOwner if library.backend() == Backend::Database => plan.data.pooler == Pooler::None,
             Check::UniqueOwner => match library.owner {
                 Owner::Thread | Owner::Acquisition => true,
                 Owner::Process => library.recipe == Recipe::Spring,
                 Owner::Constant => false,
             },
-            Check::CheckedRelease => library.release == Release::Compare,
+            // A semaphore takes a release from anyone.
+            Check::CheckedRelease => library.release == Release::Compare && library.permits.is_none(),
             Check::ReleaseOnEveryPath => releases_all(job, library),
             Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
             Check::LeaseCoversWork if library.throws() => false,
+            Check::LeaseCoversWork if library.backend() == Backend::Database => {
+                let silence = if library.watchdog { library.renew_every } else { job.longest() };
+                plan.data.idle_timeout.is_none_or(|idle| idle >= 3 * silence)
+            }
             Check::LeaseCoversWork => {
                 (library.watchdog && library.renews_in_time()) || library.lease >= Some(3 * job.longest())
             }
@@ -133,7 +141,7 @@ impl Check {
                 (FaultKind::Crash, Anchor::Command(Sent::Setnx))
             }
             Check::CheckedRelease if library.release == Release::GetDel => {
-                let query = if library.layout() == Layout::Hash { Sent::Hexists } else { Sent::Get };
+                let query = if library.layout().is_hash() { Sent::Hexists } else { Sent::Get };
                 (FaultKind::Pause, Anchor::Command(query))
             }
             Check::LeaseCoversWork if library.lease.is_none() => (FaultKind::Crash, locked),
@@ -228,13 +236,12 @@ impl Check {
 
 /// Whether each lock meets an unlock that the library accepts.
 fn releases_all(job: &Job, library: &Library) -> bool {
-    let minds_thread = library.is_bound_to_thread() || library.owner == Owner::Thread;
     let mut depths = vec![0_u32; job.keys.len()];
     for step in &job.steps {
         let depth = &mut depths[step.key];
         match step.action {
             Action::Lock => *depth += 1,
-            Action::UnlockElsewhere if minds_thread => {}
+            Action::UnlockElsewhere if library.minds_thread() => {}
             Action::Unlock | Action::UnlockElsewhere => *depth = depth.saturating_sub(1),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::search::{Aim, Counterexample, Form, Harms, Search, Space, instant};
 use super::{Budget, Design};
-use crate::plan::{Plan, is_reserved_name};
+use crate::plan::{Plan, names_client};
 use crate::redis::Key;
 use crate::scenario::{Fault, FaultClass, FaultKind, HarmKind, Micros, Scenario, Side};
 use crate::trace::ProcessId;
@@ -30,9 +30,9 @@ const SERVER_FAULTS: [FaultKind; 7] = {
 pub(super) const CLIENT_PAUSE: FaultClass = FaultClass { kind: FaultKind::Pause, side: Side::Client };
 
 /// The class of a fault in a file, by the first party that it names.
-pub fn class_of(fault: &Fault) -> Option<FaultClass> {
-    let names_client = fault.on.iter().flatten().next().is_some_and(|name| !is_reserved_name(name));
-    Some(FaultClass { kind: fault.kind?, side: if names_client { Side::Client } else { Side::Server } })
+pub fn class_of(fault: &Fault, scenario: &Scenario) -> Option<FaultClass> {
+    let hits_client = fault.on.iter().flatten().next().is_some_and(|name| names_client(name, scenario));
+    Some(FaultClass { kind: fault.kind?, side: if hits_client { Side::Client } else { Side::Server } })
 }
 
 fn forms_of(class: FaultClass, plan: &Plan) -> Vec<Form> {
@@ -141,7 +141,7 @@ impl Verifier {
         self.sample_races(&lists, &mut search, budget).await;
         // The file may show what takes a third client, or another draw.
         if let Some(own) =
-            self.design.with_own_fault.as_ref().filter(|it| class_of(&it.faults[0]) == Some(class))
+            self.design.with_own_fault.as_ref().filter(|it| class_of(&it.faults[0], it) == Some(class))
         {
             let fault = &own.faults[0];
             let size = fault.by.map(|by| by.size).or(fault.lasts).map_or(0, |span| span.high);
@@ -183,13 +183,16 @@ impl Verifier {
     }
 
     /// The worst that comes of no fault, or of one of the same kind as any of these.
-    pub async fn with_a_fault_like(&self, faults: &[Fault], budget: &Budget) -> Outcome {
+    pub async fn with_a_fault_like(&self, file: &Scenario, budget: &Budget) -> Outcome {
+        let faults = &file.faults;
         let has_kind = |class: &FaultClass| faults.iter().any(|fault| fault.kind == Some(class.kind));
         let is_broken = self.harms.iter().any(|harm| self.calm.smallest(harm).is_some());
         let lists = |pair: &Scenario, plan: &Plan| {
             let mut forms: Vec<Form> =
                 everyday().filter(has_kind).flat_map(|it| forms_of(it, plan)).collect();
-            for own in faults.iter().filter_map(|fault| Form::like(fault, pair.clients[0].name.as_ref()?)) {
+            for own in
+                faults.iter().filter_map(|fault| Form::like(fault, file, pair.clients[0].name.as_ref()?))
+            {
                 if !forms.contains(&own) {
                     forms.push(own);
                 }

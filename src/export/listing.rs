@@ -77,8 +77,7 @@ struct Calls {
 
 fn java_lock(library: &Library) -> String {
     let ms = |length| decimal(length, MS);
-    let is_redisson =
-        matches!(library.recipe, Recipe::Redisson | Recipe::RedissonMulti | Recipe::RedissonRedlock);
+    let is_redisson = library.layout().is_hash();
     match (library.wait, library.lease.filter(|_| is_redisson && !library.watchdog)) {
         (None, None) => "$.lock()".into(),
         (None, Some(lease)) => format!("$.lock({}, MILLISECONDS)", ms(lease)),
@@ -108,7 +107,29 @@ fn calls(library: &Library) -> Calls {
         Calls { check: "GET $ == id", exists: "EXISTS $", ..calls(COMMANDS, lock, unlock) }
     };
     match library.recipe {
-        Recipe::Redisson | Recipe::RedissonMulti | Recipe::RedissonRedlock => {
+        Recipe::RedissonSemaphore => {
+            let wait = library.wait.map(|wait| format!("$.tryAcquire({}, MILLISECONDS)", decimal(wait, MS)));
+            calls(
+                Language { handle: "permits", ..JAVA },
+                wait.as_deref().unwrap_or("$.acquire()"),
+                "$.release()",
+            )
+        }
+        Recipe::K8sLease => Calls {
+            is_tested: true,
+            check: "stillLeads($)",
+            ..calls(Language { handle: "elector", ..GO }, "awaitLeadership($)", "stepDown($)")
+        },
+        Recipe::DbAdvisory => {
+            let lock =
+                if library.wait == Some(0) { "pg_try_advisory_lock($)" } else { "pg_advisory_lock($)" };
+            calls(COMMANDS, lock, "pg_advisory_unlock($)")
+        }
+        Recipe::Redisson
+        | Recipe::RedissonRw
+        | Recipe::RedissonFair
+        | Recipe::RedissonMulti
+        | Recipe::RedissonRedlock => {
             let unlock = if library.release == Release::Compare { "$.unlock()" } else { "$.forceUnlock()" };
             Calls {
                 check: "$.isHeldByCurrentThread()",
@@ -172,7 +193,8 @@ impl Writer<'_> {
         wrapped(expression, self.calls.language.statement)
     }
 
-    fn on_lock(&self, step: &JobStep) -> String {
+    fn on_lock(&self, index: usize) -> String {
+        let step = &self.job.steps[index];
         let Calls { language, lock, is_tested, check, exists, unlock } = &self.calls;
         let code = match step.action {
             Action::Lock
@@ -191,7 +213,12 @@ impl Writer<'_> {
             _ => self.statement(unlock),
         };
         let key = &self.job.keys[step.key];
-        let handle = match language.handle {
+        let handle = match self.library.recipe {
+            Recipe::RedissonRw if self.job.writes_at(index, self.library.mode) => "writeLock",
+            Recipe::RedissonRw => "readLock",
+            _ => language.handle,
+        };
+        let handle = match handle {
             handle if !self.plan.names_keys() => handle.into(),
             "key" => key.clone(),
             handle => format!("{handle}(\"{key}\")"),
@@ -199,7 +226,8 @@ impl Writer<'_> {
         code.replace('$', &handle)
     }
 
-    fn code(&self, step: &JobStep) -> String {
+    fn code(&self, index: usize) -> String {
+        let step = &self.job.steps[index];
         let rules = &self.plan.data;
         let read = |method: &str| {
             let token = if rules.guard == Guard::FencingReads { ", token" } else { "" };
@@ -227,7 +255,7 @@ impl Writer<'_> {
                 self.statement(&format!("{}.call({key})", service.to_lowercase().replace(' ', "_")))
             }
             Action::Lock | Action::Check | Action::CheckExists | Action::Unlock | Action::UnlockElsewhere => {
-                self.on_lock(step)
+                self.on_lock(index)
             }
         }
     }
@@ -258,7 +286,7 @@ pub fn listing(job: &Job, library: &Library, plan: &Plan) -> Vec<Line> {
             .extend((!code.is_empty()).then(|| Line { code: format!("{}{code}", "  ".repeat(depth)), step }));
     };
     for (index, step) in job.steps.iter().enumerate() {
-        let code = writer.code(step);
+        let code = writer.code(index);
         match guarded {
             // A lock call inside its own block is why the unlock runs when it fails.
             Some([opening, ..]) if step.action == Action::Lock && library.on_fail == OnFail::Unlock => {

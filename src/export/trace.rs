@@ -10,7 +10,7 @@ use crate::redis::{Atom, Key};
 use crate::scenario::Micros;
 use crate::trace::{
     CallResult, ChangedBy, Ending, Event, Exchange, FaultId, HoldEvent, JobEvent, NodeId, Party, Renewal,
-    Stored,
+    Seat, Stored,
 };
 
 pub fn json(run: &Run) -> String {
@@ -99,12 +99,15 @@ enum Happening<'a> {
     RenewalBlocked,
     StillRenewing,
     StillRefused,
+    NeverWoken,
     Frozen,
     Resumed,
     KeySet { key: &'a str, owner: String, expires_ms: Option<Milliseconds> },
     KeyExpired { key: &'a str },
     KeyEvicted { key: &'a str },
     KeyRemoved { key: &'a str },
+    SeatTaken(SeatJson<'a>),
+    SeatLeft(SeatJson<'a>),
     Promoted,
     Demoted,
     FaultBegan(FaultJson),
@@ -118,6 +121,13 @@ enum LockResult {
     Acquired { token: i64 },
     GaveUp,
     Error,
+}
+
+#[derive(Serialize)]
+struct SeatJson<'a> {
+    key: &'a str,
+    owner: String,
+    seat: &'static str,
 }
 
 #[derive(Serialize)]
@@ -151,6 +161,9 @@ impl<'a> EventJson<'a> {
                 (client(plan.processes[process].name.clone()), happening)
             }
             Event::Key { node, key, lock, by } => (server(node), of_key(key, lock, by, plan)),
+            Event::Seat { node, key, seat, is_taken, .. } => {
+                (server(node), of_seat(key, seat, is_taken, plan))
+            }
             Event::Promoted { node } => (server(node), Happening::Promoted),
             Event::Demoted { node } => (server(node), Happening::Demoted),
             Event::FaultBegan { fault, on } => (None, Happening::FaultBegan(FaultJson::new(fault, on, plan))),
@@ -205,6 +218,7 @@ fn of_hold(event: HoldEvent, plan: &Plan) -> Happening<'static> {
         HoldEvent::RenewalBlocked => Happening::RenewalBlocked,
         HoldEvent::StillRenewing(_) => Happening::StillRenewing,
         HoldEvent::StillRefused(_) => Happening::StillRefused,
+        HoldEvent::NeverWoken => Happening::NeverWoken,
     }
 }
 
@@ -243,4 +257,16 @@ fn of_key(key: Key, lock: Option<Stored>, by: ChangedBy, plan: &Plan) -> Happeni
         (None, ChangedBy::Eviction) => Happening::KeyEvicted { key },
         (None, _) => Happening::KeyRemoved { key },
     }
+}
+
+fn of_seat(key: Key, seat: Seat, is_taken: bool, plan: &Plan) -> Happening<'_> {
+    let seat = SeatJson {
+        key: plan.names.key_text(key),
+        owner: plan.names.atom_text(Atom::Word(seat.owner())),
+        seat: match seat {
+            Seat::Holder(_) => "holder",
+            Seat::Waiter(_) => "waiter",
+        },
+    };
+    if is_taken { Happening::SeatTaken(seat) } else { Happening::SeatLeft(seat) }
 }

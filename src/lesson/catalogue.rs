@@ -15,6 +15,7 @@ pub const LESSONS: &[&str] = &[
     "lessons/12-idempotency.toml",
     "lessons/13-lock-inside-a-transaction.toml",
     "lessons/14-side-effects.toml",
+    "lessons/15-redis-etcd-or-the-database.toml",
 ];
 
 pub const QUESTIONS: &[&str] = &[

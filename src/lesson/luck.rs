@@ -17,19 +17,19 @@ fn forbids(condition: &Condition) -> Option<HarmKind> {
     (is_zero_wanted && !condition.holds(least)).then_some(harm)
 }
 
-/// One fault like one of these, and no larger than the bound that the plan gives.
-type Trial<'a> = (&'a [Fault], fn(&Plan) -> Micros);
+/// One fault like one of this scenario's, and no larger than the bound that the plan gives.
+type Trial<'a> = (&'a Scenario, fn(&Plan) -> Micros);
 
 async fn outcome(
     scenario: &Scenario,
-    (faults, bound): Trial<'_>,
+    (faulty, bound): Trial<'_>,
     harm: HarmKind,
     budget: &Budget,
 ) -> Option<Outcome> {
     let plan = Plan::new(scenario).ok()?;
     let design = Design::new(scenario, &plan).up_to(bound(&plan));
     let verifier = Verifier::new(design, Harms::only(harm), budget).await;
-    Some(verifier.with_a_fault_like(faults, budget).await)
+    Some(verifier.with_a_fault_like(faulty, budget).await)
 }
 
 /// How the attempt does a harm that the goal forbids, or gets no work done, where the model solution is verified
@@ -40,8 +40,9 @@ pub async fn refute(
     attempt: &Scenario,
     budget: &Budget,
 ) -> Option<Outcome> {
-    let pause = [Fault { kind: Some(FaultKind::Pause), ..Fault::default() }];
-    let mut trials: Vec<Trial> = vec![(&attempt.faults, largest_fault)];
+    let faults = vec![Fault { kind: Some(FaultKind::Pause), ..Fault::default() }];
+    let pause = Scenario { faults, ..Scenario::default() };
+    let mut trials: Vec<Trial> = vec![(attempt, largest_fault)];
     // Steps in another order may be kept apart only by how long they take, which a short pause shows.
     let has_other_steps = !model.clients.iter().map(Client::job).eq(attempt.clients.iter().map(Client::job));
     if attempt.faults.is_empty() && has_other_steps {

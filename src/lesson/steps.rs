@@ -160,7 +160,9 @@ pub enum Flaw {
 }
 
 pub fn has_claims(lesson: &Scenario) -> bool {
-    lesson.steps.iter().any(|step| step.shows.is_some() || step.goal.is_some())
+    lesson.steps.iter().any(|step| {
+        step.shows.is_some() || step.goal.is_some() || step.holds.is_some() || step.breaks.is_some()
+    })
 }
 
 pub fn verify(lesson: &Scenario) -> Result<Vec<(Place, Flaw)>, Error> {

@@ -6,21 +6,19 @@ use super::memo::{Topic, Work};
 use super::view::Story;
 use super::{Effect, Layout, Notice, Page, Spot};
 use crate::analysis::Run;
-use crate::annex;
-use crate::draw::{Item, TimeRange};
+use crate::annex::{self, FaultEffect};
+use crate::draw::Item;
 use crate::editor::{Action, Editor};
-use crate::explore::{Harm, Mask, Outbox, Task, Update, blame, danger, matters, unmasked};
+use crate::explore::{Harm, Outbox, Task, Update, blame};
 use crate::redis::Key;
-use crate::scenario::{Micros, Scenario, patch};
+use crate::scenario::{parse, patch};
 use crate::text::{Lang, teaching};
-use crate::trace::FaultId;
 
 /// How many windows, and how many bad writes, the Why tab tells of.
 const MOST_STORIES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Query {
-    Selection { fault: usize, view: TimeRange },
     Why(Key, Lang),
     Annex(annex::Query),
 }
@@ -32,7 +30,7 @@ impl Query {
             Query::Annex(annex::Query::Exercise { .. }) => Topic::Exercise,
             Query::Annex(annex::Query::Cards) => Topic::Cards,
             Query::Annex(annex::Query::Fixed(_)) => Topic::Fix,
-            Query::Selection { .. } => Topic::Selection,
+            Query::Annex(annex::Query::Selection { .. }) => Topic::Selection,
             Query::Why(..) => Topic::Why,
             Query::Annex(annex::Query::Metrics(_)) => Topic::Metrics,
             Query::Annex(annex::Query::Code { .. }) => Topic::Code,
@@ -47,20 +45,8 @@ impl Query {
     }
 }
 
-/// What the selected fault has to do with the outcome.
-#[derive(Clone, Debug)]
-pub struct FaultEffect {
-    pub(super) fault: usize,
-    /// The start times that give a double hold.
-    pub(super) danger: Vec<(Micros, Micros)>,
-    pub(super) matters: bool,
-    /// The scenario without the settings that keep this fault from losing the lock.
-    pub(super) exposed: Option<(Mask, Scenario)>,
-}
-
 #[derive(Clone, Debug)]
 pub enum Answer {
-    Selection(Rc<FaultEffect>),
     Why(Rc<[Story]>),
     Annex(Rc<annex::Answer>),
 }
@@ -72,23 +58,17 @@ impl Answer {
 }
 
 pub(super) fn work(query: Query, editor: &Editor) -> Work {
-    if let Query::Annex(query) = query {
-        // Under a drag, the text has yet to follow the picture.
-        let document = editor.document();
-        return Work::Annex(patch(&document.text, &document.scenario, editor.scenario()), query);
-    }
-    let (scenario, run) = (editor.scenario().clone(), editor.run().clone());
-    Work::Here(Task::new(async move |outbox: &Outbox<Answer>| match query {
-        Query::Selection { fault, view } => {
-            let (id, budget) = (FaultId::new(fault), &outbox.budget);
-            let danger = danger(run.plan.clone(), id, (view.from, view.to), budget).await;
-            let matters = matters(&run, id, budget).await;
-            let exposed = unmasked(&scenario, &run, id, budget).await;
-            outbox.send(Answer::Selection(Rc::new(FaultEffect { fault, danger, matters, exposed })));
+    match query {
+        Query::Annex(query) => {
+            // Under a drag, the text has yet to follow the picture.
+            let document = editor.document();
+            Work::Annex(patch(&document.text, &document.scenario, editor.scenario()), query)
         }
-        Query::Why(key, lang) => explain(&run, key, lang, outbox).await,
-        Query::Annex(_) => {}
-    }))
+        Query::Why(key, lang) => {
+            let run = editor.run().clone();
+            Work::Here(Task::new(async move |outbox: &Outbox<Answer>| explain(&run, key, lang, outbox).await))
+        }
+    }
 }
 
 async fn explain(run: &Run, key: Key, lang: Lang, outbox: &Outbox<Answer>) {
@@ -109,7 +89,7 @@ impl Page {
         }
         let mut wanted = Vec::from_iter(self.exercise_to_verify());
         if let Some(Item::Fault(fault)) = self.editor.selected.filter(|_| self.is_editable()) {
-            wanted.push(Query::Selection { fault, view: self.editor.view });
+            wanted.push(Query::Annex(annex::Query::Selection { fault, view: self.editor.view }));
         }
         if self.layout() == Layout::Full {
             wanted.extend(self.offers_fixes().then_some(Query::Annex(annex::Query::Cards)));
@@ -149,13 +129,14 @@ impl Page {
             true => self.memo.latest(Topic::Selection),
             false => self.memo.current(Topic::Selection, &self.editor),
         };
-        let Some(Answer::Selection(effect)) = answer else { return None };
+        let annex::Answer::Selection(effect) = answer?.of_annex()? else { return None };
         let is_selected = self.editor.selected == Some(Item::Fault(effect.fault));
-        (is_selected && self.has_verdict() && !self.is_unfolding()).then_some(&**effect)
+        (is_selected && self.has_verdict() && !self.is_unfolding()).then_some(effect)
     }
 
     pub(super) fn take_offer(&mut self) {
-        if let Some((_, exposed)) = self.effect_of_selection().and_then(|effect| effect.exposed.clone()) {
+        let exposed = self.effect_of_selection().and_then(|effect| effect.exposed.as_ref());
+        if let Some(exposed) = exposed.and_then(|(_, text)| parse(text).ok()) {
             self.edit(Action::Replace(Box::new(exposed)));
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Lang;
 use crate::analysis::{Beat, Errand, Happening, Message, Turn};
+use crate::client::Backend;
 use crate::plan::Plan;
 use crate::trace::Party;
 
@@ -21,7 +22,7 @@ impl Lang {
     }
 
     fn bare_beat(self, beat: &Beat, plan: &Plan) -> String {
-        let store = self.store(plan);
+        let (store, claim) = (self.store(plan), self.claim(plan));
         match beat.turn {
             Turn::Told(happening) => self.bare_happening(happening, plan),
             Turn::Answered(message) => self.answered(message, plan),
@@ -49,8 +50,8 @@ impl Lang {
                 let who = plan.holder_name(hold);
                 say!(
                     self,
-                    "{store} no longer has {who}'s key. Nobody tells {who}.",
-                    "{store} 里已经没有 {who} 的锁，但没有人通知 {who}。"
+                    "{store} no longer has {who}'s {claim}. Nobody tells {who}.",
+                    "{store} 里已经没有 {who} 的{claim}，但没有人通知 {who}。"
                 )
             }
             Turn::Woke(hold) => {
@@ -69,7 +70,17 @@ impl Lang {
         match (errand, succeeds) {
             (Errand::Lock, true) => self.bare_happening(Happening::CameIn(hold), plan),
             (Errand::Lock, false) => say!(self, "{who} does not get the lock.", "{who} 没有拿到锁。"),
-            (Errand::Renew, true) if plan.servers.consensus => {
+            (Errand::Renew, true) if plan.servers.backend == Backend::Kubernetes => {
+                say!(self, "{who} renews its Lease.", "{who} 为 Lease 续期。")
+            }
+            (Errand::Renew, false) if plan.servers.backend == Backend::Kubernetes => {
+                say!(
+                    self,
+                    "{who}'s renew deadline passes, and it stops leading.",
+                    "续期时限已到，{who} 放弃领导权。"
+                )
+            }
+            (Errand::Renew, true) if !plan.servers.is_redis() => {
                 say!(self, "{who} keeps its session alive.", "{who} 为会话续期。")
             }
             (Errand::Renew, true) => {

@@ -2,6 +2,7 @@
 
 use super::{Lang, terms, timeline};
 use crate::analysis::{Blocked, CallOutcome, Happening, Run, ThreadHistory};
+use crate::client::Backend;
 use crate::explore::{Blame, Harm};
 use crate::plan::Plan;
 use crate::scenario::{FaultKind, MS};
@@ -61,19 +62,19 @@ impl Lang {
             }
             Happening::Because(_) | Happening::Cleared => String::new(),
         };
-        let store = self.store(plan);
+        let (store, keeper, claim) = (self.store(plan), self.keeper(plan), self.claim(plan));
         match happening {
             Happening::Extended { renewed, until, .. } => {
                 match (renewed, self.instant(until, plan.clock, 100 * MS)) {
                     (true, until) => say!(
                         self,
-                        "{who}'s watchdog renews for the last time. The key now lives until {until}.",
-                        "{who} 的看门狗最后一次续期，锁将在 {until} 到期。"
+                        "{who}'s {keeper} renews for the last time. The {claim} now lives until {until}.",
+                        "{who} 的{keeper}最后一次续期，{claim}将在 {until} 到期。"
                     ),
                     (false, until) => say!(
                         self,
-                        "{who} takes the lock. The key lives until {until}.",
-                        "{who} 拿到锁，锁将在 {until} 到期。"
+                        "{who} takes the lock. The {claim} lives until {until}.",
+                        "{who} 拿到锁，{claim}将在 {until} 到期。"
                     ),
                 }
             }
@@ -94,10 +95,20 @@ impl Lang {
             },
             Happening::RenewalFailed { for_good: true, .. } => say!(
                 self,
-                "A renewal fails, and {who}'s watchdog stops for good.",
-                "续期失败，{who} 的看门狗从此不再续期。"
+                "A renewal fails, and {who}'s {keeper} stops for good.",
+                "续期失败，{who} 的{keeper}从此不再续期。"
             ),
             Happening::RenewalFailed { .. } => say!(self, "{who}'s renewal fails.", "{who} 续期失败。"),
+            Happening::Expired(_) if plan.servers.backend == Backend::Kubernetes => say!(
+                self,
+                "{who} has not renewed its Lease for a whole duration. A rival that has watched that long may take it.",
+                "{who} 已有一整个租期没有续期，观察了这么久的对手可以接管 Lease。"
+            ),
+            Happening::Expired(_) if !plan.servers.is_redis() => say!(
+                self,
+                "{store} ends the session, and the lock with it. Nobody tells {who}.",
+                "{store} 结束了会话，锁也随之释放，但没有人通知 {who}。"
+            ),
             Happening::Expired(_) => say!(
                 self,
                 "{store} expires the key. Nobody tells {who}.",
@@ -176,7 +187,7 @@ impl Lang {
                 }
             },
             Happening::Blocked(Blocked { waiter, holder, .. }) if waiter == holder => {
-                say!(self, "{who} waits for its own key.", "{who} 在等它自己的锁。")
+                say!(self, "{who} waits for its own {claim}.", "{who} 在等它自己的{claim}。")
             }
             Happening::Blocked(Blocked { holder, .. }) => {
                 let (key, other) = (plan.names.key_text(plan.holds[holder].key), plan.holder_name(holder));
@@ -186,7 +197,7 @@ impl Lang {
                     "{who} 在等 {key}，而它由 {other} 持有。"
                 )
             }
-            Happening::Cleared => self.of(phrase!("The key is gone at last.", "锁终于消失了。")).into(),
+            Happening::Cleared => say!(self, "The lock is free at last.", "锁终于空出来了。"),
         }
     }
 

@@ -25,6 +25,26 @@ impl Lang {
                 "{name} refuses a least hold above the lease of {lease}, so every lock call throws.",
                 "{name} 不允许最短持锁时间超过 {lease}的租约，每次加锁都会抛出异常。"
             ),
+            Objection::TimesOutOfOrder => say!(
+                self,
+                "client-go needs a lease above the renew deadline, and that above 1.2 retry periods, so every lock call fails.",
+                "client-go 要求租约大于续期时限，续期时限大于重试间隔的 1.2 倍，否则每次加锁都会失败。"
+            ),
+            Objection::NoSuchSetting(key) => {
+                say!(
+                    self,
+                    "{name} has no setting \"{key}\", so it is ignored.",
+                    "{name} 没有 \"{key}\" 这项设置，已忽略。"
+                )
+            }
+            Objection::SessionChanged { asked } if library.recipe == Recipe::K8sLease => {
+                let asked = self.setting(asked);
+                say!(
+                    self,
+                    "A Lease has whole seconds, so the {asked} asked for becomes {lease}.",
+                    "Lease 以整秒计，申请的 {asked}实际是 {lease}。"
+                )
+            }
             Objection::SessionChanged { asked } if library.recipe == Recipe::Etcd => {
                 let asked = self.setting(asked);
                 say!(
@@ -105,7 +125,7 @@ impl Lang {
                 )
             }
             NoEffect::NoTtl => {
-                fixed(phrase!("The lock survived: its key has no TTL.", "锁没有丢：它没有过期时间。"))
+                fixed(phrase!("The lock survived: nothing makes it expire.", "锁没有丢：它没有过期时间。"))
             }
             NoEffect::Replicated => fixed(phrase!(
                 "The lock survived: the new primary had the key, and the lease outlasted the outage.",
@@ -116,7 +136,7 @@ impl Lang {
                 "没有危害：主节点在确认加锁之前就宕机了，没有人误以为自己持有锁。",
             )),
             NoEffect::LockSurvived => fixed(phrase!(
-                "The lock survived: the key stayed with its holder throughout.",
+                "The lock survived: it stayed with its holder throughout.",
                 "锁没有丢：它始终属于原持有者。",
             )),
             NoEffect::DecidesLaterDraws => fixed(phrase!(

@@ -197,7 +197,7 @@ impl Lang {
                 let recipe = self.of(terms::recipe(*recipe));
                 say!(
                     self,
-                    "{recipe} always sets a TTL, so it needs a lease",
+                    "{recipe} always expires, so it needs a lease",
                     "{recipe} 总会设置过期时间，必须指定租约"
                 )
             }
@@ -216,6 +216,18 @@ impl Lang {
                     "{recipe} talks to one server, and independent nodes need a quorum lock such as recipe = \"redlock\"",
                     "{recipe} 只连接一个服务器，独立多节点需要多数派锁，例如 recipe = \"redlock\""
                 )
+            }
+            Cause::TwoStores(one, other) => {
+                let (one, other) = (self.of(terms::recipe(*one)), self.of(terms::recipe(*other)));
+                say!(
+                    self,
+                    "a scenario has one store, and {one} and {other} are two",
+                    "一个场景只能有一种存储，而 {one} 和 {other} 是两种"
+                )
+            }
+            Cause::NoSuchCall(recipe) => {
+                let recipe = self.of(terms::recipe(*recipe));
+                say!(self, "{recipe} has no such call", "{recipe}没有这种调用")
             }
             Cause::NotRedis(recipe) => {
                 let recipe = self.of(terms::recipe(*recipe));

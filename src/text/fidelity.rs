@@ -30,8 +30,12 @@ impl Lang {
     }
 
     fn fidelity_of(self, library: &Library) -> String {
-        let name =
-            if library.recipe == Recipe::ZooKeeper { "Curator" } else { self.of(recipe(library.recipe)) };
+        let name = match library.recipe {
+            Recipe::ZooKeeper => "Curator",
+            Recipe::K8sLease => "client-go",
+            Recipe::DbAdvisory => "PostgreSQL",
+            other => self.of(recipe(other)),
+        };
         let run = library.versions_run().join(say!(self, ", ", "、").as_str());
         match (library.is_checked_against_real(), library.version) {
             (true, None) if run.is_empty() => {

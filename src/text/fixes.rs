@@ -88,6 +88,34 @@ impl Lang {
                 phrase!("Half the work inside", "临界区减半"),
                 phrase!("The job must be split", "需要拆分任务"),
             ),
+            Fix::Ping => (
+                phrase!("Ping the connection", "定时查询连接"),
+                phrase!("A long pause still loses it", "长停顿仍会丢锁"),
+            ),
+            Fix::IdleTimeout(_) => (
+                phrase!("Close idle sessions, and ping", "断开空闲会话，并定时查询"),
+                phrase!("A long pause now loses the lock", "长停顿从此也会丢锁"),
+            ),
+            Fix::NoPooler => (
+                phrase!("Lock past the pooler", "加锁绕过连接池"),
+                phrase!("A connection for each holder", "每个持有者独占一条连接"),
+            ),
+            Fix::StopBeforeRelease => (
+                phrase!("ReleaseOnCancel off", "关闭 ReleaseOnCancel"),
+                phrase!("The job must release by itself", "需要自己释放 Lease"),
+            ),
+            Fix::WriteLock => (
+                phrase!("Write lock from the start", "一开始就加写锁"),
+                phrase!("Readers wait too", "读者也要排队"),
+            ),
+            Fix::FairLock => (
+                phrase!("Fair lock", "公平锁"),
+                phrase!("One at a time, and a dead waiter blocks it", "只能逐个进入，死去的等待者会挡路"),
+            ),
+            Fix::LeasedLock => (
+                phrase!("A lock with a lease", "改用带租约的锁"),
+                phrase!("One holder at a time", "同一时间只有一个持有者"),
+            ),
             Fix::Watchdog => {
                 (phrase!("Watchdog", "看门狗"), phrase!("A hung job renews for ever", "卡死的任务会一直续期"))
             }

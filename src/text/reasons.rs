@@ -2,6 +2,7 @@
 
 use super::Lang;
 use crate::analysis::{Reason, Why};
+use crate::client::Backend;
 use crate::plan::Plan;
 use crate::scenario::FaultKind;
 use crate::trace::Party;
@@ -10,7 +11,7 @@ impl Lang {
     pub fn reason(self, reason: Reason, plan: &Plan) -> String {
         let who = reason.hold.map(|hold| plan.holder_name(hold)).unwrap_or_default();
         let name = |node| plan.party_name(Party::Node(node));
-        let store = self.store(plan);
+        let (store, keeper, claim) = (self.store(plan), self.keeper(plan), self.claim(plan));
         match reason.why {
             Why::Halted { incident, lease_left } => {
                 let length = self.length(incident.to - incident.from);
@@ -18,8 +19,8 @@ impl Lang {
                 match incident.kind {
                     FaultKind::Stall => say!(
                         self,
-                        "{who}'s watchdog was blocked for {length} with {left} left on the lease.",
-                        "{who} 的看门狗被阻塞了 {length}，而租约只剩 {left}。"
+                        "{who}'s {keeper} was blocked for {length} with {left} left on the lease.",
+                        "{who} 的{keeper}被阻塞了 {length}，而租约只剩 {left}。"
                     ),
                     FaultKind::Throttle => say!(
                         self,
@@ -33,6 +34,86 @@ impl Lang {
                     ),
                 }
             }
+            Why::WaitedForItself if plan.servers.goes_by_seats => say!(
+                self,
+                "{who} asked for the write lock while it read, and waited until its own read lock expired.",
+                "{who} 持有读锁时申请写锁，一直等到自己的读锁过期。"
+            ),
+            Why::ReadHoldExpired(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "{who}'s read hold had run out, so when {other} unlocked, Redisson dropped the whole key.",
+                    "{who} 的读锁已经超时，{other} 解锁时 Redisson 便删掉了整把锁。"
+                )
+            }
+            Why::TakenOverBy(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "By its own clock, {other} had seen {who}'s Lease unchanged for its whole duration, and took it over.",
+                    "按 {other} 自己的时钟，{who} 的 Lease 已有一整个租期没有变化，于是被它接管。"
+                )
+            }
+            Why::ConnectionIdle { idle } => {
+                let idle = self.setting(idle);
+                say!(
+                    self,
+                    "The database closed {who}'s connection after {idle} of silence, and its lock went with it.",
+                    "{who} 的连接空闲了 {idle}，被数据库断开，锁也随之释放。"
+                )
+            }
+            Why::SharedSession => say!(
+                self,
+                "The pooler ran {who}'s lock call in the session that had the lock, which may take it again.",
+                "连接池把 {who} 的加锁语句交给了已经持锁的那个会话，而同一会话可以重复加锁。"
+            ),
+            Why::ExtraRelease => say!(
+                self,
+                "{who} released a permit that it had not taken, so there is one too many from then on.",
+                "{who} 释放了一个并未拿到的许可，从此许可多出一个。"
+            ),
+            Why::ReleaseCountedTwice => say!(
+                self,
+                "{who}'s release ran twice, so there is one permit too many from then on.",
+                "{who} 的释放执行了两次，从此许可多出一个。"
+            ),
+            Why::UnlikePermits => say!(
+                self,
+                "The key admits more holders than some of its clients count on.",
+                "这个键允许的持有者数量，比某些客户端以为的要多。"
+            ),
+            Why::DeadWaiter { turn } => {
+                let turn = self.setting(turn);
+                say!(
+                    self,
+                    "The lock was free, but {who} had died in its queue, and each dead waiter keeps its turn for up to {turn}.",
+                    "锁已经空闲，但 {who} 死在了队列里，每个死去的等待者最多要占位 {turn}。"
+                )
+            }
+            Why::PermitsLost => say!(
+                self,
+                "Redis lost the count of free permits, and nothing sets it again.",
+                "Redis 丢失了剩余许可的计数，之后也没有人重新设置。"
+            ),
+            Why::Vanished => say!(
+                self,
+                "{who} vanished without closing its connection, so the database keeps its session and its lock.",
+                "{who} 没有关闭连接就消失了，数据库一直保留着它的会话和锁。"
+            ),
+            Why::UnlockMissedSession => say!(
+                self,
+                "The pooler ran {who}'s unlock in another session, and the one with the lock kept it.",
+                "连接池把 {who} 的解锁语句交给了另一个会话，真正持锁的会话没有释放。"
+            ),
+            Why::LetInWith(other) => {
+                let other = plan.holder_name(other);
+                say!(
+                    self,
+                    "This lock lets {who} and {other} in together, so it cannot guard a record that both write.",
+                    "这把锁本来就允许 {who} 和 {other} 同时进入，保护不了两者都要写的记录。"
+                )
+            }
             Why::WaitedForItself => say!(
                 self,
                 "{who} asked again for a lock that does not re-enter, and waited until its own key expired.",
@@ -42,8 +123,8 @@ impl Lang {
                 let lease = self.setting(lease);
                 say!(
                     self,
-                    "{who}'s job outlasted its {lease} lease, and no watchdog renewed it.",
-                    "{who} 的任务超过了 {lease}的租约，又没有看门狗续期。"
+                    "{who}'s job outlasted its {lease} lease, and no {keeper} renewed it.",
+                    "{who} 的任务超过了 {lease}的租约，又没有{keeper}续期。"
                 )
             }
             Why::WatchdogBeganLate { by } => {
@@ -61,13 +142,13 @@ impl Lang {
             ),
             Why::WatchdogGaveUp => say!(
                 self,
-                "One renewal failed, and {who}'s watchdog stopped for good.",
-                "一次续期失败后，{who} 的看门狗就再也没有续期。"
+                "One renewal failed, and {who}'s {keeper} stopped for good.",
+                "一次续期失败后，{who} 的{keeper}就再也没有续期。"
             ),
             Why::WatchdogStopped => say!(
                 self,
-                "{who}'s watchdog took the lock for lost and stopped renewing, so the key expired.",
-                "{who} 的看门狗以为锁已丢失，停止了续期，锁随之过期。"
+                "{who}'s {keeper} took the lock for lost and stopped renewing, so the {claim} expired.",
+                "{who} 的{keeper}以为{claim}已丢失，停止了续期，{claim}随之过期。"
             ),
             Why::StaleWatchdogEntry => say!(
                 self,
@@ -92,8 +173,8 @@ impl Lang {
             }
             Why::NoRenewalSent => say!(
                 self,
-                "{who}'s watchdog sent no renewal before the lease ran out.",
-                "直到租约到期，{who} 的看门狗都没有发出续期。"
+                "{who}'s {keeper} sent no renewal before the lease ran out.",
+                "直到租约到期，{who} 的{keeper}都没有发出续期。"
             ),
             Why::ShortenedBy(other) => {
                 let other = plan.holder_name(other);
@@ -123,27 +204,31 @@ impl Lang {
             }
             Why::LateUnlock => say!(
                 self,
-                "An earlier unlock by {who} arrived late and deleted its new key.",
-                "{who} 之前的解锁请求迟到，删掉了它新加的锁。"
+                "An earlier unlock by {who} arrived late and deleted its new {claim}.",
+                "{who} 之前的解锁请求迟到，删掉了它新加的{claim}。"
             ),
             Why::DeletedBy(other) => {
                 let other = plan.holder_name(other);
-                say!(self, "{other}'s unlock deleted {who}'s key.", "{other} 解锁时删掉了 {who} 的锁。")
+                say!(
+                    self,
+                    "{other}'s unlock deleted {who}'s {claim}.",
+                    "{other} 解锁时删掉了 {who} 的{claim}。"
+                )
             }
             Why::DeletedAfterFailedLock(other) => {
                 let other = plan.holder_name(other);
                 say!(
                     self,
-                    "{other} failed to lock, unlocked all the same, and so deleted {who}'s key.",
-                    "{other} 加锁失败却照样解锁，删掉了 {who} 的锁。"
+                    "{other} failed to lock, unlocked all the same, and so deleted {who}'s {claim}.",
+                    "{other} 加锁失败却照样解锁，删掉了 {who} 的{claim}。"
                 )
             }
             Why::DeletedUnderSameOwner(other) => {
                 let other = plan.holder_name(other);
                 say!(
                     self,
-                    "{other} has the same owner id as {who}, so its release passed the check and deleted {who}'s key.",
-                    "{other} 与 {who} 的持有者标识相同，释放锁时通过了校验，删掉了 {who} 的锁。"
+                    "{other} has the same owner id as {who}, so its release passed the check and deleted {who}'s {claim}.",
+                    "{other} 与 {who} 的持有者标识相同，释放{claim}时通过了校验，删掉了 {who} 的{claim}。"
                 )
             }
             Why::UndidOwnKey => say!(
@@ -163,8 +248,8 @@ impl Lang {
             ),
             Why::InnerUnlockFreed => say!(
                 self,
-                "{who}'s inner unlock freed the key while its outer hold went on.",
-                "{who} 的内层解锁释放了锁，而外层仍在执行。"
+                "{who}'s inner unlock freed the {claim} while its outer hold went on.",
+                "{who} 的内层解锁释放了{claim}，而外层仍在执行。"
             ),
             Why::OverwrittenBy(other) if Some(other) == reason.hold => say!(
                 self,
@@ -176,14 +261,22 @@ impl Lang {
                 say!(self, "{other} overwrote {who}'s key.", "{other} 覆盖了 {who} 的锁。")
             }
             Why::Evicted => {
-                say!(self, "Redis evicted {who}'s key to free memory.", "Redis 为释放内存淘汰了 {who} 的锁。")
+                say!(
+                    self,
+                    "Redis evicted {who}'s {claim} to free memory.",
+                    "Redis 为释放内存淘汰了 {who} 的{claim}。"
+                )
             }
             Why::Operator => self
                 .of(phrase!("An operator's command changed the key.", "一条运维命令改动了这把锁。"))
                 .into(),
             Why::Restarted { node } => {
                 let node = name(node);
-                say!(self, "{node} restarted without {who}'s key.", "{node} 重启后丢失了 {who} 的锁。")
+                say!(
+                    self,
+                    "{node} restarted without {who}'s {claim}.",
+                    "{node} 重启后丢失了 {who} 的{claim}。"
+                )
             }
             Why::NotReplicated { promoted } => {
                 let node = name(promoted);
@@ -197,21 +290,26 @@ impl Lang {
                 let node = name(old_primary);
                 say!(
                     self,
-                    "{who} relied on its key on {node}, which had already been replaced as primary.",
-                    "{who} 的锁在 {node} 上，而它已经不再是主节点。"
+                    "{who} relied on its {claim} on {node}, which had already been replaced as primary.",
+                    "{who} 的{claim}在 {node} 上，而它已经不再是主节点。"
                 )
             }
             Why::LateGrant => say!(
                 self,
-                "{who}'s key was already gone when its lock call returned.",
-                "{who} 的加锁调用返回时，锁已经不在了。"
+                "{who}'s {claim} was already gone when its lock call returned.",
+                "{who} 的加锁调用返回时，{claim}已经不在了。"
             ),
             Why::ZeroLease => say!(
                 self,
                 "{who} asked for a lease of 0, which this version turns into deleting the key.",
                 "{who} 传入的租约为 0，这个版本会因此直接删掉锁。"
             ),
-            Why::SharedOwner if plan.servers.consensus => self
+            Why::SharedOwner if plan.servers.backend == Backend::Kubernetes => say!(
+                self,
+                "The candidates share one identity, so each takes the Lease for its own.",
+                "各个候选者用的是同一个身份标识，于是都把 Lease 当成了自己的。"
+            ),
+            Why::SharedOwner if plan.servers.is_consensus() => self
                 .of(phrase!(
                     "The jobs share one owner id, and so one place in the queue, which let them all in.",
                     "这些任务共用同一个持有者标识，也就共用队列里的同一个位置，于是都进来了。",
@@ -224,7 +322,7 @@ impl Lang {
                 ))
                 .into(),
             Why::Crashed => {
-                say!(self, "{who} crashed and left its key behind.", "{who} 崩溃了，锁还留在那里。")
+                say!(self, "{who} crashed and left its {claim} behind.", "{who} 崩溃了，{claim}还留在那里。")
             }
             Why::Interrupted => say!(
                 self,
@@ -233,13 +331,13 @@ impl Lang {
             ),
             Why::Aborted => say!(
                 self,
-                "{who}'s job stopped when its watchdog reported the lock lost, but its key was still there.",
-                "看门狗报告锁已丢失，{who} 随即中止任务，但它的锁其实还在。"
+                "{who}'s job stopped when its {keeper} reported the lock lost, but its {claim} was still there.",
+                "{keeper}报告{claim}已丢失，{who} 随即中止任务，但它的{claim}其实还在。"
             ),
             Why::CheckFailed => say!(
                 self,
-                "{who}'s check could not confirm the lock, so its job stopped and left the key behind.",
-                "{who} 的检查没能确认自己持有锁，任务随即中止，锁留在了那里。"
+                "{who}'s check could not confirm the lock, so its job stopped and left the {claim} behind.",
+                "{who} 的检查没能确认自己持有{claim}，任务随即中止，{claim}留在了那里。"
             ),
             Why::CheckThrew { since } => say!(
                 self,
@@ -248,8 +346,8 @@ impl Lang {
             ),
             Why::UnlockedOnOldPrimary => say!(
                 self,
-                "{who}'s unlock reached only the old primary, so the key stayed on the new one.",
-                "{who} 的解锁只送到了旧主节点，锁还留在新主节点上。"
+                "{who}'s unlock reached only the old primary, so the {claim} stayed on the new one.",
+                "{who} 的解锁只送到了旧主节点，{claim}还留在新主节点上。"
             ),
             Why::FewerUnlocksThanLocks => say!(
                 self,
@@ -305,13 +403,13 @@ impl Lang {
             ),
             Why::ExtraHold => say!(
                 self,
-                "{who}'s acquire counted twice, so one unlock did not free the key.",
-                "{who} 的加锁被计了两次，一次解锁没能释放锁。"
+                "{who}'s acquire counted twice, so one unlock did not free the {claim}.",
+                "{who} 的加锁被计了两次，一次解锁没能释放{claim}。"
             ),
             Why::CameBack => say!(
                 self,
-                "{who}'s key turned up after {who} had moved on.",
-                "{who} 已经离开，它的锁才出现。"
+                "{who}'s {claim} turned up after {who} had moved on.",
+                "{who} 已经离开，它的{claim}才出现。"
             ),
             Why::NoLock => say!(
                 self,

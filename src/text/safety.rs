@@ -31,8 +31,9 @@ impl Lang {
         let library = plan.locking_libraries().next().unwrap_or(&plan.libraries.raw[0]);
         let recipe = self.of(terms::recipe(library.recipe));
         let mut traits: Vec<String> = Vec::from_iter(contender.is_own.then(|| recipe.into()));
-        let has_watchdog = library.watchdog && !plan.servers.consensus;
+        let has_watchdog = library.watchdog && plan.servers.is_redis();
         traits.extend(has_watchdog.then(|| self.of(phrase!("watchdog", "看门狗")).into()));
+        traits.extend(library.permits.map(|permits| format!("permits = {permits}")));
         traits.extend(library.quorum.map(|_| self.node_count(plan.servers.voters())));
         traits
             .extend((plan.data.guard != Guard::None).then(|| self.of(terms::guard(plan.data.guard)).into()));

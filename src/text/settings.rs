@@ -1,7 +1,7 @@
 //! What the page calls each key and each of its options.
 
 use super::{Lang, Phrase, terms};
-use crate::client::Library;
+use crate::client::{Backend, Library};
 use crate::scenario::{Place, Recipe, Section};
 
 pub fn label(place: Place) -> Option<Phrase> {
@@ -14,6 +14,11 @@ pub fn label(place: Place) -> Option<Phrase> {
         (_, "isolation") => phrase!("Isolation", "隔离级别"),
         (_, "idempotent_calls") => phrase!("Idempotency key", "幂等键"),
         (_, "idle_timeout") => phrase!("Idle timeout", "空闲超时"),
+        (_, "pooler") => phrase!("Transaction pooler", "事务级连接池"),
+        (_, "mode") => phrase!("Side", "读写方式"),
+        (_, "permits") => phrase!("Permits", "许可数"),
+        (_, "renew_deadline") => phrase!("Renew deadline", "续期时限"),
+        (_, "release_on_cancel") => phrase!("Release on loss", "失去领导权时释放"),
         (_, "on_fail") => phrase!("If not acquired", "加锁失败后"),
         (_, "stop_after") => phrase!("Stops after", "停止耗时"),
         (_, "hold_at_least") => phrase!("Hold at least", "最短持锁时间"),
@@ -79,19 +84,33 @@ pub fn label(place: Place) -> Option<Phrase> {
     })
 }
 
+/// The label of a lock setting that means something else outside Redis.
+pub fn own_label(key: &str, library: &Library) -> Option<Phrase> {
+    match (library.backend(), key) {
+        (Backend::Consensus, "lease") => Some(phrase!("Session", "会话时长")),
+        (Backend::Consensus, "watchdog") => Some(phrase!("Keep-alive", "会话保活")),
+        (Backend::Database, "watchdog") => Some(phrase!("Ping", "心跳查询")),
+        (Backend::Database, "renew_every") => Some(phrase!("Ping every", "心跳间隔")),
+        _ => None,
+    }
+}
+
 /// What a library's own code calls a lock setting. Empty if it has no such name.
 pub fn own_name(key: &str, library: &Library) -> &'static str {
     use Recipe::*;
     match (library.recipe, key) {
-        (Redisson | RedissonMulti | RedissonRedlock, _) => match key {
-            "lease" if library.watchdog => "lockWatchdogTimeout",
-            "lease" => "leaseTime",
-            "wait" => "waitTime",
-            "timeout" => "timeout",
-            "resends" => "retryAttempts",
-            "sync" => "checkLockSyncedSlaves",
-            _ => "",
-        },
+        (Redisson | RedissonRw | RedissonFair | RedissonSemaphore | RedissonMulti | RedissonRedlock, _) => {
+            match key {
+                "permits" => "trySetPermits",
+                "lease" if library.watchdog => "lockWatchdogTimeout",
+                "lease" => "leaseTime",
+                "wait" => "waitTime",
+                "timeout" => "timeout",
+                "resends" => "retryAttempts",
+                "sync" => "checkLockSyncedSlaves",
+                _ => "",
+            }
+        }
         (_, "sync") => "WAIT",
         (SetNx | Redlock, "lease") => "PX",
         (SetnxExpire, "lease") => "EXPIRE",
@@ -110,6 +129,12 @@ pub fn own_name(key: &str, library: &Library) -> &'static str {
         (ShedLock, "lease") => "lockAtMostFor",
         (ShedLock, "hold_at_least") => "lockAtLeastFor",
         (ShedLock, "watchdog") => "KeepAliveLockProvider",
+        (K8sLease, "lease") => "LeaseDuration",
+        (K8sLease, "renew_deadline") => "RenewDeadline",
+        (K8sLease, "retry") => "RetryPeriod",
+        (K8sLease, "release_on_cancel") => "ReleaseOnCancel",
+        (K8sLease, "owner") => "Identity",
+        (DbAdvisory, "wait") => "lock_timeout",
         (Etcd, "lease") => "WithTTL",
         (ZooKeeper, "lease") => "sessionTimeoutMs",
         _ => "",
@@ -140,6 +165,11 @@ impl Lang {
             ("recipe", _) => word.parse().ok().map(terms::recipe),
             ("guard", _) => word.parse().ok().map(terms::guard),
             ("on_fail", "unlock") => Some(phrase!("unlock anyway", "照样解锁")),
+            ("mode", "write") => Some(phrase!("write lock", "写锁")),
+            ("mode", "read") => Some(phrase!("read lock", "读锁")),
+            (_, "upgrade") => Some(phrase!("read, then write", "先读锁再写锁")),
+            (_, "lifo") => Some(phrase!("last used first", "后进先出")),
+            (_, "round-robin") => Some(phrase!("round robin", "轮流分配")),
             (_, "end") => Some(phrase!("return", "直接返回")),
             (_, "constant") => Some(phrase!("the same for all", "所有人相同")),
             (_, "read-committed") => Some(phrase!("read committed", "读已提交")),

@@ -2,13 +2,14 @@
 
 use super::{Lang, timeline};
 use crate::analysis::{Belief, CallOutcome, StepResult, Watchdog};
+use crate::client::{Backend, Library};
 use crate::plan::{JobStep, Plan};
 use crate::scenario::{Action, Micros};
 use crate::trace::Ending;
 
 phrases! {
     STAGE = "At the playhead", "播放头所在时刻";
-    NO_KEY = "no key", "没有这把锁";
+    NO_KEY = "free", "无人持有";
     REMOVE_LINE = "Remove this line", "删除这一行";
     UNLOCKING = "is unlocking", "正在解锁";
     NEVER_WRITTEN = "not written yet", "尚未写入";
@@ -64,15 +65,22 @@ impl Lang {
         self.of(note).into()
     }
 
-    /// A store with sessions has no watchdog, but keeps those alive.
-    pub fn watchdog(self, watchdog: Watchdog, has_session: bool) -> String {
-        let name = self.of(if has_session {
-            phrase!("Session", "会话")
-        } else {
-            phrase!("Watchdog", "看门狗")
+    /// Only a lock in Redis calls it a watchdog.
+    pub fn watchdog(self, watchdog: Watchdog, library: &Library) -> String {
+        let name = self.of(match library.backend() {
+            Backend::Redis | Backend::None => phrase!("Watchdog", "看门狗"),
+            Backend::Consensus => phrase!("Session", "会话"),
+            Backend::Kubernetes => phrase!("Renew loop", "续期循环"),
+            Backend::Database => phrase!("Ping", "心跳查询"),
         });
         match watchdog {
-            Watchdog::None => self.of(phrase!("Nothing renews its lease", "没有看门狗，租约不会续期")).into(),
+            Watchdog::None if library.permits.is_some() => {
+                say!(self, "A permit has no lease", "许可没有租约")
+            }
+            Watchdog::None if library.backend() == Backend::Database => {
+                say!(self, "Its lock has no lease, only a connection", "这把锁没有租约，只跟着连接走")
+            }
+            Watchdog::None => self.of(phrase!("Nothing renews its lease", "租约不会续期")).into(),
             Watchdog::Idle => say!(self, "{name}: no lock to keep", "{name}：没有需要续期的锁"),
             Watchdog::Running | Watchdog::Overdue(0) => {
                 say!(self, "{name}: a renewal is due", "{name}：该续期了")

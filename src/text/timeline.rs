@@ -36,6 +36,13 @@ phrases! {
     WIPED = "lost", "丢失";
     NO_TTL = "no TTL", "永不过期";
     ORPHANED = "orphaned", "无人释放";
+    LAPSES = "open to takeover", "可被接管";
+    CLOSED = "connection closed", "连接被断开";
+    LEADERSHIP_LOST = "stops leading", "放弃领导权";
+    CONNECTION_LOST = "finds it lost", "发现丢锁";
+    QUEUE = "Queue", "等待队列";
+    READERS = "Readers", "读者";
+    PERMITS = "Permits in use", "已占用的许可";
     DOWN = "down", "宕机";
     PRIMARY = "primary", "主节点";
     REPLICA = "replica", "从节点";
@@ -91,8 +98,9 @@ impl Lang {
         say!(self, "{count} held twice", "{count} 个双持有")
     }
 
-    pub fn owner(self, name: &str) -> String {
-        say!(self, "owner {name}", "持有者 {name}")
+    /// A seat that outlasts its job.
+    pub fn left_by(self, name: &str) -> String {
+        say!(self, "left behind by {name}", "{name} 遗留")
     }
 
     pub fn deleted_by(self, name: &str) -> String {
@@ -133,7 +141,10 @@ impl Lang {
     /// A fault's name with what matters most about it: `GC pause · 42.3 s`.
     pub fn incident(self, incident: &Incident, plan: &Plan) -> String {
         let fault = &plan.faults[incident.fault];
-        let name = self.fault_name(incident.kind, incident.on);
+        let name = match incident.kind {
+            FaultKind::Stall if !plan.servers.is_redis() => self.of(phrase!("Renewal stall", "续期阻塞")),
+            kind => self.fault_name(kind, incident.on),
+        };
         let length = fault.lasts.map(|lasts| {
             if lasts.is_range() { self.length(incident.to - incident.from) } else { self.setting(lasts.low) }
         });

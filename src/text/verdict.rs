@@ -2,6 +2,7 @@
 
 use super::{Lang, plural};
 use crate::analysis::{Activity, Blocked, Happening, Measures, Run, Verdict, Window, WindowKind, Work};
+use crate::client::Library;
 use crate::plan::Job;
 use crate::trace::{Ending, ProcessId, ThreadId};
 
@@ -72,7 +73,8 @@ impl Lang {
             Verdict::Deadlock => Some(self.why_deadlocked(run)),
             Verdict::Stuck => windows(run, WindowKind::Orphan)
                 .max_by_key(|window| window.to)
-                .map(|window| self.reason(run.window_reason(window), &run.plan)),
+                .map(|window| self.reason(run.window_reason(window), &run.plan))
+                .or_else(|| self.never_woken(run)),
             Verdict::LockLost => first(WindowKind::Stale),
             Verdict::NobodyGotIn => {
                 Some(self.of(phrase!("No lock call succeeded.", "没有一次加锁成功。")).into())
@@ -162,9 +164,15 @@ impl Lang {
                     "没有双持有，却有 {count} 次错误写入"
                 )
             }
+            Verdict::Stuck if measures.orphan > 0 && !run.plan.semaphores.is_empty() => {
+                say!(self, "A permit is gone for good", "有许可永远收不回来了")
+            }
+            Verdict::Stuck if measures.orphan == 0 && measures.never_woken.is_some() => {
+                say!(self, "A waiter is never woken", "有等待者永远不会被唤醒")
+            }
             Verdict::LockLost => {
                 let (who, length) = (self.list(&names(run, WindowKind::Stale)), self.length(measures.stale));
-                if measures.max_holders > 1 {
+                if measures.max_holders > 1 && !run.plan.libraries.iter().any(Library::shares) {
                     say!(
                         self,
                         "{who} went on for {length} without the lock, and two jobs held it for an instant",
@@ -182,7 +190,7 @@ impl Lang {
                 let length = self.length(measures.orphan);
                 say!(
                     self,
-                    "Safe, but an orphaned key blocked the lock for {length}",
+                    "Safe, but the lock was blocked for {length} with nobody using it",
                     "安全，但锁无人释放，白占了 {length}"
                 )
             }
@@ -220,6 +228,15 @@ impl Lang {
         ))
     }
 
+    fn never_woken(self, run: &Run) -> Option<String> {
+        let who = run.plan.holder_name(run.findings.measures.never_woken?);
+        Some(say!(
+            self,
+            "{who} sleeps until a release is announced, and none is left to come.",
+            "{who} 要等到释放通知才会醒来，而不会再有通知了。"
+        ))
+    }
+
     fn why_deadlocked(self, run: &Run) -> String {
         let cycle = &run.findings.measures.deadlock;
         let [Blocked { waiter: hold, .. }] = cycle[..] else {
@@ -227,7 +244,7 @@ impl Lang {
                 .iter()
                 .take(MOST_WAITS_TOLD)
                 .map(|&it| self.happening(Happening::Blocked(it), &run.plan));
-            let no_way_out = phrase!("None of these keys will expire.", "这些锁都不会过期。");
+            let no_way_out = phrase!("None of these locks will expire.", "这些锁都不会过期。");
             return self.sentences(waits.chain([self.of(no_way_out).into()]));
         };
         let who = run.plan.holder_name(hold);
@@ -238,10 +255,16 @@ impl Lang {
                 "{who} took the key but never got the reply, and now waits for it. The key never expires.",
                 "{who} 已经写入了锁，却没有收到回复，于是一直在等自己的锁，而这个键永远不会过期。"
             )
+        } else if run.plan.servers.goes_by_seats {
+            say!(
+                self,
+                "{who} asks for the write lock while it reads. Its own read lock keeps it out, and the watchdog renews that for ever.",
+                "{who} 持有读锁时申请写锁，被自己的读锁挡住，而看门狗会一直为读锁续期。"
+            )
         } else {
             say!(
                 self,
-                "{who} asks again for the lock that it holds. This lock does not re-enter, and its key never expires.",
+                "{who} asks again for the lock that it holds. This lock does not re-enter, and never expires.",
                 "{who} 持有锁时再次加锁，而这把锁不可重入，键也永远不会过期。"
             )
         }

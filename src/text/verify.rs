@@ -80,8 +80,8 @@ impl Lang {
     }
 
     /// "a 40.0 s pause"
-    fn a_fault(self, fault: &Fault) -> String {
-        let noun = class_of(fault).map_or("", |class| self.of(noun(class)));
+    fn a_fault(self, fault: &Fault, found: &Counterexample) -> String {
+        let noun = class_of(fault, &found.scenario).map_or("", |class| self.of(noun(class)));
         let words = match fault.by.map(|by| by.size).or(fault.lasts).map(|size| self.length(size.high)) {
             Some(size) => say!(self, "{size} {noun}", " {size}的{noun}"),
             None => say!(self, "{noun}", "一次{noun}"),
@@ -91,7 +91,8 @@ impl Lang {
 
     /// "Breaks at a 40.0 s pause"
     pub fn breaks_at(self, found: &Counterexample) -> String {
-        let faults: Vec<String> = found.added_faults().iter().map(|fault| self.a_fault(fault)).collect();
+        let faults: Vec<String> =
+            found.added_faults().iter().map(|fault| self.a_fault(fault, found)).collect();
         let faults = self.list(&faults);
         match found.added {
             0 if found.scenario.faults.is_empty() => {
@@ -146,7 +147,7 @@ impl Lang {
 
     pub fn hunt_found(self, found: &Counterexample, is_smallest: bool) -> String {
         let goal = self.of(a_harm(found.harm));
-        let fault = found.added_faults().first().map(|fault| self.a_fault(fault)).unwrap_or_default();
+        let fault = found.added_faults().first().map(|fault| self.a_fault(fault, found)).unwrap_or_default();
         let fault = fault.trim_start();
         match is_smallest {
             true => say!(

@@ -88,10 +88,28 @@ pub fn plain_facts(rows: &[(String, String)]) -> El {
 
 /// `options` are values with their labels.
 pub fn select(label: &str, options: &[(String, String)], chosen: &str) -> El {
-    let option = |(value, label): &(String, String)| {
-        text("option", label).attr("value", value).property("selected", value == chosen)
-    };
-    el("select").attr("aria-label", label).attr("data-chosen", chosen).all(options.iter().map(option))
+    empty_select(label, chosen).all(options.iter().map(|it| option(it, chosen)))
+}
+
+/// The same, with neighbours that have the same heading under it.
+pub fn grouped_select(
+    label: &str,
+    options: &[(String, String)],
+    chosen: &str,
+    heading: impl Fn(&str) -> &'static str,
+) -> El {
+    let groups = options.chunk_by(|one, next| heading(&one.0) == heading(&next.0));
+    empty_select(label, chosen).all(groups.map(|group| {
+        el("optgroup").attr("label", heading(&group[0].0)).all(group.iter().map(|it| option(it, chosen)))
+    }))
+}
+
+fn empty_select(label: &str, chosen: &str) -> El {
+    el("select").attr("aria-label", label).attr("data-chosen", chosen)
+}
+
+fn option((value, label): &(String, String), chosen: &str) -> El {
+    text("option", label).attr("value", value).property("selected", value == chosen)
 }
 
 /// A menu that shows its label, and whose choices add something.

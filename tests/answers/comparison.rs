@@ -1,6 +1,7 @@
 //! The table of designs against faults.
 
 use leaseline::analysis::Run;
+use leaseline::client::Library;
 use leaseline::draw::{Theme, Tone};
 use leaseline::explore::{Comparison, Scope, USUAL_RECIPES};
 use leaseline::export::safety::Table;
@@ -30,7 +31,9 @@ fn every_design_has_the_same_lease_and_job() {
     let comparison = Comparison::new(&scenario, &run.plan, Scope::Usual, Recipe::ALL);
     assert_eq!(comparison.contenders.len(), 5 + Recipe::ALL.len() - USUAL_RECIPES.len());
     for contender in &comparison.contenders {
-        assert!(contender.plan.locking_libraries().all(|library| library.lease == Some(30 * SECOND)));
+        assert!(contender.plan.locking_libraries().all(|library| {
+            library.lease == Some(30 * SECOND) || !Library::takes(library.recipe, "lease")
+        }));
         assert!(
             contender.plan.jobs.iter().zip(&run.plan.jobs).all(|(theirs, ours)| theirs.steps == ours.steps)
         );

@@ -11,6 +11,7 @@ mod review;
 mod samples;
 mod searches;
 mod sentences;
+mod stores;
 
 use leaseline::analysis::Run;
 use leaseline::explore::{Budget, finish};

@@ -30,6 +30,10 @@ const VALUES: &[(&str, &[&str])] = &[
     ("sync", &["true", "false"]),
     ("timeout", &["'1s'", "'2s'", "'forever'"]),
     ("resends", &["0", "1", "2"]),
+    ("mode", &["'write'", "'read'", "'upgrade'"]),
+    ("permits", &["1", "2", "3"]),
+    ("renew_deadline", &["'8s'", "'9s'"]),
+    ("release_on_cancel", &["true", "false"]),
 ];
 
 /// The rest of a scenario: at its plainest, and so that every key has something to do.
@@ -111,7 +115,11 @@ fn adding_any_step_anywhere_changes_the_sample() {
             steps.insert(place, step);
             match load(recipe, "", &steps) {
                 Some(plan) => assert_ne!(code_of(&plan), before, "{recipe:?}: {steps:?}"),
-                None => assert_eq!((step, Backend::of(recipe)), ("check-exists", Backend::Consensus)),
+                None => {
+                    let is_on_redis = Backend::of(recipe) == Backend::Redis;
+                    let has_no_owner = recipe == Recipe::RedissonSemaphore && step.starts_with("check");
+                    assert!(has_no_owner || (step == "check-exists" && !is_on_redis), "{recipe:?}: {step}");
+                }
             }
         }
     }

@@ -60,7 +60,7 @@ for (const [name, options, pointerOf] of [["mouse", {}, mouse], ["touch", PHONE,
       await app.open();
       const [x, pointer] = [await app.scale("client-0-body", 0, 66), await pointerOf(page)];
       await carry(app, pointer, app.handle("ruler"), { x: x(45) });
-      await expect(app.stage).toContainText("no key");
+      await expect(app.stage).toContainText("free");
       await pointer.release();
       const y = await app.lane("client-1");
       await pointer.press({ x: x(30), y });

@@ -167,7 +167,7 @@ impl Twins {
             }
         }
         let published =
-            self.keyspace.changes.drain(..).filter(|change| matches!(change, Change::Published(_)));
+            self.keyspace.changes.drain(..).filter(|change| matches!(change, Change::Published(..)));
         if published.count() != messages {
             return Err(format!("{command:?} published {messages} messages on {before}").into());
         }
@@ -271,5 +271,6 @@ fn random_request(dice: &mut Dice, names: &mut Names) -> Request {
         },
         counter: (matches!(op, Op::Acquire(_) | Op::Pexpire) && dice.one_in(2)).then(|| names.key(KEYS[2])),
         announce: matches!(op, Op::Release(_) | Op::Del) && dice.one_in(2),
+        ..Request::default()
     }
 }

@@ -86,6 +86,64 @@ pub fn other_fault(seed: u64) -> String {
     })
 }
 
+/// Each other kind of lock, with the lock settings of its first and second client.
+const OTHER_LOCKS: [(&str, [&str; 2]); OTHER_LOCK_COUNT] = [
+    ("recipe = 'redisson-rw', version = '4.9.0'", ["mode = 'read'", ""]),
+    ("recipe = 'redisson-rw', version = '3.27.2'", ["", "mode = 'read'"]),
+    ("recipe = 'redisson-fair', version = '4.9.0'", ["", ""]),
+    ("recipe = 'redisson-fair', version = '3.13.6'", ["", "wait = '6s'"]),
+    ("recipe = 'redisson-semaphore', version = '4.9.0', permits = 2", ["", ""]),
+    ("recipe = 'redisson-semaphore', version = '3.27.2'", ["", "wait = '6s'"]),
+    ("recipe = 'k8s-lease'", ["", ""]),
+    ("recipe = 'k8s-lease'", ["stop_after = '3s'", ""]),
+    ("recipe = 'db-advisory'", ["", ""]),
+    ("recipe = 'db-advisory'", ["watchdog = true, renew_every = '700ms'", "wait = '6s'"]),
+];
+
+pub const OTHER_LOCK_COUNT: usize = 10;
+
+/// Three clients on one of those, and a fault on the first or the second.
+pub fn other_lock(seed: u64) -> String {
+    let mut dice = Dice::new(seed);
+    let (lock, [first, second]) = OTHER_LOCKS[seed as usize % OTHER_LOCK_COUNT];
+    let lease = 1000 * dice.between(4, 8);
+    let (term, resource) = match lock {
+        _ if lock.contains("semaphore") => (String::new(), String::new()),
+        _ if lock.contains("advisory") => (String::new(), format!("idle_timeout = '{lease}ms'")),
+        _ if lock.contains("k8s") => {
+            let times = format!("renew_deadline = '{}ms', retry = '{}ms'", lease * 2 / 3, lease / 8);
+            (format!(", lease = '{lease}ms', {times}"), String::new())
+        }
+        _ => (format!(", lease = '{lease}ms'"), String::new()),
+    };
+    let work = dice.between(lease / 2, lease * 2);
+    let (at, lasts) = (dice.between(200, work), dice.between(lease / 4, lease * 3 / 2));
+    let second_start = dice.between(200, work);
+    // Two that wait side by side would race for the lock, and one that comes later does not.
+    let third_start = work + lasts + lease + dice.between(4_000, 6_000);
+    let fault = match dice.between(0, 4) {
+        0 => "kind = 'crash'".into(),
+        1 => format!("kind = 'partition', for = '{lasts}ms'"),
+        2 => format!("kind = 'delay', for = '{lasts}ms', by = '{}ms'", dice.between(50, 900)),
+        _ => format!("kind = 'pause', for = '{lasts}ms'"),
+    };
+    let job = |work| format!("steps = ['lock', 'work {work}ms', 'unlock']");
+    format!(
+        "duration = '{duration}ms'
+         lock = {{ {lock}{term} }}
+         resource = {{ {resource} }}
+         client = [{{ name = 'A', {}, lock = {{ {first} }} }},
+                   {{ name = 'B', start = '{second_start}ms', {}, lock = {{ {second} }} }},
+                   {{ name = 'C', start = '{third_start}ms', {} }}]
+         fault = [{{ {fault}, on = '{}', at = '{at}ms' }}]",
+        job(work),
+        job(dice.between(500, 2_000)),
+        job(500),
+        dice.pick(&["A", "A", "B"]),
+        duration = third_start + lease + 5_000
+    )
+}
+
 fn scenario(seed: u64, libraries: &[Library], fault: impl Fn(&mut Dice, Servers) -> String) -> String {
     let mut dice = Dice::new(seed);
     let Library { servers, lock } = libraries[seed as usize % libraries.len()];

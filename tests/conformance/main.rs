@@ -34,6 +34,7 @@ const SEEDS: u64 = 500;
 const GENERATED_PAUSES: u64 = 20;
 /// One for each library that the generator knows.
 const GENERATED_FAULTS: u64 = generate::LIBRARY_COUNT as u64;
+const GENERATED_OTHER_LOCKS: u64 = 2 * generate::OTHER_LOCK_COUNT as u64;
 const RUNS_OF_A_FAILOVER: usize = 3;
 const ATTEMPTS: usize = 5;
 
@@ -52,6 +53,9 @@ struct Arguments {
     /// Play so many generated scenarios with other faults
     #[arg(long, value_name = "COUNT", default_value_t = 0)]
     faults: u64,
+    /// Play so many generated scenarios on readers, queues, permits, Leases and advisory locks
+    #[arg(long, value_name = "COUNT", default_value_t = 0)]
+    other_locks: u64,
     /// The seed of the first generated scenario
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -73,10 +77,14 @@ struct Case {
 
 fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::parse();
-    if arguments.paths.is_empty() && !arguments.commands && arguments.pauses + arguments.faults == 0 {
+    if arguments.paths.is_empty()
+        && !arguments.commands
+        && arguments.pauses + arguments.faults + arguments.other_locks == 0
+    {
         arguments.commands = true;
         arguments.pauses = GENERATED_PAUSES;
         arguments.faults = GENERATED_FAULTS;
+        arguments.other_locks = GENERATED_OTHER_LOCKS;
         arguments.paths.push(Path::new(HOME).join("scenarios"));
     }
     let mut cases = Vec::new();
@@ -91,6 +99,7 @@ fn main() -> Result<ExitCode> {
         };
     add_generated("pause", arguments.pauses, generate::pause);
     add_generated("fault", arguments.faults, generate::other_fault);
+    add_generated("other-lock", arguments.other_locks, generate::other_lock);
     let commands_agree = !arguments.commands || compare_commands();
     let scenarios_agree = cases.is_empty() || compare_scenarios(&cases, &arguments);
     Ok(if commands_agree && scenarios_agree { ExitCode::SUCCESS } else { ExitCode::FAILURE })

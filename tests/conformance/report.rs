@@ -2,7 +2,7 @@
 
 use leaseline::client::Backend;
 use leaseline::plan::Plan;
-use leaseline::scenario::{Amount, MS, SECOND};
+use leaseline::scenario::{Amount, MS, Pooler, SECOND};
 use leaseline::trace::ProcessId;
 
 use crate::outcome::{Comparison, ENDS, Outcome, PROMOTION, Shape, Spread};
@@ -26,13 +26,17 @@ pub struct Row {
 pub fn setting(plan: &Plan, series: &str) -> Result<String> {
     let library = plan.library_of(ProcessId::FIRST, 0);
     let recipe = library.recipe.word();
-    if plan.servers.consensus {
+    if plan.servers.is_consensus() {
         return Ok(format!("{recipe}, {} members", plan.servers.nodes));
+    }
+    if library.backend() == Backend::Kubernetes {
+        return Ok(format!("{recipe}, client-go {}", library.versions_run().join(" ")));
     }
     let version = library.version.map(|version| format!(" {version}")).unwrap_or_default();
     let redis =
-        (library.backend() != Backend::None).then(|| format!("{series} {}", plan.servers.topology.word()));
-    let parts = [Some(format!("{recipe}{version}")), redis, database::name(plan)?];
+        (library.backend() == Backend::Redis).then(|| format!("{series} {}", plan.servers.topology.word()));
+    let pooler = (plan.data.pooler != Pooler::None).then(|| "PgBouncer".into());
+    let parts = [Some(format!("{recipe}{version}")), redis, database::name(plan)?, pooler];
     Ok(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 

@@ -20,7 +20,18 @@ pub fn rows(editor: &Editor, lang: Lang) -> Vec<Row> {
 #[test]
 fn every_key_has_a_label_and_a_row_somewhere() {
     let mut shown = Vec::new();
-    for text in [OPENING, preset("redlock-restart"), preset("get-then-del")] {
+    for text in [
+        "redlock-restart",
+        "get-then-del",
+        "frozen-reader",
+        "semaphore-leak",
+        "k8s-cut-off",
+        "advisory-pooler",
+    ]
+    .map(preset)
+    .into_iter()
+    .chain([OPENING])
+    {
         let mut editor = Editor::new(text);
         for item in [Item::Fault(0), Item::Fault(1), Item::Client(0), Item::Store, Item::Database] {
             let exists = item != Item::Fault(1) || editor.scenario().faults.len() > 1;

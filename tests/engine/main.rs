@@ -15,6 +15,7 @@ macro_rules! cases {
     )*};
 }
 
+mod advisory;
 mod bundled;
 mod client_faults;
 mod connections;
@@ -23,9 +24,9 @@ mod data;
 mod effects;
 mod failover;
 mod jobs;
+mod leader_election;
 mod libraries;
 mod measured;
-mod modes;
 mod quorum;
 mod reads;
 mod real_jobs;
@@ -34,6 +35,7 @@ mod redisson;
 mod runs;
 mod server_faults;
 mod settings;
+mod sharing;
 #[path = "../support/mod.rs"]
 mod support;
 mod versions;

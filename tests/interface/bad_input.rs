@@ -69,7 +69,7 @@ fn mistakes_are_named_with_their_line() {
         ("[[faults]]", "line 3: unknown key \"faults\"; did you mean \"fault\"?"),
         ("[fault]", "line 3: write [[fault]], with double brackets"),
         ("[lock]\nlease = '2ms'", "line 4, [lock] lease: a lease must be at least 3 ms"),
-        ("[lock]\nlease = 'none'", "line 4, [lock] lease: Redisson always sets a TTL"),
+        ("[lock]\nlease = 'none'", "line 4, [lock] lease: Redisson always expires, so it needs a lease"),
         ("[lock]\nlease = '1s..2s'", "line 4, [lock] lease: this takes one value, not a range"),
         (
             "[client.lock]\nlease = '0s'\n[[change]]\nat = '1s'\nrecipe = 'set-nx'",

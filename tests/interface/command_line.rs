@@ -55,6 +55,18 @@ fn check_holds_a_file_to_its_verdict() {
 }
 
 #[test]
+fn check_verifies_what_a_step_claims_of_its_design() {
+    let Outcome { code, out, .. } = leaseline(&["check", "lessons/15-redis-etcd-or-the-database.toml"], "");
+    assert_eq!(code, 0, "{out}");
+    let lesson = "lock.recipe = 'db-advisory'\nclient = [{ name = 'A' }]\n\
+                  [[step]]\nholds = ['pause client double_hold']\n\
+                  [[step]]\nedits = ['resource.idle_timeout = 5s']\nholds = ['pause client double_hold']";
+    let Outcome { code, out, .. } = leaseline(&["check", "-"], lesson);
+    assert_eq!(code, 1);
+    assert!(out.contains("-:7: ") && !out.contains("-:4: "), "{out}");
+}
+
+#[test]
 fn json_has_every_measure_and_the_windows() {
     let found: Value = serde_json::from_str(&leaseline(&["run", PAUSE, "--json"], "").out).unwrap();
     for name in Measure::WORDS {

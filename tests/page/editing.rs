@@ -132,6 +132,20 @@ fn cards_keep_their_places_under_the_pointer() {
 }
 
 #[test]
+fn cards_end_up_in_the_order_that_the_command_line_gives() {
+    let text = bundled("scenarios/lock-inside-transaction.toml");
+    let mut window = Window::on(&text);
+    window.finish(Topic::Cards);
+    let shown: Vec<String> =
+        window.page.screen().cards.unwrap().faces.into_iter().map(|it| it.name).collect();
+    let (scenario, plan) = leaseline::plan::load(&text).unwrap();
+    let (run, budget) = (leaseline::analysis::Run::new(plan), leaseline::explore::Budget::default());
+    let cards = leaseline::explore::finish(leaseline::explore::cards(&scenario, &run, &budget), || {});
+    let names = cards.iter().map(|card| leaseline::text::Lang::En.card(card).0);
+    assert_eq!(shown, names.take(shown.len()).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_cell_of_the_safety_table_opens_its_run() {
     let mut window = Window::on(BLANK);
     window.send(Msg::ShowTab(Tab::Safety));

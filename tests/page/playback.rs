@@ -118,7 +118,7 @@ fn every_bundled_scenario_plays_to_its_verdict_in_both_languages() {
         let mut window = Window::on(preset.text);
         window.send(Msg::Play(PlayMsg::Toggle));
         let mut beats = 0;
-        while window.verdict().is_none() {
+        while window.verdict().is_none() && beats <= 15 {
             window.send(Msg::SwitchLang);
             window.send(Msg::Play(PlayMsg::Step(1)));
             assert!(caption(&window).is_none_or(|caption| !caption.is_empty()));

@@ -55,7 +55,7 @@ fn at_the_end_the_write_is_bad_and_the_unlock_has_failed() {
         code(&actors[0])[4..],
         ["erp.call(); called again", "db.write(id, row); bad write", "} finally { lock.unlock(); } fails"]
     );
-    assert_eq!((stores[0].owner.as_str(), stores[0].ttl.as_str()), ("no key", "PTTL -2"));
+    assert_eq!((stores[0].owner.as_str(), stores[0].ttl.as_str()), ("free", "PTTL -2"));
     assert_eq!((data.record.as_str(), data.harm.unwrap().as_str()), ("synced, written by A", "synced twice"));
 }
 

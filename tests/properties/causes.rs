@@ -48,6 +48,10 @@ impl Facts<'_> {
             .any(|event| matches!(event, Event::Job(thread, event) if thread == ours && is_it(event)))
     }
 
+    fn was_granted(&self) -> bool {
+        !self.run.findings.history.holds[self.hold].grants_within(0, self.until).is_empty()
+    }
+
     fn lock_failed(&self) -> bool {
         self.returned(CallResult::GaveUp) || self.returned(CallResult::Failed)
     }
@@ -168,19 +172,33 @@ impl Facts<'_> {
             Why::CountRestarted => inner_unlock_deleted && self.run.findings.lapses[self.hold].len() > 1,
             Why::UnlockCountedTwice => inner_unlock_deleted && release_replies().len() > 1,
             Why::InnerUnlockFreed => inner_unlock_deleted,
-            Why::OverwrittenBy(other) => !plan.servers.consensus && self.key_was(ChangedBy::Hold(other)),
+            Why::OverwrittenBy(other) => !plan.servers.is_consensus() && self.key_was(ChangedBy::Hold(other)),
             Why::Evicted => self.key_was(ChangedBy::Eviction),
             Why::Operator => self.had_fault(FaultKind::Command),
             Why::Restarted { .. } => self.had_fault(FaultKind::Crash),
             Why::NotReplicated { .. } | Why::SplitBrain { .. } => {
                 self.events().any(|event| matches!(event, Event::Promoted { .. }))
             }
-            Why::LateGrant => !history.holds[self.hold].grants_within(0, self.until).is_empty(),
+            Why::LateGrant => self.was_granted(),
             Why::ZeroLease => self.uses(|library| library.lease == Some(0)),
             Why::SharedOwner => {
                 (self.uses(|library| library.owner == Owner::Process) || has_constant_owner)
                     && self.uses(|it| it.layout() != Layout::String || it.backend() == Backend::Consensus)
             }
+            Why::ReadHoldExpired(other) => {
+                uses_recipe(Recipe::RedissonRw) && self.key_was(ChangedBy::Hold(other))
+            }
+            Why::TakenOverBy(other) => uses_recipe(Recipe::K8sLease) && self.of(other).was_granted(),
+            Why::ConnectionIdle { .. } => uses_recipe(Recipe::DbAdvisory) && expired,
+            Why::SharedSession => uses_recipe(Recipe::DbAdvisory) && self.was_granted(),
+            Why::UnlockMissedSession => uses_recipe(Recipe::DbAdvisory) && unlocked,
+            Why::Vanished => uses_recipe(Recipe::DbAdvisory) && self.ended(Ending::Crashed),
+            Why::ExtraRelease => uses_recipe(Recipe::RedissonSemaphore) && !release_replies().is_empty(),
+            Why::ReleaseCountedTwice => uses_recipe(Recipe::RedissonSemaphore) && release_replies().len() > 1,
+            Why::UnlikePermits => plan.processes.len() > 1 || self.uses(|it| it.permits > Some(1)),
+            Why::PermitsLost => uses_recipe(Recipe::RedissonSemaphore) && !plan.faults.is_empty(),
+            Why::DeadWaiter { .. } => uses_recipe(Recipe::RedissonFair),
+            Why::LetInWith(other) => self.was_granted() && self.of(other).was_granted(),
             Why::Crashed => self.ended(Ending::Crashed),
             Why::Interrupted => self.ended(Ending::Interrupted),
             Why::Aborted => self.ended(Ending::Aborted),
@@ -190,7 +208,7 @@ impl Facts<'_> {
             Why::NeverUnlocked => self.count(Action::Unlock) == 0,
             Why::FewerUnlocksThanLocks => (1..self.count(Action::Lock)).contains(&self.count(Action::Unlock)),
             Why::NestedLockFailed => lock_failed && self.count(Action::Lock) > 1,
-            Why::AcquireFailed => lock_failed && (deleted_own || plan.servers.consensus),
+            Why::AcquireFailed => lock_failed && (deleted_own || plan.servers.is_consensus()),
             Why::UnlockFailed => {
                 let has_failed = self.returned(CallResult::Unlocked { was_ours: None });
                 unlocked && (has_failed || plan.servers.voters() > 1)
@@ -287,6 +305,7 @@ proptest! {
         for (until, reason) in reasons(&run) {
             let is_true = match reason.hold {
                 Some(hold) => Facts { run: &run, hold, until }.bear_out(reason.why),
+                None if reason.why == Why::PermitsLost => !run.plan.semaphores.is_empty() && !run.plan.faults.is_empty(),
                 None => reason.why == Why::Operator && run.plan.faults.iter().any(|fault| fault.command.is_some()),
             };
             prop_assert!(is_true, "{reason:?} at {until}");

@@ -1,13 +1,35 @@
 //! The analysis, checked a second way.
 
 use leaseline::analysis::{Activity, NoEffect, Run, fault_effect, measure};
+use leaseline::client::Mode;
 use leaseline::explore::{Budget, Harm, blame, finish, matters};
-use leaseline::redis::{Atom, Key};
+use leaseline::redis::{Atom, Key, Word};
 use leaseline::scenario::{Duration, Fault, Micros, SECOND, Span};
-use leaseline::trace::FaultId;
+use leaseline::trace::{Event, FaultId, NodeId, Seat};
 use proptest::prelude::*;
 
 use crate::generate::{Generated, scenario};
+
+/// Whether the owner has taken more seats as a holder on that node than it has left.
+fn is_seated(run: &Run, place: (NodeId, Key, Word), now: Micros) -> bool {
+    let change = |&(_, event): &(Micros, Event)| match event {
+        Event::Seat { node, key, seat: Seat::Holder(owner), is_taken, .. } if (node, key, owner) == place => {
+            if is_taken {
+                1
+            } else {
+                -1
+            }
+        }
+        _ => 0,
+    };
+    run.trace.events.iter().take_while(|&&(at, _)| at <= now).map(change).sum::<i32>() > 0
+}
+
+fn clash(modes: &[Mode], permits: u32) -> bool {
+    let all_are = |mode| modes.iter().all(|&other| other == mode);
+    let may_share = all_are(Mode::Shared) || (all_are(Mode::Permit) && modes.len() <= permits as usize);
+    modes.len() > 1 && !may_share
+}
 
 /// Double hold, both running and stale, by looking at every holder between each two events.
 fn recount(run: &Run) -> [Micros; 3] {
@@ -18,19 +40,26 @@ fn recount(run: &Run) -> [Micros; 3] {
     for (pair, key) in
         times.windows(2).flat_map(|pair| (0..plan.lock_keys as u32).map(move |key| (pair, Key(key))))
     {
-        let (now, mut holders, mut running, mut is_stale) = (pair[0], 0, 0, false);
+        let (now, mut holders, mut running, mut is_stale) = (pair[0], Vec::new(), Vec::new(), false);
         for (planned, past) in plan.holds.iter().zip(&history.holds).filter(|(hold, _)| hold.key == key) {
             let hold = past.latest_stretch(now).filter(|it| it.activity == Activity::Holding && now < it.to);
             let Some(call) = hold.and_then(|hold| hold.call) else { continue };
             let (first, voters) = (history.primary_at(now), plan.servers.voters());
             let copies =
                 plan.servers.serving(first).iter().filter_map(|node| history.lock_at(key, node, now));
-            let backing = copies.filter(|lock| lock.owner == Atom::Word(call.owner)).count() as u32;
-            holders += 1;
-            running += u32::from(!history.is_frozen_at(planned.process, now));
+            let has_seat = plan.servers.goes_by_seats && is_seated(run, (first, key, call.owner), now);
+            let backing =
+                copies.filter(|lock| has_seat || lock.owner == Atom::Word(call.owner)).count() as u32;
+            let mode = plan.libraries[call.library].mode_of(call.owner);
+            holders.push(mode);
+            running.extend((!history.is_frozen_at(planned.process, now)).then_some(mode));
             is_stale |= backing < plan.libraries[call.library].needed(voters as u32);
         }
-        for (total, is_on) in totals.iter_mut().zip([holders > 1, running > 1, is_stale]) {
+        let users = plan.holds.iter().filter(|hold| hold.key == key);
+        let permits =
+            users.flat_map(|hold| plan.libraries_used_by(hold.process)).filter_map(|it| it.permits).min();
+        let [is_double, are_running] = [holders, running].map(|modes| clash(&modes, permits.unwrap_or(1)));
+        for (total, is_on) in totals.iter_mut().zip([is_double, are_running, is_stale]) {
             *total += if is_on { pair[1] - now } else { 0 };
         }
     }

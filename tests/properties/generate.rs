@@ -70,6 +70,10 @@ const LOCK: Choices = &[
     ("resends", 20, "0|2"),
     ("on_fail", 20, ""),
     ("stop_after", 15, "0s|2s|20s"),
+    ("mode", 40, ""),
+    ("permits", 30, "2|3"),
+    ("renew_deadline", 40, "2500ms|4s"),
+    ("release_on_cancel", 25, "true"),
     ("hold_at_least", 10, "500ms|3s"),
 ];
 const RESOURCE: Choices = &[
@@ -79,6 +83,7 @@ const RESOURCE: Choices = &[
     ("isolation", 30, ""),
     ("idempotent_calls", 15, "true"),
     ("idle_timeout", 15, "1s|8s"),
+    ("pooler", 20, ""),
     ("value", 20, "0|1|3"),
     ("name", 15, "stock|<i>库存</i>"),
     ("verb", 15, "sold|扣减"),

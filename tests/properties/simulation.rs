@@ -91,6 +91,8 @@ proptest! {
             LockSettings { recipe, version, wait, retry, quorum, lease, watchdog, ..Default::default() };
         scenario.network.latency = Some(Span::between(0, 20 * MS));
         scenario.redis.replication_lag = None;
+        // A database that closes or swaps connections is a fault to a lock that is kept there.
+        (scenario.resource.idle_timeout, scenario.resource.pooler) = (None, None);
         scenario.faults.clear();
         let plan = repaired(scenario).plan();
         // An old version may have no watchdog to turn on.

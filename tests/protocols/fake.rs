@@ -32,6 +32,7 @@ struct Recorder {
 fn describe(connection: ConnectionId, packet: &Inbound) -> String {
     let name = match packet {
         Inbound::Hello => "hello",
+        Inbound::HangUp => "hang-up",
         Inbound::Request(envelope) if envelope.wait_for == WaitFor::Uncounted => "INFO",
         Inbound::Request(envelope) => match envelope.operation {
             Operation::Redis(request) if request.is_script() => request.script_name(),
@@ -194,6 +195,7 @@ impl Fake {
             self.host.unanswered.remove(position.expect("such a packet is unanswered"));
         let answer = match packet {
             Inbound::Hello => Outbound::Welcome,
+            Inbound::HangUp => panic!("nothing answers a hang-up"),
             Inbound::Request(envelope) => Outbound::Reply(Response { id: envelope.id, reply, acknowledged }),
         };
         self.give(Input::Packet(connection, answer))

@@ -1,6 +1,6 @@
 //! `RedissonLock`, on each side of each change between its versions.
 
-use leaseline::redis::{Error, Key, Reply};
+use leaseline::redis::{Error, Key, Reply, Wakes};
 use leaseline::server::Outbound;
 use leaseline::trace::{CallResult, Renewal};
 
@@ -33,7 +33,7 @@ fn a_waiter_subscribes_tries_again_and_sleeps_until_the_message() {
     let mut a = single("4.7.0");
     a.lock().exchange("r1 acquire", Reply::Int(20_000)).exchange("r1 SUBSCRIBE", Reply::Ok);
     a.exchange("r1 acquire", Reply::Int(20_000)).wait(19_000).sent("");
-    a.push(1, Outbound::Published(Key(0)))
+    a.push(1, Outbound::Published(Key(0), Wakes::ONE))
         .exchange("r1 acquire", GRANTED)
         .sent("r1 UNSUBSCRIBE")
         .returned(ACQUIRED);

@@ -23,15 +23,15 @@ const LANGUAGES: [(&str, &str, Compiler); 4] = [
     ("Java", "java", java),
 ];
 
-/// Go refuses an import that is not used.
+/// Go refuses an import that is not used, or is there twice.
 fn imports(case: &Case, spell: fn(&str) -> String) -> String {
     let mut paragraphs = IMPORTS.split("\n\n").filter_map(|paragraph| paragraph.split_once('\n'));
     let (_, lines) = paragraphs.find(|&(language, _)| language == case.sample.language).unwrap_or_default();
     let pairs = lines.lines().filter_map(|line| line.split_once(' '));
-    pairs
-        .filter(|(word, _)| case.sample.code.contains(word))
-        .map(|(_, import)| spell(import) + "\n")
-        .collect()
+    let used = pairs.filter(|(word, _)| case.sample.code.contains(word));
+    let mut imports: Vec<String> = used.map(|(_, import)| spell(import) + "\n").collect();
+    imports.dedup();
+    imports.concat()
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

@@ -44,7 +44,13 @@ impl Target {
     }
 
     pub fn is_redisson(&self) -> bool {
-        matches!(self.recipe, Recipe::Redisson | Recipe::RedissonMulti | Recipe::RedissonRedlock)
+        self.recipe.word().starts_with("redisson")
+    }
+
+    /// Whether its lock is one key or session, which a story can look at and take away.
+    pub fn is_plain(&self) -> bool {
+        use Recipe::{DbAdvisory, K8sLease, RedissonFair, RedissonRw, RedissonSemaphore};
+        !matches!(self.recipe, RedissonRw | RedissonFair | RedissonSemaphore | K8sLease | DbAdvisory)
     }
 
     pub fn is_on_redis(&self) -> bool {

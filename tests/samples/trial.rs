@@ -55,7 +55,7 @@ impl Trial<'_> {
         let (redis, member) = match Backend::of(case.target.recipe) {
             Backend::Redis => (Servers::start(&case.plan, &own_folder)?, None),
             Backend::Consensus => (Servers::default(), Some(Member::start(case.target.recipe, &own_folder)?)),
-            Backend::None => (Servers::default(), None),
+            _ => (Servers::default(), None),
         };
         let ports = member.as_ref().map_or(redis.ports.clone(), |member| vec![member.port]);
         let job = start(case, folder, &ports, "job")?;

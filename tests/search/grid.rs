@@ -31,7 +31,7 @@ const LOCK: Choices = &[
     ("lease", 100, "3s|4s|4500ms|6s|none"),
     ("watchdog", 50, "true|true|false"),
     ("wait", 40, "0s|2s"),
-    ("retry", 30, "notify|400ms"),
+    ("retry", 30, "notify|400ms|400ms|1s"),
     ("release", 20, ""),
     ("renew", 15, ""),
     ("on_renew_error", 15, ""),
@@ -42,6 +42,10 @@ const LOCK: Choices = &[
     ("on_fail", 15, ""),
     ("stop_after", 15, "1s"),
     ("hold_at_least", 10, "2s"),
+    ("mode", 40, ""),
+    ("permits", 30, "2"),
+    ("renew_deadline", 100, "1500ms|2500ms"),
+    ("release_on_cancel", 25, "true"),
 ];
 const RESOURCE: Choices = &[
     ("kind", 35, ""),
@@ -49,6 +53,7 @@ const RESOURCE: Choices = &[
     ("timeout", 70, "1s|2s"),
     ("isolation", 30, ""),
     ("idle_timeout", 15, "3s"),
+    ("pooler", 15, ""),
     ("value", 15, "1"),
 ];
 const CLIENT: Choices = &[
@@ -107,7 +112,7 @@ fn design_with_fault() -> impl Strategy<Value = Generated> {
 
 fn findings(generated: &Generated) -> (Micros, Vec<Finding>) {
     let plan = generated.plan();
-    let class = class_of(&generated.0.faults[0]).unwrap();
+    let class = class_of(&generated.0.faults[0], &generated.0).unwrap();
     work(async |budget| {
         let verifier = Verifier::new(Design::new(&generated.0, &plan), Harms::all(), budget).await;
         (verifier.design.longest, verifier.with_one_fault(class, budget).await)
@@ -164,7 +169,6 @@ proptest! {
         for Finding { harm, outcome, .. } in &findings {
             // It has said that it ran out of budget, and claims nothing.
             if *outcome == Outcome::NotFound {
-                eprintln!("not covered: {harm:?}");
                 continue;
             }
             harmless_up_to.push((*harm, outcome.counterexample().map_or(longest, |found| found.size * 98 / 100 - MS)));
@@ -190,5 +194,7 @@ proptest! {
                 prop_assert!(missed.is_none(), "{:?} in {missed:?}", harmless_up_to);
             }
         }
+        // A dense grid takes hours, so `--nocapture` shows how far it has come.
+        eprintln!("no miss: {:?}, {} of {} harms covered", fault.kind, harmless_up_to.len(), findings.len());
     }
 }

@@ -2,10 +2,10 @@
 
 use super::table::table;
 use super::{
-    Anchor, Bucket, Cause, Clock, Condition, Duration, Edit, Error, Expect, FaultKind, Field, Guard,
-    Isolation, Lease, Level, Micros, Moment, Offset, OnError, OnFail, OnLoss, Owner, Patience, PauseSource,
-    Persistence, Place, Prediction, Quorum, Recipe, Release, Renew, ResourceKind, Retry, SECOND, Share, Span,
-    Step, Table, Text, TokenSource, Topic, Topology, Version,
+    Anchor, Bucket, Cause, Claim, Clock, Condition, Duration, Edit, Error, Expect, FaultKind, Field, Guard,
+    Isolation, Lease, Level, LockMode, Micros, Moment, Offset, OnError, OnFail, OnLoss, Owner, Patience,
+    PauseSource, Persistence, Place, Pooler, Prediction, Quorum, Recipe, Release, Renew, ResourceKind, Retry,
+    SECOND, Share, Span, Step, Table, Text, TokenSource, Topic, Topology, Version,
 };
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -67,6 +67,10 @@ table!(LockSettings {
     on_fail: OnFail,
     stop_after: Duration,
     hold_at_least: Duration,
+    mode: LockMode,
+    permits: u64,
+    renew_deadline: Duration,
+    release_on_cancel: bool,
 });
 
 table!(Resource {
@@ -76,6 +80,7 @@ table!(Resource {
     isolation: Isolation,
     idempotent_calls: bool,
     idle_timeout: Duration,
+    pooler: Pooler,
     /// What the record is called, such as "stock", and what a write does to it, such as "sold".
     name: Text,
     verb: Text,
@@ -143,6 +148,9 @@ table!(LessonStep {
     predict: bool,
     /// What the caption takes for granted about the run.
     shows: Vec<Condition>,
+    /// And about the design, as in `[expect]`.
+    holds: Vec<Claim>,
+    breaks: Vec<Claim>,
     goal: Vec<Condition>,
     hint: Text,
     solution: Vec<Edit>,
@@ -395,7 +403,8 @@ impl LockSettings {
             ($($key:ident)*) => { LockSettings { $($key: self.$key.or(base.$key)),* } };
         }
         let merged = merged!(recipe version lease watchdog wait retry release renew renew_every on_renew_error
-            tries quorum token on_loss owner sync timeout resends on_fail stop_after hold_at_least);
+            tries quorum token on_loss owner sync timeout resends on_fail stop_after hold_at_least
+            mode permits renew_deadline release_on_cancel);
         LockSettings { version: self.version.or(base.version_for(merged.recipe)), ..merged }
     }
 

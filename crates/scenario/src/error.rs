@@ -97,6 +97,8 @@ pub enum Cause {
     NeedsCluster,
     NeedsQuorumRecipe(Recipe),
     NotRedis(Recipe),
+    TwoStores(Recipe, Recipe),
+    NoSuchCall(Recipe),
     /// A path such as `fault.1.for` that leads to no key.
     UnknownPath(String),
     NotALink,

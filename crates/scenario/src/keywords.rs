@@ -17,20 +17,46 @@ keywords!(Persistence {
 
 keywords!(Recipe {
     Redisson = "redisson",
+    RedissonRw = "redisson-rw",
+    RedissonFair = "redisson-fair",
+    RedissonSemaphore = "redisson-semaphore",
     SetNx = "set-nx",
     SetnxExpire = "setnx-expire",
+    RedisPy = "redis-py",
+    Spring = "spring",
+    ShedLock = "shedlock",
     Redlock = "redlock",
     RedissonMulti = "redisson-multi",
     RedissonRedlock = "redisson-redlock",
     Redsync = "redsync",
-    RedisPy = "redis-py",
     NodeRedlock = "node-redlock",
-    Spring = "spring",
-    ShedLock = "shedlock",
     Etcd = "etcd",
     ZooKeeper = "zookeeper",
+    K8sLease = "k8s-lease",
+    DbAdvisory = "db-advisory",
     None = "none",
 });
+
+keywords!(
+    /// Which side of a read-write lock a lock call takes.
+    LockMode {
+        Write = "write",
+        Read = "read",
+        /// The read lock, and then the write lock in any lock call inside it.
+        Upgrade = "upgrade",
+    }
+);
+
+keywords!(
+    /// Which of its server connections a transaction pooler gives to a statement.
+    Pooler {
+        None = "none",
+        /// The one that was used last.
+        Lifo = "lifo",
+        /// The one that has been idle longest.
+        RoundRobin = "round-robin",
+    }
+);
 
 keywords!(Release {
     Compare = "compare",
@@ -225,6 +251,8 @@ keywords!(
         Data = "data",
         Code = "code",
         Fleets = "fleets",
+        Sharing = "sharing",
+        Stores = "stores",
     }
 );
 

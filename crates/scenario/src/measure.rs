@@ -146,7 +146,7 @@ impl Expect {
         self.verdict.is_some() || self.amounts().next().is_some() || self.has_claims_on_design()
     }
 
-    pub fn has_claims_on_design(&self) -> bool {
+    fn has_claims_on_design(&self) -> bool {
         self.holds.iter().chain(&self.breaks).flatten().next().is_some()
     }
 

@@ -40,6 +40,7 @@ pub trait FieldValue: Sized {
 pub trait Field {
     fn shape(&self) -> Shape;
     fn is_set(&self) -> bool;
+    fn unset(&mut self);
     fn load(&mut self, item: Option<&Item>, clock: Option<Micros>) -> Result<(), Cause>;
     fn store(&self, clock: Option<Micros>) -> Option<Value>;
 }
@@ -51,6 +52,10 @@ impl<T: FieldValue> Field for Option<T> {
 
     fn is_set(&self) -> bool {
         self.is_some()
+    }
+
+    fn unset(&mut self) {
+        *self = None;
     }
 
     fn load(&mut self, item: Option<&Item>, clock: Option<Micros>) -> Result<(), Cause> {

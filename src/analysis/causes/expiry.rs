@@ -2,6 +2,7 @@
 
 use super::{Acting, Logged, Why};
 use crate::analysis::{Incident, Run};
+use crate::client::Backend;
 use crate::redis::{Key, Layout, Reply};
 use crate::scenario::{FaultKind, MS, Micros, Recipe};
 use crate::server::WAIT_TIMEOUT;
@@ -30,6 +31,9 @@ impl Run {
 
     pub(super) fn why_expired(&self, hold: HoldId, node: NodeId, at: Micros) -> Why {
         let Some(holder) = self.acting_at(hold, at) else { return Why::LateGrant };
+        if let (Backend::Database, Some(idle)) = (self.plan.servers.backend, self.plan.data.idle_timeout) {
+            return Why::ConnectionIdle { idle };
+        }
         let unknown = Extension { at: 0, until: at, by: ChangedBy::Store };
         let extension = self.last_extension(self.plan.holds[hold].key, node, at).unwrap_or(unknown);
         let library = holder.library;
@@ -54,7 +58,7 @@ impl Run {
             return Why::Halted { incident, lease_left: (at - incident.from).min(lease) };
         }
         // Only an etcd leader that wakes up replaced ends a session early.
-        if at < extension.until && self.plan.servers.consensus {
+        if at < extension.until && self.plan.servers.is_consensus() {
             return if library.watchdog { Why::OutageOutlastedLease } else { Why::NotRenewed { lease } };
         }
         if at < extension.until || self.runs_ahead(node, at) {
@@ -81,6 +85,10 @@ impl Run {
         let history = &self.findings.history.holds[holder.hold];
         let Some((called_at, HoldEvent::LockCalled { .. })) = history.latest_call(at) else { return false };
         let is_nested = history.held_since(at).is_some_and(|since| since <= called_at);
+        if matches!(history.latest_call(at), Some((_, HoldEvent::LockCalled { owner, .. })) if owner.is_writer())
+        {
+            return is_nested && !holder.call.owner.is_writer();
+        }
         let refusal = if holder.library.recipe == Recipe::SetnxExpire { Reply::Int(0) } else { Reply::Nil };
         let is_refusal = |logged: Logged| logged.sent_at >= called_at && logged.reply_by(at) == Some(refusal);
         let is_reentrant = holder.library.layout() != Layout::String;

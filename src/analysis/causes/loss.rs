@@ -2,18 +2,28 @@
 
 use super::{Acting, Reason, Why};
 use crate::analysis::{Lapse, Run};
-use crate::redis::{Atom, Layout, Op, Reply};
+use crate::client::{Backend, Mode};
+use crate::redis::{Atom, Op, Reply};
 use crate::scenario::{FaultKind, Micros, OnFail, Release};
 use crate::trace::{Asked, ChangedBy, Event, Exchange, HoldEvent, HoldId, NodeId, Party, SessionOp, Stored};
 
 impl Run {
     pub fn lapse_reason(&self, hold: HoldId, lapse: &Lapse) -> Reason {
-        let why = match lapse.trigger {
+        let trigger = match lapse.trigger {
+            Event::Seat { node, key, by, .. } => Event::Key { node, key, lock: None, by },
+            trigger => trigger,
+        };
+        let why = match trigger {
             Event::Promoted { node } if self.runs_ahead(node, lapse.from) => Why::ClockJumped { node },
             Event::Promoted { node } => Why::NotReplicated { promoted: node },
             Event::Key { node, lock, by, .. } => match by {
+                ChangedBy::Hold(other)
+                    if lock.is_some() && self.plan.servers.backend == Backend::Kubernetes =>
+                {
+                    Why::TakenOverBy(other)
+                }
                 // A consensus store passes a freed lock straight on, and nobody can overwrite it.
-                ChangedBy::Hold(other) if lock.is_some() && !self.plan.servers.consensus => {
+                ChangedBy::Hold(other) if lock.is_some() && !self.plan.servers.is_consensus() => {
                     Why::OverwrittenBy(other)
                 }
                 ChangedBy::Hold(other) => self.why_deleted(hold, other, node, lapse.from),
@@ -35,6 +45,10 @@ impl Run {
             return self.why_deleted_own(holder, node, at);
         }
         let other = self.acting_at(by, at);
+        let reads = |it: Acting| it.library.mode_of(it.call.owner) == Mode::Shared;
+        if reads(holder) && other.is_some_and(reads) {
+            return Why::ReadHoldExpired(by);
+        }
         let grants = |other: Acting| self.findings.history.holds[by].grants_within(other.call.at, at);
         let has_unlocked =
             |other: Acting| self.findings.history.holds[by].latest_unlock(at) >= Some(other.call.at);
@@ -55,7 +69,7 @@ impl Run {
             Some(sent_at) => sent_at,
             None if holder.library.lease == Some(0) => return Why::ZeroLease,
             // The request only brought the server to notice that the session had run out.
-            None if self.plan.servers.consensus => return self.why_expired(holder.hold, node, at),
+            None if self.plan.servers.is_consensus() => return self.why_expired(holder.hold, node, at),
             None => at,
         };
         match history.latest_call(sent_at) {
@@ -73,7 +87,7 @@ impl Run {
         let unlocks = events.filter(|(_, event)| matches!(event, HoldEvent::UnlockCalled { .. })).count();
         let counted = self.requests_of(holder.hold).filter(|logged| {
             logged.node == node
-                && logged.request.op == Op::Release(Layout::Hash)
+                && matches!(logged.request.op, Op::Release(layout) if layout.is_hash())
                 && logged.sent_at >= held_from
                 && matches!(logged.reply_by(at), Some(Reply::Int(_)))
         });
@@ -87,7 +101,11 @@ impl Run {
                 handled_at == at && exchange.node == node && matches!(request.op, Op::Release(_) | Op::Del)
             }
             (Asked::Session(request), Some((handled_at, _))) => {
-                handled_at == at && request.op == SessionOp::Leave
+                handled_at == at
+                    && matches!(
+                        request.op,
+                        SessionOp::Leave | SessionOp::EmptyLease { .. } | SessionOp::ReleaseLock
+                    )
             }
             _ => false,
         };

@@ -7,6 +7,7 @@ mod expiry;
 mod loss;
 mod orphan;
 mod overlap;
+mod sharing;
 mod why;
 mod write;
 
@@ -45,9 +46,9 @@ impl Logged {
 impl Run {
     pub fn window_reason(&self, window: &Window) -> Reason {
         match (window.kind, self.loss_behind(window)) {
-            (WindowKind::Orphan, _) => self.orphan_reason(window),
+            (WindowKind::Orphan, _) => self.why_blocked(window).unwrap_or_else(|| self.orphan_reason(window)),
             (_, Some((hold, lapse))) => self.lapse_reason(hold, &lapse),
-            (_, None) => self.shared_owner_reason(window),
+            (_, None) => self.why_too_many(window).unwrap_or_else(|| self.shared_owner_reason(window)),
         }
     }
 

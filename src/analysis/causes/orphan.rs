@@ -2,8 +2,8 @@
 
 use super::{Acting, Logged, Reason, Why};
 use crate::analysis::{Activity, Run, Window, WindowKind};
-use crate::redis::{Atom, Error, Layout, Op, Reply, Word};
-use crate::scenario::{Action, Micros, Owner, Recipe};
+use crate::redis::{Atom, Error, Op, Reply, Word};
+use crate::scenario::{Action, Micros, Recipe};
 use crate::trace::{CallResult, ChangedBy, Ending, Event, HoldEvent, HoldId, JobEvent, NodeId, Renewal};
 
 /// One node's copy of the abandoned key.
@@ -152,9 +152,13 @@ impl Run {
         };
         let thread = &self.findings.history.threads[self.plan.holds[hold].thread];
         let is_elsewhere = |event| matches!(event, JobEvent::StepDone(Action::UnlockElsewhere, _));
-        let minds_thread = acting.library.is_bound_to_thread() || acting.library.owner == Owner::Thread;
-        if minds_thread && thread.events_within(at, at).iter().any(|&(_, event)| is_elsewhere(event)) {
+        if acting.library.minds_thread()
+            && thread.events_within(at, at).iter().any(|&(_, event)| is_elsewhere(event))
+        {
             return Why::UnlockedElsewhere;
+        }
+        if acting.library.permits.is_some() && was_ours == Some(true) {
+            return Why::ExtraHold;
         }
         let leftovers = self.leftovers(hold, acting.call.owner, at);
         let is_left_on = |node| leftovers.iter().any(|leftover| leftover.node == node);
@@ -168,8 +172,9 @@ impl Run {
         if answered(Reply::Error(Error::TryAgain)).next().is_some() {
             return Why::UnlockRefusedInMigration;
         }
-        let kept_a_count = answered(Reply::Int(0))
-            .find(|logged| logged.request.op == Op::Release(Layout::Hash) && is_left_on(logged.node));
+        let kept_a_count = answered(Reply::Int(0)).find(|logged| {
+            matches!(logged.request.op, Op::Release(layout) if layout.is_hash()) && is_left_on(logged.node)
+        });
         if let Some(release) = kept_a_count {
             return self.why_count_left(acting, release.node, at);
         }
@@ -223,7 +228,7 @@ impl Run {
         let counted = self.requests_of(acting.hold).filter(|logged| {
             logged.node == node
                 && logged.sent_at >= acting.call.at
-                && logged.request.op == Op::Acquire(Layout::Hash)
+                && matches!(logged.request.op, Op::Acquire(layout) if layout.is_hash())
                 && matches!(logged.reply_by(at), Some(Reply::Nil | Reply::Pair(-1, 0..)))
         });
         if counted.count() > history.grants_within(acting.call.at, at).len() {

@@ -14,7 +14,8 @@ impl Run {
         }
         let in_force = |&hold: &HoldId| Some((hold, *self.lapse_within(hold, window.from, window.from)?));
         let earliest = window.holds.iter().filter_map(in_force).min_by_key(|(_, lapse)| lapse.from);
-        earliest.or_else(|| self.hidden_loss(window))
+        // Where seats count, a key changes its owner while that still holds.
+        earliest.or_else(|| self.hidden_loss(window).filter(|_| !self.plan.servers.goes_by_seats))
     }
 
     /// A holder lost its key, and a job with the same owner set it again, so that it seems to be backed.
@@ -55,7 +56,7 @@ impl Run {
     /// For a double hold in which nobody lost a key while holding it.
     pub(super) fn shared_owner_reason(&self, window: &Window) -> Reason {
         let reenters = |holder: Acting| {
-            holder.library.layout() != Layout::String || holder.library.backend() == Backend::Consensus
+            holder.library.layout() != Layout::String || holder.library.backend() != Backend::Redis
         };
         let holders = || window.holds.iter().filter_map(|&hold| self.acting_at(hold, window.from));
         let shares_owner =

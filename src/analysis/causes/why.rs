@@ -82,8 +82,25 @@ pub enum Why {
     /// The library passed a lease of 0 to `PEXPIRE`, which deletes the key.
     ZeroLease,
 
-    /// No key was lost: the lock admits its owner again, and the jobs have the same.
+    /// A reader's own timer had run out, and this one's unlock took the key with it.
+    ReadHoldExpired(HoldId),
+    /// This rival had seen no change in the Lease for its duration.
+    TakenOverBy(HoldId),
+    /// The database closed the connection that had the lock.
+    ConnectionIdle {
+        idle: Micros,
+    },
+
+    // No key was lost.
+    /// The lock admits its owner again, and the jobs have the same.
     SharedOwner,
+    /// A pooler ran two clients' lock calls in one session.
+    SharedSession,
+    /// A semaphore counted a release that no acquire had come before.
+    ExtraRelease,
+    ReleaseCountedTwice,
+    /// The clients disagree on the permits, or on whether the key is a semaphore.
+    UnlikePermits,
 
     // The key stayed with nobody using it.
     Crashed,
@@ -120,6 +137,16 @@ pub enum Why {
     CountLeft,
     /// The key appeared after its owner had finished.
     CameBack,
+    /// A fair lock is free, and keeps the turn of a waiter that is gone for this long.
+    DeadWaiter {
+        turn: Micros,
+    },
+    /// Redis has lost a semaphore's count, or some of it.
+    PermitsLost,
+    /// The database never learnt that the holder was gone.
+    Vanished,
+    /// A pooler ran the unlock in another session than the lock.
+    UnlockMissedSession,
 
     // A write was bad, or a call was repeated.
     NoLock,
@@ -142,6 +169,8 @@ pub enum Why {
     OldSnapshot,
     /// The job's lock call failed, and it went on.
     IgnoredFailure,
+    /// Both were readers, or both had a permit.
+    LetInWith(HoldId),
     /// The two jobs held no key in common.
     OtherKeyThan(HoldId),
     /// The job made its call, and no write of its came to say so.

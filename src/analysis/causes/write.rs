@@ -67,12 +67,19 @@ impl Run {
         match suspicions.into_iter().find(|(is_so, ..)| *is_so) {
             Some((_, act, why)) => self.blame(act, why),
             None => self.overlap_of(ours, theirs).unwrap_or_else(|| {
+                if self.may_share(ours) && self.may_share(theirs) && !they.let_go_of_some {
+                    return self.blame(ours, Why::LetInWith(their_hold));
+                }
                 self.blame(
                     theirs,
                     if they.let_go_of_some { Why::UnlockedBeforeCommit } else { Why::WroteUnlocked },
                 )
             }),
         }
+    }
+
+    fn may_share(&self, act: Act) -> bool {
+        self.acting_at(self.plan.first_hold(act.thread), act.at).is_some_and(|it| it.library.shares())
     }
 
     /// Whether the act's job makes a lock call at all.

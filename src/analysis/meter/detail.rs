@@ -60,10 +60,12 @@ impl Meter<'_> {
             }
         }
         if state.troubles.orphan && (!before.orphan || matches!(change, Change::Owner { .. })) {
-            let owners = self.abandoned(key).filter_map(|lock| match lock.owner {
-                Atom::Word(owner) => self.plan.hold_of(owner, key),
-                _ => None,
-            });
+            let seated = self.idle_seats(key).into_iter().map(Atom::Word);
+            let owners =
+                self.abandoned(key).map(|lock| lock.owner).chain(seated).filter_map(|owner| match owner {
+                    Atom::Word(owner) => self.plan.hold_of(owner, key),
+                    _ => None,
+                });
             detail.open(WindowKind::Orphan, key, now, event).extend(owners);
         }
     }
@@ -75,6 +77,8 @@ impl Meter<'_> {
         let owners = match change {
             Change::Hold(hold) => return SmallVec::from([hold]),
             Change::Primary => return everyone(),
+            // A key that comes or goes backs all its seats, or none.
+            Change::Owner { .. } if self.plan.servers.goes_by_seats => return everyone(),
             Change::Owner { old, new } => [old, new],
         };
         let mut affected = SmallVec::new();

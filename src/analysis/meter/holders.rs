@@ -1,6 +1,6 @@
 //! Who believes that they hold a key, and whether their modes allow that.
 
-use crate::plan::Mode;
+use crate::client::Mode;
 use crate::redis::Word;
 use crate::trace::HoldId;
 
@@ -10,6 +10,7 @@ pub(super) struct Holder {
     pub owner: Word,
     /// How many nodes must have the key under that owner.
     pub needed: u32,
+    pub mode: Mode,
 }
 
 /// How many hold a key, by mode.
@@ -24,13 +25,13 @@ impl Occupancy {
     pub fn add(&mut self, mode: Mode) {
         self.all += 1;
         self.shared += u32::from(mode == Mode::Shared);
-        self.with_permit += u32::from(matches!(mode, Mode::Permits(_)));
+        self.with_permit += u32::from(mode == Mode::Permit);
     }
 
     pub fn remove(&mut self, mode: Mode) {
         self.all -= 1;
         self.shared -= u32::from(mode == Mode::Shared);
-        self.with_permit -= u32::from(matches!(mode, Mode::Permits(_)));
+        self.with_permit -= u32::from(mode == Mode::Permit);
     }
 
     /// Whether some of them should have been kept apart, on a key with so many permits.

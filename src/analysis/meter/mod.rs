@@ -5,6 +5,7 @@ mod detail;
 mod holders;
 mod owners;
 mod record;
+mod seats;
 mod stuck;
 mod waiting;
 mod work;
@@ -21,7 +22,7 @@ use super::Measures;
 use super::Work;
 use super::hold::{HoldState, LockCall};
 use super::windows::{Act, BadWrite, Detail, DuplicateCall, WindowKind};
-use crate::plan::{Hold, Mode, Plan};
+use crate::plan::{Hold, Plan};
 use crate::redis::{Atom, Key, Word};
 use crate::scenario::{Action, Micros};
 use crate::trace::{
@@ -65,14 +66,20 @@ enum Change {
     Primary,
 }
 
+#[derive(Clone, Copy)]
+struct Permits {
+    given: u32,
+    /// The fewest that any hold on the key counts on.
+    expected: u32,
+}
+
 #[derive(Clone, Default)]
 struct KeyState {
     holders: Holders,
     holding: Occupancy,
     /// The holders that are not frozen.
     running: Occupancy,
-    /// The fewest that any hold on the key counts on, if any has permits.
-    permits: Option<u32>,
+    permits: Option<Permits>,
     troubles: Troubles,
     was_held_twice: bool,
     /// The totals include the key's troubles up to this time.
@@ -87,7 +94,7 @@ struct KeyState {
 
 impl KeyState {
     fn clashes(&self, occupancy: Occupancy) -> bool {
-        occupancy.clashes(self.permits.unwrap_or(1))
+        occupancy.clashes(self.permits.map_or(1, |permits| permits.expected))
     }
 }
 
@@ -121,10 +128,15 @@ pub struct Meter<'p> {
 impl<'p> Meter<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         let mut keys = vec![KeyState::default(); plan.lock_keys];
-        for hold in &plan.holds {
-            if let Mode::Permits(permits) = hold.mode {
-                let fewest = keys[hold.key.index()].permits.get_or_insert(permits);
-                *fewest = permits.min(*fewest);
+        for &(key, given) in &plan.semaphores {
+            keys[key.index()].permits = Some(Permits { given, expected: given });
+        }
+        for hold in plan.holds.iter().filter(|_| !plan.semaphores.is_empty()) {
+            if let Some(Permits { expected, .. }) = &mut keys[hold.key.index()].permits {
+                *expected = plan
+                    .libraries_used_by(hold.process)
+                    .filter_map(|it| it.permits)
+                    .fold(*expected, u32::min);
             }
         }
         Meter {
@@ -162,10 +174,20 @@ impl<'p> Meter<'p> {
 
     /// The copies of a key whose owner is not using it.
     fn abandoned(&self, key: Key) -> impl Iterator<Item = &Stored> {
-        let kept = self.keys[key.index()].kept_for.map(Atom::Word);
-        self.copies
-            .served(key)
-            .filter(move |lock| !self.owners.is_in_use(key, lock.owner) && kept != Some(lock.owner))
+        let state = &self.keys[key.index()];
+        let kept = state.kept_for.map(Atom::Word);
+        let goes_by_seats =
+            self.copies.seats(key).is_some_and(|it| state.permits.is_some() || it.holders().next().is_some());
+        self.copies.served(key).filter(move |lock| {
+            !goes_by_seats && !self.owners.is_in_use(key, lock.owner) && kept != Some(lock.owner)
+        })
+    }
+
+    #[inline]
+    fn is_orphaned(&self, key: Key) -> bool {
+        self.copies.block(self.abandoned(key).count())
+            || (self.plan.servers.goes_by_seats
+                && (self.lacks_permits(key) || !self.idle_seats(key).is_empty()))
     }
 
     /// Adds the time since the key last changed to the totals.
@@ -194,7 +216,7 @@ impl<'p> Meter<'p> {
             double_hold: state.clashes(state.holding),
             both_running: state.clashes(state.running),
             stale: state.holders.distinct().iter().any(|holder| !self.copies.back(key, holder)),
-            orphan: self.copies.block(self.abandoned(key).count()),
+            orphan: self.is_orphaned(key),
         };
         let before = std::mem::replace(&mut self.keys[key.index()].troubles, troubles);
         if self.detail.is_some() && (before.any() || troubles.any()) {
@@ -225,10 +247,11 @@ impl<'p> Meter<'p> {
     }
 
     fn add_holder(&mut self, hold: HoldId, call: LockCall) {
-        let Hold { key, process, mode, .. } = self.plan.holds[hold];
-        let needed = self.plan.libraries[call.library].needed(self.plan.servers.voters() as u32);
+        let Hold { key, process, .. } = self.plan.holds[hold];
+        let library = &self.plan.libraries[call.library];
+        let (needed, mode) = (library.needed(self.plan.servers.voters() as u32), library.mode_of(call.owner));
         let state = &mut self.keys[key.index()];
-        self.holds[hold].place = Some(state.holders.add(Holder { hold, owner: call.owner, needed }));
+        self.holds[hold].place = Some(state.holders.add(Holder { hold, owner: call.owner, needed, mode }));
         state.holding.add(mode);
         state.kept_for = None;
         if !self.frozen[process] {
@@ -239,8 +262,9 @@ impl<'p> Meter<'p> {
 
     fn remove_holder(&mut self, hold: HoldId) {
         let Some(place) = self.holds[hold].place.take() else { return };
-        let Hold { key, process, mode, .. } = self.plan.holds[hold];
+        let Hold { key, process, .. } = self.plan.holds[hold];
         let state = &mut self.keys[key.index()];
+        let mode = state.holders.all()[place].mode;
         if let Some(moved) = state.holders.remove(place) {
             self.holds[moved].place = Some(place);
         }
@@ -261,6 +285,7 @@ impl<'p> Meter<'p> {
             HoldEvent::Kept(owner) => self.keys[key.index()].kept_for = Some(owner),
             HoldEvent::StillRenewing(owner) => self.owners.mark_still_renewed(key, owner),
             HoldEvent::StillRefused(at) => self.holds[hold].refused_at = Some(at),
+            HoldEvent::NeverWoken => _ = self.measures.never_woken.get_or_insert(hold),
             HoldEvent::Renewal(_) | HoldEvent::RenewalBlocked => {}
         }
     }
@@ -332,10 +357,8 @@ impl<'p> Meter<'p> {
     fn on_frozen(&mut self, process: ProcessId, now: Micros, frozen: bool) {
         self.frozen[process] = frozen;
         for hold in self.plan.processes[process].holds.iter() {
-            if self.holds[hold].place.is_none() {
-                continue;
-            }
-            let Hold { key, mode, .. } = self.plan.holds[hold];
+            let Some(&Holder { mode, .. }) = self.holder(hold) else { continue };
+            let key = self.plan.holds[hold].key;
             self.accrue(key, now);
             let state = &mut self.keys[key.index()];
             if frozen {
@@ -376,8 +399,9 @@ impl<'p> Meter<'p> {
     fn on_run_ended(&mut self, now: Micros) {
         self.measures.end = now;
         self.measures.deadlock = self.deadlock();
-        self.measures.stuck =
-            !self.measures.deadlock.is_empty() || self.plan.keys().any(|key| self.is_abandoned_for_ever(key));
+        self.measures.stuck = self.measures.never_woken.is_some()
+            || !self.measures.deadlock.is_empty()
+            || self.plan.keys().any(|key| self.is_abandoned_for_ever(key));
         self.measures.kept_waiting = self.kept_waiting(now);
         for key in self.plan.keys() {
             self.accrue(key, now);
@@ -400,6 +424,7 @@ impl Sink for Meter<'_> {
             Event::Hold(hold, event) => self.on_hold(hold, now, event),
             Event::Frozen { process, frozen } => self.on_frozen(process, now, frozen),
             Event::Key { node, key, lock, by } => self.on_key(node, key, now, lock, by),
+            Event::Seat { .. } => self.on_seat(now, &event),
             Event::Promoted { node } => self.on_promoted(node, now),
             Event::RunEnded { unfinished, late_writes, cut_short } => {
                 self.measures.late_writes = late_writes;

@@ -3,7 +3,9 @@
 use index_vec::index_vec;
 
 use super::Meter;
+use super::seats::Seats;
 use crate::analysis::{Blocked, LockCall};
+use crate::client::{Backend, Mode};
 use crate::redis::{Atom, Key, Layout, Word};
 use crate::scenario::{Recipe, Release};
 use crate::trace::{HoldId, Stored, ThreadId};
@@ -16,6 +18,7 @@ impl Meter<'_> {
             self.plan.libraries[call.library].release == Release::Compare && self.block_for_ever(key, copies)
         };
         self.block_for_ever(key, self.abandoned(key))
+            || self.has_seat_for_ever(key)
             || self.keys[key.index()].left_behind.is_some_and(is_leaked)
     }
 
@@ -58,8 +61,11 @@ impl Meter<'_> {
         let keeps_out = |hold: HoldId| {
             let Some(held) = self.holds[hold].state.held().filter(|_| hold != waiter) else { return false };
             let theirs = &self.plan.libraries[held.library];
-            let copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(held.owner));
-            let is_let_in = held.owner == call.owner && library.reenters();
+            let copies = self.copies.of_owner(key, held.owner);
+            // A semaphore's waiters are told apart by never being woken.
+            let may_share = library.mode_of(call.owner) != Mode::Exclusive
+                && theirs.mode_of(held.owner) != Mode::Exclusive;
+            let is_let_in = may_share || (held.owner == call.owner && library.reenters());
             // Spring's threads queue on a local lock, which has no TTL.
             (library.recipe == Recipe::Spring && self.plan.holds[hold].process == process)
                 || (!is_let_in && theirs.renews_in_time() && self.block_for_ever(key, copies))
@@ -74,12 +80,16 @@ impl Meter<'_> {
         let state = self.holds[hold].state;
         let Some(call) = state.call().filter(|_| state.waiting_since().is_some()) else { return false };
         let (key, library) = (self.plan.holds[hold].key, &self.plan.libraries[call.library]);
-        let own_copies = self.copies.served(key).filter(|lock| lock.owner == Atom::Word(call.owner));
+        let own_copies = self.copies.of_owner(key, call.owner);
         let is_kept_out = || match state.held() {
+            Some(_) if library.mode_of(call.owner) != Mode::Exclusive => {
+                state.reentering_as().is_some_and(Word::is_writer) && library.renews_in_time()
+            }
             Some(_) => !library.reenters() && library.renews_in_time(),
             // A hash lets its owner in, so a MultiLock that has some nodes is waiting for the others.
             None => {
                 library.layout() == Layout::String
+                    && matches!(library.backend(), Backend::Redis | Backend::Consensus)
                     && self.keys[key.index()].left_behind.is_none()
                     && self.is_refused_to_all_who_use(key, call.owner)
             }
@@ -89,7 +99,10 @@ impl Meter<'_> {
 
     /// Whether those of these copies that will never expire are enough to keep everyone out.
     fn block_for_ever<'m>(&self, key: Key, copies: impl Iterator<Item = &'m Stored>) -> bool {
-        let stays = |lock: &&Stored| lock.expires.is_none() || self.owners.is_still_renewed(key, lock.owner);
+        let is_renewed = |owner| self.owners.is_still_renewed(key, owner);
+        let mut seated = self.copies.seats(key).into_iter().flat_map(Seats::holders);
+        let is_seat_renewed = seated.any(|owner| is_renewed(Atom::Word(owner)));
+        let stays = |lock: &&Stored| lock.expires.is_none() || is_seat_renewed || is_renewed(lock.owner);
         self.copies.block(copies.filter(stays).count())
     }
 

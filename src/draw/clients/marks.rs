@@ -1,6 +1,7 @@
 //! The row under a client's bar: renewals, calls that failed, and the time when its lock was gone.
 
 use super::{BAR_HEIGHT, ClientLane};
+use crate::client::Backend;
 use crate::draw::canvas::{Canvas, Side};
 use crate::draw::geometry::{Point, point};
 use crate::draw::glyph::Glyph;
@@ -20,14 +21,18 @@ struct Mark {
 }
 
 impl Mark {
-    fn of(event: HoldEvent, at: Point, has_sessions: bool) -> Option<Mark> {
+    fn of(event: HoldEvent, at: Point, backend: Backend) -> Option<Mark> {
         let mark = |glyph, labels| Some(Mark { at, glyph, labels });
         let failure = |labels| mark(Glyph::Cross, labels);
         match event {
             HoldEvent::Renewal(Renewal::Renewed) => mark(Glyph::Dot, &[words::RENEWED]),
             // A client also gives a session up by its own timer, when nothing has refused it.
-            HoldEvent::Renewal(Renewal::Refused) if has_sessions => failure(&[words::SESSION_LOST]),
-            HoldEvent::Renewal(Renewal::Refused) => failure(&[words::RENEWAL_REFUSED, words::REFUSED]),
+            HoldEvent::Renewal(Renewal::Refused) => failure(match backend {
+                Backend::Consensus => &[words::SESSION_LOST],
+                Backend::Kubernetes => &[words::LEADERSHIP_LOST],
+                Backend::Database => &[words::CONNECTION_LOST],
+                Backend::Redis | Backend::None => &[words::RENEWAL_REFUSED, words::REFUSED],
+            }),
             HoldEvent::Renewal(Renewal::Failed) => failure(&[words::RENEWAL_FAILED]),
             HoldEvent::Renewal(Renewal::GaveUp) => failure(&[words::GAVE_UP, words::RENEWAL_FAILED]),
             HoldEvent::RenewalBlocked => mark(Glyph::DashedRing, &[words::RENEWAL_BLOCKED, words::BLOCKED]),
@@ -83,10 +88,9 @@ impl ClientLane<'_> {
             .holds
             .iter()
             .flat_map(|&hold| history.holds[hold].events_within(viewport.view.from, viewport.last()));
-        let has_sessions = self.subject.plan.servers.consensus;
-        let mut marks: Vec<Mark> = events
-            .filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y), has_sessions))
-            .collect();
+        let backend = self.subject.plan.servers.backend;
+        let mut marks: Vec<Mark> =
+            events.filter_map(|&(at, event)| Mark::of(event, point(viewport.x(at), y), backend)).collect();
         let threads = self.holds.iter().map(|&hold| &history.threads[self.subject.plan.holds[hold].thread]);
         let may_linger = self.subject.plan.libraries.iter().any(|library| library.stop_after > 0);
         for thread in threads.filter(|_| may_linger) {

@@ -5,6 +5,7 @@ mod roster;
 
 pub(super) use header::draw_header;
 
+use super::store::Seats;
 use super::track::{self, Block};
 use super::{Colour, DropZone, Item, Rect, Subject, Target, ruler};
 use crate::redis::Key;
@@ -32,6 +33,7 @@ pub(super) enum Content {
     Leader,
     /// Every node, one thin row each.
     Nodes,
+    Seats(Seats),
     /// Every key, where there are many.
     Keys,
     Database,
@@ -100,7 +102,7 @@ impl Lane {
         match &self.content {
             Content::Holds(holds) => holds.first().map(process_of) != holds.last().map(process_of),
             Content::Leader | Content::Nodes => true,
-            Content::Node(_) | Content::Keys | Content::Database => false,
+            Content::Node(_) | Content::Seats(_) | Content::Keys | Content::Database => false,
         }
     }
 
@@ -122,7 +124,7 @@ impl Lane {
             Content::Holds(holds) => Party::Process(subject.plan.holds[holds[0]].process),
             Content::Node(node) => Party::Node(*node),
             Content::Leader => Party::Node(NodeId::FIRST),
-            Content::Keys => return Vec::new(),
+            Content::Seats(_) | Content::Keys => return Vec::new(),
             Content::Database => Party::Database,
             Content::Nodes => {
                 let nodes = subject.plan.servers.node_ids().iter();
@@ -134,6 +136,7 @@ impl Lane {
 
     fn content_height(&self, subject: &Subject) -> f32 {
         match self.content {
+            Content::Seats(ref seats) => seats.height(),
             Content::Holds(_) => 58.0,
             Content::Node(node) if node != NodeId::FIRST => 60.0,
             Content::Node(_) | Content::Leader => 90.0,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Content, Fold, Header, Lane, NODE_NAME, NOTE_ROOM};
+use crate::draw::store::Seats;
 use crate::draw::{Font, Item, Subject};
 use crate::redis::Key;
 use crate::scenario::Topology;
@@ -19,6 +20,7 @@ pub(super) fn lanes(subject: &Subject) -> Vec<Lane> {
     let mut clients = client_groups(subject).into_iter();
     let mut lanes = clients.next().unwrap_or_default();
     lanes.extend(store_lanes(subject));
+    lanes.extend(seats_lane(subject));
     lanes.extend(other_keys(subject).into_iter().map(|key| other_key_lane(subject, key)));
     lanes.extend(clients.flatten());
     lanes.extend((subject.plan.lock_keys > MOST_UNFOLDED).then(|| keys_lane(subject)));
@@ -131,7 +133,7 @@ fn store_lanes(subject: &Subject) -> Vec<Lane> {
     let whole_store =
         |content, notes| Lane::new(content, Item::Store, plain_header(subject, name.into(), notes));
     match servers.topology {
-        _ if servers.consensus => vec![whole_store(Content::Leader, vec![key])],
+        _ if servers.is_consensus() => vec![whole_store(Content::Leader, vec![key])],
         Topology::Single => vec![whole_store(Content::Node(NodeId::FIRST), vec![key])],
         Topology::Sentinel | Topology::Cluster if servers.nodes <= MOST_UNFOLDED => node_lanes().collect(),
         _ => {
@@ -179,6 +181,13 @@ fn node_lane(subject: &Subject, node: NodeId) -> Lane {
     }
     let title = format!("{} {}", lang.store(plan), plan.party_name(Party::Node(node)));
     Lane::new(Content::Node(node), Item::Store, plain_header(subject, title, notes))
+}
+
+/// It would give a hidden outcome away.
+fn seats_lane(subject: &Subject) -> Option<Lane> {
+    let seats = Seats::of(subject.run, subject.key).filter(|_| !subject.options.concealed)?;
+    let header = plain_header(subject, subject.lang.of(seats.title).into(), Vec::new());
+    Some(Lane { item: None, ..Lane::new(Content::Seats(seats), Item::Store, header) })
 }
 
 fn keys_lane(subject: &Subject) -> Lane {

@@ -2,10 +2,12 @@
 
 mod rows;
 mod sawtooth;
+mod seats;
 mod tenure;
 
 pub(super) use rows::draw_rows;
 pub(super) use sawtooth::draw_sawtooth;
+pub(super) use seats::Seats;
 
 use super::canvas::{Canvas, Side};
 use super::geometry::point;

@@ -3,14 +3,15 @@
 use super::tenure::{Gauge, Tenure, visible_tenures};
 use super::{MOST_LABELLED, draw_node_state, draw_orphans};
 use crate::analysis::KeyChange;
+use crate::client::Backend;
 use crate::draw::canvas::{Canvas, PADDING, Side};
 use crate::draw::geometry::{Point, point};
 use crate::draw::lanes::Lane;
 use crate::draw::path::Path;
 use crate::draw::shape::Align;
 use crate::draw::{Colour, Font, Rect, Shape, Subject, Viewport};
+use crate::redis::Atom;
 use crate::scenario::{MS, Micros};
-use crate::text::timeline as words;
 use crate::trace::{ChangedBy, NodeId};
 
 /// With no node, shows whichever one leads at each time.
@@ -26,7 +27,12 @@ pub(in crate::draw) fn draw_sawtooth(
     };
     let floor = lane.area.bottom() - 17.0;
     let longest_ttl = changes.iter().filter_map(ttl_after).max().unwrap_or(1);
-    let gauge = Gauge { floor, height: floor - lane.y - 12.0, longest_ttl };
+    let permits = subject.plan.semaphores.iter().find(|&&(key, _)| key == subject.key);
+    let free = changes
+        .iter()
+        .filter_map(|it| if let Some(Atom::Int(free)) = it.owner() { Some(free) } else { None });
+    let most_free = permits.map(|&(_, permits)| free.fold(permits.into(), i64::max));
+    let gauge = Gauge { floor, height: floor - lane.y - 12.0, longest_ttl, most_free };
     let tenures = visible_tenures(subject, changes, node);
 
     draw_teeth(&tenures, &gauge, &subject.viewport, canvas);
@@ -55,7 +61,9 @@ pub(in crate::draw) fn draw_sawtooth(
     let is_first_lane = node.is_none_or(|node| node == NodeId::FIRST);
     for (index, tenure) in tenures.iter().enumerate() {
         label_owner(subject, tenure, floor, canvas);
-        label_ttl(subject, tenure, &gauge, is_first_lane && index == 0, canvas);
+        if permits.is_none() {
+            label_ttl(subject, tenure, &gauge, is_first_lane && index == 0, canvas);
+        }
     }
 }
 
@@ -133,7 +141,12 @@ fn label_owner(subject: &Subject, tenure: &Tenure, floor: f32, canvas: &mut Canv
     };
     let room = columns.bar(floor - 21.0, 20.0);
     let cut = subject.typeface.fit_name(Font::BAR, &name, (room.width - PADDING).max(36.0));
-    canvas.label_inside(room, &[&subject.lang.owner(&name), &name, &cut], tenure.colour, Align::Left);
+    canvas.label_inside(
+        room,
+        &[&subject.lang.held_by(&name, lock.owner, subject.plan), &name, &cut],
+        tenure.colour,
+        Align::Left,
+    );
 }
 
 /// The first TTL in the picture is spelled out, and so is every missing one.
@@ -142,10 +155,14 @@ fn label_ttl(subject: &Subject, tenure: &Tenure, gauge: &Gauge, is_first: bool, 
     // Of an acquire in two steps, the second sets the TTL.
     let two_round_trips = 4 * subject.plan.latency.high;
     let settled = tenure.changes.iter().rfind(|change| change.at - tenure.from <= two_round_trips);
+    let has_lease = subject.plan.servers.backend != Backend::Database;
     let text = match settled.and_then(ttl_after) {
-        Some(ttl) if is_first => format!("TTL {}", subject.lang.setting((ttl - 1) / MS * MS)),
-        Some(_) => return,
-        None => subject.lang.of(words::NO_TTL).into(),
+        // A key is alive through its last millisecond, and a connection's idle time is exact.
+        Some(ttl) if is_first => {
+            subject.lang.term(Some((ttl - Micros::from(has_lease)) / MS * MS), subject.plan)
+        }
+        None if is_first || has_lease => subject.lang.term(None, subject.plan),
+        _ => return,
     };
     canvas.label(point(columns.left + 4.0, gauge.top() - 9.0), &text, Font::SMALL.pen(subject.palette.muted));
 }

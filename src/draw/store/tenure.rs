@@ -2,6 +2,7 @@
 
 use super::serves_at;
 use crate::analysis::KeyChange;
+use crate::client::Backend;
 use crate::draw::canvas::{Canvas, Side};
 use crate::draw::geometry::point;
 use crate::draw::glyph::Glyph;
@@ -27,12 +28,14 @@ pub(super) struct Gauge {
     pub floor: f32,
     pub height: f32,
     pub longest_ttl: Micros,
+    /// For a semaphore, whose height is its free permits, the most that there ever are.
+    pub most_free: Option<i64>,
 }
 
 impl Gauge {
     /// Shows every TTL at one height.
     pub fn flat(y: f32) -> Self {
-        Gauge { floor: y, height: 0.0, longest_ttl: 1 }
+        Gauge { floor: y, height: 0.0, longest_ttl: 1, most_free: None }
     }
 
     pub fn top(&self) -> f32 {
@@ -41,7 +44,10 @@ impl Gauge {
 
     pub fn y(&self, lock: Option<Stored>, time: Micros) -> f32 {
         let expires = lock.and_then(|lock| lock.expires);
-        let share = expires.map_or(1.0, |expires| (expires - time) as f32 / self.longest_ttl as f32);
+        let share = match (lock.map(|lock| lock.owner), self.most_free) {
+            (Some(Atom::Int(free)), Some(most)) => free as f32 / most as f32,
+            _ => expires.map_or(1.0, |expires| (expires - time) as f32 / self.longest_ttl as f32),
+        };
         self.floor - self.height * share.clamp(0.0, 1.0)
     }
 }
@@ -89,7 +95,14 @@ impl Tenure<'_> {
     fn ending(&self, subject: &Subject) -> Option<(Glyph, String)> {
         let Subject { plan, lang, .. } = *subject;
         match self.ended_by? {
-            ChangedBy::Expiry => Some((Glyph::Diamond, lang.of(words::EXPIRES).into())),
+            ChangedBy::Expiry => {
+                let words = match plan.servers.backend {
+                    Backend::Kubernetes => words::LAPSES,
+                    Backend::Database => words::CLOSED,
+                    _ => words::EXPIRES,
+                };
+                Some((Glyph::Diamond, lang.of(words).into()))
+            }
             ChangedBy::Eviction => Some((Glyph::Cross, lang.of(words::EVICTED).into())),
             ChangedBy::Restart | ChangedBy::Operator => Some((Glyph::Cross, lang.of(words::WIPED).into())),
             ChangedBy::Hold(other) if plan.holds[self.hold?].sibling != plan.holds[other].sibling => {
@@ -118,7 +131,8 @@ impl Tenure<'_> {
         else {
             return;
         };
-        let Some(expires) = last.lock.and_then(|lock| lock.expires) else { return };
+        let has_lease = plan.libraries[call.library].lease.is_some();
+        let Some(expires) = last.lock.and_then(|lock| lock.expires).filter(|_| has_lease) else { return };
 
         // A healthy lock's TTL ends after the picture does, so the first such grip waits at the edge.
         let shown_at = expires.min(viewport.view.to - viewport.span_of(3.0));

@@ -1,8 +1,9 @@
 //! The forms that each kind of fault can take: whom it hits, and from whom it cuts them off.
 
+use crate::client::Backend;
 use crate::explore::probe::lease_of;
-use crate::plan::{DATABASE_NAME, Onset, Plan, PlannedFault, can_hit, is_reserved_name};
-use crate::scenario::{Fault, FaultKind, Micros, Moment, Offset, Persistence, Recipe, Span};
+use crate::plan::{DATABASE_NAME, Onset, Plan, PlannedFault, can_hit, names_client};
+use crate::scenario::{Fault, FaultKind, Micros, Moment, Offset, Persistence, Recipe, Scenario, Span};
 use crate::trace::{NodeId, Party, ProcessId};
 
 /// What makes one such fault larger than another.
@@ -25,8 +26,8 @@ pub struct Form {
 
 impl Form {
     /// That of a fault in some file, with this client in place of any that it hits. It has no other to cut off.
-    pub fn like(fault: &Fault, client: &str) -> Option<Form> {
-        let is_client = |name: &String| !is_reserved_name(name);
+    pub fn like(fault: &Fault, file: &Scenario, client: &str) -> Option<Form> {
+        let is_client = |name: &String| names_client(name, file);
         let hits_client = fault.on.iter().flatten().any(is_client);
         let recast = |names: &Vec<String>, has_client: bool| {
             let servers = names.iter().filter(|name| !is_client(name)).cloned();
@@ -61,7 +62,15 @@ impl Form {
         let detector = plan.servers.has_replicas().then_some(Party::Detector);
         let everyone: Vec<Party> = nodes(plan).chain(detector).chain([Party::Database]).collect();
         let both = plain.from(&everyone, plan);
+        let is_in_database = plan.servers.backend == Backend::Database;
         match kind {
+            // With no power, it never closes its connection.
+            FaultKind::Crash if is_in_database => {
+                let crash = Form { scale: Scale::None, ..plain };
+                vec![crash.clone(), crash.losing_power()]
+            }
+            FaultKind::Partition if is_in_database => vec![plain],
+            FaultKind::Delay if is_in_database => vec![plain.lasting(instant), plain],
             // A job that has crashed does not go on, however soon its process is back.
             FaultKind::Crash => vec![Form { scale: Scale::None, ..plain }],
             FaultKind::Partition => {
@@ -205,7 +214,7 @@ fn unlike_nodes(plan: &Plan) -> impl Iterator<Item = Party> + use<> {
 fn some_nodes(plan: &Plan) -> Option<Vec<Party>> {
     let minority = (plan.servers.voters() - 1) / 2;
     match plan.servers.voters() {
-        1 => plan.servers.consensus.then(|| nodes(plan).take(1).collect()),
+        1 => plan.servers.is_consensus().then(|| nodes(plan).take(1).collect()),
         voters => Some(nodes(plan).skip(voters - minority.max(1)).collect()),
     }
 }

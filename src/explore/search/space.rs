@@ -77,7 +77,10 @@ pub fn instant(plan: &Plan) -> Micros {
 
 fn is_sealed(plan: &Plan) -> bool {
     let heeds_lock = |library: &Library| library.backend() != Backend::None && library.on_fail == OnFail::End;
+    // Seats let several in, and a Lease can be taken over while it still names its holder.
     !plan.names_keys()
+        && !plan.servers.goes_by_seats
+        && plan.servers.backend != Backend::Kubernetes
         && plan.libraries.iter().all(heeds_lock)
         && plan.jobs.iter().all(|job| job.keeps_data_inside_lock(plan.data.isolation))
 }
@@ -107,9 +110,13 @@ impl Space {
         Some(Space { has_rival: true, ..Space::of_faults(scenario, forms, Key(0), longest)? })
     }
 
-    /// The same under a later seed. `None` unless a fault can upset sessions, whose timing varies most.
+    /// The same under a later seed. `None` unless a fault can upset sessions or a Lease, whose timing varies most.
     pub fn redrawn(&self, later_by: u64) -> Option<Space> {
-        let seed = self.plan.seed.checked_add(later_by).filter(|_| self.upsets_sessions());
+        let seed = self
+            .plan
+            .seed
+            .checked_add(later_by)
+            .filter(|_| self.upsets_sessions() || self.plan.servers.backend == Backend::Kubernetes);
         Space::of_rivals(&Scenario { seed: Some(seed?), ..self.scenario.clone() }, &self.forms, self.longest)
     }
 
@@ -123,7 +130,7 @@ impl Space {
 
     /// Whether the store has sessions, and a fault can upset them.
     pub(super) fn upsets_sessions(&self) -> bool {
-        self.plan.servers.consensus && !self.forms.iter().all(Form::only_hits_database)
+        self.plan.servers.is_consensus() && !self.forms.iter().all(Form::only_hits_database)
     }
 
     pub(super) fn latency(&self) -> Micros {

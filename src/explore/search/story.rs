@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use crate::plan::Plan;
 use crate::redis::{Atom, Key};
 use crate::scenario::{Limit, Micros};
-use crate::trace::{CallResult, Ending, Event, FaultId, HoldEvent, HoldId, JobEvent, NodeId, Renewal, Sink};
+use crate::trace::{
+    CallResult, Ending, Event, FaultId, HoldEvent, HoldId, JobEvent, NodeId, Renewal, Seat, Sink,
+};
 
 /// A waiter that tries for minutes tells no more with each try. So between the edges of the faults that are
 /// searched, a beat is noted this often at most, among the last few.
@@ -35,6 +37,8 @@ enum Beat {
     /// With the stem of the owner.
     Stored(Key, NodeId, u32),
     Cleared(Key, NodeId),
+    Seated(Key, NodeId, Seat),
+    Unseated(Key, NodeId, Seat),
     Promoted(NodeId),
     Demoted(NodeId),
 }
@@ -86,7 +90,7 @@ impl Story {
     /// When some node was left without a key.
     pub fn openings(&self) -> impl Iterator<Item = Micros> {
         let beats = self.beats.iter().zip(&self.times);
-        beats.filter(|(beat, _)| matches!(beat, Beat::Cleared(..))).map(|(_, &at)| at)
+        beats.filter(|(beat, _)| matches!(beat, Beat::Cleared(..) | Beat::Unseated(..))).map(|(_, &at)| at)
     }
 
     /// When the last lock call returned.
@@ -164,6 +168,11 @@ impl<'p> Narrator<'p> {
                     None => Beat::Cleared(key, node),
                 })
             }
+            Event::Seat { node, key, seat, is_taken, .. }
+                if self.plan.servers.goes_by_seats && self.follows(key) =>
+            {
+                Some(if is_taken { Beat::Seated(key, node, seat) } else { Beat::Unseated(key, node, seat) })
+            }
             Event::Promoted { node } => Some(Beat::Promoted(node)),
             Event::Demoted { node } => Some(Beat::Demoted(node)),
             Event::FaultBegan { fault, .. } if fault >= self.first_searched => Some(Beat::FaultBegan(fault)),
@@ -171,6 +180,7 @@ impl<'p> Narrator<'p> {
             Event::Hold(..)
             | Event::Job(..)
             | Event::Key { .. }
+            | Event::Seat { .. }
             | Event::Frozen { .. }
             | Event::FaultBegan { .. }
             | Event::FaultEnded { .. }
@@ -206,6 +216,7 @@ fn beat_of_hold(hold: HoldId, event: HoldEvent) -> Option<Beat> {
         | HoldEvent::Kept(_)
         | HoldEvent::RenewalBlocked
         | HoldEvent::StillRenewing(_)
+        | HoldEvent::NeverWoken
         | HoldEvent::StillRefused(_) => None,
         HoldEvent::Renewal(renewal) => Some(Beat::NotRenewed(hold, renewal)),
     }

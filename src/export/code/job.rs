@@ -13,7 +13,6 @@ use super::sql::{self, Statement};
 use super::template::Template;
 use crate::client::Backend;
 use crate::plan::JobStep;
-use crate::redis::Layout;
 use crate::scenario::time::spell_duration;
 use crate::scenario::{Action, Guard, Isolation, OnFail};
 
@@ -134,7 +133,7 @@ impl Writer<'_> {
 
     fn lock(&self, index: usize) -> Lines {
         let (language, key) = (self.language, self.steps[index].key);
-        let call = self.phrase("acquire", key).unwrap_or_default();
+        let call = self.call_at("acquire", index).unwrap_or_default();
         let keeps_token = self.template.holds("gives-token") && key == 0;
         if self.settings.library.on_fail == OnFail::Continue {
             let has_locked =
@@ -165,7 +164,10 @@ impl Writer<'_> {
     /// A re-entry that the library only counts keeps its token.
     fn asks_sequencer(&self, lock: usize) -> bool {
         let library = self.settings.library;
-        let is_counted = self.depths[lock] > 0 && library.reenters() && library.layout() != Layout::Hash;
+        let is_counted = self.depths[lock] > 0
+            && library.reenters()
+            && !library.layout().is_hash()
+            && library.backend() != Backend::Database;
         self.steps[lock].key == 0 && !is_counted && self.template.holds("fenced !gives-token")
     }
 
@@ -185,7 +187,7 @@ impl Writer<'_> {
 
     fn unlock(&self, index: usize) -> Lines {
         let (step, language) = (self.steps[index], self.language);
-        let call = self.phrase("release", step.key).unwrap_or_default();
+        let call = self.call_at("release", index).unwrap_or_default();
         vec![match (step.action, self.phrase("unlock-elsewhere", step.key)) {
             (Action::Unlock, _) => language.statement(&call),
             (_, Some(own)) => language.statement(&own),
@@ -195,7 +197,7 @@ impl Writer<'_> {
 
     fn check(&self, index: usize) -> Lines {
         let (step, language) = (self.steps[index], self.language);
-        let Some(call) = self.phrase(step.action.word(), step.key) else {
+        let Some(call) = self.call_at(step.action.word(), index) else {
             let (name, key) =
                 (self.phrase("name", 0).unwrap_or_default(), language.quote(self.settings.keys[step.key]));
             return vec![
@@ -321,10 +323,21 @@ impl Writer<'_> {
         self.language.variable(name) + &number
     }
 
+    /// The phrase for a step, which on a read-write lock is on one side of it.
+    fn call_at(&self, name: &str, index: usize) -> Option<String> {
+        let side =
+            if self.settings.job.writes_at(index, self.settings.library.mode) { "write" } else { "read" };
+        self.phrase_on(side, name, self.steps[index].key)
+    }
+
     fn phrase(&self, name: &str, key: usize) -> Option<String> {
+        self.phrase_on("", name, key)
+    }
+
+    fn phrase_on(&self, side: &str, name: &str, key: usize) -> Option<String> {
         let (text, lock) = (self.settings.keys[key], self.numbered("lock", key));
         let (key, path) = (self.language.quote(text), self.language.quote(&node_path(text)));
-        self.template.phrase(name, &[("lock", &lock), ("key", &key), ("path", &path)])
+        self.template.phrase(name, &[("lock", &lock), ("key", &key), ("path", &path), ("side", side)])
     }
 }
 

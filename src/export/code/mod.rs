@@ -30,9 +30,14 @@ pub const ALERT_RULES: &str = include_str!("../samples/alerts.yml");
 
 fn source(recipe: Recipe) -> (Language, &'static str) {
     match recipe {
-        Recipe::Redisson | Recipe::RedissonMulti | Recipe::RedissonRedlock => {
-            (Language::Java, include_str!("../samples/redisson.txt"))
-        }
+        Recipe::RedissonSemaphore => (Language::Java, include_str!("../samples/semaphore.txt")),
+        Recipe::K8sLease => (Language::Go, include_str!("../samples/k8s-lease.txt")),
+        Recipe::DbAdvisory => (Language::Go, include_str!("../samples/db-advisory.txt")),
+        Recipe::Redisson
+        | Recipe::RedissonRw
+        | Recipe::RedissonFair
+        | Recipe::RedissonMulti
+        | Recipe::RedissonRedlock => (Language::Java, include_str!("../samples/redisson.txt")),
         Recipe::SetNx | Recipe::SetnxExpire | Recipe::Redlock => {
             (Language::Python, include_str!("../samples/by-hand.txt"))
         }

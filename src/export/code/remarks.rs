@@ -2,19 +2,22 @@
 
 use super::settings::Settings;
 use super::template::Template;
-use crate::client::{Backend, Objection};
+use crate::client::{Backend, Library, Objection};
 use crate::scenario::time::spell_duration;
-use crate::scenario::{Action, Isolation, OnLoss};
+use crate::scenario::{Action, Isolation, OnLoss, Pooler};
 
 pub fn all(settings: &Settings, template: &Template) -> Vec<String> {
     let phrase = |name| template.phrase(name, &[]);
     let name = phrase("name").unwrap_or_default();
     let mut remarks: Vec<String> = ["title", "lacks"].into_iter().filter_map(phrase).collect();
     remarks.extend(settings.library.objection.map(|objection| objected(&name, objection)));
-    if settings.library.backend() == Backend::Redis && settings.library.lease.is_none() {
+    if settings.library.backend() == Backend::Redis
+        && settings.library.lease.is_none()
+        && settings.library.permits.is_none()
+    {
         remarks.push("The key has no TTL, so watchdog = true has no effect.".into());
     }
-    for key in settings.lock_keys() {
+    for key in settings.lock_keys().iter().filter(|key| Library::takes(settings.library.recipe, key)) {
         let setting = format!("{key} = {}", settings.spelled(key));
         match (why_idle(settings, key), template.limit(key)) {
             (Some(why), _) if settings.is_changed(key) => {
@@ -43,10 +46,20 @@ fn on_resource(settings: &Settings) -> Vec<String> {
             .push(format!("db is your database client, with a timeout of {}.", spell_duration(data.timeout)));
     }
     if let Some(idle) = data.idle_timeout.map(spell_duration) {
-        remarks.push(if has_transaction {
+        remarks.push(if settings.library.backend() == Backend::Database {
+            format!("The database closes a session that has been idle for {idle}.")
+        } else if has_transaction {
             format!("The database closes a transaction that has been idle for {idle}.")
         } else {
             format!("idle_timeout = \"{idle}\" has no effect without a transaction.")
+        });
+    }
+    if data.pooler != Pooler::None {
+        remarks.push(match settings.library.backend() {
+            Backend::Database => {
+                "The address is a transaction pooler's, so one connection here is not one session.".into()
+            }
+            _ => "pooler has no effect on a lock outside the database.".to_string(),
         });
     }
     if data.isolation == Isolation::RepeatableRead && !has_transaction {
@@ -92,6 +105,10 @@ fn objected(name: &str, objection: Objection) -> String {
         Objection::NoZeroWait { since } => {
             format!("{name} cannot do wait = \"0s\" before {since}, so every lock call fails.")
         }
+        Objection::TimesOutOfOrder => {
+            format!("{name} cannot do these lease, renew_deadline and retry, so every lock call fails.")
+        }
+        Objection::NoSuchSetting(key) => format!("{name} cannot do {key}: it has no such setting."),
         Objection::NoSuchVersion { asked } => format!("{name} never had a version {asked}."),
     }
 }

@@ -10,7 +10,7 @@ pub fn scripts(run: &Run, process: ProcessId) -> Vec<(&'static str, String)> {
     const MOST_SEARCHED: usize = 5_000;
     const JOB_ORDER: [&str; 4] = ["acquire", "expire", "renew", "release"];
     let process = &run.plan.processes[process];
-    if run.plan.servers.consensus {
+    if !run.plan.servers.is_redis() {
         return Vec::new();
     }
     let sent = run.trace.exchanges.iter().filter(|exchange| process.holds.contains(exchange.hold));

@@ -64,18 +64,11 @@ impl<'p> Settings<'p> {
 
     /// For each step, how often the job has its key locked as the step begins.
     pub fn depths(&self) -> Vec<usize> {
-        let mut depths = vec![0_usize; self.keys.len()];
-        let before = self.job.steps.iter().map(|step| {
-            let depth = depths[step.key];
-            depths[step.key] += usize::from(step.action == Action::Lock);
-            depths[step.key] -= usize::from(step.action.is_unlock() && depth > 0);
-            depth
-        });
-        before.collect()
+        self.job.with_depths().map(|(_, depth)| depth).collect()
     }
 
     fn has_step(&self, is_wanted: impl Fn(Action, usize) -> bool) -> bool {
-        self.job.steps.iter().zip(self.depths()).any(|(step, depth)| is_wanted(step.action, depth))
+        self.job.with_depths().any(|(step, depth)| is_wanted(step.action, depth))
     }
 
     /// `key=word` is about a `[lock]` key or the topology, `changed:key` about the former, `since:3.19` about
@@ -152,6 +145,7 @@ impl<'p> Settings<'p> {
             ("threshold", _) => self.threshold(),
             ("timeout", _) => library.timeout.unwrap_or(0),
             ("stop", _) => library.stop_after,
+            ("deadline", _) => library.renew_deadline.unwrap_or(0),
             ("least", _) => library.hold_at_least,
             _ => unreachable!("a sample asks for {name}, which is no length"),
         }
@@ -181,6 +175,7 @@ impl<'p> Settings<'p> {
             "tries" => library.tries.unwrap_or(u64::MAX).min(most as u64).to_string(),
             "retries" => (self.tries_within_wait() - 1).to_string(),
             "resends" => library.resends.to_string(),
+            "permits" => self.spelled("permits"),
             "quorum" => self.spelled("quorum"),
             "nodes" => servers.voters().to_string(),
             "needed" => library.needed(servers.voters() as u32).to_string(),

@@ -18,6 +18,7 @@ fn part(name: &str) -> &'static str {
         "go-elsewhere" => include_str!("../samples/parts/go-elsewhere.txt"),
         "java-polling" => include_str!("../samples/parts/java-polling.txt"),
         "jedis" => include_str!("../samples/parts/jedis.txt"),
+        "redisson-client" => include_str!("../samples/parts/redisson-client.txt"),
         "python-client" => include_str!("../samples/parts/python-client.txt"),
         "python-polling" => include_str!("../samples/parts/python-polling.txt"),
         "python-watchdog" => include_str!("../samples/parts/python-watchdog.txt"),

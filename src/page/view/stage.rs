@@ -161,11 +161,7 @@ impl Instant<'_> {
             is_mistaken: belief == Belief::Holds { backed: false },
             is_frozen: run.findings.history.is_frozen_at(process, time),
             lines: self.lines(hold, progress),
-            watchdog: if takes_lock {
-                lang.watchdog(watchdog, plan.servers.consensus)
-            } else {
-                String::new()
-            },
+            watchdog: if takes_lock { lang.watchdog(watchdog, library) } else { String::new() },
             watchdog_tone: match watchdog {
                 Watchdog::Overdue(_) | Watchdog::Retrying | Watchdog::Stopped => Tone::Warning,
                 _ => Tone::Plain,
@@ -244,7 +240,7 @@ impl Instant<'_> {
         };
         let owner = match shown {
             None => lang.of(if nodes.is_empty() { timeline::DOWN } else { stage::NO_KEY }).into(),
-            Some((_, lock)) if plan.servers.voters() == 1 => lang.owner(&name(lock)),
+            Some((_, lock)) if plan.servers.voters() == 1 => lang.held_by(&name(lock), lock.owner, plan),
             Some((_, lock)) => lang.on_nodes(&name(lock), count(lock), plan.servers.voters()),
         };
         let (left, pttl) = match shown {
@@ -255,7 +251,14 @@ impl Instant<'_> {
                 (expires - time - 1).max(0) / MS,
             ),
         };
-        let ttl = match plan.servers.consensus {
+        let permits = plan.semaphores.iter().find(|&&(other, _)| other == key).map(|&(_, permits)| permits);
+        let left = match (shown, permits) {
+            (Some((_, Stored { owner: Atom::Int(free), .. })), Some(permits)) => {
+                (free.saturating_mul(1000) / i64::from(permits)).clamp(0, 1000)
+            }
+            _ => left,
+        };
+        let ttl = match !plan.servers.is_redis() || permits.is_some() {
             _ if nodes.is_empty() => String::new(),
             false => format!("PTTL {pttl}"),
             true if pttl < 0 => String::new(),
@@ -264,7 +267,7 @@ impl Instant<'_> {
         let mut on_key = cast.iter().filter_map(|&hold| plan.hold_on(plan.holds[hold].thread, key));
         let mistaken = on_key.find(|&hold| belief_at(run, hold, time) == Belief::Holds { backed: false });
         Store {
-            name: match plan.servers.has_replicas() && !plan.servers.consensus {
+            name: match plan.servers.has_replicas() && !plan.servers.is_consensus() {
                 true => format!("Redis {}", plan.party_name(Party::Node(history.primary_at(time)))),
                 false => lang.store(plan).into(),
             },

@@ -185,7 +185,7 @@ impl Page {
                 1..=LOG_LINES => String::new(),
                 all => lang.log_extent(LOG_LINES, all, exchanges.len() == Trace::LOGGED),
             },
-            has_prompt: !plan.servers.consensus,
+            has_prompt: plan.servers.is_redis(),
             nodes: nodes.map(|node| (node.index().to_string(), plan.party_name(Party::Node(node)))).collect(),
             node: self.console_node().index().to_string(),
             example: format!("PTTL {}", plan.names.key_text(self.shown_key())),

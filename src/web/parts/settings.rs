@@ -6,10 +6,10 @@ use super::steps::step_list;
 use crate::editor::{Action, Control, Row};
 use crate::page::view::{Field, Settings};
 use crate::page::{Folded, Msg};
-use crate::text::{Lang, page};
+use crate::text::{Lang, page, terms};
 use crate::web::dom::{El, View, el, text};
 use crate::web::shell::input::end_typing;
-use crate::web::widgets::{field, icon, icon_button, label, select};
+use crate::web::widgets::{field, grouped_select, icon, icon_button, label, select};
 
 impl View for Settings {
     fn render(&self, lang: Lang) -> El {
@@ -49,7 +49,12 @@ pub fn row(Field { row, is_refused }: &Field, lang: Lang) -> El {
             let absent =
                 (!row.default.is_empty() && !has_default).then(|| (String::new(), row.default.clone()));
             let options: Vec<_> = absent.into_iter().chain(options.iter().cloned()).collect();
-            let menu = select(label, &options, if has_default { shown } else { &row.value });
+            let chosen = if has_default { shown } else { &row.value };
+            let group = |word: &str| word.parse().map_or("", |recipe| lang.of(terms::recipe_group(recipe)));
+            let menu = match place.key {
+                "recipe" => grouped_select(label, &options, chosen, group),
+                _ => select(label, &options, chosen),
+            };
             ("label row", menu.choose(move |value| Some(Msg::Edit(Action::Set(place, value)))))
         }
         Control::Steps(steps) => ("div row", step_list(place, steps, &row.value, lang)),

@@ -14,6 +14,11 @@ const ON_FAIL: &str = "on_fail";
 fn abilities(recipe: Recipe) -> &'static str {
     match recipe {
         Recipe::Redisson => "check check-exists unlock-elsewhere several-keys on_fail database",
+        Recipe::RedissonFair => "check check-exists unlock-elsewhere several-keys on_fail",
+        Recipe::RedissonRw => "check check-exists unlock-elsewhere several-keys on_fail mode",
+        Recipe::RedissonSemaphore => "unlock-elsewhere several-keys on_fail permits",
+        Recipe::K8sLease => "check",
+        Recipe::DbAdvisory => "check on_fail",
         // `isLocked` is not implemented on these.
         Recipe::RedissonMulti | Recipe::RedissonRedlock => {
             "check unlock-elsewhere several-keys on_fail database"

@@ -16,19 +16,23 @@ pub struct State {
     pub frozen_for: Micros,
     /// Why the jobs must stop. `Finished` means that the run is over.
     pub stopped: Option<Ending>,
+    /// In its running time, when a job that has been told of its loss ends.
+    aborts_at: Option<Micros>,
     replies: Vec<VecDeque<String>>,
 }
 
 pub struct Client {
     pub driver: Driver,
+    /// `None` if its job carries on after a loss.
+    stop_after: Option<Micros>,
     state: Mutex<State>,
     changed: Condvar,
 }
 
 impl Client {
-    pub fn new(driver: Driver, threads: usize) -> Self {
+    pub fn new(driver: Driver, threads: usize, stop_after: Option<Micros>) -> Self {
         let state = State { replies: vec![VecDeque::new(); threads], ..State::default() };
-        Client { driver, state: Mutex::new(state), changed: Condvar::new() }
+        Client { driver, stop_after, state: Mutex::new(state), changed: Condvar::new() }
     }
 
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -38,11 +42,14 @@ impl Client {
     }
 
     /// Hands each line to its thread, until the process ends.
-    pub fn listen(&self, replies: Replies) -> crate::Result<()> {
+    pub fn listen(&self, replies: Replies, log: &Log) -> crate::Result<()> {
         for line in replies.map_while(Result::ok) {
             let (thread, reply) = line.split_once(' ').expect("a line begins with its thread");
             let thread: usize = thread.parse().expect("a thread is a number");
-            self.change(|state| state.replies[thread].push_back(reply.into()));
+            self.change(|state| match reply {
+                "lost" => state.aborts_at = self.stop_after.map(|after| log.now() - state.frozen_for + after),
+                _ => state.replies[thread].push_back(reply.into()),
+            });
         }
         self.change(|state| state.stopped.map(drop).ok_or("a driver ended by itself".into()))
     }
@@ -70,13 +77,17 @@ impl Client {
             .map(|frozen_for| log.was_due(due + frozen_for - frozen_before))
     }
 
-    /// Lets this much running time pass.
+    /// Lets this much running time pass, unless a loss ends the job first.
     pub fn work(&self, length: Micros, log: &Log) -> Result<(), Ending> {
         let due = self.wait(|state| Ok(log.now() - state.frozen_for + length))?;
-        self.wait(|state| match due + state.frozen_for {
-            due if log.now() < due => Err(due - log.now()),
-            due => Ok(due),
-        })
-        .map(|due| log.was_due(due))
+        let (ended_at, is_aborted) = self.wait(|state| {
+            let aborts_at = state.aborts_at.filter(|&at| at <= due);
+            match aborts_at.unwrap_or(due) + state.frozen_for {
+                end if log.now() < end => Err(end - log.now()),
+                end => Ok((end, state.aborts_at.take_if(|_| aborts_at.is_some()).is_some())),
+            }
+        })?;
+        log.was_due(ended_at);
+        if is_aborted { Err(Ending::Aborted) } else { Ok(()) }
     }
 }

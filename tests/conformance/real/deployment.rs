@@ -1,17 +1,19 @@
-//! The real servers that keep the locks, of either kind.
+//! The real servers that keep the locks, of any kind.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use leaseline::client::Backend;
 use leaseline::plan::PlannedFault;
 use leaseline::redis::{Key, Word};
-use leaseline::scenario::{MS, Micros};
+use leaseline::scenario::{Action, MS, Micros};
 use leaseline::trace::{NodeId, ProcessId};
 
 use super::ensemble::Ensemble;
 use super::owners::Owners;
 use super::proxy::Network;
 use super::site::Site;
+use super::standalone::{ApiServer, LockDatabase};
 use crate::Result;
 
 /// How often the keys are read.
@@ -22,6 +24,7 @@ pub const LOOK_INTERVAL: Micros = 10 * MS;
 pub struct Effect {
     pub key: Key,
     pub owner: Word,
+    pub action: Action,
     pub holds: bool,
 }
 
@@ -37,7 +40,7 @@ pub trait Deployment: Sync {
         self.look(owners)
     }
 
-    /// Records the keys with a TTL that are still being renewed when the run ends.
+    /// Records the keys with a TTL that are still being renewed, and the waiters that sleep on, when the run ends.
     fn report_live_watchdogs(&self, _owners: &Owners) {}
 
     fn kill(&self, node: NodeId) -> Result<()>;
@@ -61,9 +64,10 @@ pub enum Phase {
 }
 
 pub fn start(network: &Arc<Network>, series: &str, folder: &Path) -> Result<Box<dyn Deployment>> {
-    Ok(if network.plan.servers.consensus {
-        Box::new(Ensemble::start(network, folder)?)
-    } else {
-        Box::new(Site::start(network, series, folder)?)
+    Ok(match network.plan.servers.backend {
+        Backend::Redis | Backend::None => Box::new(Site::start(network, series, folder)?),
+        Backend::Consensus => Box::new(Ensemble::start(network, folder)?),
+        Backend::Kubernetes => Box::new(ApiServer::start(network, folder)?),
+        Backend::Database => Box::new(LockDatabase::start(network, folder)?),
     })
 }

@@ -7,6 +7,7 @@
 //! - `owner VALUE`, if the library makes up its own value. Inside a call, it then waits for a line;
 //! - `ready`, once it is warmed up and connected;
 //! - `completed COMMAND` inside a call, after which it waits for a line;
+//! - `lost` at any time, if the library tells its holder so;
 //! - `yes` with any fencing token, `no` or `error`, when the call returns.
 //!
 //! With a database it also reads `THREAD VERB TIMEOUT SQL`, where the verb is `begin`, `query`, `update`, `commit` or
@@ -82,6 +83,11 @@ fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
     };
     Ok(match (library.recipe, library.version) {
         (Recipe::Redisson, Some(version)) => redisson(version)?,
+        (Recipe::RedissonRw | Recipe::RedissonFair | Recipe::RedissonSemaphore, Some(version))
+            if !is_fenced =>
+        {
+            redisson(version)?
+        }
         (Recipe::RedissonMulti | Recipe::RedissonRedlock, Some(version)) if is_plain => redisson(version)?,
         (Recipe::Spring, Some(version)) if is_plain => {
             check_keys_begin_with("spring:")?;
@@ -105,11 +111,20 @@ fn program(plan: &Plan, process: ProcessId) -> Result<(Command, &'static str)> {
         (Recipe::RedisPy, Some(version)) if is_plain => {
             (python("redis_py.py", version)?, "version lease wait retry timeout")
         }
-        (Recipe::Redsync | Recipe::Etcd, _) if clock::jumps(plan, Party::Process(process)) => {
+        (Recipe::Redsync | Recipe::Etcd | Recipe::K8sLease | Recipe::DbAdvisory, _)
+            if clock::jumps(plan, Party::Process(process)) =>
+        {
             return Err("libfaketime cannot step the clock of a Go program".into());
         }
         (Recipe::Redsync, _) if is_plain => (Command::new(tool("redsync")?), "lease retry tries"),
         (Recipe::Etcd, _) => (Command::new(tool("etcd")?), "lease wait timeout"),
+        (Recipe::K8sLease, _) if is_plain => (
+            Command::new(tool("leader-election")?),
+            "lease renew_deadline retry wait timeout release_on_cancel on_loss stop_after",
+        ),
+        (Recipe::DbAdvisory, _) if is_plain => {
+            (Command::new(tool("advisory")?), "wait watchdog renew_every on_loss stop_after")
+        }
         (Recipe::NodeRedlock, _) if is_plain => {
             let mut command = Command::new("node");
             command.arg(tool("node/driver.mjs")?);
@@ -130,7 +145,7 @@ fn keeps_replicas(plan: &Plan) -> bool {
         && Run::new(plan.clone()).findings.history.primaries.len() == 1
 }
 
-fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 19] {
+fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static str, Option<String>); 23] {
     let ms = |length: i64| (length / MS).to_string();
     let gap = lock.retry.and_then(|retry| if let Retry::Every(gap) = retry { Some(gap.low) } else { None });
     [
@@ -152,6 +167,10 @@ fn variables(plan: &Plan, process: ProcessId, lock: &LockSettings) -> [(&'static
         ("SYNC", lock.sync.map(|is_on| is_on.to_string())),
         ("HOLD_AT_LEAST", lock.hold_at_least.map(|least| ms(least.0))),
         ("CONSTANT", (lock.owner == Some(Owner::Constant)).then(|| CONSTANT_OWNER.into())),
+        ("PERMITS", lock.permits.map(|permits| permits.to_string())),
+        ("RENEW_EVERY", lock.renew_every.map(|every| ms(every.0))),
+        ("RENEW_DEADLINE", lock.renew_deadline.map(|deadline| ms(deadline.0))),
+        ("RELEASE_ON_CANCEL", lock.release_on_cancel.map(|is_on| is_on.to_string())),
         ("TIMEOUT", lock.timeout.and_then(|timeout| timeout.0).map(ms)),
     ]
 }

@@ -91,7 +91,10 @@ impl Stage {
             FaultKind::Failover => {}
             FaultKind::MigrateSlot => self.deployment.operate(fault, NodeId::FIRST, phase)?,
             _ => fault.on.iter().try_for_each(|&party| match party {
-                Party::Process(process) => self.hit_client(fault, process, begins),
+                Party::Process(process) => {
+                    self.network.disruptions.lock().unwrap().extend(fault.power_loss.then_some(id));
+                    self.hit_client(fault, process, begins)
+                }
                 Party::Node(node) => self.hit_node(fault, node, phase),
                 Party::Detector | Party::Database => Err("only clients and nodes can be hit".into()),
             })?,

@@ -42,8 +42,14 @@ impl Log {
     }
 
     pub fn record(&self, event: Event) {
+        self.record_together([event]);
+    }
+
+    /// At one instant, so that no window opens or closes between them.
+    pub fn record_together(&self, events: impl IntoIterator<Item = Event>) {
         let mut trace = self.trace.lock().unwrap();
-        trace.events.push((self.now(), event));
+        let now = self.now();
+        events.into_iter().for_each(|event| trace.events.push((now, event)));
     }
 
     /// Ends the trace, and returns it with the harness's worst lateness.

@@ -14,6 +14,8 @@ mod owners;
 mod playable;
 mod proxy;
 mod site;
+mod standalone;
+mod takers;
 mod traffic;
 
 use std::collections::BTreeSet;
@@ -24,7 +26,7 @@ use std::sync::{Arc, Mutex};
 use leaseline::analysis::Run;
 use leaseline::client::Library;
 use leaseline::plan::Plan;
-use leaseline::scenario::{Micros, Scenario};
+use leaseline::scenario::{Micros, OnLoss, Scenario};
 use leaseline::trace::{Ending, Party, RecordId, ServiceId, ThreadId, Trace};
 use rustix::process::Signal;
 
@@ -83,7 +85,7 @@ impl Stage {
         // One at a time, which leaves a core for the scenarios that are already running.
         static STARTING: Mutex<()> = Mutex::new(());
         // Redis starts too lightly to need a turn.
-        let early_turn = plan.servers.consensus.then(|| STARTING.lock().unwrap());
+        let early_turn = (!plan.servers.is_redis()).then(|| STARTING.lock().unwrap());
         let deployment = deployment::start(&network, series, folder)?;
         let _turn = early_turn.unwrap_or_else(|| STARTING.lock().unwrap());
         let database = Database::start(&network, folder)?;
@@ -95,7 +97,9 @@ impl Stage {
             let (driver, mut replies) =
                 Driver::start(plan, id, &lock, &deployment.entrances(id), urls, folder)?;
             driver::await_ready(&process.name, &mut replies, &owners)?;
-            clients.push(Client::new(driver, process.threads.count));
+            let library = plan.library_of(id, 0);
+            let stop_after = (library.on_loss == OnLoss::Abort).then_some(library.stop_after);
+            clients.push(Client::new(driver, process.threads.count, stop_after));
             all_replies.push(replies);
         }
         let one_off = plan.processes.iter().filter(|process| plan.jobs[process.client].repeat.is_none());
@@ -118,9 +122,12 @@ impl Stage {
         let (log, end) = (self.log(), self.plan().duration.expect("a real run has a duration"));
         std::thread::scope(|scope| {
             for (client, replies) in self.clients.iter().zip(replies) {
-                scope.spawn(|| self.attempt(client.listen(replies)));
+                scope.spawn(|| self.attempt(client.listen(replies, log)));
             }
             log.start();
+            if self.plan().servers.goes_by_seats {
+                self.attempt(self.deployment.look(&self.owners));
+            }
             self.attempt(self.inject_due_faults());
             for thread in self.plan().threads.indices() {
                 scope.spawn(move || jobs::Worker::new(self, thread).run());

@@ -26,10 +26,13 @@ pub fn check(scenario: &Scenario, plan: &Plan) -> Result<()> {
     if !scenario.changes.is_empty() {
         return Err("the harness cannot play a [[change]]".into());
     }
-    if plan.servers.consensus
+    if plan.servers.is_consensus()
         && (scenario.redis.down_after.is_some() || scenario.redis.replication_lag.is_some())
     {
         return Err("the harness plays etcd and ZooKeeper only with their own timing".into());
+    }
+    if !plan.semaphores.is_empty() && plan.servers.has_replicas() {
+        return Err("the harness cannot tell whose permits a replica has".into());
     }
     check_jobs(plan)?;
     if database::is_needed(plan) { check_database(plan) } else { Ok(()) }
@@ -81,7 +84,7 @@ fn can_time(fault: &PlannedFault) -> bool {
 }
 
 fn can_inject(plan: &Plan, fault: &PlannedFault) -> bool {
-    let is_ensemble = plan.servers.consensus;
+    let is_ensemble = plan.servers.is_consensus();
     let is_cluster = plan.servers.topology == Topology::Cluster;
     let hits_client = fault.on.iter().any(|party| party.as_process().is_some());
     match fault.kind {
@@ -92,13 +95,15 @@ fn can_inject(plan: &Plan, fault: &PlannedFault) -> bool {
             let cuts_detector = (is_cluster || is_ensemble) && cuts_off_a_node(Party::Detector);
             let cuts_members = is_ensemble && nodes().any(cuts_off_a_node);
             let cuts_database = plan.parties().any(|other| fault.separates(Party::Database, other));
-            !cuts_detector && !cuts_members && !cuts_database
+            let uses_data =
+                [Action::Read, Action::Write, Action::Begin].into_iter().any(|step| plan.has(step));
+            !(cuts_detector || cuts_members || (cuts_database && uses_data))
         }
         FaultKind::Crash if hits_client => fault.lasts.is_none(),
         FaultKind::Pause | FaultKind::Crash => !fault.on.contains(&Party::Detector) && !fault.power_loss,
         FaultKind::Failover if is_ensemble => fault.lasts.is_none() && fault.to.is_none(),
         FaultKind::Failover => !is_cluster || fault.lasts.is_none(),
-        FaultKind::ClockJump => !is_ensemble || hits_only_clients(fault),
+        FaultKind::ClockJump => plan.servers.is_redis() || hits_only_clients(fault),
         // Once the keys are on another shard, a fault on a node would miss them.
         FaultKind::MigrateSlot => {
             plan.faults.iter().all(|other| std::ptr::eq(other, fault) || hits_only_clients(other))

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread::{JoinHandle, sleep, spawn};
 
+use leaseline::client::Backend;
 use leaseline::plan::Plan;
 use leaseline::scenario::{FaultKind, MS, Micros};
 use leaseline::server::WAIT_TIMEOUT;
@@ -23,7 +24,7 @@ pub struct Network {
     pub plan: Plan,
     pub log: Log,
     pub traffic: Traffic,
-    /// The partitions and delays in force.
+    /// The partitions and delays in force, and the crashes of machines that have lost power.
     pub disruptions: Mutex<Vec<FaultId>>,
     /// What each party says in its handshake.
     pub greetings: Mutex<Vec<(String, Party)>>,
@@ -96,7 +97,7 @@ impl Link {
     fn catches_up(&self) -> bool {
         let plan = &self.network.plan;
         let outlasts = |&it: &Party| it.as_node().is_some() || plan.outlasts_partitions(it, self.server, 0);
-        plan.servers.consensus || self.caller.get().is_some_and(outlasts)
+        !plan.servers.is_redis() || self.caller.get().is_some_and(outlasts)
     }
 
     fn is_held_back(&self) -> bool {
@@ -153,6 +154,10 @@ impl Link {
                 }
                 _ => self.swallow(&mut hole, side, &buffer[..length]),
             }
+        }
+        // A database keeps a session, and its locks, until the news of its end gets through.
+        while self.network.plan.servers.backend == Backend::Database && self.is_held_back() {
+            sleep(duration(5 * MS));
         }
         self.note(if side == 0 { "> closed" } else { "< closed" });
     }

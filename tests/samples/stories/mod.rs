@@ -3,6 +3,7 @@
 mod acquiring;
 mod holding;
 mod releasing;
+mod sharing;
 mod steps;
 
 use leaseline::scenario::Recipe;
@@ -21,6 +22,8 @@ pub struct Story {
     pub play: fn(&mut Trial) -> Result<()>,
     suits: fn(&Target) -> bool,
     is_for_every_version: bool,
+    /// Whether it looks at the lock in its store, and not only at what the jobs do.
+    looks_inside: bool,
 }
 
 const USUAL: Story = Story {
@@ -31,16 +34,21 @@ const USUAL: Story = Story {
     play: |_| Err("a story says what to play".into()),
     suits: |target| target.recipe != Recipe::None,
     is_for_every_version: false,
+    looks_inside: true,
 };
 
 const ON_REDIS: Story = Story { suits: Target::is_on_redis, ..USUAL };
 
 impl Story {
     pub fn is_for(&self, target: &Target) -> bool {
-        (self.suits)(target) && (target.is_main || self.is_for_every_version)
+        (self.suits)(target)
+            && (target.is_plain() || !self.looks_inside)
+            && (target.is_main || self.is_for_every_version)
     }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Story> {
-    [steps::STORIES, acquiring::STORIES, holding::STORIES, releasing::STORIES].into_iter().flatten()
+    [steps::STORIES, acquiring::STORIES, holding::STORIES, releasing::STORIES, sharing::STORIES]
+        .into_iter()
+        .flatten()
 }

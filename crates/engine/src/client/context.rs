@@ -1,5 +1,7 @@
 //! What a protocol works with while it handles one cue.
 
+use rustc_hash::FxHashMap;
+
 use super::hold::HoldState;
 use super::io::Io;
 use super::protocol::{LocalLocks, RenewalScheduler, SessionClients};
@@ -7,9 +9,11 @@ use super::renewal::{Holder, Schedule};
 use super::transport::{Order, Tally};
 use super::waitroom::Waitrooms;
 use super::{Caller, Host, Library, TimerName, Voters};
+use crate::net::Socket;
 use crate::redis::{Key, Op, Request};
-use crate::scenario::{Micros, Span, TokenSource};
+use crate::scenario::{MS, Micros, Span, TokenSource};
 use crate::server::Operation;
+use crate::trace::HoldId;
 
 /// Why a protocol's call goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +34,8 @@ pub(super) struct Shared<'p> {
     pub local_locks: LocalLocks,
     pub redisson: RenewalScheduler<'p>,
     pub sessions: SessionClients,
+    /// The hold that each connection belongs to, where holds have their own.
+    pub lines: FxHashMap<Socket, HoldId>,
 }
 
 pub(super) struct Context<'a, 'p, H> {
@@ -83,6 +89,8 @@ impl<'p, H: Host> Context<'_, 'p, H> {
             ttl_ms: Request::ttl_ms(library.lease),
             counter: None,
             announce: library.announces_unlocks(),
+            turn_ms: library.turn_ms,
+            clock_ahead_ms: Request::short_ms(self.io.runtime.clock_offset / MS),
         }
     }
 
@@ -95,6 +103,12 @@ impl<'p, H: Host> Context<'_, 'p, H> {
     pub fn send(&mut self, operation: Operation, to: Voters) {
         let order = Order { operation, to, purpose: self.hold.purpose, batched: false };
         self.hold.call.start(order, self.hold.library, &mut self.io);
+    }
+
+    /// Sends a request whose reply nobody waits for.
+    pub fn tell(&mut self, op: Op) {
+        let envelope = self.hold.call.aside(self.request(op));
+        self.io.runtime.transport.tell_primary(envelope, self.io.host);
     }
 
     pub fn unsubscribe(&mut self, from: Voters) {
@@ -110,7 +124,7 @@ impl<'p, H: Host> Context<'_, 'p, H> {
     }
 
     /// `None` is never.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn set_alarm(&mut self, due: Option<Micros>) {
         match due {
             Some(due) => {
@@ -121,7 +135,7 @@ impl<'p, H: Host> Context<'_, 'p, H> {
     }
 
     /// Sets the alarm for the end of a gap, or for a deadline if that is sooner.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn sleep(&mut self, gap: Option<Micros>, deadline: Option<Micros>) {
         let due = gap.map(|gap| self.io.now() + gap);
         self.set_alarm(due.zip(deadline).map(|(due, deadline)| due.min(deadline)).or(due).or(deadline));

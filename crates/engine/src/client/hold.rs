@@ -4,12 +4,12 @@
 use super::context::{Context, Cue, Shared};
 use super::io::{Clock, Deadline, Io};
 use super::protocol::{AnyProtocol, NOT_THIS_THREADS, Protocol};
-use super::renewal::Watchdog;
+use super::renewal::{Holder, Watchdog};
 use super::transport::{Call, Purpose};
 use super::{Backend, Caller, Host, Library, Timer, Voter, Voters};
 use crate::random::StreamName;
 use crate::redis::{Key, Layout, Op, Word};
-use crate::scenario::{Action, Micros, Owner, TokenSource};
+use crate::scenario::{Action, LockMode, Micros, Owner, TokenSource};
 use crate::server::Response;
 use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId};
 
@@ -90,11 +90,15 @@ pub(super) enum Phase {
 pub(super) struct Hold<'p> {
     pub state: HoldState<'p>,
     pub phase: Phase,
-    protocol: AnyProtocol,
+    pub protocol: AnyProtocol,
     setup: HoldSetup,
     library_id: LibraryId,
     /// Each acquisition's owner is new, also after a restart.
     acquisitions: u32,
+    /// Whether the settings now in force have a nested call on a read-write lock write.
+    nests_a_write: bool,
+    /// How many of the locks that it has on one are read locks. Those are the outer ones.
+    reads: u32,
 }
 
 impl<'p> Hold<'p> {
@@ -125,6 +129,8 @@ impl<'p> Hold<'p> {
             setup,
             library_id,
             acquisitions: 0,
+            nests_a_write: false,
+            reads: 0,
         }
     }
 
@@ -135,6 +141,11 @@ impl<'p> Hold<'p> {
     /// Returns whether the call under way was waiting for this reply.
     pub fn accept(&mut self, response: &Response) -> bool {
         self.protocol.accept(response)
+    }
+
+    /// Whom its protocol's own timer renews for.
+    pub fn self_renewed(&self) -> Option<Holder> {
+        self.protocol.renews_itself().then_some(Holder { hold: self.state.id, owner: self.state.owner })
     }
 
     /// The process has died.
@@ -148,6 +159,7 @@ impl<'p> Hold<'p> {
     /// Takes up these settings, unless the job holds the lock already.
     #[inline]
     pub fn adopt(&mut self, library_id: LibraryId, library: &'p Library) {
+        self.nests_a_write = library.mode != LockMode::Read;
         if self.state.depth == 0 && library_id != self.library_id {
             self.library_id = library_id;
             self.state.library = library;
@@ -161,7 +173,7 @@ impl<'p> Hold<'p> {
 
     fn new_owner(&self, restarts: u32) -> Word {
         let (setup, library) = (&self.setup, self.state.library);
-        let lets_owner_in = library.layout() != Layout::String || library.backend() == Backend::Consensus;
+        let lets_owner_in = library.layout() != Layout::String || library.backend() != Backend::Redis;
         match library.owner {
             Owner::Process => Word { stem: setup.process_stem, serial: restarts },
             Owner::Thread => Word { stem: setup.thread_stem, serial: restarts },
@@ -179,6 +191,9 @@ impl<'p> Hold<'p> {
             self.acquisitions += 1;
             self.state.owner = self.new_owner(restarts);
         }
+        if matches!(self.state.library.layout(), Layout::ReadWrite(_)) {
+            self.choose_side(action);
+        }
         if action == Action::Lock {
             self.state.refused_at = None;
             self.record(HoldEvent::LockCalled { owner: self.state.owner, library: self.library_id }, host);
@@ -186,6 +201,20 @@ impl<'p> Hold<'p> {
             self.state.depth = self.state.depth.saturating_sub(1);
             self.record(HoldEvent::UnlockCalled { ends_hold: self.state.depth == 0 }, host);
         }
+    }
+
+    /// Gives a call on a read-write lock the owner of the side that it is on.
+    fn choose_side(&mut self, action: Action) {
+        let (depth, begins_writing) = (self.state.depth, self.state.library.mode == LockMode::Write);
+        let writes = match action {
+            _ if depth == 0 => begins_writing,
+            Action::Lock => depth > self.reads || self.nests_a_write,
+            _ => depth > self.reads,
+        };
+        if action == Action::Lock {
+            self.reads = if writes { self.reads.min(depth) } else { depth + 1 };
+        }
+        self.state.owner = self.state.owner.on_side(writes);
     }
 
     /// The call reaches the library.
@@ -206,12 +235,12 @@ impl<'p> Hold<'p> {
             }
             Action::Check => self.protocol.check(cx),
             Action::CheckExists => {
-                cx.ask(Op::Exists, cx.all_voters());
+                self.protocol.check_exists(cx);
                 None
             }
             Action::UnlockElsewhere if library.is_bound_to_thread() => NOT_THIS_THREADS,
             _ => {
-                if action == Action::UnlockElsewhere && library.owner == Owner::Thread {
+                if action == Action::UnlockElsewhere && library.minds_thread() {
                     let other = Word { stem: self.setup.other_thread_stem, serial: 0 };
                     cx.hold.set_aside = Some(std::mem::replace(&mut cx.hold.owner, other));
                 }
@@ -224,7 +253,7 @@ impl<'p> Hold<'p> {
         Some(finish(&mut self.phase, result, cx))
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn resume(&mut self, cue: Cue, shared: &mut Shared<'p>, io: Io<impl Host>) -> Option<CallResult> {
         let cx = &mut Context { hold: &mut self.state, shared, io };
         let result = match self.phase {

@@ -78,14 +78,14 @@ impl<H: Host> Io<'_, H> {
         tick.map_or(due, |tick| self.runtime.wheel.rings_at(due, tick))
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn set(&mut self, timer: &mut Timer, name: TimerName, due: Micros) {
         if timer.set(due) {
             self.host.wake_at(due, self.runtime.process, name);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn draw(&mut self, caller: Caller, span: Span) -> Micros {
         let first = self.runtime.first_hold.index();
         let streams = &mut self.runtime.streams;

@@ -1,13 +1,14 @@
 //! A recipe, its version and the file's settings give a [`Library`].
 
-use super::protocol::{AnyProtocol, Protocol, Row, etcd};
+use super::protocol::{AnyProtocol, Keys, Protocol, Row, etcd};
 use super::transport::Policy;
-use crate::redis::Layout;
+use crate::redis::{Layout, Word};
 use crate::scenario::{
-    Cause, Duration, Lease, Limit, LockSettings, MS, Micros, OnError, OnFail, OnLoss, Owner, Patience,
-    Quorum, Recipe, Release, Renew, Retry, SECOND, Span, TokenSource, Topology, Version,
+    Action, Cause, Duration, Field, Lease, Limit, LockMode, LockSettings, MS, Micros, OnError, OnFail,
+    OnLoss, Owner, Patience, Quorum, Recipe, Release, Renew, Retry, SECOND, Span, Table, TokenSource,
+    Topology, Version,
 };
-use crate::server::Servers;
+use crate::server::{Backend, Servers};
 
 pub const DEFAULT_LEASE: Micros = 30 * SECOND;
 
@@ -37,19 +38,27 @@ pub struct Library {
     pub on_fail: OnFail,
     pub stop_after: Micros,
     pub hold_at_least: Micros,
+    pub mode: LockMode,
+    /// Only a semaphore has any.
+    pub permits: Option<u32>,
+    pub renew_deadline: Option<Micros>,
+    pub release_on_cancel: bool,
     /// Where the real system does not do as the file asks.
     pub objection: Option<Objection>,
     pub(super) layout: Layout,
+    /// How long a fair lock keeps each waiter's turn.
+    pub(super) turn_ms: i32,
     pub(super) transport: Policy,
 }
 
+/// Whom a holder expects to have the key with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Backend {
-    Redis,
-    /// Sessions, a queue of waiters, and state that survives a failover.
-    Consensus,
-    /// No lock is taken.
-    None,
+pub enum Mode {
+    Exclusive,
+    /// Any number of other readers.
+    Shared,
+    /// Others with a permit.
+    Permit,
 }
 
 impl Backend {
@@ -73,6 +82,10 @@ pub enum Objection {
     NoZeroWait { since: Version },
     /// The library never had this version, and runs as its default one.
     NoSuchVersion { asked: Version },
+    /// Every lock call fails, because the lease, the renew deadline and the retry period do not get ever shorter.
+    TimesOutOfOrder,
+    /// The library has no such setting, and runs without it.
+    NoSuchSetting(&'static str),
 }
 
 impl Library {
@@ -83,10 +96,12 @@ impl Library {
     pub fn new(settings: &LockSettings) -> Result<Library, (Cause, &'static str)> {
         let recipe = settings.recipe.unwrap_or(Recipe::Redisson);
         let row = Row::of(recipe);
-        let library = (row.library)(recipe, settings);
+        let asked = settings;
+        let settings = &Library::own_settings(recipe, asked);
+        let mut library = (row.library)(recipe, settings);
+        library.objection = library.objection.or_else(|| library.first_ignored(asked));
         Limit::Resends.admit(library.resends.into()).map_err(|cause| (cause, "resends"))?;
-        let is_too_short =
-            |lease| lease < Self::SHORTEST_LEASE && !(lease == 0 && library.layout == Layout::Hash);
+        let is_too_short = |lease| lease < Self::SHORTEST_LEASE && !(lease == 0 && library.layout.is_hash());
         let asked_lease = settings.lease.and_then(|lease| lease.0).map(whole_milliseconds);
         if library.lease.is_none() && !row.takes_no_ttl {
             Err((Cause::NeedsLease(recipe), "lease"))
@@ -98,8 +113,54 @@ impl Library {
             Err((Cause::MustBePositive, "tries"))
         } else if library.timeout == Some(0) {
             Err((Cause::MustBePositive, "timeout"))
+        } else if library.permits == Some(0) {
+            Err((Cause::MustBePositive, "permits"))
         } else {
-            Ok(library)
+            let permits = library.permits.unwrap_or(0) as usize;
+            Limit::Threads.admit(permits).map_err(|cause| (cause, "permits")).map(|()| library)
+        }
+    }
+
+    /// Whether the recipe has this key of `[lock]`.
+    pub fn takes(recipe: Recipe, key: &str) -> bool {
+        const OF_EVERY_RECIPE: [&str; 3] = ["recipe", "wait", "on_fail"];
+        const OF_ONE_RECIPE: [&str; 4] = ["mode", "permits", "renew_deadline", "release_on_cancel"];
+        match Row::of(recipe).keys {
+            Keys::Usual => !OF_ONE_RECIPE.contains(&key),
+            Keys::Only(own) => OF_EVERY_RECIPE.contains(&key) || own.split(' ').any(|it| it == key),
+        }
+    }
+
+    /// The settings without the keys that the recipe does not have.
+    pub fn own_settings(recipe: Recipe, settings: &LockSettings) -> LockSettings {
+        let mut own = settings.clone();
+        for key in settings.keys().iter().filter(|key| !Library::takes(recipe, key)) {
+            own.field_mut(key).into_iter().for_each(Field::unset);
+        }
+        own
+    }
+
+    /// A key that the recipe does not have, unless it asks for what the library does anyway.
+    fn first_ignored(&self, asked: &LockSettings) -> Option<Objection> {
+        let is_ignored = |key: &&&str| {
+            let typed = |settings: &LockSettings| settings.field(key)?.typed(None);
+            // Under another recipe, a `version` is Redisson's.
+            **key != "version"
+                && !Library::takes(self.recipe, key)
+                && typed(asked).is_some_and(|value| Some(value) != typed(&self.as_settings()))
+        };
+        asked.keys().iter().find(is_ignored).map(|key| Objection::NoSuchSetting(key))
+    }
+
+    /// Whether the recipe has a call for this step.
+    pub fn has_step(recipe: Recipe, action: Action) -> bool {
+        match action {
+            Action::Check => recipe != Recipe::RedissonSemaphore,
+            Action::CheckExists => {
+                matches!(Backend::of(recipe), Backend::Redis | Backend::None)
+                    && recipe != Recipe::RedissonSemaphore
+            }
+            _ => true,
         }
     }
 
@@ -129,7 +190,12 @@ impl Library {
             on_fail: OnFail::End,
             stop_after: 0,
             hold_at_least: 0,
+            mode: LockMode::Write,
+            permits: None,
+            renew_deadline: None,
+            release_on_cancel: false,
             objection: None,
+            turn_ms: 0,
             layout: Layout::String,
             transport: Policy::PLAIN,
         }
@@ -160,6 +226,7 @@ impl Library {
             hold_at_least: settings
                 .hold_at_least
                 .map_or(self.hold_at_least, |least| whole_milliseconds(least.0)),
+            mode: settings.mode.unwrap_or(self.mode),
             transport: Policy { holder_timeout, ..self.transport },
             ..self
         }
@@ -211,18 +278,41 @@ impl Library {
 
     /// Whether every lock call fails before it sends anything.
     pub fn throws(&self) -> bool {
-        matches!(self.objection, Some(Objection::LeaseTooShortToRenew { .. } | Objection::HeldPastLease))
+        use Objection::{HeldPastLease, LeaseTooShortToRenew, TimesOutOfOrder};
+        matches!(self.objection, Some(LeaseTooShortToRenew { .. } | HeldPastLease | TimesOutOfOrder))
+    }
+
+    /// The mode of a lock that is taken under this owner.
+    #[inline]
+    pub fn mode_of(&self, owner: Word) -> Mode {
+        match self.layout {
+            Layout::ReadWrite(_) if !owner.is_writer() => Mode::Shared,
+            Layout::Permits => Mode::Permit,
+            _ => Mode::Exclusive,
+        }
+    }
+
+    /// Whether it may hold beside others with no fault.
+    pub fn shares(&self) -> bool {
+        self.mode != LockMode::Write || self.permits > Some(1)
     }
 
     /// Whether a thread that holds the lock is let in again.
     pub fn reenters(&self) -> bool {
-        let store_knows_owner = self.layout == Layout::Hash && self.owner != Owner::Acquisition;
-        store_knows_owner || AnyProtocol::new(self).counts_reentries()
+        let store_knows_owner =
+            self.layout.is_hash() && self.owner != Owner::Acquisition && self.mode != LockMode::Upgrade;
+        store_knows_owner || self.backend() == Backend::Database || AnyProtocol::new(self).counts_reentries()
     }
 
     /// Whether the library itself remembers which thread holds, and refuses any other's unlock.
     pub fn is_bound_to_thread(&self) -> bool {
-        matches!(self.recipe, Recipe::Spring | Recipe::RedisPy | Recipe::ZooKeeper)
+        matches!(self.recipe, Recipe::Spring | Recipe::RedisPy | Recipe::ZooKeeper | Recipe::DbAdvisory)
+    }
+
+    /// Whether an unlock on another thread fails.
+    pub fn minds_thread(&self) -> bool {
+        let goes_by_owner = !matches!(self.recipe, Recipe::RedissonSemaphore | Recipe::K8sLease);
+        self.is_bound_to_thread() || (self.owner == Owner::Thread && goes_by_owner)
     }
 
     /// Whether a watchdog, if there is one, comes before the lease ends.
@@ -237,7 +327,7 @@ impl Library {
 
     #[inline]
     pub(super) fn announces_unlocks(&self) -> bool {
-        self.retry == Retry::Notify || self.layout == Layout::Hash
+        self.retry == Retry::Notify || self.layout.is_hash()
     }
 
     /// How many of `nodes` must agree.
@@ -297,6 +387,10 @@ impl Library {
             on_fail: Some(self.on_fail),
             stop_after: Some(Duration(self.stop_after)),
             hold_at_least: Some(Duration(self.hold_at_least)),
+            mode: Some(self.mode),
+            permits: self.permits.map(u64::from),
+            renew_deadline: self.renew_deadline.map(Duration),
+            release_on_cancel: Some(self.release_on_cancel),
         }
     }
 }

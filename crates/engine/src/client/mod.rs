@@ -17,10 +17,12 @@ mod voters;
 mod waitroom;
 
 pub use hold::HoldSetup;
-pub use library::{Backend, DEFAULT_LEASE, Library, Objection};
+pub use library::{DEFAULT_LEASE, Library, Mode, Objection};
 pub use process::{Client, Input, Signal};
 pub use timer::{Caller, Timer, TimerName, Wake};
 pub use voters::{Voter, Voters};
+
+pub use crate::server::Backend;
 
 use crate::net::{ConnectionId, Loss};
 use crate::scenario::Micros;

@@ -82,8 +82,8 @@ fn renewal_op(library: &Library) -> Op {
     match (library.renew, library.layout()) {
         (Renew::Compare, layout) => Op::Renew(layout),
         (Renew::Recreate, layout) => Op::Recreate(layout),
-        (Renew::Blind, _) | (Renew::Overwrite, Layout::Hash) => Op::Pexpire,
         (Renew::Overwrite, Layout::String | Layout::OwnedString) => Op::SetXx,
+        (Renew::Blind | Renew::Overwrite, _) => Op::Pexpire,
     }
 }
 

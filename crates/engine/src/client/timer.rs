@@ -26,6 +26,8 @@ pub enum TimerName {
     RenewalTask(Voters),
     Redial(NodeId),
     Session(SessionTimer),
+    /// That of a hold's protocol, where it has its own.
+    Protocol(HoldId),
 }
 
 const NEVER: Micros = Micros::MAX;

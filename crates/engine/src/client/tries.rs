@@ -50,6 +50,10 @@ impl Tries {
         *self = Tries { voters, deadline: wait.map(|wait| cx.io.deadline(clock, wait)), ..Tries::default() };
     }
 
+    pub fn is_sleeping(&self) -> bool {
+        self.state == State::Sleeping
+    }
+
     pub fn overrun(&mut self) {
         self.overruns = true;
     }
@@ -71,7 +75,7 @@ impl Tries {
         Turn::Try
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn resume(&mut self, cue: Cue, cx: &mut Context<impl Host>) -> Option<Turn> {
         match (self.state, cue) {
             (State::Trying, Cue::Answered) => Some(Turn::Judge),
@@ -93,7 +97,7 @@ impl Tries {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn wake(&mut self, cue: Cue, cx: &mut Context<impl Host>) -> Turn {
         cx.hold.alarm.cancel();
         if self.is_listening && cue == Cue::Alarm {
@@ -107,7 +111,7 @@ impl Tries {
     }
 
     /// The try failed.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn wait(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         self.failed_try = *cx.tally();
         if !self.failed_try.no.is_empty() {
@@ -169,7 +173,7 @@ impl Tries {
         if self.state == State::Sleeping {
             cx.shared.waitrooms.room(cx.hold.key, self.voters).stop_sleeping(cx.hold.id);
         }
-        if cx.shared.waitrooms.leave(cx.hold.key, self.voters) {
+        if cx.shared.waitrooms.leave(cx.hold.key, self.voters, cx.hold.id) {
             cx.unsubscribe(self.voters);
         }
     }

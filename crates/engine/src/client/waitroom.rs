@@ -14,11 +14,16 @@ pub(super) struct Waitroom {
     sleepers: VecDeque<HoldId>,
     /// Messages that came while every listener was busy trying.
     permits: u32,
+    /// The same for messages that were each for one thread.
+    called: Vec<HoldId>,
 }
 
 impl Waitroom {
     /// Returns false if a message has come already, so that the thread should try again at once.
     pub fn sleep(&mut self, hold: HoldId) -> bool {
+        if self.forget_call(hold) {
+            return false;
+        }
         if self.permits > 0 {
             self.permits -= 1;
             return false;
@@ -27,10 +32,37 @@ impl Waitroom {
         true
     }
 
-    pub fn stop_sleeping(&mut self, hold: HoldId) {
-        if let Some(position) = self.sleepers.iter().position(|&sleeper| sleeper == hold) {
-            self.sleepers.remove(position);
+    /// Returns whether it was asleep.
+    pub fn stop_sleeping(&mut self, hold: HoldId) -> bool {
+        let position = self.sleepers.iter().position(|&sleeper| sleeper == hold);
+        position.and_then(|position| self.sleepers.remove(position)).is_some()
+    }
+
+    fn forget_call(&mut self, hold: HoldId) -> bool {
+        let position = self.called.iter().position(|&called| called == hold);
+        position.map(|position| self.called.swap_remove(position)).is_some()
+    }
+
+    /// Returns the thread if it was asleep. If not, it will try again before it sleeps.
+    pub fn call(&mut self, hold: HoldId) -> Option<HoldId> {
+        let was_asleep = self.stop_sleeping(hold);
+        if !was_asleep && !self.called.contains(&hold) {
+            self.called.push(hold);
         }
+        was_asleep.then_some(hold)
+    }
+
+    /// Returns the threads that wake.
+    pub fn wake_all(&mut self) -> impl Iterator<Item = HoldId> {
+        self.sleepers.drain(..)
+    }
+
+    /// The same for a message that is good for so many.
+    pub fn wake_up_to(&mut self, most: u32) -> impl Iterator<Item = HoldId> {
+        let most = most.min(self.listeners);
+        let woken = self.sleepers.len().min(most as usize);
+        self.permits += most - woken as u32;
+        self.sleepers.drain(..woken)
     }
 }
 
@@ -51,8 +83,9 @@ impl Waitrooms {
     }
 
     /// Returns whether the thread was the last.
-    pub fn leave(&mut self, key: Key, voters: Voters) -> bool {
+    pub fn leave(&mut self, key: Key, voters: Voters, hold: HoldId) -> bool {
         let room = self.room(key, voters);
+        room.forget_call(hold);
         room.listeners -= 1;
         let was_last = room.listeners == 0;
         if was_last {
@@ -61,12 +94,9 @@ impl Waitrooms {
         was_last
     }
 
-    /// An unlock message wakes one thread of the process.
-    pub fn on_message(&mut self, from: Voter, key: Key) -> Option<HoldId> {
+    /// The room that hears this server's messages about a key.
+    pub fn hearing(&mut self, from: Voter, key: Key) -> Option<&mut Waitroom> {
         let mut of_key = self.0.range_mut((key, Voters::NONE)..).take_while(|((other, _), _)| *other == key);
-        let (_, room) = of_key.find(|((_, voters), _)| voters.contains(from))?;
-        let woken = room.sleepers.pop_front();
-        room.permits += u32::from(woken.is_none());
-        woken
+        of_key.find(|((_, voters), _)| voters.contains(from)).map(|(_, room)| room)
     }
 }

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Job, Plan};
+use crate::client::Backend;
 use crate::redis::{Key, Layout, Names, Word};
-use crate::scenario::{Action, Cause, Client, Error, Limit, Micros, Owner, Scenario, Section};
+use crate::scenario::{Action, Cause, Client, Error, Limit, Micros, Owner, Pooler, Scenario, Section};
 use crate::trace::{HoldId, Ids, LibraryId, ProcessId, RecordId, ThreadId};
 
 #[derive(Clone, Debug)]
@@ -44,19 +45,8 @@ pub struct Hold {
     pub key: Key,
     /// The key of the fencing counter, if the database asks for tokens.
     pub counter: Option<Key>,
-    pub mode: Mode,
     /// The first hold of this process on the same key. Such holds share a watchdog and a subscription.
     pub sibling: HoldId,
-}
-
-/// Whom a holder expects to have the key with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    Exclusive,
-    /// Any number of other shared holders, as with a read lock.
-    Shared,
-    /// Up to this many holders in all, as with a semaphore.
-    Permits(u32),
 }
 
 /// What each process of a client has for one of its threads.
@@ -77,11 +67,26 @@ type Blamed<T> = Result<T, (Cause, &'static str)>;
 
 pub const DATABASE_NAME: &str = "db";
 
-pub fn is_reserved_name(name: &str) -> bool {
+fn is_server_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name == DATABASE_NAME
         || name == "sentinel"
         || name.strip_prefix('r').is_some_and(|number| number.parse::<u8>().is_ok())
+}
+
+/// Readers are often `R1` and `R2`. The nodes are then spelled in lower case.
+fn is_reserved_name(name: &str) -> bool {
+    is_server_name(name) && !name.starts_with('R')
+}
+
+/// Whether a name in one of the scenario's faults is that of a client.
+pub fn names_client(name: &str, scenario: &Scenario) -> bool {
+    let has_it = |client: &Client| {
+        let Some(rest) = client.name.as_deref().and_then(|own| name.strip_prefix(own)) else { return false };
+        let count = client.count.filter(|&count| count > 1).unwrap_or(0);
+        rest.is_empty() || rest.parse().is_ok_and(|number| (1..=count).contains(&number))
+    };
+    !is_server_name(name) || scenario.clients.iter().any(has_it)
 }
 
 impl Plan {
@@ -162,10 +167,24 @@ impl Plan {
         self.records = taken.records.key_count();
         self.add_libraries(scenario)?;
         self.add_special_stems();
+        self.add_seats();
         if self.data.guard.needs_token() {
             self.add_counters();
         }
         Ok(())
+    }
+
+    fn add_seats(&mut self) {
+        let is_pooled = self.servers.backend == Backend::Database && self.data.pooler != Pooler::None;
+        self.servers.goes_by_seats = is_pooled || self.libraries.iter().any(|it| it.layout().has_ledger());
+        let mut is_set = vec![false; self.lock_keys];
+        for hold in &self.holds {
+            let permits = self.libraries_used_by(hold.process).find_map(|library| library.permits);
+            if let Some(permits) = permits.filter(|_| !is_set[hold.key.index()]) {
+                is_set[hold.key.index()] = true;
+                self.semaphores.push((hold.key, permits));
+            }
+        }
     }
 
     /// A client's name never has a space at its start, so these are nobody's.
@@ -211,11 +230,6 @@ impl Plan {
         Limit::Threads.admit(self.threads.len() + count * threads).map_err(|cause| (cause, "threads"))?;
 
         let job = Job::new(client, &mut self.services).map_err(|cause| (cause, "steps"))?;
-        let asks_exists = client.job().iter().position(|step| step.action == Action::CheckExists);
-        if let Some(index) = asks_exists.filter(|_| self.servers.consensus) {
-            let cause = Cause::NotRedis(self.servers.recipe);
-            return Err((cause.in_step(index, &client.job()[index].spell()), "steps"));
-        }
         let holds = self.holds.len() + count * threads * job.keys.len();
         Limit::Holds.admit(holds).map_err(|cause| (cause, "steps"))?;
         let seats =
@@ -279,7 +293,7 @@ impl Plan {
             let thread = self.threads.push(Thread { process, holds: own, record: seat.record, stem });
             for &(key, first_place) in &seat.keys {
                 let sibling = holds.first + first_place;
-                self.holds.push(Hold { thread, process, key, counter: None, mode: Mode::Exclusive, sibling });
+                self.holds.push(Hold { thread, process, key, counter: None, sibling });
             }
         }
         self.processes.push(Process { name, client, threads, holds, stem, libraries: Vec::new() });

@@ -9,7 +9,7 @@ use crate::scenario::{
     Anchor, Cause, Duration, Error, Fault, FaultKind, Field, Limit, MS, Micros, Offset, Scenario, Section,
     Share, Span, Table, Topology,
 };
-use crate::server::Servers;
+use crate::server::{Backend, Servers};
 use crate::trace::{FaultId, NodeId, Party};
 
 #[derive(Clone, Debug)]
@@ -126,7 +126,10 @@ impl Plan {
     fn plan_fault(&mut self, scenario: &Scenario, fault: &Fault) -> Blamed<PlannedFault> {
         let kind = fault.kind.ok_or((Cause::Missing, "kind"))?;
         self.check_keys(kind, fault)?;
-        let parties = |names: &[String], key| self.resolve_all(scenario, names).map_err(|cause| (cause, key));
+        let parties = |names: &[String], key| {
+            let parties = self.resolve_all(scenario, names).map_err(|cause| (cause, key));
+            parties.map(|parties| self.with_lock_in_database(parties, kind))
+        };
         let on = if kind.follows_primary() {
             Vec::new()
         } else {
@@ -136,6 +139,7 @@ impl Plan {
             return Err((Cause::WrongTarget { kind, name: self.party_name(party) }, "on"));
         }
         let from = fault.from.as_deref().map(|from| parties(from, "from")).transpose()?;
+        let from = from.or_else(|| self.all_but(&on, kind));
         if let Some(&party) = from.iter().flatten().find(|party| on.binary_search(party).is_ok()) {
             return Err((Cause::BothSides(self.party_name(party)), "from"));
         }
@@ -180,6 +184,24 @@ impl Plan {
         })
     }
 
+    /// A database that keeps the lock is `r1` as well as `db`. Both are cut off together, and only `r1` can stop.
+    fn with_lock_in_database(&self, mut parties: Vec<Party>, kind: FaultKind) -> Vec<Party> {
+        let is_server = |party: &mut Party| party.as_process().is_none();
+        if self.servers.backend == Backend::Database && parties.extract_if(.., is_server).count() > 0 {
+            let database = kind.hits_links().then_some(Party::Database);
+            parties.splice(0..0, [Party::Node(NodeId::FIRST)].into_iter().chain(database));
+        }
+        parties
+    }
+
+    /// There, the other side of a client's partition or delay is that database.
+    fn all_but(&self, near: &[Party], kind: FaultKind) -> Option<Vec<Party>> {
+        let applies = self.servers.backend == Backend::Database
+            && kind.hits_links()
+            && !near.contains(&Party::Database);
+        applies.then(|| vec![Party::Node(NodeId::FIRST), Party::Database])
+    }
+
     fn check_keys(&self, kind: FaultKind, fault: &Fault) -> Blamed<()> {
         let is_set = |key: &str| fault.field(key).is_some_and(Field::is_set);
         let common: &[&str] = if kind.follows_primary() {
@@ -208,8 +230,11 @@ impl Plan {
             }
         }
         match kind {
+            FaultKind::Failover if !self.servers.is_consensus() && !self.servers.is_redis() => {
+                Err((Cause::NotRedis(self.servers.recipe), "kind"))
+            }
             FaultKind::Failover if !self.servers.has_replicas() => Err((Cause::NeedsReplicas, "kind")),
-            FaultKind::Evict | FaultKind::Command | FaultKind::MigrateSlot if self.servers.consensus => {
+            FaultKind::Evict | FaultKind::Command | FaultKind::MigrateSlot if !self.servers.is_redis() => {
                 Err((Cause::NotRedis(self.servers.recipe), "kind"))
             }
             FaultKind::MigrateSlot if self.servers.topology != Topology::Cluster => {

@@ -1,7 +1,7 @@
 //! A `[[client]]` table's steps, checked, with their keys and services numbered.
 
 use crate::redis::Names;
-use crate::scenario::{Action, Cause, Client, Isolation, Limit, Micros, Span, Step};
+use crate::scenario::{Action, Cause, Client, Isolation, Limit, LockMode, Micros, Span, Step};
 use crate::trace::ServiceId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,24 @@ impl Job {
         self.steps.iter().any(|step| step.action == action)
     }
 
+    /// Each step, with how often the job has that step's key locked as it begins.
+    pub fn with_depths(&self) -> impl Iterator<Item = (&JobStep, usize)> {
+        let mut depths = vec![0; self.keys.len()];
+        self.steps.iter().map(move |step| {
+            let depth = depths[step.key];
+            depths[step.key] += usize::from(step.action == Action::Lock);
+            depths[step.key] -= usize::from(step.action.is_unlock() && depth > 0);
+            (step, depth)
+        })
+    }
+
+    /// Whether this step is on the write side of a read-write lock.
+    pub fn writes_at(&self, place: usize, mode: LockMode) -> bool {
+        let is_inner = |(step, depth): (&JobStep, usize)| depth > usize::from(step.action != Action::Lock);
+        mode == LockMode::Write
+            || (mode == LockMode::Upgrade && self.with_depths().nth(place).is_some_and(is_inner))
+    }
+
     /// Whether one lock covers each write, commit and call, and has done so since the read that it rests on.
     /// Under a snapshot, that is its transaction's first.
     pub fn keeps_data_inside_lock(&self, isolation: Isolation) -> bool {
@@ -91,16 +109,10 @@ impl Job {
     /// The places of the commits of a write that come when a key has been let go since the job's first read or write.
     /// Another key may still be held, but rivals need not want that one.
     pub fn commits_after_unlock(&self) -> impl Iterator<Item = usize> {
-        let mut depths = vec![0_u32; self.keys.len()];
         let (mut has_data, mut has_unlocked, mut has_written) = (false, false, false);
-        self.steps.iter().enumerate().filter_map(move |(place, step)| {
-            let depth = &mut depths[step.key];
+        self.with_depths().enumerate().filter_map(move |(place, (step, depth))| {
             match step.action {
-                Action::Lock => *depth += 1,
-                Action::Unlock | Action::UnlockElsewhere => {
-                    has_unlocked |= has_data && *depth == 1;
-                    *depth = depth.saturating_sub(1);
-                }
+                Action::Unlock | Action::UnlockElsewhere => has_unlocked |= has_data && depth == 1,
                 Action::Read | Action::ReadForUpdate => has_data = true,
                 Action::Write => (has_data, has_written) = (true, true),
                 Action::Begin => has_written = false,
@@ -108,7 +120,7 @@ impl Job {
                     has_data = false;
                     return (std::mem::take(&mut has_unlocked) && has_written).then_some(place);
                 }
-                Action::Work | Action::Call | Action::Check | Action::CheckExists => {}
+                Action::Lock | Action::Work | Action::Call | Action::Check | Action::CheckExists => {}
             }
             None
         })

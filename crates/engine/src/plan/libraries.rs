@@ -66,6 +66,20 @@ impl Plan {
                 }
             }
             self.processes[process].libraries = timeline;
+            self.check_steps(process, scenario)?;
+        }
+        Ok(())
+    }
+
+    fn check_steps(&self, process: ProcessId, scenario: &Scenario) -> Result<(), Error> {
+        let client = self.processes[process].client;
+        for (index, step) in scenario.clients[client].job().iter().enumerate() {
+            let mut recipes = self.libraries_used_by(process).map(|library| library.recipe);
+            if let Some(recipe) = recipes.find(|&recipe| !Library::has_step(recipe, step.action)) {
+                let cause =
+                    if self.servers.is_redis() { Cause::NoSuchCall(recipe) } else { Cause::NotRedis(recipe) };
+                return Err(cause.in_step(index, &step.spell()).at(Section::Client(client), "steps"));
+            }
         }
         Ok(())
     }
@@ -85,11 +99,13 @@ impl Plan {
             cause.at(suspects.find(sets_it).unwrap_or(Section::Lock), key)
         };
         let library = Library::on(settings, &self.servers).map_err(blame)?;
-        if library.backend() != Backend::None
-            && (library.backend() == Backend::Consensus) != self.servers.consensus
-        {
-            let other_store = if self.servers.consensus { self.servers.recipe } else { library.recipe };
-            return Err(blame((Cause::NotRedis(other_store), "recipe")));
+        if ![Backend::None, self.servers.backend].contains(&library.backend()) {
+            let cause = match library.backend() {
+                _ if self.servers.is_redis() => Cause::NotRedis(library.recipe),
+                Backend::Redis => Cause::NotRedis(self.servers.recipe),
+                _ => Cause::TwoStores(self.servers.recipe, library.recipe),
+            };
+            return Err(blame((cause, "recipe")));
         }
         if library.backend() == Backend::Consensus && library.hold_at_least > 0 {
             return Err(blame((Cause::NotRedis(library.recipe), "hold_at_least")));

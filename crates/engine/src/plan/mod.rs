@@ -6,13 +6,13 @@ mod job;
 mod libraries;
 mod servers;
 
-pub use cast::{DATABASE_NAME, Hold, Mode, Process, Thread, is_reserved_name};
+pub use cast::{DATABASE_NAME, Hold, Process, Thread, names_client};
 pub use faults::{Onset, PlannedFault, can_hit};
 pub use job::{Job, JobStep};
 
 use index_vec::IndexVec;
 
-use crate::client::Library;
+use crate::client::{Backend, Library};
 use crate::redis::{Key, Names};
 use crate::scenario::time::{LONGEST, MINUTE};
 use crate::scenario::{Action, Cause, Error, MS, Micros, Retry, Scenario, Section, Span, locate, parse};
@@ -41,6 +41,8 @@ pub struct Plan {
     pub names: Names,
     /// Lock keys are the first this many keys of `names`.
     pub lock_keys: usize,
+    /// Each semaphore's key, with the permits that its first client gives it.
+    pub semaphores: Vec<(Key, u32)>,
     pub jobs: Vec<Job>,
     pub processes: IndexVec<ProcessId, Process>,
     pub threads: IndexVec<ThreadId, Thread>,
@@ -73,6 +75,7 @@ impl Plan {
             services: Names::default(),
             names: Names::default(),
             lock_keys: 0,
+            semaphores: Vec::new(),
             jobs: Vec::new(),
             processes: IndexVec::new(),
             threads: IndexVec::new(),
@@ -193,7 +196,11 @@ impl Plan {
             .iter()
             .map(|library| if let Retry::Every(gap) = library.retry { gap.bounds().high } else { 0 });
         let least_holds = self.libraries.iter().map(|library| library.hold_at_least);
-        let gap = gaps.max().unwrap_or(0) + least_holds.max().unwrap_or(0);
+        // Any waiter in a fair lock's queue can die there.
+        let dead_turns = self.libraries.iter().filter_map(Library::turn_of_dead_waiter);
+        let jitter = if self.servers.backend == Backend::Kubernetes { 3 } else { 1 };
+        let gap =
+            jitter * gaps.max().unwrap_or(0) + least_holds.max().unwrap_or(0) + dead_turns.max().unwrap_or(0);
         let latency = self.latency.bounds().high;
         let turn = |job: &Job| {
             let round_trips = job.steps.iter().map(|step| if step.length.is_some() { 4 } else { 5 });

@@ -2,8 +2,8 @@
 
 use crate::client::Backend;
 use crate::scenario::{
-    Cause, Duration, Error, Guard, Isolation, Limit, MS, Persistence, Recipe, Resource, ResourceKind, SECOND,
-    Scenario, Section, Span, Topology,
+    Cause, Duration, Error, Guard, Isolation, Limit, MS, Persistence, Pooler, Recipe, Resource, ResourceKind,
+    SECOND, Scenario, Section, Span, Topology,
 };
 use crate::server::{DataRules, Servers};
 
@@ -13,13 +13,18 @@ impl Servers {
         let shared = scenario.lock.recipe.unwrap_or(Recipe::Redisson);
         let mut recipes = scenario.clients.iter().map(|client| client.lock.recipe.unwrap_or(shared));
         let recipe = recipes.find(|&recipe| Backend::of(recipe) != Backend::None).unwrap_or(shared);
-        let consensus = Backend::of(recipe) == Backend::Consensus;
+        let backend = Some(Backend::of(recipe)).filter(|&it| it != Backend::None).unwrap_or(Backend::Redis);
+        let consensus = backend == Backend::Consensus;
         let topology = match redis.topology.unwrap_or(Topology::Single) {
             Topology::Independent if consensus => {
                 return Err(Cause::NotRedis(recipe).at(Section::Redis, "topology"));
             }
             // A consensus store always has members to fail over to.
             Topology::Single if consensus => Topology::Sentinel,
+            Topology::Single => Topology::Single,
+            _ if !consensus && backend != Backend::Redis => {
+                return Err(Cause::NotRedis(recipe).at(Section::Redis, "topology"));
+            }
             topology => topology,
         };
         let (nodes, key) = match topology {
@@ -43,7 +48,8 @@ impl Servers {
         };
         Ok(Servers {
             topology,
-            consensus,
+            backend,
+            goes_by_seats: false,
             recipe,
             nodes: nodes as usize,
             replication_lag: redis.replication_lag.unwrap_or(Span::exactly(MS)),
@@ -69,6 +75,7 @@ impl DataRules {
             isolation: resource.isolation.unwrap_or(Isolation::ReadCommitted),
             idempotent_calls: resource.idempotent_calls.unwrap_or(false),
             idle_timeout: length(resource.idle_timeout),
+            pooler: resource.pooler.unwrap_or(Pooler::None),
             name: resource.name.clone(),
             verb: resource.verb.clone(),
             value: resource.value,

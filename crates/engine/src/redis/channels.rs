@@ -2,7 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Key;
+use super::{Key, Word};
+
+/// Which of a process's waiting threads an unlock message wakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wakes {
+    UpTo(u32),
+    /// All that are asleep, as when a writer leaves.
+    All,
+    /// A fair lock tells only the next in its queue.
+    Only(Word),
+}
+
+impl Wakes {
+    pub const ONE: Wakes = Wakes::UpTo(1);
+}
 
 /// `C` tells one connection from another.
 #[derive(Clone, Debug)]

@@ -199,17 +199,17 @@ impl Command {
             Command::Type(key) => {
                 let name = keyspace.lookup(key).map_or("none", |entry| match entry.value {
                     Value::String(_) => "string",
-                    Value::Hash(_) => "hash",
+                    Value::Hash(_) | Value::Ledger(_) => "hash",
                 });
                 return Ok(Answer::Status(name.into()));
             }
             Command::Keys { ref pattern, scan } => {
-                let live = keyspace.stored_keys().filter(|&key| keyspace.peek(key).is_some());
+                let live = named_keys(keyspace).filter(|&key| keyspace.peek(key).is_some());
                 let matching = live.map(|key| names.key_text(key)).filter(|name| glob(pattern, name));
                 let keys = Answer::Array(matching.map(|name| Answer::Bulk(name.into())).collect());
                 return Ok(if scan { Answer::Array(vec![Answer::Bulk("0".into()), keys]) } else { keys });
             }
-            Command::DbSize => Reply::Int(keyspace.stored_keys().count() as i64),
+            Command::DbSize => Reply::Int(named_keys(keyspace).count() as i64),
             Command::Flush => {
                 count(&keyspace.stored_keys().collect::<Vec<_>>(), |key| keyspace.del(key))?;
                 Reply::Ok
@@ -217,6 +217,10 @@ impl Command {
         };
         Ok(Answer::new(reply, names))
     }
+}
+
+fn named_keys(keyspace: &Keyspace) -> impl Iterator<Item = Key> {
+    keyspace.stored_keys().filter(|&key| key == key.lock())
 }
 
 fn set(

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Atom, Error, Key};
+use super::{Atom, Error, Key, Line, Wakes, Word};
 
 type Fields = SmallVec<(Atom, Atom), 1>;
 
@@ -10,6 +10,8 @@ type Fields = SmallVec<(Atom, Atom), 1>;
 pub enum Value {
     String(Atom),
     Hash(Fields),
+    /// Only under [`Key::ledger`], which no command can name.
+    Ledger(Vec<Line>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,11 +22,15 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Whose lock this is: the string, or the hash's first field.
+    /// Whose lock this is: the string, or the first holder in the hash.
     pub fn owner(&self) -> Atom {
         match &self.value {
             Value::String(atom) => *atom,
+            Value::Hash(fields) if fields[0].0 == Atom::Word(Word::MODE) => {
+                fields.get(1).unwrap_or(&fields[0]).0
+            }
             Value::Hash(fields) => fields[0].0,
+            Value::Ledger(lines) => Atom::Word(lines[0].owner),
         }
     }
 
@@ -39,7 +45,7 @@ pub enum Change {
     Written(Key),
     Expired(Key),
     /// An unlock message went to this key's channel.
-    Published(Key),
+    Published(Key, Wakes),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,11 +62,13 @@ pub struct Keyspace {
 impl Keyspace {
     /// The stored entry, even past its deadline.
     pub fn stored(&self, key: Key) -> Option<&Entry> {
-        self.entries.get(key.index())?.as_ref()
+        self.entries.get(slot_of(key))?.as_ref()
     }
 
     pub fn stored_keys(&self) -> impl Iterator<Item = Key> + '_ {
-        (0..self.entries.len() as u32).map(Key).filter(|&key| self.stored(key).is_some())
+        (0..self.entries.len() as u32)
+            .map(|slot| Key(slot.rotate_right(1)))
+            .filter(|&key| self.stored(key).is_some())
     }
 
     /// The entry as a reader sees it, without deleting anything.
@@ -70,15 +78,15 @@ impl Keyspace {
 
     /// Replaces an entry with no checks and no [`Change`], as replication and restarts do.
     pub fn restore(&mut self, key: Key, entry: Option<Entry>) {
-        if self.entries.len() <= key.index() {
-            self.entries.resize(key.index() + 1, None);
+        if self.entries.len() <= slot_of(key) {
+            self.entries.resize(slot_of(key) + 1, None);
         }
-        self.entries[key.index()] = entry;
+        self.entries[slot_of(key)] = entry;
     }
 
     /// Looks a key up, expiring it first if it is due.
     pub fn lookup(&mut self, key: Key) -> Option<&mut Entry> {
-        let slot = self.entries.get_mut(key.index())?;
+        let slot = self.entries.get_mut(slot_of(key))?;
         if slot.as_ref()?.alive_at(self.now_ms) {
             return slot.as_mut();
         }
@@ -93,7 +101,7 @@ impl Keyspace {
         self.refuses_writes.map_or(Ok(()), Err)
     }
 
-    fn write(&mut self, key: Key, entry: Option<Entry>) {
+    pub(super) fn write(&mut self, key: Key, entry: Option<Entry>) {
         self.restore(key, entry);
         self.changes.push(Change::Written(key));
     }
@@ -106,7 +114,7 @@ impl Keyspace {
         match self.lookup(key).map(|entry| &entry.value) {
             None => Ok(None),
             Some(Value::String(atom)) => Ok(Some(*atom)),
-            Some(Value::Hash(_)) => Err(Error::WrongType),
+            Some(_) => Err(Error::WrongType),
         }
     }
 
@@ -155,7 +163,7 @@ impl Keyspace {
         match self.lookup(key).map(|entry| &mut entry.value) {
             None => Ok(None),
             Some(Value::Hash(fields)) => Ok(Some(fields)),
-            Some(Value::String(_)) => Err(Error::WrongType),
+            Some(_) => Err(Error::WrongType),
         }
     }
 
@@ -202,6 +210,12 @@ impl Keyspace {
         self.changes.push(Change::Written(key));
         Ok(true)
     }
+}
+
+/// A key's ledger comes right after it.
+#[inline]
+fn slot_of(key: Key) -> usize {
+    key.0.rotate_left(1) as usize
 }
 
 fn add(current: Option<Atom>, by: i64, not_integer: Error) -> Result<i64, Error> {

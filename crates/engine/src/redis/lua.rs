@@ -7,13 +7,13 @@ const COUNT: &str = "redis.call('INCR', KEYS[2])";
 
 impl Request {
     /// The script's Lua. `KEYS[1]` is the lock and `KEYS[2]` its counter or channel;
-    /// `ARGV[1]` is the owner and `ARGV[2]` the TTL.
+    /// `ARGV[1]` is the owner and `ARGV[2]` the TTL. A script that uses a ledger has none.
     pub fn lua(&self) -> Option<String> {
         let renew = |layout| format!("if {} then\n  return {EXTEND}\nend\nreturn 0", owns(layout));
         let publish = if self.announce { "redis.call('PUBLISH', KEYS[2], 0)\n" } else { "" };
         let free = format!("local freed = redis.call('DEL', KEYS[1])\n{publish}return freed");
         Some(match self.op {
-            _ if !self.is_script() => return None,
+            _ if !self.is_script() || self.op.uses_ledger() => return None,
             Op::Acquire(layout) => self.acquire_lua(layout),
             Op::Renew(layout) => renew(layout),
             Op::Recreate(layout) => {
@@ -60,6 +60,8 @@ impl Request {
             Op::Acquire(_) => "acquire",
             Op::Renew(_) | Op::Recreate(_) => "renew",
             Op::Pexpire => "expire",
+            Op::StayInQueue(_) => "stay-in-queue",
+            Op::LeaveQueue => "leave-queue",
             _ => "release",
         }
     }
@@ -75,6 +77,9 @@ impl Request {
         };
         let condition = if self.op == Op::SetNx { "NX" } else { "XX" };
         let arguments = match (self.op, second_key) {
+            (Op::Acquire(Layout::Permits) | Op::Release(Layout::Permits), _) => vec![script, "1", key, "1"],
+            _ if self.op.uses_ledger() => vec![script, "1", key, &owner, &ttl],
+            (Op::Mode, _) => vec![key, "mode"],
             (_, Some(second)) if self.is_script() => vec![script, "2", key, second, &owner, &ttl],
             _ if self.is_script() => vec![script, "1", key, &owner, &ttl],
             (Op::SetNx | Op::SetXx, _) if self.ttl_ms == Self::NO_TTL => vec![key, &owner, condition],

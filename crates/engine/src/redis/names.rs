@@ -8,6 +8,18 @@ use std::sync::Arc;
 pub struct Key(pub u32);
 
 impl Key {
+    const LEDGER: u32 = 1 << 31;
+
+    /// Where a lock keeps what goes beside its key: its queue, or who reads or has a permit.
+    pub fn ledger(self) -> Key {
+        Key(self.0 | Self::LEDGER)
+    }
+
+    /// Undoes [`Key::ledger`].
+    pub fn lock(self) -> Key {
+        Key(self.0 & !Self::LEDGER)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -24,6 +36,24 @@ impl Word {
     /// The serials from here on all stand for one value, that of `owner = "constant"`. They still tell whose it is.
     pub const CONSTANT: u32 = 1 << 31;
     const CONSTANT_TEXT: &str = "locked";
+    /// Marks the owner under which a thread takes a write lock.
+    const WRITER: u32 = 1 << 30;
+    const WRITER_SUFFIX: &str = ":write";
+
+    /// The field of a read-write lock that says which side is held, and its two values.
+    pub(super) const MODE: Word = Word { stem: u32::MAX, serial: 0 };
+    pub(super) const READ: Word = Word { stem: u32::MAX - 1, serial: 0 };
+    pub(super) const WRITE: Word = Word { stem: u32::MAX - 2, serial: 0 };
+    const FIXED: [(Word, &str); 3] = [(Word::MODE, "mode"), (Word::READ, "read"), (Word::WRITE, "write")];
+
+    pub fn is_writer(self) -> bool {
+        self.serial & Self::WRITER != 0
+    }
+
+    /// The same thread's owner for one side of a read-write lock.
+    pub fn on_side(self, writes: bool) -> Word {
+        Word { serial: if writes { self.serial | Self::WRITER } else { self.serial & !Self::WRITER }, ..self }
+    }
 
     /// Whether Redis would find the two equal.
     #[inline]
@@ -93,21 +123,33 @@ impl Names {
         if let Some(number) = integer(text) {
             return Atom::Int(number);
         }
+        if let Some((word, _)) = Word::FIXED.into_iter().find(|(_, fixed)| *fixed == text) {
+            return Atom::Word(word);
+        }
+        let writer = text.strip_suffix(Word::WRITER_SUFFIX);
+        let text = writer.unwrap_or(text);
         let numbered = text.rsplit_once('#').and_then(|(stem, digits)| {
-            let serial =
-                u32::try_from(integer(digits)?).ok().filter(|it| (1..Word::CONSTANT).contains(it))?;
+            let serial = u32::try_from(integer(digits)?).ok().filter(|it| (1..Word::WRITER).contains(it))?;
             Some((stem, serial))
         });
         let (stem, serial) = numbered.unwrap_or((text, 0));
-        Atom::Word(Word { stem: self.stem(stem), serial })
+        Atom::Word(Word { stem: self.stem(stem), serial }.on_side(writer.is_some()))
     }
 
     pub fn atom_text(&self, atom: Atom) -> String {
-        match atom {
-            Atom::Int(number) => number.to_string(),
-            Atom::Word(Word { serial: Word::CONSTANT.., .. }) => Word::CONSTANT_TEXT.into(),
-            Atom::Word(Word { stem, serial: 0 }) => self.stems.texts[stem as usize].to_string(),
-            Atom::Word(Word { stem, serial }) => format!("{}#{serial}", self.stems.texts[stem as usize]),
+        let word = match atom {
+            Atom::Int(number) => return number.to_string(),
+            Atom::Word(Word { serial: Word::CONSTANT.., .. }) => return Word::CONSTANT_TEXT.into(),
+            Atom::Word(word) => word,
+        };
+        if let Some((_, text)) = Word::FIXED.into_iter().find(|(fixed, _)| *fixed == word) {
+            return text.into();
+        }
+        let stem = &self.stems.texts[word.stem as usize];
+        let side = if word.is_writer() { Word::WRITER_SUFFIX } else { "" };
+        match word.on_side(false).serial {
+            0 => format!("{stem}{side}"),
+            serial => format!("{stem}#{serial}{side}"),
         }
     }
 }

@@ -61,4 +61,7 @@ pub enum Error {
     /// Not from Redis: an etcd or ZooKeeper member that cannot reach a majority.
     #[error("No leader")]
     NoLeader,
+    /// Not from Redis: the Lease has changed since its writer read it.
+    #[error("Conflict")]
+    Conflict,
 }

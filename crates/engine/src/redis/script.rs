@@ -1,7 +1,7 @@
 //! The requests that lock clients send: single commands, and scripts that run as one atomic step.
-//! Each script has a Lua twin in `lua.rs`.
+//! Each script of a plain lock has a Lua twin in `lua.rs`.
 
-use super::{Atom, Change, Error, Key, Keyspace, Reply, Word};
+use super::{Atom, Change, Error, Key, Keyspace, QueueRules, Renews, Reply, Wakes, Word};
 
 /// How a lock is stored, and whether its owner may take it again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,12 +12,29 @@ pub enum Layout {
     OwnedString,
     /// A hash from owner to hold count.
     Hash,
+    /// That hash, which readers can share.
+    ReadWrite(Renews),
+    /// That hash, with a queue of waiters.
+    Queue(QueueRules),
+    /// A count of free permits.
+    Permits,
 }
 
 impl Layout {
     /// The command that asks whose the lock is.
     pub fn ownership_query(self) -> Op {
-        if self == Layout::Hash { Op::Hexists } else { Op::Get }
+        if self.is_hash() { Op::Hexists } else { Op::Get }
+    }
+
+    #[inline]
+    pub fn is_hash(self) -> bool {
+        matches!(self, Layout::Hash | Layout::ReadWrite(_) | Layout::Queue(_))
+    }
+
+    /// Whether it keeps more than its key.
+    #[inline]
+    pub fn has_ledger(self) -> bool {
+        matches!(self, Layout::ReadWrite(_) | Layout::Queue(_) | Layout::Permits)
     }
 }
 
@@ -45,6 +62,22 @@ pub enum Op {
     Recreate(Layout),
     /// Answers nil for someone else's lock, 0 while a hold remains, and 1 when freed.
     Release(Layout),
+    /// `HGET key mode`, on a read-write lock.
+    Mode,
+    /// A fair lock's waiter gives a sign of life, or gives up.
+    StayInQueue(QueueRules),
+    LeaveQueue,
+}
+
+impl Op {
+    /// Whether it is a script that works on a ledger.
+    #[inline]
+    pub fn uses_ledger(self) -> bool {
+        match self {
+            Op::Acquire(layout) | Op::Renew(layout) | Op::Release(layout) => layout.has_ledger(),
+            _ => matches!(self, Op::StayInQueue(_) | Op::LeaveQueue),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -58,6 +91,9 @@ pub struct Request {
     pub counter: Option<Key>,
     /// Whether `Release` and `Del` publish an unlock message.
     pub announce: bool,
+    /// For a fair lock: how long each waiter keeps its turn, and how far its client's clock is ahead.
+    pub turn_ms: i32,
+    pub clock_ahead_ms: i32,
 }
 
 impl Request {
@@ -69,6 +105,12 @@ impl Request {
         lease.map_or(Self::NO_TTL, |lease| lease / 1000)
     }
 
+    /// Milliseconds in a field that has room for 24 days.
+    #[inline]
+    pub fn short_ms(ms: i64) -> i32 {
+        ms.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    }
+
     /// The command as MONITOR names it.
     pub fn command(&self) -> &'static str {
         if self.is_script() { "EVAL" } else { self.main_command() }
@@ -77,7 +119,12 @@ impl Request {
     /// The command that does the work, also inside a script.
     pub fn main_command(&self) -> &'static str {
         match self.op {
-            Op::Acquire(Layout::Hash) => "HINCRBY",
+            Op::Acquire(Layout::Permits) => "DECRBY",
+            Op::Release(Layout::Permits) => "INCRBY",
+            Op::Acquire(layout) if layout.is_hash() => "HINCRBY",
+            Op::Mode => "HGET",
+            Op::StayInQueue(_) => "ZADD",
+            Op::LeaveQueue => "LREM",
             Op::SetNx | Op::SetXx | Op::Acquire(_) => "SET",
             Op::SetnxBare => "SETNX",
             Op::Pexpire | Op::Renew(_) | Op::Recreate(_) => "PEXPIRE",
@@ -94,6 +141,7 @@ impl Request {
     pub fn is_script(&self) -> bool {
         match self.op {
             Op::Acquire(_) | Op::Renew(_) | Op::Recreate(_) | Op::Release(_) => true,
+            Op::StayInQueue(_) | Op::LeaveQueue => true,
             Op::Pexpire => self.counter.is_some(),
             Op::Del => self.announce,
             _ => false,
@@ -110,7 +158,7 @@ impl Request {
     }
 
     pub fn may_write(&self) -> bool {
-        !matches!(self.op, Op::Get | Op::Hexists | Op::Exists | Op::Subscribe | Op::Unsubscribe)
+        !matches!(self.op, Op::Get | Op::Hexists | Op::Exists | Op::Mode | Op::Subscribe | Op::Unsubscribe)
     }
 
     /// Runs the request. Subscriptions belong to a connection, so the caller keeps them in `Channels`.
@@ -118,7 +166,7 @@ impl Request {
         self.try_run(keyspace).unwrap_or_else(Reply::Error)
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(crate) fn try_run(&self, keyspace: &mut Keyspace) -> Result<Reply, Error> {
         let (key, owner) = (self.key, Atom::Word(self.owner));
         Ok(match self.op {
@@ -151,6 +199,16 @@ impl Request {
             Op::Del => self.free(keyspace)?.into(),
             Op::Incr => Reply::Int(keyspace.incr_by(key, 1)?),
             Op::Subscribe | Op::Unsubscribe => Reply::Ok,
+            Op::Mode => self.mode(keyspace)?.into(),
+            Op::StayInQueue(rules) => self.stay_in_queue(rules, keyspace)?,
+            Op::LeaveQueue => self.leave_queue(keyspace)?,
+            Op::Acquire(Layout::Queue(rules)) => self.acquire_in_turn(rules, keyspace)?,
+            Op::Release(Layout::Queue(_)) => self.release_to_next(keyspace)?,
+            Op::Acquire(Layout::ReadWrite(_)) => self.acquire_side(keyspace)?,
+            Op::Renew(Layout::ReadWrite(renews)) => self.renew_side(renews, keyspace)?,
+            Op::Release(Layout::ReadWrite(_)) => self.release_side(keyspace)?,
+            Op::Acquire(Layout::Permits) => self.take_permit(keyspace)?,
+            Op::Release(Layout::Permits) => self.return_permit(keyspace)?,
             Op::Acquire(layout) => self.acquire(layout, keyspace)?,
             Op::Recreate(layout) if !keyspace.exists(key) => {
                 self.take(layout, keyspace)?;
@@ -168,12 +226,16 @@ impl Request {
         })
     }
 
-    /// The oldest Redisson's unlock.
+    /// An older Redisson's unlock.
     pub fn release_even_if_gone(&self, keyspace: &mut Keyspace) -> Reply {
         if keyspace.exists(self.key) {
-            return self.run(keyspace);
+            self.run(keyspace)
+        } else if self.op.uses_ledger() {
+            self.run(keyspace);
+            true.into()
+        } else {
+            self.free(keyspace).map_or_else(Reply::Error, |_| true.into())
         }
-        self.free(keyspace).map_or_else(Reply::Error, |_| true.into())
     }
 
     fn acquire(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<Reply, Error> {
@@ -188,7 +250,7 @@ impl Request {
         Ok(token.map_or(Reply::Nil, |token| Reply::Pair(-1, token)))
     }
 
-    fn take(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<(), Error> {
+    pub(super) fn take(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<(), Error> {
         let owner = Atom::Word(self.owner);
         match layout {
             Layout::Hash => {
@@ -200,10 +262,10 @@ impl Request {
         }
     }
 
-    fn owns(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<bool, Error> {
+    pub(super) fn owns(&self, layout: Layout, keyspace: &mut Keyspace) -> Result<bool, Error> {
         let owner = Atom::Word(self.owner);
         Ok(match layout {
-            Layout::Hash => keyspace.hget(self.key, owner)?.is_some(),
+            _ if layout.is_hash() => keyspace.hget(self.key, owner)?.is_some(),
             _ => keyspace.get(self.key)?.is_some_and(|value| value.reads_as(self.owner)),
         })
     }
@@ -212,14 +274,14 @@ impl Request {
         (self.ttl_ms != Self::NO_TTL).then_some(keyspace.now_ms + self.ttl_ms)
     }
 
-    fn extend(&self, keyspace: &mut Keyspace) -> Result<bool, Error> {
+    pub(super) fn extend(&self, keyspace: &mut Keyspace) -> Result<bool, Error> {
         keyspace.expire_at(self.key, self.deadline_ms(keyspace))
     }
 
     fn free(&self, keyspace: &mut Keyspace) -> Result<bool, Error> {
         let freed = keyspace.del(self.key)?;
         if self.announce {
-            keyspace.changes.push(Change::Published(self.key));
+            keyspace.changes.push(Change::Published(self.key, Wakes::ONE));
         }
         Ok(freed)
     }

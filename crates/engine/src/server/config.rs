@@ -5,11 +5,27 @@ use crate::random::Varying;
 use crate::scenario::{Duration, MS, Micros, Persistence, Recipe, Redis, SECOND, Span, Topology};
 use crate::trace::{Ids, NodeId};
 
+/// What keeps a recipe's locks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Redis,
+    /// etcd or ZooKeeper: sessions, a queue of waiters, and state that survives a failover.
+    Consensus,
+    /// A Lease object behind an API server, which expires nothing.
+    Kubernetes,
+    /// A lock that lives as long as its connection.
+    Database,
+    /// No lock is taken.
+    None,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Servers {
     pub topology: Topology,
-    /// etcd or ZooKeeper: a write is safe once it is acknowledged.
-    pub consensus: bool,
+    /// With no lock, it is Redis.
+    pub backend: Backend,
+    /// Whether a key's owner does not tell who is let in, so that its seats count too.
+    pub goes_by_seats: bool,
     /// The recipe of the first client that locks, to name the store in messages.
     pub recipe: Recipe,
     pub nodes: usize,
@@ -22,6 +38,16 @@ pub struct Servers {
 
 impl Servers {
     pub const ELECTION: Micros = 300 * MS;
+
+    #[inline]
+    pub fn is_redis(&self) -> bool {
+        self.backend == Backend::Redis
+    }
+
+    #[inline]
+    pub fn is_consensus(&self) -> bool {
+        self.backend == Backend::Consensus
+    }
 
     pub fn node_ids(&self) -> Ids<NodeId> {
         Ids::up_to(self.nodes)
@@ -61,7 +87,7 @@ impl Servers {
 
     /// From a primary's death to the promotion, usually.
     pub fn failover_time(&self) -> Micros {
-        if self.consensus {
+        if self.is_consensus() {
             Timing::of(self).failover_time()
         } else {
             self.down_after + self.election(true).usual

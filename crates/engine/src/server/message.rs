@@ -1,6 +1,6 @@
 //! What clients and the lock's servers say to each other.
 
-use crate::redis::{Key, Reply, Request};
+use crate::redis::{Key, Reply, Request, Wakes, Word};
 use crate::scenario::Micros;
 use crate::trace::{Asked, Exchange, HoldId, NodeId, SessionRequest};
 
@@ -11,6 +11,8 @@ pub enum Inbound {
     /// One round of a new connection's handshake.
     Hello,
     Request(Envelope),
+    /// The client's machine has closed the connection. Only a database is told, since only its locks depend on that.
+    HangUp,
 }
 
 /// To a client.
@@ -21,13 +23,25 @@ pub enum Outbound {
     Welcome,
     Reply(Response),
     /// The unlock message on a key's channel.
-    Published(Key),
+    Published(Key, Wakes),
+    /// A Lease as a request found it or left it.
+    Lease(RequestId, LeaseRecord),
     /// A consensus store's watch fired: nobody is ahead of this hold any more.
     Granted(HoldId),
     /// The server's end of the connection has been gone since then.
     Reset {
         at: Micros,
     },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeaseRecord {
+    /// 0 if there is no Lease.
+    pub version: u32,
+    pub holder: Option<Word>,
+    pub seconds: u32,
+    /// Its `renewTime`, which clients compare only to the second.
+    pub renewed_in: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

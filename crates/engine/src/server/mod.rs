@@ -1,4 +1,4 @@
-//! The servers: Redis, a consensus store's sessions, and the database. They see connections and
+//! The servers: Redis, a consensus store's sessions, a standalone lock server, and the database. They see connections and
 //! messages, and never a process.
 
 mod config;
@@ -7,19 +7,22 @@ mod message;
 mod redis;
 mod sessions;
 mod sql;
+mod standalone;
 
-pub use config::Servers;
+pub use config::{Backend, Servers};
 pub use health::Health;
 pub use message::{
-    Acknowledged, Envelope, Inbound, OnSlotMove, Operation, Outbound, RequestId, Response, WaitFor,
+    Acknowledged, Envelope, Inbound, LeaseRecord, OnSlotMove, Operation, Outbound, RequestId, Response,
+    WaitFor,
 };
 pub use redis::{RedisServers, RedisTask};
 pub use sessions::{Ensemble, EnsembleTask};
 pub use sql::{DataRules, Database, DatabaseHost, DatabaseTask, Query, QueryResult, Statement};
+pub use standalone::{POOL_SIZE, Standalone, StandaloneTask};
 
 use crate::net::ConnectionId;
 use crate::random::Chance;
-use crate::redis::{Keyspace, Names};
+use crate::redis::Names;
 use crate::scenario::{Micros, SECOND, Span};
 use crate::trace::{Event, Exchange, FaultId, NodeId, Party};
 
@@ -53,6 +56,7 @@ pub trait Host {
 pub enum Task {
     Redis(RedisTask),
     Ensemble(EnsembleTask),
+    Standalone(StandaloneTask),
 }
 
 /// A `failover` fault: the primary dies, and is replaced at a set time.
@@ -68,6 +72,7 @@ pub struct Failover {
 pub enum LockService<'p> {
     Redis(RedisServers<'p>),
     Sessions(Box<Ensemble>),
+    Standalone(Box<Standalone>),
 }
 
 /// Calls the method of that name on whichever service it is.
@@ -76,22 +81,34 @@ macro_rules! either {
         match $self {
             LockService::Redis(service) => service.$method($($argument),*),
             LockService::Sessions(service) => service.$method($($argument),*),
+            LockService::Standalone(service) => service.$method($($argument),*),
         }
     };
 }
 
 impl<'p> LockService<'p> {
     /// The first `lock_keys` keys of `names` are locks.
-    pub fn new(config: &'p Servers, names: &'p Names, lock_keys: usize, chance: Chance) -> Self {
-        if config.consensus {
-            LockService::Sessions(Box::new(Ensemble::new(config, lock_keys, chance)))
-        } else {
-            LockService::Redis(RedisServers::new(config, names, lock_keys, chance))
+    pub fn new(
+        config: &'p Servers,
+        rules: &DataRules,
+        names: &'p Names,
+        lock_keys: usize,
+        chance: Chance,
+    ) -> Self {
+        match config.backend {
+            Backend::Redis | Backend::None => {
+                LockService::Redis(RedisServers::new(config, names, lock_keys, chance))
+            }
+            Backend::Consensus => LockService::Sessions(Box::new(Ensemble::new(config, lock_keys, chance))),
+            Backend::Kubernetes => {
+                LockService::Standalone(Box::new(Standalone::api_server(lock_keys, chance)))
+            }
+            Backend::Database => LockService::Standalone(Box::new(Standalone::database(lock_keys, rules))),
         }
     }
 
     /// A packet reaches a node that is up.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn receive(&mut self, node: NodeId, from: ConnectionId, packet: &Inbound, host: &mut impl Host) {
         either!(self.receive(node, from, packet, host));
     }
@@ -100,9 +117,8 @@ impl<'p> LockService<'p> {
         match (self, task) {
             (LockService::Redis(redis), Task::Redis(task)) => redis.perform(task, host),
             (LockService::Sessions(ensemble), Task::Ensemble(task)) => ensemble.perform(task, host),
-            (LockService::Redis(_), Task::Ensemble(_)) | (LockService::Sessions(_), Task::Redis(_)) => {
-                unreachable!("a service schedules only its own tasks")
-            }
+            (LockService::Standalone(server), Task::Standalone(task)) => server.perform(task, host),
+            _ => unreachable!("a service schedules only its own tasks"),
         }
     }
 
@@ -110,13 +126,17 @@ impl<'p> LockService<'p> {
     pub fn as_redis(&mut self) -> Option<&mut RedisServers<'p>> {
         match self {
             LockService::Redis(redis) => Some(redis),
-            LockService::Sessions(_) => None,
+            LockService::Sessions(_) | LockService::Standalone(_) => None,
         }
     }
 
     /// The primary or leader. A replaced one may still believe that it is.
     pub fn primary(&self) -> NodeId {
-        either!(self.primary())
+        match self {
+            LockService::Redis(redis) => redis.primary(),
+            LockService::Sessions(ensemble) => ensemble.primary(),
+            LockService::Standalone(_) => NodeId::FIRST,
+        }
     }
 
     #[inline]
@@ -136,6 +156,7 @@ impl<'p> LockService<'p> {
         match self {
             LockService::Redis(redis) => redis.crash(node, power_loss, host),
             LockService::Sessions(ensemble) => ensemble.crash(node, host),
+            LockService::Standalone(server) => server.crash(host),
         }
     }
 
@@ -145,26 +166,33 @@ impl<'p> LockService<'p> {
 
     /// Whether a `failover` fault can begin. A primary that is being replaced cannot fail over again.
     pub fn can_fail_over(&self) -> bool {
-        either!(self.can_fail_over())
+        match self {
+            LockService::Redis(redis) => redis.can_fail_over(),
+            LockService::Sessions(ensemble) => ensemble.can_fail_over(),
+            LockService::Standalone(_) => false,
+        }
     }
 
     /// Replaces the primary, which the caller crashes next, after so long or in the servers' own time.
     pub fn begin_failover(&mut self, failover: Failover, lasts: Option<Micros>, host: &mut impl Host) {
-        either!(self.begin_failover(failover, lasts, host));
+        match self {
+            LockService::Redis(redis) => redis.begin_failover(failover, lasts, host),
+            LockService::Sessions(ensemble) => ensemble.begin_failover(failover, lasts, host),
+            LockService::Standalone(_) => {}
+        }
     }
 
     /// Who can reach whom has changed.
     pub fn review(&mut self, host: &mut impl Host) {
-        either!(self.review(host));
+        match self {
+            LockService::Redis(redis) => redis.review(host),
+            LockService::Sessions(ensemble) => ensemble.review(host),
+            LockService::Standalone(_) => {}
+        }
     }
 
     /// Whether no lock is left where a client could meet it.
     pub fn is_clear(&self) -> bool {
         either!(self.is_clear())
-    }
-
-    /// What a node holds now. `None` if it is down.
-    pub fn keyspace(&mut self, node: NodeId, now: Micros) -> Option<Keyspace> {
-        if self.health(node).is_down() { None } else { Some(either!(self.keyspace(node, now))) }
     }
 }

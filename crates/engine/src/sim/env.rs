@@ -3,7 +3,7 @@
 use super::packet::{Packet, Payload};
 use super::queue::{Pending, Queue, Rank};
 use crate::client::{self, Input, TimerName};
-use crate::net::{ConnectionId, Connections, Links, Loss};
+use crate::net::{ConnectionId, Connections, Direction, Links, Loss};
 use crate::plan::Plan;
 use crate::scenario::{Micros, Span};
 use crate::server::{self, DatabaseTask, EnsembleTask, Inbound, Outbound, QueryResult, RedisTask, Task};
@@ -63,7 +63,7 @@ impl Env<'_> {
         self.trace.events.push((self.now, event));
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn log(&mut self, exchange: Exchange) {
         self.trace.commands += u64::from(exchange.counts);
         if self.keeps_log && self.trace.exchanges.len() < Trace::LOGGED {
@@ -72,14 +72,14 @@ impl Env<'_> {
     }
 
     /// Returns when the packet arrives, unless it is lost or held up.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn send(&mut self, connection: ConnectionId, payload: Payload) -> Option<Micros> {
         #[cfg(debug_assertions)]
         self.senders.push(connection.ends(payload.direction()).0);
         self.transmit(Packet { connection, payload })
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn transmit(&mut self, packet: Packet) -> Option<Micros> {
         let direction = packet.payload.direction();
         let (from, to) = packet.connection.ends(direction);
@@ -94,7 +94,7 @@ impl Env<'_> {
         let earliest = self.now + transit;
         let in_order = self.connections.arrival(packet.connection, direction, earliest);
         // A hang-up that a partition held back has nothing ahead of it any more.
-        let is_hang_up = || to == Party::Database && packet.payload.outlives_connection();
+        let is_hang_up = || direction == Direction::ToServer && packet.payload.outlives_connection();
         let arrives_at = in_order.or_else(|| is_hang_up().then_some(earliest))?;
         self.queue.schedule_packet(arrives_at, packet);
         Some(arrives_at)
@@ -153,7 +153,7 @@ impl client::Host for Env<'_> {
         self.connections.close(connection);
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn send(&mut self, connection: ConnectionId, packet: Inbound, loss: Loss) -> bool {
         if !self.connections.set_loss(connection, loss) {
             // The reset that is on its way is the answer.
@@ -162,7 +162,7 @@ impl client::Host for Env<'_> {
         Env::send(self, connection, Payload::Inbound { sent_at: self.now, packet }).is_some()
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn wake_at(&mut self, at: Micros, process: ProcessId, timer: TimerName) {
         self.queue.schedule(at, Rank::Ordinary, Pending::ClientTimer(process, timer));
     }
@@ -191,7 +191,7 @@ impl server::Host for Env<'_> {
         self.now
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn reply(&mut self, connection: ConnectionId, packet: Outbound) -> Option<Micros> {
         self.send(connection, Payload::Outbound(packet))
     }
@@ -213,7 +213,9 @@ impl server::Host for Env<'_> {
             Task::Redis(RedisTask::Review | RedisTask::Promote) | Task::Ensemble(EnsembleTask::Review) => {
                 Rank::Fault
             }
-            Task::Redis(RedisTask::Expire { .. }) | Task::Ensemble(EnsembleTask::Sweep) => Rank::Expiry,
+            Task::Redis(RedisTask::Expire { .. })
+            | Task::Ensemble(EnsembleTask::Sweep)
+            | Task::Standalone(_) => Rank::Expiry,
             Task::Redis(
                 RedisTask::Replicate(_)
                 | RedisTask::Acknowledge { .. }

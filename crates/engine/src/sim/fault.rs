@@ -123,9 +123,15 @@ impl<'p> World<'p> {
 
     /// A command is complete when its reply has come, before the client acts on it.
     pub(super) fn trigger_after_reply(&mut self, process: ProcessId, input: &Input) {
-        let Input::Packet(connection, Outbound::Reply(response)) = *input else { return };
-        let Some(operation) = self.processes[process].client.request(connection, response.id) else { return };
-        let has_waited = response.acknowledged.is_some_and(|acknowledged| acknowledged.wanted > 0);
+        let (connection, id, acknowledged) = match *input {
+            Input::Packet(connection, Outbound::Reply(response)) => {
+                (connection, response.id, response.acknowledged)
+            }
+            Input::Packet(connection, Outbound::Lease(id, _)) => (connection, id, None),
+            _ => return,
+        };
+        let Some(operation) = self.processes[process].client.request(connection, id) else { return };
+        let has_waited = acknowledged.is_some_and(|acknowledged| acknowledged.wanted > 0);
         for &command in Sent::ALL {
             if counts_as(operation, command) || (has_waited && command == Sent::Wait) {
                 self.trigger(process, Anchor::Command(command));
@@ -221,7 +227,9 @@ impl<'p> World<'p> {
             (FaultKind::Throttle, Party::Process(process)) => {
                 self.begin_period(Throttling { fault: id, process, until: self.env.now + lasts.unwrap_or(0) })
             }
-            (FaultKind::Crash, Party::Process(process)) => self.crash(process, lasts.is_none()),
+            (FaultKind::Crash, Party::Process(process)) => {
+                self.crash(process, lasts.is_none(), fault.power_loss)
+            }
             (FaultKind::Interrupt, Party::Process(process)) => self.interrupt(process),
             (FaultKind::ClockJump, Party::Process(process)) => self.processes[process].client.jump_clock(by),
             (FaultKind::Pause, Party::Node(node)) => self.service.pause(node, &mut self.env),
@@ -230,7 +238,7 @@ impl<'p> World<'p> {
         }
     }
 
-    /// A consensus store has no detector, and times its sessions on a monotonic clock.
+    /// Other stores have no detector, and no wall clock ends their locks.
     fn hit_redis(&mut self, fault: &'p PlannedFault, target: Party, by: Micros) {
         let Some(redis) = self.service.as_redis() else { return };
         match (fault.kind, target, &fault.command) {
@@ -290,7 +298,7 @@ fn running_time(fault: &PlannedFault) -> Micros {
     (i128::from(fault.period) * i128::from(fault.share.0) / i128::from(Share::WHOLE)) as Micros
 }
 
-/// A script counts as `EVAL` and as the command that does its work. A consensus store's request counts as the
+/// A script counts as `EVAL` and as the command that does its work. Another store's request counts as the
 /// script or command that would do its work in Redis.
 fn counts_as(operation: Operation, command: Sent) -> bool {
     match operation {
@@ -298,10 +306,14 @@ fn counts_as(operation: Operation, command: Sent) -> bool {
             command.word() == request.main_command() || (command == Sent::Eval && request.is_script())
         }
         Operation::Session(request) => match request.op {
-            SessionOp::Join | SessionOp::List => matches!(command, Sent::Set | Sent::Eval),
+            SessionOp::Join | SessionOp::List | SessionOp::PutLease { .. } | SessionOp::GetLock { .. } => {
+                matches!(command, Sent::Set | Sent::Eval)
+            }
             SessionOp::KeepAlive | SessionOp::Ping => matches!(command, Sent::Pexpire | Sent::Eval),
-            SessionOp::Leave => matches!(command, Sent::Del | Sent::Eval),
-            SessionOp::Ask => command == Sent::Get,
+            SessionOp::Leave | SessionOp::EmptyLease { .. } | SessionOp::ReleaseLock => {
+                matches!(command, Sent::Del | Sent::Eval)
+            }
+            SessionOp::Ask | SessionOp::GetLease | SessionOp::HasLock => command == Sent::Get,
             SessionOp::Grant { .. }
             | SessionOp::Revoke
             | SessionOp::Connect { .. }

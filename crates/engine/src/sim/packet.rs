@@ -46,6 +46,7 @@ impl Payload {
         matches!(
             self,
             Payload::Outbound(Outbound::Reset { .. })
+                | Payload::Inbound { packet: Inbound::HangUp, .. }
                 | Payload::Query(Query { statement: Statement::HangUp, .. })
         )
     }

@@ -115,7 +115,7 @@ impl<'p> ProcessState<'p> {
 }
 
 impl World<'_> {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn wake_client_timer(&mut self, process: ProcessId, name: TimerName) {
         let now = self.env.now;
         let state = &mut self.processes[process];
@@ -139,7 +139,7 @@ impl World<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn deliver_packet(&mut self, connection: ConnectionId, packet: &Outbound) {
         let state = &mut self.processes[connection.client];
         if self.faults.has_triggers() || !state.is_client_running() {
@@ -247,8 +247,11 @@ impl World<'_> {
         }
     }
 
-    pub(super) fn crash(&mut self, process: ProcessId, for_good: bool) {
+    pub(super) fn crash(&mut self, process: ProcessId, for_good: bool, power_loss: bool) {
         let state = &mut self.processes[process];
+        if !power_loss {
+            state.client.hang_up(&mut self.env);
+        }
         state.crashes += 1;
         state.crashed_at = self.env.now;
         state.inbox.retain(|delivery| !matches!(delivery, Delivery::Client(_)));

@@ -50,18 +50,18 @@ impl Turn {
     const COUNT_BITS: u32 = 34;
     const PLACE_BITS: u32 = 28;
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn new(time: Micros, rank: Rank, queued: u64, place: usize) -> Self {
         let order = (rank as u64) << Self::COUNT_BITS | queued;
         Turn((time as u128) << 64 | u128::from(order << Self::PLACE_BITS | place as u64))
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn time(self) -> Micros {
         (self.0 >> 64) as Micros
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn place(self) -> usize {
         self.0 as usize & ((1 << Self::PLACE_BITS) - 1)
     }
@@ -90,14 +90,14 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn schedule(&mut self, time: Micros, rank: Rank, pending: Pending) {
         self.queued += 1;
         let place = self.others.insert(pending);
         self.turns.push(Reverse(Turn::new(time, rank, self.queued, place).0));
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn schedule_packet(&mut self, time: Micros, packet: Packet) {
         if self.in_order.back().is_none_or(|(last, _)| last.time() <= time) {
             self.queued += 1;
@@ -112,7 +112,7 @@ impl Queue {
         self.schedule(time, Rank::Ordinary, Pending::Packet(packet));
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn peek(&self) -> Option<(Micros, Next)> {
         match (self.in_order.front(), self.turns.peek().map(|&Reverse(other)| Turn(other))) {
             (Some((packet, _)), Some(other)) if packet.0 < other.0 => Some((packet.time(), Next::Packet)),
@@ -122,19 +122,19 @@ impl Queue {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn pop_packet(&mut self) -> Packet {
         self.in_order.pop_front().expect("a packet is next").1
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn pop_other(&mut self) -> Place {
         let Reverse(turn) = self.turns.pop().expect("something else is next");
         Place(Turn(turn).place())
     }
 
     /// Most events are clients' timers, which are read in place and not moved out whole.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn take_if_timer(&mut self, Place(place): Place) -> Option<(ProcessId, TimerName)> {
         let Pending::ClientTimer(process, name) = self.others[place] else { return None };
         self.others.remove(place);

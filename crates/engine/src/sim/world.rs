@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::random::Chance;
 use crate::redis::Keyspace;
 use crate::scenario::{Limit, Micros, SECOND};
-use crate::server::{Database, DatabaseTask, LockService};
+use crate::server::{Database, DatabaseTask, LockService, RedisTask, Task};
 use crate::trace::{Event, NodeId, Party, ProcessId, RecordId, ServiceId, Sink, ThreadId, Trace};
 
 /// One run. It is a plain value: a copy goes on independently, and can be given other faults.
@@ -46,7 +46,7 @@ impl<'p> World<'p> {
         let mut world = World {
             plan,
             env,
-            service: LockService::new(&plan.servers, &plan.names, plan.lock_keys, elections),
+            service: LockService::new(&plan.servers, &plan.data, &plan.names, plan.lock_keys, elections),
             database: Database::new(&plan.data, plan.records),
             calls_made: FxHashSet::default(),
             processes,
@@ -59,6 +59,11 @@ impl<'p> World<'p> {
             cut_short: None,
         };
         world.stops_at = plan.duration.unwrap_or_else(|| world.horizon());
+        if let Some(redis) = world.service.as_redis() {
+            plan.semaphores
+                .iter()
+                .for_each(|&(key, permits)| redis.set_permits(key, permits, &mut world.env));
+        }
         for fault in &plan.faults {
             world.add_fault(fault);
         }
@@ -180,12 +185,15 @@ impl<'p> World<'p> {
         if self.cut_short.is_none() {
             let is_settled = self.plan.duration.is_none()
                 && self.unfinished == 0
-                && self.is_idle()
+                && self.is_idle_but_for(|_| false)
                 && self.service.is_clear();
             self.env.now = if is_settled { self.env.last_record_at } else { self.stops_at };
         }
+        // An expiry sends no message, so it wakes nobody.
+        let is_expiry = |task: &Task| matches!(task, Task::Redis(RedisTask::Expire { .. }));
+        let is_idle = self.plan.servers.goes_by_seats && self.is_idle_but_for(is_expiry);
         for process in &self.processes {
-            process.client.report_at_end(&mut self.env);
+            process.client.report_at_end(is_idle, &mut self.env);
         }
         let on_their_way = self.env.queue.packets().filter(|packet| self.is_late_write(packet)).count();
         let arrived = self.database.late_writes(|connection, thread| !self.awaits(thread, connection));
@@ -198,8 +206,8 @@ impl<'p> World<'p> {
         self.env.trace
     }
 
-    /// Whether nothing is left but the wake-ups of cancelled timers.
-    fn is_idle(&mut self) -> bool {
+    /// Whether nothing is left but the wake-ups of cancelled timers, and these tasks of the servers.
+    fn is_idle_but_for(&mut self, is_left_out: fn(&Task) -> bool) -> bool {
         let is_cancelled = |pending: &Pending| match *pending {
             Pending::ClientTimer(process, name) => {
                 self.processes[process].client.timer(name).is_none_or(|timer| timer.due().is_none())
@@ -208,10 +216,10 @@ impl<'p> World<'p> {
             Pending::StopTimer(thread) => self.jobs[thread].stop.due().is_none(),
             // No transaction is left once every job has ended.
             Pending::Database(DatabaseTask::CloseIfIdle(..)) => true,
+            Pending::Server(ref task) => is_left_out(task),
             Pending::Packet(_)
             | Pending::Database(_)
             | Pending::Posted(..)
-            | Pending::Server(_)
             | Pending::Fault(_)
             | Pending::Advertised
             | Pending::Discovery(_) => false,
@@ -219,10 +227,10 @@ impl<'p> World<'p> {
         !self.env.queue.has_packets_in_order() && self.env.queue.others().all(is_cancelled)
     }
 
-    /// Runs up to a time, and returns what a node holds then. `None` if the node is down.
+    /// Runs up to a time, and returns what a node holds then. `None` if it is down, or is not Redis.
     pub fn keyspace_at(mut self, node: NodeId, time: Micros) -> Option<Keyspace> {
         self.play(time, u64::MAX);
-        self.service.keyspace(node, time)
+        self.service.as_redis()?.keyspace(node, time)
     }
 
     #[inline(never)]
@@ -247,7 +255,7 @@ impl<'p> World<'p> {
         self.receive(packet);
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn receive(&mut self, &Packet { connection, ref payload }: &Packet) {
         match *payload {
             Payload::Inbound { sent_at, ref packet } => match connection.server.as_node() {

@@ -19,6 +19,14 @@ pub enum Event {
         lock: Option<Stored>,
         by: ChangedBy,
     },
+    /// An owner took or left a seat at a lock key on one node. A consensus store's are all on its first.
+    Seat {
+        node: NodeId,
+        key: Key,
+        seat: Seat,
+        is_taken: bool,
+        by: ChangedBy,
+    },
     /// The node is the primary from now on.
     Promoted {
         node: NodeId,
@@ -119,6 +127,8 @@ pub enum HoldEvent {
     StillRenewing(Word),
     /// At the end of the run, a lock call is still trying. It was last refused at this time.
     StillRefused(Micros),
+    /// At the end of the run, a lock call waits for a message, and nothing is left that could send one.
+    NeverWoken,
 }
 
 /// How a lock, check or unlock call returned.
@@ -172,6 +182,22 @@ pub struct Stored {
     pub owner: Atom,
     /// The first instant at which the key is gone.
     pub expires: Option<Micros>,
+}
+
+/// What a store knows of an owner, besides the one that its key names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Seat {
+    /// One of several that are let in together. An owner with two permits has two.
+    Holder(Word),
+    /// In the store's queue.
+    Waiter(Word),
+}
+
+impl Seat {
+    pub fn owner(self) -> Word {
+        let (Seat::Holder(owner) | Seat::Waiter(owner)) = self;
+        owner
+    }
 }
 
 /// Who or what changed a key.

@@ -26,8 +26,8 @@ pub enum Asked {
     Session(SessionRequest),
 }
 
-/// A request to etcd or ZooKeeper. About a contender, the answer is its revision if it holds, 0 if it waits, and nil
-/// if it is gone. About a session, it is OK or nil.
+/// A request to any store but Redis. About a contender, etcd and ZooKeeper answer its revision if it holds, 0 if it
+/// waits, and nil if it is gone. About a session, they answer OK or nil. A database answers 1 or 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SessionRequest {
     pub op: SessionOp,
@@ -64,6 +64,25 @@ pub enum SessionOp {
     /// Asks to be told when nobody is ahead of the owner.
     Watch,
     Leave,
+
+    // Kubernetes. A write names the version that it replaces, which is 0 if there is no Lease yet.
+    GetLease,
+    PutLease {
+        version: u32,
+        seconds: u32,
+    },
+    EmptyLease {
+        version: u32,
+    },
+
+    // A database
+    /// It blocks for so long at most.
+    GetLock {
+        millis: Option<u32>,
+    },
+    ReleaseLock,
+    /// Asks whether this connection holds the lock.
+    HasLock,
 }
 
 impl SessionRequest {
@@ -74,6 +93,11 @@ impl SessionRequest {
             SessionOp::Grant { seconds } => arguments.push(seconds.to_string()),
             SessionOp::Connect { millis } => arguments.push(millis.to_string()),
             SessionOp::Reconnect | SessionOp::Ping => {}
+            SessionOp::GetLease
+            | SessionOp::EmptyLease { .. }
+            | SessionOp::GetLock { .. }
+            | SessionOp::ReleaseLock
+            | SessionOp::HasLock => arguments.push(names.key_text(self.key).into()),
             _ => arguments.extend([names.key_text(self.key).into(), names.atom_text(Atom::Word(self.owner))]),
         }
         arguments
@@ -96,6 +120,12 @@ impl SessionOp {
             SessionOp::List => "LIST",
             SessionOp::Watch => "WATCH",
             SessionOp::Leave => "LEAVE",
+            SessionOp::GetLease => "GET",
+            SessionOp::PutLease { version: 0, .. } => "POST",
+            SessionOp::PutLease { .. } | SessionOp::EmptyLease { .. } => "PUT",
+            SessionOp::GetLock { .. } => "GET_LOCK",
+            SessionOp::ReleaseLock => "RELEASE_LOCK",
+            SessionOp::HasLock => "IS_USED_LOCK",
         }
     }
 

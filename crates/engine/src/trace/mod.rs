@@ -5,7 +5,7 @@ mod exchange;
 mod ids;
 mod pages;
 
-pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Row, Stored};
+pub use event::{CallResult, ChangedBy, Ending, Event, HoldEvent, JobEvent, Renewal, Row, Seat, Stored};
 pub use exchange::{Asked, Exchange, SessionOp, SessionRequest};
 pub use ids::{FaultId, HoldId, Ids, LibraryId, NodeId, Party, ProcessId, RecordId, ServiceId, ThreadId};
 pub use pages::Pages;

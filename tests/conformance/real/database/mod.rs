@@ -1,10 +1,10 @@
 //! The database of a scenario with transactions or row locks: a real one, whose journal tells what it kept.
 
-mod console;
+pub(super) mod console;
 mod mariadb;
 mod played;
-mod postgresql;
-mod product;
+pub(super) mod postgresql;
+pub(super) mod product;
 mod request;
 pub mod sql;
 
@@ -16,6 +16,7 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use leaseline::client::Backend;
 use leaseline::plan::Plan;
 use leaseline::scenario::{Action, Isolation, Micros};
 use leaseline::trace::{Event, Party, ProcessId, ThreadId};
@@ -41,7 +42,9 @@ pub fn is_needed(plan: &Plan) -> bool {
 
 /// With the version that is installed.
 pub fn name(plan: &Plan) -> Result<Option<String>> {
-    product(plan).map(product::name_and_version).transpose()
+    let keeper: Option<&dyn Product> =
+        (plan.servers.backend == Backend::Database).then_some(&postgresql::PostgreSql);
+    keeper.or(product(plan)).map(product::name_and_version).transpose()
 }
 
 struct Journal {

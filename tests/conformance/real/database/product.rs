@@ -47,7 +47,7 @@ fn other_user() -> Option<u32> {
     rustix::process::geteuid().is_root().then_some(NOBODY)
 }
 
-fn spawn(mut command: Command, folder: &Path, log: &File) -> Result<Process> {
+pub fn spawn(command: &mut Command, folder: &Path, log: &File) -> Result<Process> {
     if let Some(user) = other_user() {
         command.uid(user).gid(user);
     }
@@ -59,6 +59,7 @@ fn spawn(mut command: Command, folder: &Path, log: &File) -> Result<Process> {
 /// On loopback, with files that go when it does.
 pub struct Server {
     pub port: u16,
+    command: Command,
     process: Process,
     stop_signal: Signal,
     folder: TempDir,
@@ -68,17 +69,32 @@ impl Server {
     pub fn start(product: &dyn Product, plan: &Plan, log: &File) -> Result<Self> {
         let (folder, port) = (TempDir::with_prefix("leaseline-db-")?, free_port());
         std::os::unix::fs::chown(folder.path(), other_user(), other_user())?;
-        if let Some(preparation) = product.preparation(folder.path())?
-            && !spawn(preparation, folder.path(), log)?.0.wait()?.success()
+        if let Some(mut preparation) = product.preparation(folder.path())?
+            && !spawn(&mut preparation, folder.path(), log)?.0.wait()?.success()
         {
             return Err(format!("{} could not make its files; see database.log", product.name()).into());
         }
         let mut command = Command::new(product.program()?);
         command.args(product.arguments(plan, folder.path(), port));
-        let process = spawn(command, folder.path(), log)?;
-        let mut server = Server { port, process, stop_signal: product.stop_signal(), folder };
-        match eventually("starting the database", || server.has_started(product))? {
-            true => Ok(server),
+        let process = spawn(&mut command, folder.path(), log)?;
+        let mut server = Server { port, command, process, stop_signal: product.stop_signal(), folder };
+        server.await_start(product).map(|()| server)
+    }
+
+    pub fn restart(&mut self, product: &dyn Product, log: &File) -> Result<()> {
+        self.process = spawn(&mut self.command, self.folder.path(), log)?;
+        self.await_start(product)
+    }
+
+    pub fn stop(&mut self) {
+        if matches!(self.process.0.try_wait(), Ok(None)) && self.process.signal(self.stop_signal).is_ok() {
+            _ = self.process.0.wait();
+        }
+    }
+
+    fn await_start(&mut self, product: &dyn Product) -> Result<()> {
+        match eventually("starting the database", || self.has_started(product))? {
+            true => Ok(()),
             false => Err(format!("{} ended; see database.log", product.name()).into()),
         }
     }
@@ -99,8 +115,6 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if matches!(self.process.0.try_wait(), Ok(None)) && self.process.signal(self.stop_signal).is_ok() {
-            _ = self.process.0.wait();
-        }
+        self.stop();
     }
 }

@@ -2,11 +2,12 @@
 
 use leaseline::client::Backend;
 use leaseline::redis::{Atom, Word};
-use leaseline::scenario::{Action, Anchor, Micros, OnFail, Owner, Recipe, Sent};
+use leaseline::scenario::{Action, Anchor, LockMode, Micros, OnFail, Owner, Recipe, Sent};
 use leaseline::trace::{CallResult, Ending, Event, HoldEvent, HoldId};
 
 use super::Worker;
 use crate::real::deployment::Effect;
+use crate::real::owners::Call;
 
 /// The thread's dealings with one key.
 pub struct Hold {
@@ -35,10 +36,14 @@ impl Worker<'_> {
             return Ok(());
         }
         let owner = self.announce(action, key);
-        let reply = self.call(action, key, owner)?;
+        let call = Call { key: self.stage.plan().holds[self.holds[key].id].key, owner, action };
+        self.stage.owners.calls.lock().unwrap().push(call);
+        let reply = self.call(action, key, owner);
+        self.stage.owners.calls.lock().unwrap().retain(|other| *other != call);
+        let reply = reply?;
         let agreed = (reply != "error").then(|| reply.starts_with("yes"));
         let holds = !action.is_unlock() || self.holds[key].depth > 0;
-        let effect = Effect { key: self.stage.plan().holds[self.holds[key].id].key, owner, holds };
+        let effect = Effect { key: call.key, owner, action, holds };
         // What the call did to the key must be in the trace before its return is.
         self.stage.look_after_call((agreed == Some(true)).then_some(effect));
         let result = match (action, agreed) {
@@ -76,6 +81,9 @@ impl Worker<'_> {
             // The driver stores the constant, and this beside it.
             Owner::Acquisition | Owner::Constant => Word { stem, serial: hold.acquisitions },
         };
+        let is_inner = hold.depth > u32::from(action != Action::Lock);
+        let writes = library.mode == LockMode::Write || (library.mode == LockMode::Upgrade && is_inner);
+        let owner = owner.on_side(writes && library.recipe == Recipe::RedissonRw);
         if action == Action::Lock {
             if hold.depth == 0 {
                 hold.called_at = self.stage.log().now();

@@ -1,6 +1,7 @@
 //! Starts the plan's topology, with every node and sentinel behind a proxy.
 
 pub mod cluster;
+mod ledgers;
 mod watcher;
 
 use std::path::Path;
@@ -13,7 +14,7 @@ use leaseline::server::Servers;
 use leaseline::trace::{NodeId, Party, ProcessId};
 
 use super::clock::WallClock;
-use super::deployment::{Deployment, Phase};
+use super::deployment::{Deployment, Effect, Phase};
 use super::owners::Owners;
 use super::proxy::{Fronts, Network, Proxy};
 use crate::Result;
@@ -183,8 +184,16 @@ impl Deployment for Site {
         self.record_changes(owners)
     }
 
+    fn look_after_call(&self, owners: &Owners, effect: Option<Effect>) -> Result<()> {
+        if let Some(effect) = effect {
+            self.note_permit(effect);
+        }
+        self.look(owners)
+    }
+
     fn report_live_watchdogs(&self, owners: &Owners) {
         self.record_live_watchdogs(owners);
+        self.record_sleepers(owners);
     }
 
     fn kill(&self, node: NodeId) -> Result<()> {

@@ -1,17 +1,20 @@
 //! One process's lock library: it hands each call, packet and timer to the part that it is for.
 
+mod lines;
 mod reports;
+
+use smallvec::SmallVec;
 
 use super::context::{Cue, Shared};
 use super::hold::{Hold, HoldSetup, Phase};
 use super::io::{HoldStreams, Io, Runtime};
-use super::protocol::Membership;
+use super::protocol::{Membership, Protocol};
 use super::renewal::{Holder, Report};
 use super::transport::{Answer, Arrival, Call, Transport, Wheel};
-use super::{Caller, Host, Library, Timer, TimerName, Voters};
+use super::{Backend, Caller, Host, Library, Timer, TimerName, Voter, Voters};
 use crate::net::ConnectionId;
 use crate::random::{Chance, StreamName};
-use crate::redis::Word;
+use crate::redis::{Key, Wakes, Word};
 use crate::scenario::{Action, Micros, OnLoss};
 use crate::server::{Operation, Outbound, RequestId, Response, Servers};
 use crate::trace::{CallResult, Event, HoldEvent, HoldId, LibraryId, NodeId, ProcessId, Renewal};
@@ -52,8 +55,8 @@ pub struct Client<'p> {
     shared: Shared<'p>,
     runtime: Runtime,
     restarts: u32,
-    /// Whether the nodes are the members of etcd or ZooKeeper.
-    uses_sessions: bool,
+    /// What the nodes are.
+    backend: Backend,
 }
 
 impl<'p> Client<'p> {
@@ -90,13 +93,8 @@ impl<'p> Client<'p> {
             streams: holds.iter().map(streams).collect(),
         };
         let holds = holds.iter().map(|&setup| Hold::new(setup, library_id, library)).collect();
-        let mut client = Client {
-            holds,
-            shared: Shared::default(),
-            runtime,
-            restarts: 0,
-            uses_sessions: servers.consensus,
-        };
+        let mut client =
+            Client { holds, shared: Shared::default(), runtime, restarts: 0, backend: servers.backend };
         client.start(host);
         client
     }
@@ -217,20 +215,23 @@ impl<'p> Client<'p> {
 
     /// The request that a reply would answer.
     pub fn request(&self, connection: ConnectionId, request: RequestId) -> Option<Operation> {
-        if self.is_to_member(connection) {
+        if let Some(&hold) = self.shared.lines.get(&connection.socket) {
+            self.hold(hold).protocol.request(request)
+        } else if self.is_to_member(connection) {
             self.shared.sessions.request(request)
         } else {
             self.runtime.transport.request(connection, request)
         }
     }
 
+    /// Whether it goes to a lock's store that is not Redis.
     #[inline]
     fn is_to_member(&self, connection: ConnectionId) -> bool {
-        self.uses_sessions && connection.server.as_node().is_some()
+        self.backend != Backend::Redis && connection.server.as_node().is_some()
     }
 
     /// `None` if the part that had it is gone.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn timer(&mut self, name: TimerName) -> Option<&mut Timer> {
         match name {
             TimerName::Timeout(caller) => Some(&mut self.call(caller)?.0.timer),
@@ -248,6 +249,10 @@ impl<'p> Client<'p> {
             TimerName::RenewalTask(voters) => self.shared.redisson.task_timer(voters),
             TimerName::Redial(node) => Some(self.runtime.transport.redial_timer(node)),
             TimerName::Session(name) => self.shared.sessions.timer(name),
+            TimerName::Protocol(hold) => {
+                let position = self.position(hold);
+                self.holds[position].protocol.timer()
+            }
         }
     }
 
@@ -256,7 +261,10 @@ impl<'p> Client<'p> {
     pub fn note_ring(&mut self, name: TimerName, now: Micros) {
         let is_on_wheel = !matches!(
             name,
-            TimerName::Alarm(Caller::Thread(_)) | TimerName::Redial(_) | TimerName::Session(_)
+            TimerName::Alarm(Caller::Thread(_))
+                | TimerName::Redial(_)
+                | TimerName::Session(_)
+                | TimerName::Protocol(_)
         );
         if is_on_wheel {
             self.runtime.wheel.rang(now);
@@ -269,7 +277,7 @@ impl<'p> Client<'p> {
     }
 
     /// A caller's call and library, with the runtime that they need.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn call(&mut self, caller: Caller) -> Option<(&mut Call, &'p Library, &mut Runtime)> {
         let first = self.runtime.first_hold.index();
         let (call, library) = match caller {
@@ -304,7 +312,7 @@ impl<'p> Client<'p> {
                     .on_renewal(Report { holder: Holder { hold, owner }, renewal: Renewal::Refused }, host);
             }
             Input::Wake(hold) => return self.resume(hold, Cue::Woken, host),
-            Input::NodeIsBack(node) if self.uses_sessions => {
+            Input::NodeIsBack(node) if self.backend != Backend::Redis => {
                 self.shared.sessions.on_member_back(node, &mut self.runtime.membership, host)
             }
             Input::NodeIsBack(node) => self.runtime.transport.on_node_back(node, host),
@@ -313,7 +321,7 @@ impl<'p> Client<'p> {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn receive(
         &mut self,
         connection: ConnectionId,
@@ -321,15 +329,12 @@ impl<'p> Client<'p> {
         host: &mut impl Host,
     ) -> Option<Signal> {
         if self.is_to_member(connection) {
-            self.shared.sessions.receive(connection, packet, &mut self.runtime.membership, host);
+            self.receive_from_member(connection, packet, host);
             return None;
         }
         match self.runtime.transport.receive(connection, packet, host)? {
             Arrival::Answer(answer) => self.on_answer(&answer, host),
-            Arrival::Published(voter, key) => {
-                let woken = self.shared.waitrooms.on_message(voter, key)?;
-                self.resume(woken, Cue::Woken, host)
-            }
+            Arrival::Published(voter, key, wakes) => self.on_message(voter, key, wakes, host),
             Arrival::Welcomed(caller, request) => {
                 let (call, library, runtime) = self.call(caller)?;
                 call.restart_timeout(request, library, &mut Io { runtime, host });
@@ -343,7 +348,26 @@ impl<'p> Client<'p> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
+    fn on_message(&mut self, from: Voter, key: Key, wakes: Wakes, host: &mut impl Host) -> Option<Signal> {
+        let room = self.shared.waitrooms.hearing(from, key)?;
+        let woken: SmallVec<HoldId, 1> = match wakes {
+            Wakes::UpTo(most) => room.wake_up_to(most).collect(),
+            Wakes::All => room.wake_all().collect(),
+            Wakes::Only(owner) => {
+                host.charge(self.holds.len());
+                let is_it = |hold: &&Hold| {
+                    (hold.phase, hold.state.key, hold.state.owner) == (Phase::Locking, key, owner)
+                };
+                self.holds.iter().find(is_it).and_then(|hold| room.call(hold.state.id)).into_iter().collect()
+            }
+        };
+        let (&first, others) = woken.split_first()?;
+        others.iter().for_each(|&hold| host.post(self.runtime.process, Input::Wake(hold)));
+        self.resume(first, Cue::Woken, host)
+    }
+
+    #[cfg_attr(for_speed, inline(always))]
     fn on_answer(&mut self, answer: &Answer, host: &mut impl Host) -> Option<Signal> {
         let (call, library, runtime) = self.call(answer.caller)?;
         let is_over = call.on_answer(answer, library, &mut Io { runtime, host });
@@ -351,7 +375,7 @@ impl<'p> Client<'p> {
     }
 
     /// A timer has rung, and is unset.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn ring(&mut self, name: TimerName, host: &mut impl Host) -> Option<Signal> {
         match name {
             TimerName::Timeout(caller) => {
@@ -374,11 +398,12 @@ impl<'p> Client<'p> {
             }
             TimerName::Redial(node) => self.runtime.transport.redial(node, host),
             TimerName::Session(name) => self.shared.sessions.ring(name, &mut self.runtime.membership, host),
+            TimerName::Protocol(hold) => self.ring_protocol(hold, host),
         }
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn on_call_over(&mut self, caller: Caller, host: &mut impl Host) -> Option<Signal> {
         let report = match caller {
             Caller::Thread(hold) => return self.resume(hold, Cue::Answered, host),

@@ -1,7 +1,7 @@
 //! What the trace is told of renewals that were not sent, and of what is still under way at the end.
 
 use super::Client;
-use crate::client::hold::Phase;
+use crate::client::hold::{Hold, Phase};
 use crate::client::renewal::Holder;
 use crate::client::{Caller, Host, TimerName};
 use crate::trace::{Event, HoldEvent};
@@ -24,6 +24,7 @@ impl Client<'_> {
             }
             TimerName::RenewalTask(voters) => self.shared.redisson.holders_of_task(voters).collect(),
             TimerName::Session(name) => self.shared.sessions.holders_of(name),
+            TimerName::Protocol(hold) => self.hold(hold).self_renewed().into_iter().collect(),
             TimerName::Alarm(Caller::Thread(_)) | TimerName::Timeout(_) | TimerName::Redial(_) => return,
         };
         for holder in holders {
@@ -32,13 +33,18 @@ impl Client<'_> {
     }
 
     /// Tells the trace, at the end of a run, who is still being refused, and whose keys are still being renewed.
-    pub fn report_at_end(&self, host: &mut impl Host) {
+    /// `is_idle` says that nothing more can happen.
+    pub fn report_at_end(&self, is_idle: bool, host: &mut impl Host) {
         for hold in self.holds.iter().filter(|hold| hold.phase == Phase::Locking) {
             if let Some(at) = hold.state.refused_at {
                 host.record(Event::Hold(hold.state.id, HoldEvent::StillRefused(at)));
             }
+            if is_idle && hold.state.library.layout().has_ledger() {
+                host.record(Event::Hold(hold.state.id, HoldEvent::NeverWoken));
+            }
         }
         let own = self.holds.iter().filter_map(|hold| hold.state.watchdog.as_ref()?.holder());
+        let own = own.chain(self.holds.iter().filter_map(Hold::self_renewed));
         for holder in own.chain(self.shared.redisson.holders()).chain(self.shared.sessions.holders()) {
             host.record(Event::Hold(holder.hold, HoldEvent::StillRenewing(holder.owner)));
         }

@@ -1,7 +1,10 @@
 //! One file for each library: its defaults, what changed between its versions, and its lock and unlock.
 
+mod advisory;
 mod curator;
 pub(super) mod etcd;
+mod leader_election;
+mod line;
 mod multilock;
 mod node_redlock;
 mod plain;
@@ -22,16 +25,19 @@ pub(super) use spring::LocalLocks;
 use enum_dispatch::enum_dispatch;
 
 use super::context::{Context, Cue};
-use super::{Backend, Host, Library};
+use super::{Backend, Host, Library, Timer};
+use crate::redis::{Layout, Op};
 use crate::scenario::{LockSettings, Recipe};
-use crate::server::Response;
+use crate::server::{Operation, Outbound, RequestId, Response};
 use crate::trace::CallResult;
+use advisory::AdvisoryLock;
 use curator::InterProcessMutex;
 use etcd::EtcdMutex;
+use leader_election::LeaderElector;
 use multilock::MultiLock;
 use node_redlock::NodeRedlock;
 use plain::PlainLock;
-use redisson::RedissonLock;
+use redisson::{FairLock, RedissonLock};
 use redlock::Redlock;
 use shedlock::ShedLock;
 use spring::SpringLock;
@@ -57,6 +63,12 @@ pub(super) trait Protocol {
     fn check<H: Host>(&mut self, cx: &mut Context<H>) -> Option<CallResult> {
         cx.ask(cx.library().layout().ownership_query(), cx.all_voters());
         None
+    }
+
+    /// Asks the store whether anyone holds.
+    fn check_exists<H: Host>(&mut self, cx: &mut Context<H>) {
+        let is_two_sided = matches!(cx.library().layout(), Layout::ReadWrite(_));
+        cx.ask(if is_two_sided { Op::Mode } else { Op::Exists }, cx.all_voters());
     }
 
     fn resume_check<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
@@ -87,6 +99,29 @@ pub(super) trait Protocol {
     fn counts_reentries(&self) -> bool {
         false
     }
+
+    // The rest is for a protocol with a line and a timer of its own, which go on between the job's calls.
+
+    fn on_packet<H: Host>(&mut self, _packet: &Outbound, _cx: &mut Context<H>) {}
+
+    fn timer(&mut self) -> Option<&mut Timer> {
+        None
+    }
+
+    fn on_timer<H: Host>(&mut self, _cx: &mut Context<H>) {}
+
+    /// The request that a reply would answer.
+    fn request(&self, _id: RequestId) -> Option<Operation> {
+        None
+    }
+
+    /// Whether its timer renews a lock.
+    fn renews_itself(&self) -> bool {
+        false
+    }
+
+    /// The process dies, and its machine closes its connections.
+    fn hang_up<H: Host>(&mut self, _cx: &mut Context<H>) {}
 }
 
 #[enum_dispatch(Protocol)]
@@ -102,6 +137,9 @@ pub(super) enum AnyProtocol {
     ShedLock,
     InterProcessMutex,
     EtcdMutex,
+    FairLock,
+    LeaderElector,
+    AdvisoryLock,
 }
 
 impl AnyProtocol {
@@ -110,9 +148,18 @@ impl AnyProtocol {
     }
 }
 
+/// The keys of `[lock]` that a recipe has.
+pub(super) enum Keys {
+    /// All but those that belong to one recipe.
+    Usual,
+    /// These, with spaces between them, and those that every recipe has.
+    Only(&'static str),
+}
+
 /// What a library's file tells the rest of the client.
 pub(super) struct Row {
     pub backend: Backend,
+    pub keys: Keys,
     /// Whether it accepts a key with no TTL.
     pub takes_no_ttl: bool,
     /// Whether it has no library, so that a small client of our own plays it on real Redis.
@@ -133,6 +180,11 @@ impl Row {
             Recipe::Redsync => &redsync::ROW,
             Recipe::NodeRedlock => &node_redlock::ROW,
             Recipe::Redisson => &redisson::ROW,
+            Recipe::RedissonRw => &redisson::read_write::ROW,
+            Recipe::RedissonFair => &redisson::fair::ROW,
+            Recipe::RedissonSemaphore => &redisson::semaphore::ROW,
+            Recipe::K8sLease => &leader_election::ROW,
+            Recipe::DbAdvisory => &advisory::ROW,
             Recipe::RedissonMulti => &multilock::MULTI_LOCK,
             Recipe::RedissonRedlock => &multilock::RED_LOCK,
             Recipe::Spring => &spring::ROW,

@@ -2,7 +2,7 @@
 //!
 //! Each operation goes to all nodes, ends at the first majority either way, and is tried again until it has one.
 
-use super::{Protocol, Row};
+use super::{Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::{Clock, Io};
 use crate::client::library::DEFAULT_LEASE;
@@ -18,6 +18,7 @@ use crate::trace::{CallResult, Renewal};
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &["5.0.0-beta.2"],

@@ -1,7 +1,7 @@
 //! The lock that people write by hand: `SET NX PX`, or `SETNX` and then `PEXPIRE`.
 //! redis-py, Spring and ShedLock are built on it.
 
-use super::{Protocol, Row};
+use super::{Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::library::DEFAULT_LEASE;
@@ -16,6 +16,7 @@ use crate::trace::CallResult;
 
 pub(super) const SET_NX: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: true,
     is_written_by_hand: true,
     versions_run: &[],
@@ -84,7 +85,7 @@ impl PlainLock {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn take(&mut self, mut turn: Turn, cx: &mut Context<impl Host>) -> Option<CallResult> {
         loop {
             turn = match turn {
@@ -106,7 +107,7 @@ impl PlainLock {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn on_refused(&mut self, cx: &mut Context<impl Host>) -> Option<Turn> {
         if self.on_error == OnError::Stop && cx.tally().no.is_empty() {
             Some(Turn::GiveUp(CallResult::Failed))
@@ -140,7 +141,7 @@ impl Protocol for PlainLock {
         self.first_try(cx)
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn resume_lock<H: Host>(&mut self, cue: Cue, cx: &mut Context<H>) -> Option<CallResult> {
         if !self.is_expiring {
             let turn = self.tries.resume(cue, cx)?;

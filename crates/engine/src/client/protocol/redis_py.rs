@@ -1,14 +1,15 @@
 //! redis-py's `redis.lock.Lock`, on a client made by `redis.Redis(...)`. It is `SET NX PX` with polling, and has
 //! no TTL unless it is given one.
 
-use super::Row;
 use super::plain::PlainLock;
+use super::{Keys, Row};
 use crate::client::transport::{Backoff, Connecting, Policy};
 use crate::client::{Backend, Library};
 use crate::scenario::{LockSettings, MS, OnError, Recipe, SECOND, Span, Version};
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: true,
     is_written_by_hand: false,
     versions_run: &["4.6.0", "5.2.1", "6.4.0", "7.1.0", "8.2.1"],

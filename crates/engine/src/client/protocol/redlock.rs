@@ -1,7 +1,7 @@
 //! Redlock as Redis publishes it: all nodes at once, a majority, and only while some of the lease is left.
 
 use super::plain::set_nx;
-use super::{Protocol, Row};
+use super::{Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::library::DEFAULT_LEASE;
@@ -15,6 +15,7 @@ use crate::trace::CallResult;
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: true,
     versions_run: &[],

@@ -1,7 +1,7 @@
 //! go-redsync's `Mutex`: Redlock on Go's monotonic clock. `Extend` does not look at its own expiry first.
 
-use super::Row;
 use super::redlock::{Extends, Redlock};
+use super::{Keys, Row};
 use crate::client::io::Clock;
 use crate::client::transport::{Connecting, Policy};
 use crate::client::{Backend, Library};
@@ -9,6 +9,7 @@ use crate::scenario::{LockSettings, MS, Quorum, Recipe, Retry, SECOND, Span};
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &["4.18.2"],

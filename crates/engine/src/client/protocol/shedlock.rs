@@ -2,7 +2,7 @@
 //! owner. A watchdog is its `KeepAliveLockProvider`.
 
 use super::plain::PlainLock;
-use super::{INNER_UNLOCK, Protocol, Row};
+use super::{INNER_UNLOCK, Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::library::DEFAULT_LEASE;
@@ -14,6 +14,7 @@ use crate::trace::CallResult;
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &["7.10.1"],

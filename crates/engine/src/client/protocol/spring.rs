@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::plain::PlainLock;
-use super::{INNER_UNLOCK, NOT_THIS_THREADS, Protocol, Row};
+use super::{INNER_UNLOCK, Keys, NOT_THIS_THREADS, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::transport::{Connecting, Policy};
@@ -17,6 +17,7 @@ use crate::trace::{CallResult, HoldId};
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &["5.5.20", "6.1.2", "6.1.3", "6.4.3", "7.2.1"],

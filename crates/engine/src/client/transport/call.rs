@@ -63,9 +63,12 @@ impl Tally {
     }
 
     /// Notes a reply that is no error, and returns whether it agrees.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn read(&mut self, request: &Request, reply: Reply) -> bool {
         match (request.op, reply) {
+            (Op::Acquire(Layout::Permits), _) => reply == Reply::Int(1),
+            (Op::Release(Layout::Permits) | Op::LeaveQueue, _) => true,
+            (Op::Mode, _) => reply == Reply::Bulk(request.side()),
             (Op::Acquire(_), Reply::Int(pttl_ms) | Reply::Pair(pttl_ms, -1)) => {
                 if pttl_ms >= 0 && self.pttl_ms.is_none_or(|shortest| pttl_ms < shortest) {
                     self.pttl_ms = Some(pttl_ms);
@@ -150,7 +153,7 @@ impl Call {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn start(&mut self, order: Order, library: &Library, io: &mut Io<impl Host>) {
         let (policy, transport) = (&library.transport, &mut io.runtime.transport);
         let op = match order.operation {
@@ -163,7 +166,7 @@ impl Call {
         self.message.envelope.wait_for =
             if library.sync && writes_lock { transport.wait_for(policy.counting) } else { WaitFor::Nobody };
         self.message.envelope.batched = order.batched;
-        self.message.envelope.latched = policy.latches_unlocks && op == Some(Op::Release(Layout::Hash));
+        self.message.envelope.latched = policy.latches_unlocks && matches!(op, Some(Op::Release(_)));
         self.message.envelope.on_slot_move = policy.on_slot_move;
         self.message.envelope.durable = policy.waits_for_disks;
         self.message.envelope.lenient = policy.unlocks_missing_key;
@@ -199,7 +202,7 @@ impl Call {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn timeout(&self, library: &Library) -> Option<Micros> {
         let timeout = match self.purpose {
             Purpose::Locking => library.timeout?,
@@ -227,7 +230,7 @@ impl Call {
         request == self.message.envelope.id && !self.waiting.is_empty()
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn ring_after(&mut self, gap: Micros, library: &Library, io: &mut Io<impl Host>) {
         let due = io.after(gap, library.transport.tick);
         io.set(&mut self.timer, TimerName::Timeout(self.message.caller), due);
@@ -241,7 +244,7 @@ impl Call {
     }
 
     /// Returns whether the call is over.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn on_answer(&mut self, answer: &Answer, library: &Library, io: &mut Io<impl Host>) -> bool {
         let Answer { voter, ref response, .. } = *answer;
         if response.id != self.message.envelope.id || !self.waiting.contains(voter) {
@@ -259,7 +262,8 @@ impl Call {
         let policy = &library.transport;
         if response.acknowledged.is_some_and(|acknowledged| is_too_few(acknowledged, policy.acks)) {
             self.tally.unsynced = true;
-            if self.purpose == Purpose::Unlocking && policy.retries_unsynced {
+            // A semaphore's release is never tried again.
+            if self.purpose == Purpose::Unlocking && policy.retries_unsynced && library.permits.is_none() {
                 self.again.insert(voter);
                 self.counts_again = true;
             }
@@ -288,7 +292,7 @@ impl Call {
         self.send(self.tally.asked, library, io);
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn count(&mut self, voter: Voter, reply: Reply, library: &Library) {
         if let Reply::Error(error) = reply {
             if library.transport.resends(error, self.message.envelope.id.resend == 0) {
@@ -359,7 +363,7 @@ impl Call {
     }
 
     /// Returns whether the call is over.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn end_round(&mut self, library: &Library, io: &mut Io<impl Host>) -> bool {
         let is_over = self.again.is_empty() || self.resent() >= library.resends;
         if is_over {

@@ -43,7 +43,7 @@ impl Message {
     }
 
     /// Puts it on a connection whose handshake is over.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn transmit(&self, connection: ConnectionId, host: &mut impl Host) {
         transmit(&self.envelope, connection, self.loss, host);
     }
@@ -72,7 +72,7 @@ impl Message {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(for_speed, inline(always))]
 pub(super) fn transmit(envelope: &Envelope, connection: ConnectionId, loss: Loss, host: &mut impl Host) {
     if !host.send(connection, Inbound::Request(*envelope), loss) {
         log_lost(envelope, connection, host);

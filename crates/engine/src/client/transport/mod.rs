@@ -17,7 +17,7 @@ use index_vec::IndexVec;
 use super::{Caller, Host, Timer, Voter};
 use crate::net::{ConnectionId, Loss, Socket};
 use crate::random::{Chance, StreamName};
-use crate::redis::{Error, Key};
+use crate::redis::{Error, Key, Wakes};
 use crate::scenario::{MS, Micros, Span, Topology};
 use crate::server::{Envelope, Operation, Outbound, RequestId, Response, Servers, WaitFor};
 use crate::trace::{Ids, NodeId, Party, ProcessId};
@@ -42,7 +42,7 @@ pub enum Arrival {
     Welcomed(Caller, RequestId),
     /// The pool has a connection in place of the one on which this request timed out, so it can fail now.
     Replaced(Caller, RequestId),
-    Published(Voter, Key),
+    Published(Voter, Key, Wakes),
 }
 
 #[derive(Clone, Debug)]
@@ -155,7 +155,7 @@ impl Transport {
         Voter::new(if self.topology == Topology::Independent { node.index() } else { 0 })
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn send(&mut self, message: &Message, primary: NodeId, host: &mut impl Host) -> Route {
         if message.voter == Voter::SEQUENCER {
             return self.send_to_sequencer(message, host);
@@ -193,6 +193,10 @@ impl Transport {
         shared.tell(unsubscribe, host);
     }
 
+    pub fn tell_primary(&mut self, envelope: Envelope, host: &mut impl Host) {
+        self.endpoints[self.primary].shared.tell(envelope, host);
+    }
+
     /// The request has timed out. Returns the new connection that it waits for before it fails, if any.
     fn give_up(&mut self, route: Route, request: RequestId, host: &mut impl Host) -> Option<Route> {
         let lost = match route {
@@ -218,7 +222,7 @@ impl Transport {
         (!message.counts_replicas()).then_some(message.envelope.operation)
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn receive(
         &mut self,
         connection: ConnectionId,
@@ -227,11 +231,11 @@ impl Transport {
     ) -> Option<Arrival> {
         match *packet {
             Outbound::Reply(response) => self.on_reply(connection, response).map(Arrival::Answer),
-            Outbound::Granted(_) => None,
-            Outbound::Published(key) => {
+            Outbound::Granted(_) | Outbound::Lease(..) => None,
+            Outbound::Published(key, wakes) => {
                 let node = connection.server.as_node()?;
                 let is_subscribed = self.endpoints[node].shared.subscriptions.contains_key(&key);
-                is_subscribed.then(|| Arrival::Published(self.voter_of(node), key))
+                is_subscribed.then(|| Arrival::Published(self.voter_of(node), key, wakes))
             }
             Outbound::Welcome => self.on_welcome(connection, host),
             Outbound::Reset { at } => {
@@ -248,7 +252,7 @@ impl Transport {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn on_reply(&mut self, connection: ConnectionId, response: Response) -> Option<Answer> {
         let answer = match self.loans.end(connection) {
             Some(loan) => {

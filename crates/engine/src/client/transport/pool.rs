@@ -24,7 +24,7 @@ impl Pool {
     }
 
     /// A connection, and whether it is new and so needs a handshake.
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn take(&mut self, process: ProcessId, server: Party, host: &mut impl Host) -> (ConnectionId, bool) {
         if let Some(connection) = self.idle.pop() {
             return (connection, false);
@@ -98,7 +98,7 @@ impl Loan {
 pub(super) struct Loans(SecondaryMap<Socket, Loan>);
 
 impl Loans {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn begin(
         &mut self,
         connection: ConnectionId,
@@ -134,7 +134,7 @@ impl Loans {
         self.0.get_mut(connection.socket)
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub fn end(&mut self, connection: ConnectionId) -> Option<Loan> {
         self.0.remove(connection.socket)
     }

@@ -24,6 +24,11 @@ impl Disk {
         Disk { synced: keyspace, ..Disk::default() }
     }
 
+    /// Something that was there before time zero.
+    pub fn preload(&mut self, key: Key, entry: Entry) {
+        self.synced.restore(key, Some(entry));
+    }
+
     pub fn append(&mut self, key: Key, entry: Option<&Entry>, now: Micros) {
         if !self.has_lost_power {
             self.sync(now);

@@ -1,7 +1,7 @@
 //! What follows a change to a key: the trace, the expiry timer, the disk, the replicas and the subscribers.
 
 use super::{RedisServers, RedisTask, schedule};
-use crate::redis::{Change, Key};
+use crate::redis::{Change, Key, Wakes};
 use crate::scenario::time::LONGEST;
 use crate::scenario::{MS, Micros};
 use crate::server::{Host, Outbound};
@@ -16,7 +16,7 @@ impl RedisServers<'_> {
             match change {
                 Change::Written(key) => self.on_written(node, key, by, host),
                 Change::Expired(key) => self.on_written(node, key, ChangedBy::Expiry, host),
-                Change::Published(key) => self.publish(node, key, host),
+                Change::Published(key, wakes) => self.publish(node, key, wakes, host),
             }
         }
         // Handing the buffer back keeps its allocation.
@@ -30,12 +30,12 @@ impl RedisServers<'_> {
         }
     }
 
-    fn publish(&mut self, node: NodeId, key: Key, host: &mut impl Host) {
+    fn publish(&mut self, node: NodeId, key: Key, wakes: Wakes, host: &mut impl Host) {
         let channels = &mut self.nodes[node].channels;
         channels.retain(key, |subscriber| host.is_open(subscriber.connection));
         let now = host.now();
         for subscriber in channels.subscribers(key).iter().filter(|subscriber| subscriber.deaf_until <= now) {
-            host.reply(subscriber.connection, Outbound::Published(key));
+            host.reply(subscriber.connection, Outbound::Published(key, wakes));
         }
     }
 
@@ -47,8 +47,17 @@ impl RedisServers<'_> {
         }
     }
 
-    /// Tells the trace if a lock key now looks different, and watches for its expiry.
+    #[inline]
     fn show(&mut self, id: NodeId, key: Key, by: ChangedBy, host: &mut impl Host) {
+        if self.config.goes_by_seats {
+            self.show_with_seats(id, key.lock(), by, host);
+        } else {
+            self.show_key(id, key, by, host);
+        }
+    }
+
+    /// Tells the trace if a lock key now looks different, and watches for its expiry.
+    pub(super) fn show_key(&mut self, id: NodeId, key: Key, by: ChangedBy, host: &mut impl Host) {
         let node = &mut self.nodes[id];
         let clock_offset = node.clock_offset;
         let lock = node.keyspace_at(host.now()).peek(key).map(|entry| Stored {
@@ -61,11 +70,17 @@ impl RedisServers<'_> {
             watched.shown = lock;
             host.record(Event::Key { node: id, key, lock, by });
         }
-        if let Some(expires) = lock.and_then(|lock| lock.expires)
-            && watched.checks_at.is_none_or(|checks_at| expires < checks_at)
-        {
-            watched.checks_at = Some(expires);
-            schedule(expires, RedisTask::Expire { node: id, key }, host);
+        if let Some(expires) = lock.and_then(|lock| lock.expires) {
+            self.check_at(expires, id, key, host);
+        }
+    }
+
+    #[inline]
+    pub(super) fn check_at(&mut self, time: Micros, node: NodeId, key: Key, host: &mut impl Host) {
+        let checks_at = &mut self.nodes[node].locks[key.index()].checks_at;
+        if checks_at.is_none_or(|checks_at| time < checks_at) {
+            *checks_at = Some(time);
+            schedule(time, RedisTask::Expire { node, key }, host);
         }
     }
 
@@ -117,6 +132,6 @@ impl RedisServers<'_> {
 }
 
 /// When a key is gone, in the run's time. An operator can set a deadline aeons away.
-fn first_instant_after(deadline_ms: i64, clock_offset: Micros) -> Micros {
+pub(super) fn first_instant_after(deadline_ms: i64, clock_offset: Micros) -> Micros {
     deadline_ms.saturating_add(1).saturating_mul(MS).saturating_sub(clock_offset).min(4 * LONGEST)
 }

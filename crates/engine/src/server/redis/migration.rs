@@ -4,7 +4,7 @@ use super::requests::refuse;
 use super::{RedisServers, RedisTask, schedule};
 use crate::net::ConnectionId;
 use crate::random::Varying;
-use crate::redis::Error;
+use crate::redis::{Error, Layout, Op};
 use crate::scenario::{MS, Micros, SECOND, Span};
 use crate::server::{Envelope, Host, OnSlotMove, Operation};
 use crate::trace::NodeId;
@@ -64,6 +64,9 @@ impl RedisServers<'_> {
         let has_lock = keyspace.peek(request.key).is_some();
         let lacks_one_of_several = match request.counter {
             Some(counter) => !has_lock || keyspace.peek(counter).is_none(),
+            // Such a script names the keys of its ledger too, and some of those are always missing.
+            None if matches!(request.op, Op::Acquire(Layout::Queue(_))) => true,
+            None if matches!(request.op, Op::Acquire(Layout::ReadWrite(_))) => !request.owner.is_writer(),
             None => request.publishes(),
         };
         if lacks_one_of_several {

@@ -7,6 +7,7 @@ mod migration;
 mod node;
 mod replication;
 mod requests;
+mod seats;
 mod wait;
 
 use index_vec::IndexVec;
@@ -20,7 +21,7 @@ use crate::scenario::{Micros, Persistence};
 use crate::trace::{ChangedBy, Ids, NodeId};
 use failover::Detector;
 use migration::Migration;
-use node::{Node, NodeInput};
+use node::{Node, NodeInput, WatchedLock};
 use replication::Progress;
 
 #[derive(Clone, Debug)]
@@ -85,7 +86,7 @@ impl<'p> RedisServers<'p> {
         &self.nodes[node].health
     }
 
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     pub(super) fn receive(
         &mut self,
         node: NodeId,
@@ -105,6 +106,7 @@ impl<'p> RedisServers<'p> {
         }
         match packet {
             Inbound::Hello => _ = host.reply(from, Outbound::Welcome),
+            Inbound::HangUp => {}
             Inbound::Request(envelope) if self.migration.is_open(host.now()) => {
                 self.serve_migrating(node, from, envelope, host)
             }
@@ -210,12 +212,13 @@ impl<'p> RedisServers<'p> {
 
     pub(super) fn is_clear(&self) -> bool {
         let serving = Ids { first: self.primary, count: self.config.voters() };
-        serving.iter().all(|node| self.nodes[node].locks.iter().all(|lock| lock.shown.is_none()))
+        serving.iter().all(|node| self.nodes[node].locks.iter().all(WatchedLock::is_clear))
     }
 
-    pub(super) fn keyspace(&mut self, node: NodeId, now: Micros) -> Keyspace {
+    /// What a node holds now. `None` if it is down.
+    pub fn keyspace(&mut self, node: NodeId, now: Micros) -> Option<Keyspace> {
         self.nodes[node].keyspace.refuses_writes = self.write_refusal(node, now);
-        self.nodes[node].keyspace_at(now).clone()
+        (!self.health(node).is_down()).then(|| self.nodes[node].keyspace_at(now).clone())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::redis::{Channels, Command, Error, Keyspace, Op, Reply};
 use crate::scenario::{MS, Micros, Persistence};
 use crate::server::health::Health;
 use crate::server::{Envelope, Inbound, OnSlotMove, Response, Servers};
-use crate::trace::{HoldId, NodeId, Stored};
+use crate::trace::{HoldId, NodeId, Seat, Stored};
 
 /// What a node deals with in turn, and not at all while it is paused.
 #[derive(Clone, Copy, Debug)]
@@ -25,12 +25,21 @@ pub(super) enum NodeInput<'p> {
     Operator(&'p Command),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct WatchedLock {
     /// The key as the trace last showed it.
     pub shown: Option<Stored>,
     /// When its deadline is next looked at.
     pub checks_at: Option<Micros>,
+    pub seats: Vec<Seat>,
+    pub is_semaphore: bool,
+}
+
+impl WatchedLock {
+    /// A semaphore's key is always there.
+    pub fn is_clear(&self) -> bool {
+        self.seats.is_empty() && (self.shown.is_none() || self.is_semaphore)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use super::RedisServers;
 use super::node::{Latch, Node, Subscriber};
 use crate::net::ConnectionId;
-use crate::redis::{Error, Layout, Op, Reply, Request};
-use crate::scenario::{Micros, Topology};
+use crate::redis::{Error, Op, Reply, Request};
+use crate::scenario::{MS, Micros, Topology};
 use crate::server::{Envelope, Host, Operation, WaitFor};
 use crate::trace::{ChangedBy, Exchange, NodeId};
 
@@ -28,7 +28,12 @@ impl RedisServers<'_> {
                 return self.refuse_unknown_script(node, from, envelope, host);
             }
         }
-        let reply = self.nodes[node].execute(request, envelope, from, now);
+        let reply = if request.op.uses_ledger() {
+            host.charge(2 * self.nodes[node].keyspace.ledger(request.key).len());
+            self.nodes[node].execute_with_ledger(request, envelope, now)
+        } else {
+            self.nodes[node].execute(request, envelope, from, now)
+        };
         let has_written = !self.nodes[node].keyspace.changes.is_empty();
         if has_written {
             self.settle(node, ChangedBy::Hold(envelope.hold), host);
@@ -72,7 +77,7 @@ impl RedisServers<'_> {
 }
 
 impl Node<'_> {
-    #[inline(always)]
+    #[cfg_attr(for_speed, inline(always))]
     fn execute(&mut self, request: &Request, envelope: &Envelope, from: ConnectionId, now: Micros) -> Reply {
         if request.op == Op::Subscribe {
             let subscriber =
@@ -83,10 +88,31 @@ impl Node<'_> {
             self.channels.retain(request.key, |subscriber| subscriber.connection != from);
         } else if envelope.latched {
             return self.execute_once(request, envelope, now);
-        } else if envelope.lenient && request.op == Op::Release(Layout::Hash) {
-            return request.release_even_if_gone(self.keyspace_at(now));
+        } else if envelope.lenient {
+            return self.execute_as_asked(request, envelope, now);
         }
         request.try_run(self.keyspace_at(now)).unwrap_or_else(Reply::Error)
+    }
+
+    #[inline(never)]
+    fn execute_with_ledger(&mut self, request: &Request, envelope: &Envelope, now: Micros) -> Reply {
+        // The client read its clock as it sent the request.
+        let node_is_ahead_ms = (now + self.clock_offset - envelope.sent_at) / MS;
+        let ahead_ms = i64::from(request.clock_ahead_ms) - node_is_ahead_ms;
+        let request = &Request { clock_ahead_ms: Request::short_ms(ahead_ms), ..*request };
+        if envelope.latched {
+            self.execute_once(request, envelope, now)
+        } else {
+            self.execute_as_asked(request, envelope, now)
+        }
+    }
+
+    fn execute_as_asked(&mut self, request: &Request, envelope: &Envelope, now: Micros) -> Reply {
+        if envelope.lenient && matches!(request.op, Op::Release(layout) if layout.is_hash()) {
+            request.release_even_if_gone(self.keyspace_at(now))
+        } else {
+            request.run(self.keyspace_at(now))
+        }
     }
 
     /// Redisson's unlock latch.
@@ -95,7 +121,7 @@ impl Node<'_> {
         if let Some(latch) = self.latches.get(&envelope.hold).filter(|latch| latch.call == call) {
             return latch.reply;
         }
-        let reply = request.run(self.keyspace_at(now));
+        let reply = self.execute_as_asked(request, envelope, now);
         if let Reply::Int(_) = reply {
             self.latches.insert(envelope.hold, Latch { call, reply });
         }

@@ -79,6 +79,7 @@ impl Ensemble {
             _ if !self.members[node].health.is_running() => self.members[node].inbox.push((from, *packet)),
             Inbound::Hello => _ = host.reply(from, Outbound::Welcome),
             Inbound::Request(envelope) => self.serve(node, from, envelope, host),
+            Inbound::HangUp => {}
         }
     }
 

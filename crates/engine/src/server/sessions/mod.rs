@@ -13,8 +13,7 @@ use index_vec::IndexVec;
 
 use super::{Health, Host, Servers, Task};
 use crate::random::Chance;
-use crate::redis::Keyspace;
-use crate::scenario::{MS, Micros};
+use crate::scenario::Micros;
 use crate::trace::NodeId;
 use election::{Forced, Leadership};
 use member::Member;
@@ -106,15 +105,5 @@ impl Ensemble {
 
     pub(super) fn is_clear(&self) -> bool {
         self.store.is_clear()
-    }
-
-    /// Only the leader's copy is drawn.
-    pub(super) fn keyspace(&self, node: NodeId, now: Micros) -> Keyspace {
-        let mut keyspace = Keyspace::default();
-        keyspace.now_ms = now / MS;
-        if node == self.store.leader {
-            self.store.copy_into(&mut keyspace);
-        }
-        keyspace
     }
 }

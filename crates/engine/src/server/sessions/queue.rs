@@ -30,6 +30,8 @@ pub(super) struct LockQueue {
     watches: BTreeMap<(Revision, HoldId), ConnectionId>,
     /// The lock as the trace last showed it.
     pub shown: Option<Stored>,
+    /// Who has begun or ceased to wait since then.
+    pub moves: Vec<(Word, bool)>,
 }
 
 impl LockQueue {
@@ -41,11 +43,20 @@ impl LockQueue {
     pub fn join(&mut self, contender: Contender) -> Option<SessionId> {
         let revision = *self.revisions.entry(contender.owner).or_insert(self.latest + 1);
         self.latest = self.latest.max(revision);
-        self.contenders.insert(revision, contender).map(|earlier| earlier.session)
+        let earlier = self.contenders.insert(revision, contender);
+        if earlier.is_none() && !self.is_nobody_before(revision) {
+            self.moves.push((contender.owner, true));
+        }
+        earlier.map(|earlier| earlier.session)
     }
 
     pub fn leave(&mut self, owner: Word) -> Option<Contender> {
-        self.contenders.remove(&self.revisions.remove(&owner)?)
+        let revision = self.revisions.remove(&owner)?;
+        let left = self.contenders.remove(&revision);
+        let waits_no_more =
+            if self.is_nobody_before(revision) { self.holder().map(|it| it.owner) } else { Some(owner) };
+        self.moves.extend(waits_no_more.map(|owner| (owner, false)));
+        left
     }
 
     /// The owner's revision if it holds, 0 if it waits, and nil if it is gone.

@@ -7,10 +7,10 @@ use super::queue::{Contender, LockQueue};
 use super::timing::{Beat, Timing};
 use crate::net::ConnectionId;
 use crate::random::Chance;
-use crate::redis::{Atom, Entry, Key, Keyspace, Reply, Value, Word};
+use crate::redis::{Atom, Key, Reply, Word};
 use crate::scenario::{MS, Micros, SECOND, Span};
 use crate::server::{Host, Task};
-use crate::trace::{ChangedBy, Event, HoldId, NodeId, ProcessId, SessionOp, SessionRequest, Stored};
+use crate::trace::{ChangedBy, Event, HoldId, NodeId, ProcessId, Seat, SessionOp, SessionRequest, Stored};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SessionId {
@@ -132,6 +132,8 @@ impl Store {
                 self.queues[key.index()].standing(owner)
             }
             SessionOp::Leave => self.leave(key, owner),
+            // The requests of other stores.
+            _ => return Reply::Nil,
         };
         self.show(key, by, host);
         reply
@@ -282,6 +284,9 @@ impl Store {
     /// Tells the trace what became of the key, and fires the watches whose turn has come.
     fn show(&mut self, key: Key, by: ChangedBy, host: &mut impl Host) {
         let queue = &mut self.queues[key.index()];
+        for (owner, is_taken) in queue.moves.drain(..) {
+            host.record(Event::Seat { node: NodeId::FIRST, key, seat: Seat::Waiter(owner), is_taken, by });
+        }
         let lock = queue.holder().map(|holder| Stored {
             owner: Atom::Word(holder.owner),
             expires: Some(self.sessions[&holder.session].expires),
@@ -305,16 +310,5 @@ impl Store {
 
     pub fn is_clear(&self) -> bool {
         self.queues.iter().all(|queue| queue.shown.is_none())
-    }
-
-    /// Each holder as a key, which is how the console shows a store.
-    pub fn copy_into(&self, keyspace: &mut Keyspace) {
-        for (key, queue) in self.lock_keys().zip(&self.queues) {
-            let entry = queue.holder().map(|holder| Entry {
-                value: Value::String(Atom::Word(holder.owner)),
-                deadline_ms: Some(self.sessions[&holder.session].expires / MS - 1),
-            });
-            keyspace.restore(key, entry);
-        }
     }
 }

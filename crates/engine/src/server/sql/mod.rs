@@ -264,6 +264,7 @@ impl<'p> Database<'p> {
     pub fn receive(&mut self, from: ConnectionId, packet: &Inbound, host: &mut impl Host) {
         let answer = match packet {
             Inbound::Hello => Outbound::Welcome,
+            Inbound::HangUp => return,
             Inbound::Request(envelope) => {
                 let Operation::Redis(request) = envelope.operation else { return };
                 let reply = request.run(&mut self.sequencer);

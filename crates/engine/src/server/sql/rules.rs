@@ -1,6 +1,6 @@
 //! `[resource]`, with its defaults filled in.
 
-use crate::scenario::{Duration, Guard, Isolation, Micros, Resource, ResourceKind, Text};
+use crate::scenario::{Duration, Guard, Isolation, Micros, Pooler, Resource, ResourceKind, Text};
 use crate::trace::Row;
 
 #[derive(Clone, Debug)]
@@ -12,6 +12,7 @@ pub struct DataRules {
     pub isolation: Isolation,
     pub idempotent_calls: bool,
     pub idle_timeout: Option<Micros>,
+    pub pooler: Pooler,
     pub name: Option<Text>,
     pub verb: Option<Text>,
     pub value: Option<u64>,
@@ -41,6 +42,7 @@ impl DataRules {
             timeout: Some(Duration(self.timeout)),
             isolation: Some(self.isolation),
             idempotent_calls: Some(self.idempotent_calls),
+            pooler: Some(self.pooler),
             ..Resource::default()
         }
     }

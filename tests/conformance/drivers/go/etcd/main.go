@@ -9,22 +9,18 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"strconv"
 	"strings"
 	"time"
+
+	"drivers/protocol"
 
 	etcd "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/client/v3/concurrency"
 )
 
-func setting(name string) (time.Duration, bool) {
-	milliseconds, err := strconv.Atoi(os.Getenv("LOCK_" + name))
-	return time.Duration(milliseconds) * time.Millisecond, err == nil
-}
-
 // The client has no timeout of its own, so a call has one only if the scenario sets it.
 func limitedBy(name string) (context.Context, context.CancelFunc) {
-	if limit, ok := setting(name); ok && limit > 0 {
+	if limit, ok := protocol.Setting(name); ok && limit > 0 {
 		return context.WithTimeout(context.Background(), limit)
 	}
 	return context.WithCancel(context.Background())
@@ -42,7 +38,7 @@ type driver struct {
 }
 
 func (d *driver) openSession() (*concurrency.Session, error) {
-	if lease, ok := setting("LEASE"); ok {
+	if lease, ok := protocol.Setting("LEASE"); ok {
 		// A TTL is in whole seconds, and 0 would mean the default.
 		seconds := (lease + time.Second - 1) / time.Second
 		return concurrency.NewSession(d.client, concurrency.WithTTL(int(seconds)))
@@ -53,7 +49,7 @@ func (d *driver) openSession() (*concurrency.Session, error) {
 func acquire(mutex *concurrency.Mutex) error {
 	ctx, cancel := limitedBy("WAIT")
 	defer cancel()
-	if wait, ok := setting("WAIT"); ok && wait == 0 {
+	if wait, ok := protocol.Setting("WAIT"); ok && wait == 0 {
 		return mutex.TryLock(ctx)
 	}
 	return mutex.Lock(ctx)

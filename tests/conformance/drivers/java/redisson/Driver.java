@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import org.redisson.Redisson;
 import org.redisson.RedissonMultiLock;
 import org.redisson.api.RLock;
+import org.redisson.api.RSemaphore;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
@@ -16,6 +17,8 @@ public final class Driver {
     /** Fewer than the default, because the proxy has threads for each. */
     private static final int IDLE_CONNECTIONS = 8;
 
+    private static final String RECIPE = System.getenv("LOCK_RECIPE");
+    private static final boolean IS_SEMAPHORE = RECIPE.equals("redisson-semaphore");
     private static final boolean WATCHDOG = !"false".equals(System.getenv("LOCK_WATCHDOG"));
     private static final boolean FENCED = System.getenv("LOCK_FENCED") != null;
 
@@ -57,10 +60,14 @@ public final class Driver {
     }
 
     @SuppressWarnings("deprecation") // RedissonRedLock is one of the recipes.
-    private RLock open(String key) {
+    private RLock open(String key, boolean writes) {
         RLock[] parts = clients.stream().map(client -> client.getLock(key)).toArray(RLock[]::new);
         // In the oldest versions, a lock over several nodes is not an RLock.
-        Object lock = switch (System.getenv("LOCK_RECIPE")) {
+        Object lock = switch (RECIPE) {
+            case "redisson-fair" -> clients.get(0).getFairLock(key);
+            case "redisson-rw" -> writes
+                    ? clients.get(0).getReadWriteLock(key).writeLock()
+                    : clients.get(0).getReadWriteLock(key).readLock();
             case "redisson-multi" -> new RedissonMultiLock(parts);
             case "redisson-redlock" -> new org.redisson.RedissonRedLock(parts);
             default -> FENCED ? Newer.fencedLock(clients.get(0), key) : parts[0];
@@ -80,8 +87,32 @@ public final class Driver {
         return "yes";
     }
 
-    private String call(String verb, String key) throws InterruptedException {
-        RLock lock = open(key);
+    @SuppressWarnings("deprecation") // The oldest versions have no call that takes a Duration.
+    private String usePermit(String verb, String key) throws InterruptedException {
+        RSemaphore semaphore = clients.get(0).getSemaphore(key);
+        Optional<Integer> wait = Protocol.setting("WAIT");
+        if (!verb.equals("lock")) {
+            semaphore.release();
+        } else if (wait.isPresent()) {
+            return semaphore.tryAcquire(wait.get().longValue(), MILLISECONDS) ? "yes" : "no";
+        } else {
+            semaphore.acquire();
+        }
+        return "yes";
+    }
+
+    private void setPermits(String key) {
+        if (IS_SEMAPHORE) {
+            clients.get(0).getSemaphore(key).trySetPermits(Protocol.setting("PERMITS").orElse(1));
+        }
+    }
+
+    /** The harness marks an owner that is for the write side of a read-write lock. */
+    private String call(String verb, String key, String owner) throws InterruptedException {
+        if (IS_SEMAPHORE) {
+            return usePermit(verb, key);
+        }
+        RLock lock = open(key, owner.endsWith(":write"));
         switch (verb) {
             case "lock":
                 long lease = Protocol.setting("LEASE").orElse(30_000);
@@ -105,10 +136,11 @@ public final class Driver {
     /** Loads every class on clients of its own, so that the real ones start with no timer and no cached count. */
     private static void warmUp(String key) throws InterruptedException {
         Driver rehearsal = new Driver(connectAll(Optional.of(600)));
+        rehearsal.setPermits(key);
         for (int round = 0; round < 20; round++) {
-            for (String verb : List.of("lock", "check", "unlock")) {
+            for (String verb : IS_SEMAPHORE ? List.of("lock", "unlock") : List.of("lock", "check", "unlock")) {
                 try {
-                    rehearsal.call(verb, key);
+                    rehearsal.call(verb, key, round % 2 == 0 ? "" : ":write");
                 } catch (RuntimeException error) {
                     // A scenario's settings may make these calls fail, which loads classes all the same.
                     error.printStackTrace();
@@ -116,8 +148,9 @@ public final class Driver {
             }
         }
         // Another thread holds the lock, so that this one waits and sees a renewal.
-        CompletableFuture.runAsync(() -> rehearsal.open(key).tryLock()).join();
-        rehearsal.open(key).tryLock(400, MILLISECONDS);
+        String contended = IS_SEMAPHORE ? key + ":lock" : key;
+        CompletableFuture.runAsync(() -> rehearsal.open(contended, false).tryLock()).join();
+        rehearsal.open(contended, true).tryLock(400, MILLISECONDS);
         rehearsal.clients.forEach(client -> client.shutdown(0, 1000, MILLISECONDS));
     }
 
@@ -129,7 +162,9 @@ public final class Driver {
             // Redisson never loads a script on the shard that an ASK sends it to, but a shard in use has it.
             warmUp("{" + System.getenv("LOCK_HEIR_KEY") + "}" + warmUpKey);
         }
-        List<RedissonClient> clients = connectAll(Protocol.setting("LEASE").filter(lease -> lease > 0));
+        // A fair lock's waiters go by the watchdog's timeout even where no watchdog runs.
+        boolean setsTimeout = WATCHDOG || !RECIPE.equals("redisson-fair");
+        List<RedissonClient> clients = connectAll(Protocol.setting("LEASE").filter(lease -> lease > 0 && setsTimeout));
         for (int number = 0; number < protocol.threads.size(); number++) {
             long id = protocol.threads.get(number).submit(() -> Thread.currentThread().threadId()).get();
             for (RedissonClient client : clients) {
@@ -137,10 +172,11 @@ public final class Driver {
             }
         }
         Driver driver = new Driver(clients);
+        Arrays.stream(System.getenv("LOCK_KEYS").split(" ")).forEach(driver::setPermits);
         if (System.getenv("LOCK_COUNT_REPLICAS") != null) {
             // With a lease of its own, a lock starts no timer.
-            driver.open("count:" + System.getenv("LOCK_CLIENT")).lock(1, MILLISECONDS);
+            driver.open("count:" + System.getenv("LOCK_CLIENT"), true).lock(1, MILLISECONDS);
         }
-        protocol.serve((verb, key, owner) -> driver.call(verb, key));
+        protocol.serve(driver::call);
     }
 }

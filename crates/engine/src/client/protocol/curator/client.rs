@@ -256,7 +256,7 @@ impl ZooKeeperClient {
                 self.last_heard = host.now();
                 host.post(us.process, Input::Wake(hold));
             }
-            Outbound::Published(_) => {}
+            Outbound::Published(..) | Outbound::Lease(..) => {}
         }
         self.set_timer(us, host);
     }

@@ -7,7 +7,7 @@ mod hosts;
 pub(super) use client::ZooKeeperClient;
 
 use super::session::{self, Membership, Outcome, Pending};
-use super::{INNER_UNLOCK, Protocol, Row};
+use super::{INNER_UNLOCK, Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::{Backend, Host, Library};
 use crate::scenario::{LockSettings, Micros, Recipe, SECOND, Span};
@@ -17,6 +17,7 @@ use client::{Node, Terms};
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Consensus,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &["5.9.0"],

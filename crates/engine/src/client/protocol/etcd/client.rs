@@ -199,7 +199,7 @@ impl EtcdClient {
                     host.post(us.process, Input::Wake(hold));
                 }
             }
-            Outbound::Published(_) => {}
+            Outbound::Published(..) | Outbound::Lease(..) => {}
         }
     }
 

@@ -6,7 +6,7 @@ mod client;
 pub(super) use client::EtcdClient;
 
 use super::session::{self, Membership, Outcome, Pending};
-use super::{Protocol, Row};
+use super::{Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::{Backend, Host, Library};
 use crate::scenario::{LockSettings, Micros, Recipe, SECOND};
@@ -16,6 +16,7 @@ use client::Lease;
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Consensus,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &["3.7.5"],

@@ -1,25 +1,30 @@
 //! Redisson's `RedissonLock`: a hash from thread to hold count, an unlock message to wait for, and `WAIT`
 //! after each write. With a token it is `RedissonFencedLock`.
 
+pub(super) mod fair;
+pub(super) mod read_write;
 mod renewal;
+pub(super) mod semaphore;
 pub(super) mod versions;
 
+pub(in crate::client) use fair::FairLock;
 pub(in crate::client) use renewal::RenewalScheduler;
 pub(super) use renewal::{cancel as cancel_renewal, is_scheduled as is_renewed};
 
-use super::{Protocol, Row};
+use super::{Keys, Protocol, Row};
 use crate::client::context::{Context, Cue};
 use crate::client::io::Clock;
 use crate::client::release::Releasing;
 use crate::client::tries::{Tries, Turn};
 use crate::client::{Backend, Host, Voters};
-use crate::redis::{Layout, Op, Request};
+use crate::redis::{Op, Request};
 use crate::scenario::Micros;
 use crate::server::Operation;
 use crate::trace::CallResult;
 
 pub(super) const ROW: Row = Row {
     backend: Backend::Redis,
+    keys: Keys::Usual,
     takes_no_ttl: false,
     is_written_by_hand: false,
     versions_run: &[
@@ -84,7 +89,7 @@ impl RedissonLock {
             Turn::Try => {
                 self.state = State::Trying;
                 let (counter, ttl_ms) = (cx.counter(), Request::ttl_ms(self.lease));
-                let acquire = Request { counter, ttl_ms, ..cx.request(Op::Acquire(Layout::Hash)) };
+                let acquire = Request { counter, ttl_ms, ..cx.request(Op::Acquire(cx.library().layout())) };
                 cx.send(Operation::Redis(acquire), self.voters);
                 return None;
             }
@@ -109,7 +114,7 @@ impl RedissonLock {
         if cx.tally().unsynced && undoes && cx.counter().is_none() {
             self.state = State::Undoing;
             self.unsynced_tries += 1;
-            cx.ask(Op::Release(Layout::Hash), self.voters);
+            cx.ask(Op::Release(library.layout()), self.voters);
             None
         } else if cx.tally().no.is_empty() {
             Some(Turn::GiveUp(CallResult::Failed))

@@ -10,6 +10,7 @@ use crate::client::io::Io;
 use crate::client::renewal::{Holder, Renewer, Report};
 use crate::client::transport::Call;
 use crate::client::{Caller, Host, Library, Timer, TimerName, Voters};
+use crate::redis::{Layout, Renews};
 use crate::scenario::Micros;
 use crate::trace::{HoldId, Renewal};
 
@@ -128,13 +129,18 @@ struct Renewals<'p> {
 #[derive(Clone, Debug, Default)]
 pub(in crate::client) struct RenewalScheduler<'p>(BTreeMap<Voters, Renewals<'p>>);
 
+/// Where each reader renews only its own holds, that comes to an entry for each.
+fn entry_of(cx: &Context<impl Host>) -> HoldId {
+    if cx.library().layout() == Layout::ReadWrite(Renews::OwnHolds) { cx.hold.id } else { cx.hold.sibling }
+}
+
 /// `scheduleExpirationRenewal`
 pub(super) fn schedule(voters: Voters, cx: &mut Context<impl Host>) {
     let (library, holder) = (cx.library(), cx.holder());
     if !library.watchdog {
         return;
     }
-    let (sibling, key) = (cx.hold.sibling, cx.hold.key);
+    let (sibling, key) = (entry_of(cx), cx.hold.key);
     let caller = Caller::RenewalEntry(sibling, voters);
     let Renewals { entries, task } = cx.shared.redisson.0.entry(voters).or_default();
     let entry = entries.entry(sibling).or_insert_with(|| Entry {
@@ -185,8 +191,9 @@ pub(super) fn cancel_after_unlock(voters: Voters, cx: &mut Context<impl Host>) {
 }
 
 fn edit_holders(voters: Voters, cx: &mut Context<impl Host>, edit: impl FnOnce(&mut VecDeque<Holder>)) {
+    let sibling = entry_of(cx);
     let Some(Renewals { entries, task }) = cx.shared.redisson.0.get_mut(&voters) else { return };
-    let Some(entry) = entries.get_mut(&cx.hold.sibling).filter(|entry| !entry.holders.is_empty()) else {
+    let Some(entry) = entries.get_mut(&sibling).filter(|entry| !entry.holders.is_empty()) else {
         return;
     };
     edit(&mut entry.holders);
@@ -198,7 +205,7 @@ fn edit_holders(voters: Voters, cx: &mut Context<impl Host>, edit: impl FnOnce(&
 }
 
 pub(in crate::client::protocol) fn is_scheduled(voters: Voters, cx: &Context<impl Host>) -> bool {
-    let entry = cx.shared.redisson.entry(cx.hold.sibling, voters);
+    let entry = cx.shared.redisson.entry(entry_of(cx), voters);
     entry.is_some_and(|entry| !entry.is_stale && entry.holders.contains(&cx.holder()))
 }
 

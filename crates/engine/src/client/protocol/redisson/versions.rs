@@ -4,7 +4,9 @@ use crate::client::Library;
 use crate::client::library::DEFAULT_LEASE;
 use crate::client::transport::{Acks, Backoff, Connecting, Counting, Meanwhile, Policy, Reconnect, Style};
 use crate::redis::Layout;
-use crate::scenario::{LockSettings, MS, Micros, OnError, Owner, Recipe, Retry, SECOND, Span, Version};
+use crate::scenario::{
+    LockMode, LockSettings, MS, Micros, OnError, Owner, Recipe, Retry, SECOND, Span, Version,
+};
 use crate::server::OnSlotMove;
 use crate::trace::Renewal;
 
@@ -51,6 +53,7 @@ const STOPS_RESENDING_UNSYNCED_WRITES: Version = Version(3, 37, 0);
 pub const SHARES_RENEWAL_TIMER: Version = Version(3, 44, 0);
 /// Before, a thread that had re-entered stayed first in its key's queue for ever.
 const FORGETS_REENTRY: Version = Version(3, 46, 0);
+const FORGETS_READ_REENTRY: Version = Version(4, 7, 0);
 /// `WAITAOF` in place of `WAIT`, if the primary has an append-only file.
 const WAITS_FOR_DISKS: Version = Version(3, 46, 0);
 /// `useScriptCache` is on by default.
@@ -82,7 +85,8 @@ impl Library {
     }
 
     pub fn leaks_reentered_thread(&self) -> bool {
-        self.has_redisson_watchdog() && self.is_since(SHARES_RENEWAL_TIMER) && !self.is_since(FORGETS_REENTRY)
+        let fixed_in = if self.mode == LockMode::Write { FORGETS_REENTRY } else { FORGETS_READ_REENTRY };
+        self.has_redisson_watchdog() && self.is_since(SHARES_RENEWAL_TIMER) && !self.is_since(fixed_in)
     }
 
     pub fn keeps_watchdog_after_partial_unlock(&self) -> bool {
@@ -90,7 +94,7 @@ impl Library {
     }
 
     fn has_redisson_watchdog(&self) -> bool {
-        self.watchdog && self.layout == Layout::Hash
+        self.watchdog && self.layout.is_hash()
     }
 }
 

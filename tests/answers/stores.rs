@@ -1,0 +1,36 @@
+//! A store that is not Redis is told of in its own words.
+
+use leaseline::export::{mermaid, report};
+use leaseline::text::Lang;
+
+use super::{open, work};
+
+const FAULTS: [&str; 4] = [
+    "kind = 'pause', on = 'A', at = '3s', for = '90s'",
+    "kind = 'crash', on = 'A', at = '3s', power_loss = true",
+    "kind = 'partition', on = 'A', at = '3s', for = '90s'",
+    "kind = 'crash', on = 'r1', at = '3s', for = '2s'",
+];
+
+#[test]
+fn no_report_borrows_the_words_of_redis() {
+    for (recipe, fault) in ["etcd", "zookeeper", "k8s-lease", "db-advisory"]
+        .into_iter()
+        .flat_map(|it| FAULTS.map(|fault| (it, fault)))
+    {
+        let text = format!(
+            "lock.recipe = '{recipe}'\nresource.idle_timeout = '20s'\nfault = [{{ {fault} }}]\n\
+             client = [{{ name = 'A', work = '10s' }}, {{ name = 'B', start = '6s', work = '4s' }}]"
+        );
+        let (scenario, run) = open(&text);
+        for lang in [Lang::En, Lang::Zh] {
+            let report = work(async |budget| report::markdown("", &scenario, &run, lang, budget).await);
+            let told = report + &mermaid::diagram(&run, lang);
+            for line in told.lines() {
+                let borrowed =
+                    ["Redis", "watchdog", "看门狗", "PTTL"].into_iter().find(|word| line.contains(word));
+                assert_eq!(borrowed, None, "{line}\n{text}");
+            }
+        }
+    }
+}
