@@ -156,6 +156,13 @@ pub struct Run {
 }
 
 impl Run {
+    /// Whether the run ends on a lock that is free, and a waiter that will never hear of it.
+    pub fn is_only_overslept(&self) -> bool {
+        let Findings { measures, windows, .. } = &self.findings;
+        let is_left = |window: &Window| window.kind == WindowKind::Orphan && window.to >= measures.end;
+        measures.never_woken.is_some() && !windows.iter().any(is_left)
+    }
+
     pub fn new(plan: Plan) -> Self {
         let trace = World::new(&plan, plan.seed).run();
         Self::of(plan, trace)

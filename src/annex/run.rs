@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Source};
 use crate::analysis::{Run, WindowKind, alerts, traffic};
+use crate::client::{Backend, Library};
 use crate::explore::{Budget, Outbox};
 use crate::export::code;
 use crate::scenario::{MS, Measure, Micros, Retry, SECOND, Span};
@@ -55,8 +56,13 @@ pub(super) async fn metrics(source: &Source, lang: Lang, outbox: &Outbox<Answer>
     }));
 }
 
-/// The same scenario spinning, and waiting for the unlock message.
+/// The same scenario spinning, and waiting for the unlock message, if its lock can do either.
 async fn styles(source: &Source, lang: Lang, budget: &Budget) -> Vec<(String, String)> {
+    let has_choice =
+        |library: &Library| library.backend() == Backend::Redis && Library::takes(library.recipe, "retry");
+    if !source.plan.locking_libraries().any(has_choice) {
+        return Vec::new();
+    }
     let in_use = || source.plan.locking_libraries().map(|library| library.retry);
     let spinning = in_use().find(|&retry| retry != Retry::Notify);
     let mut styles = Vec::new();

@@ -6,6 +6,7 @@ use super::glyph::Glyph;
 use super::path::Path;
 use super::{Font, Options, Palette, Rect, Scene, Shape, Typeface, timeline};
 use crate::analysis::{Run, Verdict, WindowKind};
+use crate::client::Library;
 use crate::scenario::Scenario;
 use crate::text::{terms, timeline as words};
 
@@ -13,7 +14,7 @@ const MARGIN: f32 = 16.0;
 
 /// The parts of the picture, from the top. Each starts at its own zero.
 pub fn figure(run: &Run, scenario: &Scenario, options: &Options) -> [Scene; 3] {
-    [heading(run, scenario, options), timeline(run, scenario, options), legend(options)]
+    [heading(run, scenario, options), timeline(run, scenario, options), legend(run, options)]
 }
 
 fn blank(options: &Options) -> Canvas {
@@ -103,14 +104,15 @@ impl Swatch {
     }
 }
 
-fn legend(options: &Options) -> Scene {
+fn legend(run: &Run, options: &Options) -> Scene {
+    let time_left = if run.plan.servers.is_redis() { words::TTL_LEFT } else { words::LEASE_LEFT };
     let entries = [
         (Swatch::Solid, words::HOLDS),
         (Swatch::Hatched, words::FROZEN),
         (Swatch::Dashed, words::WAITS),
         (Swatch::Strip, words::LOCK_GONE),
         (Swatch::Band, terms::window(WindowKind::DoubleHold)),
-        (Swatch::Sawtooth, words::TTL_LEFT),
+        (Swatch::Sawtooth, time_left),
         (Swatch::Mark(Glyph::Dot), words::RENEWED),
         (Swatch::Mark(Glyph::Ring), words::READ),
         (Swatch::Mark(Glyph::Square), words::WRITES),
@@ -119,7 +121,8 @@ fn legend(options: &Options) -> Scene {
     let mut canvas = blank(options);
     canvas.background.push(Shape::rect(Rect::new(0.0, 0.0, options.width, 1.0), 0.0).fill(palette.rule));
     let mut next = point(MARGIN, 20.0);
-    for (swatch, phrase) in entries {
+    let has_lease = run.plan.libraries.iter().any(|library| Library::takes(library.recipe, "lease"));
+    for (swatch, phrase) in entries.into_iter().filter(|it| has_lease || !matches!(it.0, Swatch::Sawtooth)) {
         let text = options.lang.of(phrase);
         let width = Swatch::WIDTH + options.typeface.width(Font::SMALL, text);
         if next.x + width > options.width - MARGIN {

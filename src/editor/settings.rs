@@ -5,9 +5,7 @@ use crate::analysis::Run;
 use crate::client::Library;
 use crate::plan::Plan;
 use crate::scenario::time::{self, DAY, MINUTE};
-use crate::scenario::{
-    Cause, MS, Micros, Moment, Place, Recipe, SECOND, Scenario, Section, Span, Text, Topology,
-};
+use crate::scenario::{Cause, MS, Micros, Moment, Place, SECOND, Scenario, Section, Span, Text, Topology};
 use crate::text::Lang;
 
 impl Editor {
@@ -65,11 +63,6 @@ impl Editor {
                 }
             }
             (Section::Lock, "recipe") => {
-                // Settings that it does not have go with the recipe that had them.
-                let recipe = scenario.lock.recipe.unwrap_or(Recipe::Redisson);
-                if scenario.clients.iter().all(|client| client.lock.recipe.is_none()) {
-                    scenario.all_lock_settings().for_each(|own| *own = Library::own_settings(recipe, own));
-                }
                 let library = Library::new(&scenario.lock).ok();
                 // A version goes with the library that it was of.
                 let keeps_version = self.scenario().lock.version_for(scenario.lock.recipe).is_some()

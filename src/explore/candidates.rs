@@ -4,9 +4,10 @@ use super::Fix;
 use super::probe::lease_of;
 use super::recipes::lease_for_all;
 use crate::analysis::{Run, Verdict, Why};
+use crate::client::Library;
 use crate::plan::{Plan, PlannedFault};
 use crate::scenario::time::LONGEST;
-use crate::scenario::{FaultKind, Guard, MS, Micros, TokenSource};
+use crate::scenario::{Action, FaultKind, Guard, LockMode, MS, Micros, TokenSource};
 
 /// About what a concurrent collector's worst pause is.
 const SHORT_PAUSE: Micros = 200 * MS;
@@ -84,6 +85,11 @@ fn single_fixes(run: &Run) -> Vec<Fix> {
     match run.findings.measures.verdict() {
         Verdict::NobodyGotIn => return vec![Fix::Majority],
         Verdict::Starved => return vec![Fix::FairLock, Fix::Queue, Fix::BoundedWait(lease), Fix::NoWatchdog],
+        Verdict::Stuck if run.is_only_overslept() => return vec![Fix::BoundedWait(lease), Fix::Queue],
+        // A read lock that merely expires leaves the job's read unguarded.
+        Verdict::Deadlock if run.plan.libraries.iter().any(|library| library.mode == LockMode::Upgrade) => {
+            return vec![Fix::WriteLock];
+        }
         Verdict::Deadlock => {
             let has_no_ttl = run.plan.locking_libraries().any(|library| library.lease.is_none());
             let fixes = [Fix::SameOrder, Fix::WriteLock, Fix::BoundedWait(lease), Fix::NoWatchdog];
@@ -129,5 +135,11 @@ fn single_fixes(run: &Run) -> Vec<Fix> {
         Fix::Watchdog,
         Fix::HalfTheWork,
     ]);
+    let can_expire = run.plan.locking_libraries().all(|library| Library::takes(library.recipe, "lease"));
+    fixes.retain(|fix| match fix {
+        Fix::Guard(_) | Fix::Sequencer => run.plan.has(Action::Write),
+        Fix::HalfTheWork => can_expire,
+        _ => true,
+    });
     fixes
 }

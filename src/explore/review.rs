@@ -103,10 +103,6 @@ impl Check {
             Check::ReleaseOnEveryPath => releases_all(job, library),
             Check::KeyPerItem => process.holds.iter().all(|hold| plan.holds[hold].sibling == hold),
             Check::LeaseCoversWork if library.throws() => false,
-            Check::LeaseCoversWork if library.backend() == Backend::Database => {
-                let silence = if library.watchdog { library.renew_every } else { job.longest() };
-                plan.data.idle_timeout.is_none_or(|idle| idle >= 3 * silence)
-            }
             Check::LeaseCoversWork => {
                 (library.watchdog && library.renews_in_time()) || library.lease >= Some(3 * job.longest())
             }
@@ -249,11 +245,16 @@ fn releases_all(job: &Job, library: &Library) -> bool {
     depths.iter().all(|&depth| depth == 0)
 }
 
-/// With no lock at all, the items about the lock are left out.
+/// With no lock at all, the items about the lock are left out. So are those about a lease or an owner that it lacks.
 pub async fn review(scenario: &Scenario, plan: &Plan, budget: &Budget) -> Vec<CheckResult> {
     let locks = |(process, _): (&Process, _)| plan.jobs[process.client].has(Action::Lock);
     let has_lock = plan.lockers().any(locks);
-    let applies = |check: &Check| has_lock || matches!(check, Check::TakesALock | Check::GuardedData);
+    let applies = |check: &Check| match check {
+        Check::TakesALock | Check::GuardedData => true,
+        Check::LeaseCoversWork => has_lock && plan.servers.backend != Backend::Database,
+        Check::UniqueOwner => has_lock && plan.locking_libraries().any(|library| library.permits.is_none()),
+        _ => has_lock,
+    };
     let calm = scenario.without_faults();
     let expires_unprovoked =
         budget.try_out(&calm).await.is_some_and(|it| it.stale > 0 && it.expired_keys > 0);

@@ -101,6 +101,8 @@ impl Axis {
             offer(Section::Redis, "replication_lag", up_to(SECOND.max(plan.servers.replication_lag.high)));
             offer(Section::Redis, "down_after", up_to(lease));
         }
+        let is_taken = |key| plan.libraries.iter().any(|library| Library::takes(library.recipe, key));
+        choices.retain(|(place, _)| place.section != Section::Lock || is_taken(place.key));
         choices
     }
 

@@ -1,7 +1,8 @@
 //! The command log, in the manner of MONITOR.
 
+use crate::client::Backend;
 use crate::plan::Plan;
-use crate::redis::Answer;
+use crate::redis::{Answer, Reply};
 use crate::scenario::MS;
 use crate::server::WAIT_TIMEOUT;
 use crate::trace::{Asked, Exchange, Party};
@@ -13,6 +14,15 @@ pub struct Line {
     pub command: String,
     /// `None` if the request was lost.
     pub reply: Option<String>,
+}
+
+/// As the store's own client shows it.
+fn spell(reply: Reply, plan: &Plan) -> String {
+    match (plan.servers.backend, reply) {
+        (Backend::Database, Reply::Int(flag)) => if flag > 0 { "t" } else { "f" }.into(),
+        (Backend::Kubernetes, Reply::Nil) => "holderIdentity: \"\"".into(),
+        _ => Answer::new(reply, &plan.names).to_string().replace('\n', " "),
+    }
 }
 
 impl Line {
@@ -29,9 +39,7 @@ impl Line {
             client: plan.holder_name(exchange.hold),
             node: plan.party_name(Party::Node(exchange.node)),
             command,
-            reply: exchange
-                .handled
-                .map(|(_, reply)| Answer::new(reply, &plan.names).to_string().replace('\n', " ")),
+            reply: exchange.handled.map(|(_, reply)| spell(reply, plan)),
         }
     }
 

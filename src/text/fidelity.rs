@@ -1,7 +1,6 @@
 //! How far the model of each client's library has been checked against the real one.
 
 use super::Lang;
-use super::terms::recipe;
 use crate::client::{Backend, Library};
 use crate::plan::Plan;
 use crate::scenario::{Recipe, Scenario};
@@ -34,7 +33,7 @@ impl Lang {
             Recipe::ZooKeeper => "Curator",
             Recipe::K8sLease => "client-go",
             Recipe::DbAdvisory => "PostgreSQL",
-            other => self.of(recipe(other)),
+            other => self.library_name(other),
         };
         let run = library.versions_run().join(say!(self, ", ", "、").as_str());
         match (library.is_checked_against_real(), library.version) {

@@ -77,7 +77,7 @@ phrases! {
     MEASURES = "Measures", "指标";
     ALERTS = "Alerts", "告警";
     SILENT = "silent", "未触发";
-    TRAFFIC = "Redis traffic", "Redis 流量";
+    TRAFFIC = "Traffic to the store", "存储流量";
     SPINNING = "Spinning", "轮询重试";
     LISTENING = "Waiting for the unlock message", "等待解锁消息";
     IN_USE = "in use", "当前";
@@ -137,8 +137,8 @@ pub fn alert(alert: Alert) -> Phrase {
     match alert {
         Alert::LockLost => phrase!("Lock lost", "锁丢失"),
         Alert::LongPause => phrase!("Pause over 10 s", "停顿超过 10 秒"),
-        Alert::KeyExpired => phrase!("Lock key expired", "锁过期"),
-        Alert::KeyEvicted => phrase!("Lock key evicted", "锁被淘汰"),
+        Alert::KeyExpired => phrase!("Lock expired", "锁过期"),
+        Alert::KeyEvicted => phrase!("Lock evicted", "锁被淘汰"),
         Alert::RenewalFailed => phrase!("Renewal failed", "续期失败"),
         Alert::AcquireFailed => phrase!("Lock call failed", "加锁失败"),
         Alert::Failover => phrase!("Failover", "主从切换"),

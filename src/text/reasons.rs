@@ -88,7 +88,7 @@ impl Lang {
                 say!(
                     self,
                     "The lock was free, but {who} had died in its queue, and each dead waiter keeps its turn for up to {turn}.",
-                    "锁已经空闲，但 {who} 死在了队列里，每个死去的等待者最多要占位 {turn}。"
+                    "锁已经空闲，但 {who} 在排队时宕机了，每个已宕机的等待者最多要占位 {turn}。"
                 )
             }
             Why::PermitsLost => say!(

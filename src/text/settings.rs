@@ -15,7 +15,7 @@ pub fn label(place: Place) -> Option<Phrase> {
         (_, "idempotent_calls") => phrase!("Idempotency key", "幂等键"),
         (_, "idle_timeout") => phrase!("Idle timeout", "空闲超时"),
         (_, "pooler") => phrase!("Transaction pooler", "事务级连接池"),
-        (_, "mode") => phrase!("Side", "读写方式"),
+        (_, "mode") => phrase!("Read or write", "读写方式"),
         (_, "permits") => phrase!("Permits", "许可数"),
         (_, "renew_deadline") => phrase!("Renew deadline", "续期时限"),
         (_, "release_on_cancel") => phrase!("Release on loss", "失去领导权时释放"),

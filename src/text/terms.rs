@@ -119,16 +119,24 @@ pub fn measure(measure: Measure) -> Phrase {
         Measure::Renewals => phrase!("Renewals", "续期成功"),
         Measure::UnlockFailures => phrase!("Unlocks that failed", "解锁失败"),
         Measure::LocksLost => phrase!("Checks that found it lost", "检查发现丢锁"),
-        Measure::ExpiredKeys => phrase!("Keys expired", "过期的键"),
-        Measure::EvictedKeys => phrase!("Keys evicted", "被淘汰的键"),
+        Measure::ExpiredKeys => phrase!("Locks expired", "过期的锁"),
+        Measure::EvictedKeys => phrase!("Locks evicted", "被淘汰的锁"),
     }
 }
 
 impl Lang {
     /// The library, with its version if that matters.
     pub fn library(self, library: &Library) -> String {
-        let name = self.of(recipe(library.recipe));
+        let name = self.library_name(library.recipe);
         library.version.map_or_else(|| name.into(), |version| format!("{name} {version}"))
+    }
+
+    /// Redisson's readers, queues and permits have a lane that says which they are.
+    pub(super) fn library_name(self, of: Recipe) -> &'static str {
+        match of {
+            Recipe::RedissonRw | Recipe::RedissonFair | Recipe::RedissonSemaphore => "Redisson",
+            other => self.of(recipe(other)),
+        }
     }
 
     /// What the store is called.
@@ -169,7 +177,7 @@ impl Lang {
                 say!(self, "writer {name}", "写者 {name}")
             }
             (Recipe::RedissonRw, Atom::Word(_)) => say!(self, "read mode", "读模式"),
-            (Recipe::K8sLease, _) => say!(self, "leader {name}", "领导者 {name}"),
+            (Recipe::K8sLease, _) => say!(self, "leader {name}", "leader {name}"),
             (Recipe::Etcd | Recipe::ZooKeeper | Recipe::DbAdvisory, _) => {
                 say!(self, "session of {name}", "{name} 的会话")
             }

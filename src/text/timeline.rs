@@ -64,6 +64,7 @@ phrases! {
     DEADLOCK = "Deadlock", "死锁";
     EVERY_KEY = "Every key", "全部的键";
     PLAYHEAD = "Playhead", "播放头";
+    LEASE_LEFT = "lease left", "剩余租约";
     TTL_LEFT = "TTL left", "剩余 TTL";
 }
 

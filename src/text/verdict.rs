@@ -4,6 +4,7 @@ use super::{Lang, plural};
 use crate::analysis::{Activity, Blocked, Happening, Measures, Run, Verdict, Window, WindowKind, Work};
 use crate::client::Library;
 use crate::plan::Job;
+use crate::scenario::LockMode;
 use crate::trace::{Ending, ProcessId, ThreadId};
 
 const MOST_WAITS_TOLD: usize = 3;
@@ -71,10 +72,10 @@ impl Lang {
                 .first()
                 .map(|it| self.reason(run.duplicate_reason(it), &run.plan)),
             Verdict::Deadlock => Some(self.why_deadlocked(run)),
+            Verdict::Stuck if run.is_only_overslept() => self.never_woken(run),
             Verdict::Stuck => windows(run, WindowKind::Orphan)
                 .max_by_key(|window| window.to)
-                .map(|window| self.reason(run.window_reason(window), &run.plan))
-                .or_else(|| self.never_woken(run)),
+                .map(|window| self.reason(run.window_reason(window), &run.plan)),
             Verdict::LockLost => first(WindowKind::Stale),
             Verdict::NobodyGotIn => {
                 Some(self.of(phrase!("No lock call succeeded.", "没有一次加锁成功。")).into())
@@ -88,7 +89,9 @@ impl Lang {
                 ))
             }
             Verdict::NoWorkDone => Some(self.why_no_work_was_done(run).into()),
-            Verdict::Starved => self.still_waiting(run),
+            Verdict::Starved => {
+                Some(self.sentences(self.still_waiting(run).into_iter().chain(self.readers_go_first(run))))
+            }
             Verdict::Unfinished if measures.unfinished == 0 => self.still_waiting(run),
             Verdict::CutShort | Verdict::Unfinished => None,
             Verdict::Safe => first(WindowKind::Orphan).or_else(|| Some(self.safe_detail(run))),
@@ -112,6 +115,14 @@ impl Lang {
     fn headline(self, run: &Run) -> String {
         let measures = &run.findings.measures;
         match measures.verdict() {
+            Verdict::DoubleHold if let [(_, permits @ 2..)] = run.plan.semaphores[..] => {
+                let (most, length) = (measures.max_holders, self.length(measures.double_hold));
+                say!(
+                    self,
+                    "Up to {most} jobs were in on {permits} permits, for {length}",
+                    "许可只有 {permits} 个，却有 {most} 个任务同时进入，持续 {length}"
+                )
+            }
             Verdict::DoubleHold => {
                 let holders = names(run, WindowKind::DoubleHold);
                 let (who, length) = (self.list(&holders), self.length(measures.double_hold));
@@ -164,11 +175,11 @@ impl Lang {
                     "没有双持有，却有 {count} 次错误写入"
                 )
             }
+            Verdict::Stuck if run.is_only_overslept() => {
+                say!(self, "A waiter is never woken", "有等待者永远不会被唤醒")
+            }
             Verdict::Stuck if measures.orphan > 0 && !run.plan.semaphores.is_empty() => {
                 say!(self, "A permit is gone for good", "有许可永远收不回来了")
-            }
-            Verdict::Stuck if measures.orphan == 0 && measures.never_woken.is_some() => {
-                say!(self, "A waiter is never woken", "有等待者永远不会被唤醒")
             }
             Verdict::LockLost => {
                 let (who, length) = (self.list(&names(run, WindowKind::Stale)), self.length(measures.stale));
@@ -191,7 +202,7 @@ impl Lang {
                 say!(
                     self,
                     "Safe, but the lock was blocked for {length} with nobody using it",
-                    "安全，但锁无人释放，白占了 {length}"
+                    "安全，但锁无人使用，白白阻塞了 {length}"
                 )
             }
             verdict => self.verdict(verdict).into(),
@@ -228,6 +239,17 @@ impl Lang {
         ))
     }
 
+    fn readers_go_first(self, run: &Run) -> Option<String> {
+        let has_readers = run.plan.libraries.iter().any(|library| library.mode == LockMode::Read);
+        (has_readers && run.findings.measures.max_holders > 1).then(|| {
+            say!(
+                self,
+                "A new reader gets in although a writer waits, so readers that overlap never leave the lock free.",
+                "即使有写者在等，新来的读者也能进入；读者前后重叠，锁就一直空不出来。"
+            )
+        })
+    }
+
     fn never_woken(self, run: &Run) -> Option<String> {
         let who = run.plan.holder_name(run.findings.measures.never_woken?);
         Some(say!(
@@ -248,6 +270,13 @@ impl Lang {
             return self.sentences(waits.chain([self.of(no_way_out).into()]));
         };
         let who = run.plan.holder_name(hold);
+        if run.plan.libraries_used_by(run.plan.holds[hold].process).any(|it| it.mode == LockMode::Upgrade) {
+            return say!(
+                self,
+                "{who} asks for the write lock, which waits for every reader to leave, and {who} is one of them.",
+                "{who} 申请写锁，而写锁要等所有读者离开，{who} 自己就是其中之一。"
+            );
+        }
         let last = run.findings.history.holds[hold].stretches.last();
         if last.is_some_and(|stretch| stretch.activity == Activity::Waiting) {
             say!(

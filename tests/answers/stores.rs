@@ -34,3 +34,13 @@ fn no_report_borrows_the_words_of_redis() {
         }
     }
 }
+
+#[test]
+fn a_waiter_that_sleeps_on_a_free_lock_is_not_blamed_on_the_key() {
+    let (_, run) = open(
+        "lock = { recipe = 'redisson-fair', version = '3.27.2' }
+         client = [{ name = 'A', work = '40s' }, { name = 'B', start = '1s', work = '5s' }]
+         fault = [{ kind = 'crash', on = 'A', at = '35s' }]",
+    );
+    assert_eq!(Lang::En.summary(&run).headline, "A waiter is never woken");
+}

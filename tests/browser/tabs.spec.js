@@ -45,7 +45,7 @@ test("Metrics says which alerts fired and when", async ({ app }) => {
   const tab = await app.tab("metrics");
   await expect(tab.getByRole("row", { name: "Failover" })).toContainText("silent");
   await expect(tab.getByRole("row", { name: /^Lock lost/ }).first()).toContainText("too late");
-  await tab.getByRole("row", { name: "Lock key expired" }).getByRole("button").click();
+  await tab.getByRole("row", { name: "Lock expired" }).getByRole("button").click();
   await app.expectPlayhead("03:12:09");
 });
 

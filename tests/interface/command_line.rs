@@ -67,6 +67,21 @@ fn check_verifies_what_a_step_claims_of_its_design() {
 }
 
 #[test]
+fn what_takes_a_slow_reply_or_a_third_waiter_is_never_said_to_hold() {
+    let slow_reply = "lock = { recipe = 'k8s-lease', retry = '1s', stop_after = '3990ms' }
+        network.latency = 'p50 5ms, p99 100ms'
+        client = [{ name = 'A', work = '2s' }]
+        expect.holds = ['none none double_hold']";
+    let third_waiter = "lock = { recipe = 'redisson-fair', version = '3.12.5' }
+        client = [{ name = 'A', count = 4, work = '1s' }]
+        expect.holds = ['none none stuck']";
+    for design in [slow_reply, third_waiter] {
+        let Outcome { code, out, .. } = leaseline(&["check", "-"], design);
+        assert!(code == 1 && out.contains("not proved"), "{out}");
+    }
+}
+
+#[test]
 fn json_has_every_measure_and_the_windows() {
     let found: Value = serde_json::from_str(&leaseline(&["run", PAUSE, "--json"], "").out).unwrap();
     for name in Measure::WORDS {

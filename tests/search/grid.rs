@@ -1,4 +1,5 @@
-//! Holds the search to a grid that knows nothing of it. `GRID` sets how many starts and arrivals are tried.
+//! Holds the search to a grid that knows nothing of it. `GRID` sets how many starts and arrivals are tried,
+//! and `RECIPES`, with commas between, keeps only the designs with those.
 
 use leaseline::analysis::measure;
 use leaseline::explore::{Design, Finding, Harms, Outcome, Verifier, class_of};
@@ -83,6 +84,11 @@ const FAULT: Choices = &[
 /// When the first client starts. Faults and the rival can come before.
 const FIRST_START: Micros = 5 * SECOND;
 
+fn is_asked_for(generated: &Generated) -> bool {
+    let recipe = generated.plan().libraries[0].recipe.word();
+    std::env::var("RECIPES").ok().is_none_or(|asked| asked.split(',').any(|word| word == recipe))
+}
+
 /// A design, with one fault whose start and size are yet to be chosen.
 fn design_with_fault() -> impl Strategy<Value = Generated> {
     let settings = (table(NETWORK, 1), table(REDIS, 1), table(LOCK, 1), table(RESOURCE, 1));
@@ -108,6 +114,7 @@ fn design_with_fault() -> impl Strategy<Value = Generated> {
     (settings, [table(CLIENT, 1), table(CLIENT, 1)], table(FAULT, 1))
         .prop_map(build)
         .prop_filter("the fault must be one that `verify` tries", is_in_a_class)
+        .prop_filter("the recipe must be one of `RECIPES`", is_asked_for)
 }
 
 fn findings(generated: &Generated) -> (Micros, Vec<Finding>) {

@@ -123,9 +123,9 @@ impl SessionOp {
             SessionOp::GetLease => "GET",
             SessionOp::PutLease { version: 0, .. } => "POST",
             SessionOp::PutLease { .. } | SessionOp::EmptyLease { .. } => "PUT",
-            SessionOp::GetLock { .. } => "GET_LOCK",
-            SessionOp::ReleaseLock => "RELEASE_LOCK",
-            SessionOp::HasLock => "IS_USED_LOCK",
+            SessionOp::GetLock { .. } => "pg_advisory_lock",
+            SessionOp::ReleaseLock => "pg_advisory_unlock",
+            SessionOp::HasLock => "pg_locks",
         }
     }
 
