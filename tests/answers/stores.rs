@@ -1,9 +1,11 @@
 //! A store that is not Redis is told of in its own words.
 
-use leaseline::export::{mermaid, report};
+use leaseline::explore::Harm;
+use leaseline::export::mermaid;
+use leaseline::redis::Key;
 use leaseline::text::Lang;
 
-use super::{open, work};
+use super::open;
 
 const FAULTS: [&str; 4] = [
     "kind = 'pause', on = 'A', at = '3s', for = '90s'",
@@ -13,7 +15,7 @@ const FAULTS: [&str; 4] = [
 ];
 
 #[test]
-fn no_report_borrows_the_words_of_redis() {
+fn no_story_borrows_the_words_of_redis() {
     for (recipe, fault) in ["etcd", "zookeeper", "k8s-lease", "db-advisory"]
         .into_iter()
         .flat_map(|it| FAULTS.map(|fault| (it, fault)))
@@ -22,11 +24,15 @@ fn no_report_borrows_the_words_of_redis() {
             "lock.recipe = '{recipe}'\nresource.idle_timeout = '20s'\nfault = [{{ {fault} }}]\n\
              client = [{{ name = 'A', work = '10s' }}, {{ name = 'B', start = '6s', work = '4s' }}]"
         );
-        let (scenario, run) = open(&text);
+        let (_, run) = open(&text);
         for lang in [Lang::En, Lang::Zh] {
-            let report = work(async |budget| report::markdown("", &scenario, &run, lang, budget).await);
-            let told = report + &mermaid::diagram(&run, lang);
-            for line in told.lines() {
+            let summary = lang.summary(&run);
+            let mut told = vec![summary.headline, summary.detail, mermaid::diagram(&run, lang)];
+            for harm in Harm::all(&run, Key(0), 3) {
+                told.push(lang.harm(&harm, &run));
+                told.extend(harm.chain(&run, None).iter().map(|&(_, what)| lang.happening(what, &run.plan)));
+            }
+            for line in told.iter().flat_map(|text| text.lines()) {
                 let borrowed =
                     ["Redis", "watchdog", "看门狗", "PTTL"].into_iter().find(|word| line.contains(word));
                 assert_eq!(borrowed, None, "{line}\n{text}");

@@ -254,7 +254,8 @@ impl Library {
     pub fn on(settings: &LockSettings, servers: &Servers) -> Result<Library, (Cause, &'static str)> {
         let mut library = Library::new(settings)?;
         if library.recipe == Recipe::Etcd {
-            library = etcd::library_under(settings, servers.down_after);
+            library = etcd::library_under(&Library::own_settings(Recipe::Etcd, settings), servers.down_after);
+            library.objection = library.objection.or_else(|| library.first_ignored(settings));
         }
         Ok(library.fitted_to(servers))
     }
