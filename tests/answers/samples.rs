@@ -68,12 +68,16 @@ fn every_lock_key_has_values_to_try() {
 
 #[test]
 fn changing_any_setting_changes_the_sample() {
+    let mut alike = Vec::new();
     for &recipe in Recipe::ALL {
         for (rest, (key, values)) in
             SURROUNDINGS.iter().flat_map(|rest| VALUES.iter().map(move |it| (rest, it)))
         {
             let own = format!("lock.{key} =");
-            let rest = rest.lines().filter(|line| !line.starts_with(&own)).collect::<Vec<_>>().join("\n");
+            let is_one_server = matches!(Backend::of(recipe), Backend::Kubernetes | Backend::Database);
+            let is_left_out =
+                |line: &str| line.starts_with(&own) || (is_one_server && line.starts_with("redis."));
+            let rest = rest.lines().filter(|line| !is_left_out(line)).collect::<Vec<_>>().join("\n");
             let lines = values.iter().map(|value| format!("{rest}\n{own} {value}")).chain([rest.clone()]);
             let plans = lines.filter_map(|lines| Some((load(recipe, &lines, &USUAL_STEPS)?, lines)));
             let seen: Vec<(Library, String, String)> =
@@ -82,16 +86,13 @@ fn changing_any_setting_changes_the_sample() {
             for (one, other) in seen.iter().flat_map(|one| seen.iter().map(move |other| (one, other))) {
                 // Some values are the default, or are dropped before the run, as `sync` is without replicas.
                 let is_same = one.0.as_settings() == other.0.as_settings();
-                assert!(
-                    is_same || one.1 != other.1,
-                    "{recipe:?}:\n{}\n--\n{}\n--\n{}",
-                    one.2,
-                    other.2,
-                    one.1
-                );
+                if !is_same && one.1 == other.1 {
+                    alike.push(format!("{recipe:?}: {:?} and {:?}", one.2, other.2));
+                }
             }
         }
     }
+    assert!(alike.is_empty(), "these have the same sample:\n{}", alike.join("\n"));
 }
 
 #[test]
